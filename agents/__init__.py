@@ -1,0 +1,1 @@
+"""Who decides at each step: a model, or ranking alone."""

@@ -1,0 +1,1 @@
+"""What the process is given: variables, secrets, text encodings and optional packages."""

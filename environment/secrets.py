@@ -1,0 +1,16 @@
+"""Keeps keys and passwords out of errors, logs, reports and stored runs."""
+
+import re
+
+from environment.variables import Variables
+
+_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
+_URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}@")
+_SHORTEST_SECRET = 8  # placeholders such as "none" would blot out ordinary words
+
+
+def redact(text: str, variables: Variables) -> str:
+    for name, value in variables.items():
+        if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
+            text = text.replace(value, f"<{name}>")
+    return _URL_PASSWORD.sub("", text)

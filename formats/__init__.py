@@ -1,0 +1,1 @@
+"""A report as Markdown, HTML, PDF, DOCX, BibTeX, JSON or a bundle."""

@@ -1,0 +1,1 @@
+"""Calling models: limits, retries, structured output and the budget."""

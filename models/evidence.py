@@ -1,0 +1,99 @@
+"""Sources, the passages they are split into, and what the passages establish."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import date
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+
+def content_id(*parts: str) -> str:
+    """An id that is the same whenever and wherever the same content is met again."""
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
+
+
+class Source(BaseModel):
+    """A page, file or tool result that was read."""
+
+    id: str
+    url: str
+    title: str
+    author: str | None = None
+    published: date | None = None
+    read_on: date | None = None  # set when the text comes from an earlier run
+    teaser: bool = False  # known only by a search engine's excerpt
+    sketch: list[int] = []  # a few hashes of the text, by which mirrored copies are recognised
+
+
+class Passage(BaseModel):
+    """A stretch of a source, verbatim, short enough to quote."""
+
+    id: str
+    source_id: str
+    text: str
+    position: int = 0  # its place among the source's passages
+    heading: str = ""
+    page: int | None = None
+    place: str | None = None  # "slide 3" or "sheet Sales", where there are no pages
+
+
+class Document(BaseModel):
+    """A source with its passages: all of them, or those that a search matched."""
+
+    source: Source
+    passages: list[Passage]
+    links: list[str] = []
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(passage.text for passage in self.passages)
+
+
+class Problem(BaseModel):
+    """A search, page or file that gave nothing, and why."""
+
+    kind: Literal["nothing_found", "provider_failed", "misconfigured", "unread"]
+    subject: str  # the provider, address or file
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.reason}"
+
+
+class Reading(BaseModel):
+    """What one research action brought back, best first."""
+
+    documents: list[Document] = []
+    found: list[str] = []  # every address that was found, read or not
+    problems: list[Problem] = []
+
+
+class Finding(BaseModel):
+    """One thing that passages establish."""
+
+    task_id: str
+    statement: str
+    passage_ids: list[str]
+    score: float = 0  # how well it answers the question, where ranking chose it
+
+
+class Evidence(BaseModel):
+    """Findings with the passages they cite. Whole pages stay in the run's journal."""
+
+    findings: list[Finding] = []
+    passages: dict[str, Passage] = {}
+    sources: dict[str, Source] = {}
+
+    @classmethod
+    def merged(cls, parts: Iterable[Self]) -> Self:
+        """All the parts in order, with each finding once."""
+        whole = cls()
+        findings: dict[tuple[str, ...], Finding] = {}
+        for part in parts:
+            whole.passages |= part.passages
+            whole.sources |= part.sources
+            for finding in part.findings:
+                findings.setdefault((finding.statement, *finding.passage_ids), finding)
+        whole.findings = list(findings.values())
+        return whole

@@ -1,0 +1,120 @@
+"""A report as data. Every format is drawn from it, so every format shows the same verdicts."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, JsonValue
+
+from models.evidence import Problem, Source
+from models.usage import Usage
+
+Verdict = Literal["quoted", "supported", "unchecked", "unsupported", "unverifiable"]
+StopReason = Literal[
+    "",
+    "complete",
+    "max_rounds",
+    "nothing_new",
+    "max_iter",
+    "max_cost",
+    "max_tokens",
+    "max_time",
+    "model_failed",
+    "no_evidence",
+]
+
+
+class Draft(BaseModel):
+    """A sentence or table row as its writer gave it, not yet checked."""
+
+    text: str
+    passage_ids: list[str] = []  # may name passages that do not exist
+    calculation: str | None = (
+        None  # the arithmetic behind a computed figure, as "(150 - 120) / 120"
+    )
+    cells: list[str] = []  # of a table row, whose `text` then reads "column: cell; column: cell"
+
+
+class Citation(BaseModel):
+    """The exact passage behind a claim."""
+
+    source: int = 0  # its number in the list of sources, given when the report is assembled
+    source_id: str
+    passage_id: str
+    quote: str
+    page: int | None = None
+    place: str | None = None
+
+
+class Sentence(BaseModel):
+    """A sentence or table row. With a verdict it is a claim; without, it states no fact.
+
+    `text` holds no citation marker. It is plain text, apart from `code`, **bold** and *italics*.
+    """
+
+    text: str
+    verdict: Verdict | None = None
+    citations: list[Citation] = []
+    reason: str = ""  # why it is unsupported or unverifiable
+    calculation: str | None = None
+    cells: list[str] = []
+    independent_sources: int = 0  # mirrors and pages of one site count once
+
+
+class Block(BaseModel):
+    """A heading (one sentence), paragraph, list item, verbatim quotation or table (a row each)."""
+
+    kind: Literal["heading", "paragraph", "bullet", "quote", "table"]
+    sentences: list[Sentence]
+    level: int = 2  # of a heading
+    columns: list[str] = []  # of a table
+
+    @classmethod
+    def heading(cls, text: str, level: int = 2) -> "Block":
+        return cls(kind="heading", sentences=[Sentence(text=text)], level=level)
+
+
+class Reference(Source):
+    """A source that the report cites."""
+
+    number: int
+
+
+class FieldValue(BaseModel):
+    """One typed answer. Where none was found, `value` is None and `reason` says why."""
+
+    value: JsonValue = None
+    verdict: Verdict | None = None
+    citations: list[Citation] = []
+    reason: str = ""
+
+
+class Account(BaseModel):
+    """How the report came about, as counted by code."""
+
+    question: str
+    written_on: date
+    model: str = "none"
+    usage: Usage = Usage()
+    sources_found: int = 0
+    sources_read: int = 0
+    open_questions: list[str] = []
+    problems: list[Problem] = []
+    errors: list[str] = []
+    stop_reason: StopReason = ""
+
+
+class Report(BaseModel):
+    """A `brief` holds only verbatim quotations; a `verification` is an outside text, checked."""
+
+    kind: Literal["report", "brief", "verification"] = "report"
+    title: str
+    language: str = "en"
+    labels: dict[str, str] = {}  # the fixed wording, for a language we ship none for
+    blocks: list[Block] = []
+    fields: dict[str, FieldValue] = {}
+    sources: list[Reference] = []
+    account: Account
+
+    @property
+    def claims(self) -> list[Sentence]:
+        return [each for block in self.blocks for each in block.sentences if each.verdict]

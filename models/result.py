@@ -1,0 +1,42 @@
+"""The outcome of a run as `--json` prints it."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from models.report import FieldValue, Reference, Report, Sentence, StopReason
+from models.state import AgentState
+from models.usage import Usage
+
+
+class RunResult(BaseModel):
+    """`report` is Markdown; `document` is the same report as data, from which formats are drawn."""
+
+    run_id: str = ""
+    query: str
+    status: Literal["completed", "failed"]
+    stop_reason: StopReason = ""
+    report: str = ""
+    errors: list[str] = []
+    sources: list[Reference] = []
+    claims: list[Sentence] = []
+    fields: dict[str, FieldValue] = {}
+    usage: Usage = Usage()
+    document: Report | None = None
+
+    @classmethod
+    def of(cls, state: AgentState) -> Self:
+        document = state.report
+        return cls(
+            run_id=state.run_id,
+            query=state.query,
+            status="completed" if state.status == "completed" else "failed",
+            stop_reason=state.stop_reason,
+            report=state.final_report,
+            errors=state.errors,
+            sources=document.sources if document else [],
+            claims=document.claims if document else [],
+            fields=document.fields if document else {},
+            usage=state.usage,
+            document=document,
+        )

@@ -1,0 +1,104 @@
+"""The settings of one run. They are stored with it, so none of them holds a secret."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
+
+from models.usage import Role
+
+Depth = Literal["quick", "standard", "deep"]
+NO_MODEL = "none"
+DEFAULT_ENCODINGS = ("utf_8", "utf_16", "cp1252", "gb18030", "cp932", "cp1251")
+
+
+def _split_commas(value: object) -> object:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str | Path) else value
+
+
+Names = Annotated[list[str], BeforeValidator(_split_commas)]
+
+
+class Effort(NamedTuple):
+    """How far a run goes."""
+
+    tasks: int
+    phases: int
+    rounds: int
+    actions: int
+    results_per_search: int
+    worker_steps: int
+    words: int
+    follows_links: bool = False
+
+
+_EFFORTS: dict[Depth, Effort] = {
+    "quick": Effort(5, 1, 1, actions=50, results_per_search=3, worker_steps=1, words=500),
+    "standard": Effort(15, 3, 2, actions=50, results_per_search=5, worker_steps=3, words=1200),
+    "deep": Effort(
+        30, 4, 4, actions=150, results_per_search=6, worker_steps=4, words=3000, follows_links=True
+    ),
+}
+
+
+class Settings(BaseModel):
+    """A field left unset is taken from `RESEARCH_<FIELD>` in the environment, if that is set."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    model: str | None = None
+    planner_model: str | None = None
+    worker_model: str | None = None
+    evaluator_model: str | None = None
+    writer_model: str | None = None
+    judge_model: str | None = None
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    provider: Names = []
+    reasoning: bool = False
+    context_window: int | None = Field(default=None, ge=2048)
+    model_timeout: float | None = Field(default=None, gt=0)
+    max_concurrent_calls: int | None = Field(default=None, ge=1)
+
+    depth: Depth = "standard"
+    max_rounds: int | None = Field(default=None, ge=1)
+    completeness_threshold: float = Field(default=0.8, ge=0, le=1)
+    approve: bool = False
+
+    max_iter: int | None = Field(default=None, ge=1)
+    max_cost: float | None = Field(default=None, gt=0)
+    max_tokens: int | None = Field(default=None, ge=1)
+    max_time: float | None = Field(default=None, gt=0)
+
+    docs: Annotated[list[Path], BeforeValidator(_as_list)] = []
+    search: Names = []
+    urls: Annotated[list[str], BeforeValidator(_as_list)] = []
+    include_domains: Names = []
+    exclude_domains: Names = []
+    since: date | None = None
+    allow_hosts: Names = []
+    fetch_timeout: float = Field(default=20, gt=0)
+    encodings: Names = list(DEFAULT_ENCODINGS)
+    mcp_config: Path | None = None
+
+    language: str | None = Field(default=None, max_length=40)
+    template: str = "report"  # a built-in name, a Markdown file, or an outline itself
+    words: int | None = Field(default=None, ge=20, le=20_000)
+    output_schema: dict[str, JsonValue] | None = None
+
+    @property
+    def effort(self) -> Effort:
+        """The depth's limits, with those that were set one by one."""
+        chosen = {"rounds": self.max_rounds, "actions": self.max_iter, "words": self.words}
+        usual = _EFFORTS[self.depth]
+        return Effort(**usual._asdict() | {name: n for name, n in chosen.items() if n})
+
+    def model_for(self, role: Role) -> str | None:
+        own: str | None = getattr(self, f"{role}_model")
+        return own or self.model

@@ -1,0 +1,64 @@
+"""The state of the graph: everything that must survive a restart."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, StringConstraints
+
+from models.evidence import Evidence, Problem
+from models.plan import EvaluationResult, ExecutionPlan, WorkerTask
+from models.report import Report, StopReason
+from models.usage import Usage
+
+MAX_QUERY_LENGTH = 20_000
+
+Status = Literal["planning", "executing", "evaluating", "synthesizing", "completed", "failed"]
+Query = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUERY_LENGTH)
+]
+
+
+class EarlierRun(BaseModel):
+    """What a follow-up question starts from."""
+
+    query: str
+    evidence: Evidence
+
+
+class AgentState(BaseModel):
+    """A run starts from `query`, and from `run_id`, `today` and `earlier` where they are given."""
+
+    query: Query
+    run_id: str = ""
+    today: date | None = None
+    earlier: EarlierRun | None = None
+
+    guidance: list[str] = []  # the user's clarifications and changes to the plan
+    plan: ExecutionPlan | None = None
+    plan_history: list[ExecutionPlan] = []
+    planning_iteration: int = 0
+    current_phase_index: int = 0
+
+    evidence: Evidence = Evidence()
+    searched: list[str] = []
+    actions_used: int = 0
+    found: list[str] = []  # addresses
+    read: list[str] = []  # source ids
+    problems: list[Problem] = []
+
+    evaluation: EvaluationResult | None = None
+    identified_gaps: list[str] = []
+    passages_evaluated: int = 0
+    ready_for_synthesis: bool = False
+    stop_reason: StopReason = ""
+
+    report: Report | None = None
+    final_report: str = ""
+    usage: Usage = Usage()
+    status: Status = "planning"
+    errors: list[str] = []
+
+    @property
+    def tasks(self) -> list[WorkerTask]:
+        """The tasks of every plan so far."""
+        return [task for plan in self.plan_history for task in plan.tasks]

@@ -1,0 +1,24 @@
+"""What a run has spent."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Role = Literal["planner", "worker", "evaluator", "writer", "judge"]
+
+
+class Spend(BaseModel):
+    """Calls, tokens and money. A cost of None is unknown, not zero."""
+
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+
+
+class Usage(Spend):
+    """The whole run's spend, searches included, and each role's part of it."""
+
+    by_role: dict[Role, Spend] = {}
+    search_cost_usd: float = 0
+    seconds: float = 0

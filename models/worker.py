@@ -1,0 +1,64 @@
+"""What a worker sees at each step, what it decides, and what it hands back."""
+
+from datetime import date
+
+from pydantic import BaseModel, JsonValue
+
+from models.evidence import Evidence, Finding, Passage, Problem, Source
+from models.plan import WorkerTask
+from models.report import StopReason
+
+
+class Action(BaseModel):
+    """One use of a tool."""
+
+    tool: str
+    arguments: dict[str, JsonValue] = {}
+
+    @classmethod
+    def search(cls, query: str) -> "Action":
+        return cls(tool="search_and_fetch", arguments={"query": query})
+
+
+class Assignment(BaseModel):
+    """A task with all that its worker may know and spend."""
+
+    question: str
+    today: date
+    task: WorkerTask
+    background: Evidence = Evidence()  # from earlier phases and rounds
+    urls: list[str] = []  # pages that the user asked to have read first
+    allowance: int  # actions
+
+
+class WorkerResult(BaseModel):
+    """A worker's own additions to the run. A failure is a result too."""
+
+    evidence: Evidence = Evidence()
+    actions: list[Action] = []
+    found: list[str] = []
+    read: list[str] = []
+    problems: list[Problem] = []
+    error: str = ""
+    stop_reason: StopReason = ""
+
+
+class WorkerState(BaseModel):
+    """The state of the worker subgraph. A step sees only new passages, never the whole history."""
+
+    assignment: Assignment
+    result: WorkerResult = WorkerResult()
+    pending: list[Action] = []
+    steps: int = 0
+    passages: list[Passage] = []  # not shown before, best first
+    sources: dict[str, Source] = {}
+    shown: list[str] = []
+    leads: list[str] = []  # addresses that could be fetched next, and notes on failed actions
+    actions_left: int = 0  # zero on the last step
+
+
+class Review(BaseModel):
+    """What the new passages establish, and where to look next. No action means done."""
+
+    findings: list[Finding] = []
+    actions: list[Action] = []

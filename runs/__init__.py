@@ -1,0 +1,1 @@
+"""Stored runs: start, resume, follow up, batch and queue."""

@@ -1,0 +1,50 @@
+"""A run's record of finished work, so that it never pays twice."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel
+
+Kind = Literal["model", "search", "page", "action", "document", "spend"]
+Entry = TypeVar("Entry", bound=BaseModel)
+
+
+class Journal:
+    """Entries by kind and key, as JSON. This one lives in memory; a stored run's is a subclass."""
+
+    def __init__(self) -> None:
+        self._entries: defaultdict[Kind, dict[str, str]] = defaultdict(dict)
+        self._under_way: defaultdict[tuple[Kind, str], asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def get(self, kind: Kind, key: str, shape: type[Entry]) -> Entry | None:
+        text = await self._read(kind, key)
+        return None if text is None else shape.model_validate_json(text)
+
+    async def put(self, kind: Kind, key: str, entry: BaseModel) -> None:
+        await self._write(kind, key, entry.model_dump_json())
+
+    async def all(self, kind: Kind, shape: type[Entry]) -> dict[str, Entry]:
+        texts = await self._read_all(kind)
+        return {key: shape.model_validate_json(text) for key, text in texts.items()}
+
+    async def once(
+        self, kind: Kind, key: str, shape: type[Entry], work: Callable[[], Awaitable[Entry]]
+    ) -> Entry:
+        """The recorded entry, or else the result of `work`. Callers at once share one attempt."""
+        async with self._under_way[kind, key]:
+            entry = await self.get(kind, key, shape)
+            if entry is None:
+                entry = await work()
+                await self.put(kind, key, entry)
+            return entry
+
+    async def _read(self, kind: Kind, key: str) -> str | None:
+        return self._entries[kind].get(key)
+
+    async def _read_all(self, kind: Kind) -> dict[str, str]:
+        return dict(self._entries[kind])
+
+    async def _write(self, kind: Kind, key: str, text: str) -> None:
+        self._entries[kind][key] = text

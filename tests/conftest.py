@@ -1,0 +1,55 @@
+"""Every test runs in an empty folder, with no keys, and can reach only loopback."""
+
+import ipaddress
+import os
+import re
+import socket
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+SERVICE_VARIABLE = re.compile(
+    r"(RESEARCH|OPENAI|OPENROUTER|OLLAMA|ANTHROPIC|GOOGLE|GEMINI|TAVILY|EXA|EXAAI|SEARXNG|BRAVE"
+    r"|OPENALEX|ARXIV|WIKIPEDIA|LANGSMITH|LANGCHAIN)_.*|.*_PROXY",
+    re.IGNORECASE,
+)
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch):
+    for name in filter(SERVICE_VARIABLE.fullmatch, list(os.environ)):
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("RESEARCH_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.chdir(tmp_path_factory.mktemp("work"))
+    resolve, connect = socket.getaddrinfo, socket.socket.connect
+
+    def resolve_loopback(host, *args, **kwargs):
+        if host is not None and not _is_loopback(host):
+            raise socket.gaierror(socket.EAI_NONAME, "tests reach only loopback")
+        return resolve(host, *args, **kwargs)
+
+    def connect_loopback(self, address):
+        if isinstance(address, tuple) and not _is_loopback(address[0]):
+            raise OSError("tests reach only loopback")
+        return connect(self, address)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve_loopback)
+    monkeypatch.setattr(socket.socket, "connect", connect_loopback)
+
+
+def _is_loopback(host):
+    host = host.decode() if isinstance(host, bytes) else host
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def pytest_sessionfinish(session):
+    """CI installs everything, so a skip there hides a test."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("FAIL_ON_SKIP") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
