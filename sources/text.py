@@ -1,0 +1,152 @@
+"""Text as search terms and as sentences, in languages with and without spaces."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain, pairwise
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: scripts whose words no space sets apart.
+_UNSPACED = (
+    "\u0e01-\u0eff\u1000-\u1049\u1780-\u17d3\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+    "\uac00-\ud7a3\U00020000-\U0002ffff"
+)
+_MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u0652\u0900-\u0963\u0966-\u0dff"  # not matched by \w
+_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+_WORD = re.compile(rf"\d+(?:[.,]\d+)+|[\w{_MARKS}]+")
+_THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
+_IDENTIFIER_JOINT = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ACCENT = re.compile("[\u0300-\u036f\u05b0-\u05bd\u064b-\u0652]")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_UNSPACED_STOP = re.compile(
+    "为什么|為什麼|什么|什麼|怎么样|怎么|怎麼|如何|哪些|哪个|哪里|多少|是否|请问|[的了是吗嗎呢哪]"
+    "|について|ですか|ますか|でしょうか|とは|[をはがの]"
+)
+_PLURAL = re.compile(r"(?<=\w{2}[^sui])s$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|(?<!e)ed)$|(?<=\w{4})(?:ly|ure|ation|at(?:e|ed|ing))$")
+_SECOND_ENDING = re.compile(r"(?<=\w{5})(?:ment|ence|ent|ance)$|(?<=\w{3}[st])(?:ion|or)$")
+_LOOSE_END = re.compile(r"(?<=\w{3})e$|(?<=\w{2}([b-df-hj-np-rtv-z]))\1$")
+
+_STOP_WORDS = """
+    a about after again all also am an and any are as at be because been before being between both
+    but by can could did do does doing during each for from had has have having he her here hers him
+    his how i if in into is it its itself just me more most much my no nor not of on once only or
+    other our out over own s same she should so some such t than that the their them then there
+    these they this those through to too under until up very was we were what when where whether
+    which while who whom whose why will with would you your
+    aber auf aus bei das dem der des die ein eine einem einen einer für im ist nicht oder sich sind
+    über und vom von wann warum welche welcher welches wer werden wie wird wo wurde zu zum zur
+    au aux avec ce ces cette dans de du elle en est et il la le les ou où pourquoi qu que quel
+    quelle quelles quels qui sont sur un une
+    como cómo cuál cuáles cuándo del dónde el las los para por qué quién se una y
+    che da di é em os qual quais uma het een
+    в и из к как какие какой когда кто на не о по почему с что это
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+_CLOSERS = r"""["'”’»)\]」』）*]"""
+_BOUNDARY = re.compile(
+    rf"[.!?…؟।]{_CLOSERS}{{0,3}}(?:\[\d{{1,3}}\]){{0,5}}(?=\s)|[。！？]{_CLOSERS}*|\n"
+)
+_ABBREVIATION = re.compile(
+    r"(?<![\w.'’])(?:[A-Z]|(?:[^\W\d]\.)+[^\W\d]|Ph\.D|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Gen|Col|Lt|Sgt"
+    r"|Capt|Rev|Hon|Sen|Rep|Gov|Bros|[Ff]igs?|[Vv]ol|Eq|vs?|cf|ca|pp|approx|bzw|vgl|Nr)\.$"
+)
+_BEFORE_A_NUMBER = re.compile(
+    r"\b(?:[Nn]os?|[cpb]|al|Art|Sec|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.$"
+)
+_LIST_NUMBER = re.compile(r"\s*\d{1,3}\.")
+_NEXT_CHARACTER = re.compile(r"\s{0,80}(\S?)")
+_NEW_BLOCK = re.compile(r"[ \t\r]*(?:\n|[-*+•] |\d{1,3}[.)] |[|#>]|```)")
+_WRAPPED_LINE = 50  # a shorter line was ended on purpose
+
+
+def terms(text: str) -> list[str]:
+    """The words that a search should match: folded and stemmed, without the commonest ones."""
+    words = _WORD.findall(unicodedata.normalize("NFKC", text))
+    return list(chain.from_iterable(map(_terms_of, words)))
+
+
+def count_words(text: str) -> int:
+    """The length of a text to its reader. Two characters of an unspaced script make a word."""
+    unspaced = sum(map(len, _UNSPACED_RUN.findall(text)))
+    return len(_WORD.findall(_UNSPACED_RUN.sub(" ", text))) + unspaced // 2
+
+
+def split_sentences(text: str) -> list[str]:
+    """Sentences, list items and table rows, each exactly as it stands in the text."""
+    cuts = [0, *_sentence_ends(text), len(text)]
+    return [sentence for start, end in pairwise(cuts) if (sentence := text[start:end].strip())]
+
+
+def _terms_of(word: str) -> tuple[str, ...]:
+    return _cached_terms(word) if len(word) <= 40 else tuple(_analyse(word))
+
+
+@lru_cache(maxsize=30_000)
+def _cached_terms(word: str) -> tuple[str, ...]:
+    return tuple(_analyse(word))
+
+
+def _analyse(word: str) -> Iterator[str]:
+    for index, run in enumerate(_UNSPACED_RUN.split(word)):
+        if index % 2:
+            for part in filter(None, _UNSPACED_STOP.split(run)):
+                yield from (part[i : i + 2] for i in range(max(len(part) - 1, 1)))
+        elif "." in run or "," in run:
+            yield re.sub("[.,]", "p", _THOUSANDS.sub("", run))  # 3.11 stays one token
+        else:
+            parts = [part for part in _IDENTIFIER_JOINT.split(run) if part]
+            for part in ["".join(parts), *parts] if len(parts) > 1 else parts:
+                is_acronym = part.isupper() and len(part) > 1  # US, WHO, IT
+                if (is_acronym or part.lower() not in STOP_WORDS) and (folded := _fold(part)):
+                    yield _stem(folded[:64])
+
+
+def _fold(word: str) -> str:
+    return _ACCENT.sub("", unicodedata.normalize("NFD", word.casefold())).translate(_PLAIN_LETTERS)
+
+
+def _stem(word: str) -> str:
+    """Strips the commonest endings, most of which English shares with its neighbours."""
+    word = _SECOND_ENDING.sub("", _ENDING.sub("", _PLURAL.sub("", word)))
+    word = _LOOSE_END.sub("", word)
+    return word[:-1] + "i" if len(word) > 3 and word.endswith("y") else word
+
+
+def _sentence_ends(text: str) -> Iterator[int]:
+    start = line_start = 0
+    for boundary in _BOUNDARY.finditer(text):
+        end = boundary.end()
+        if boundary[0] == "\n":
+            ends = _ends_block(text[line_start : end - 1].strip(), text, end)
+            line_start = end
+        elif text.startswith("|", line_start):
+            ends = False
+        else:
+            ends = boundary[0][0] in "。！？" or _ends_sentence(text, start, end)
+        if ends:
+            start = end
+            yield end
+
+
+def _ends_block(line: str, text: str, end: int) -> bool:
+    """Whether a line break is the writer's own, and not that of text wrapped to a width."""
+    if not line or line.startswith(("#", "|", "```")) or _NEW_BLOCK.match(text, end):
+        return True
+    return len(line) < _WRAPPED_LINE and _next_character(text, end).isupper()
+
+
+def _ends_sentence(text: str, start: int, end: int) -> bool:
+    following, tail = _next_character(text, end), text[max(start, end - 16) : end]
+    return not (
+        following.islower()
+        or _ABBREVIATION.search(tail)
+        or (following in "0123456789(" and _BEFORE_A_NUMBER.search(tail))
+        or (end - start < 16 and _LIST_NUMBER.fullmatch(tail))
+    )
+
+
+def _next_character(text: str, position: int) -> str:
+    found = _NEXT_CHARACTER.match(text, position)
+    return found[1] if found else ""
