@@ -67,6 +67,7 @@ class Reading(BaseModel):
     documents: list[Document] = []
     found: list[str] = []  # every address that was found, read or not
     problems: list[Problem] = []
+    leads: list[str] = []  # excerpts and summaries: they guide a worker, but are never evidence
 
 
 class Finding(BaseModel):

@@ -42,6 +42,7 @@ class ExecutionPlan(BaseModel):
     strategy_rationale: str = ""
     needs_additional_research: bool = False
     language: str | None = None  # of the report, as a BCP 47 tag
+    short_answer: bool = False  # a few sentences answer the question
 
     @property
     def tasks(self) -> list[WorkerTask]:
