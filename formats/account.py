@@ -1,0 +1,89 @@
+"""The closing account: what was established, what failed, and what it cost."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import get_args
+
+from formats.inline import Span, literal
+from formats.parts import FAILURES, Part, Wording
+from models.report import Account, Sentence, Verdict
+from models.usage import Usage
+
+_MOST_LISTED = 5
+_LONGEST_ITEM = 300
+
+
+def account_parts(
+    account: Account, claims: Sequence[Sentence], cited: int, words: Wording
+) -> Iterator[Part]:
+    yield Part.of("heading", Span(words["account"]), level=2)
+    sources = {"found": account.sources_found, "read": account.sources_read, "cited": cited}
+    entries = {
+        "claims": [verdict_counts(claims, words)],
+        "backing": [_backing(claims, words)],
+        "sources": [_counts(sources, words)],
+        "open_questions": account.open_questions,
+        **_failures(account),
+        "stopped": [words[f"stop_{account.stop_reason}"]] if account.stop_reason else [],
+        "question": [account.question],
+        "date": [account.written_on.isoformat()],
+        "model": [words["no_model"] if account.model == "none" else account.model],
+        "usage": [_usage(account.usage, words)],
+    }
+    for key, texts in entries.items():
+        items = list(dict.fromkeys(filter(None, map(literal, texts))))
+        label = Span(words[key] + words.colon)
+        if len(items) == 1:
+            yield Part.of("account", label, Span(items[0] if key == "question" else _cut(items[0])))
+        elif items:
+            yield Part.of("account", Span(label.text.rstrip()))
+            yield from (Part.of("account", Span(item), level=2) for item in _capped(items, words))
+
+
+def verdict_counts(claims: Sequence[Sentence], words: Wording) -> str:
+    counts = Counter(claim.verdict for claim in claims)
+    return _counts({verdict: counts[verdict] for verdict in get_args(Verdict)}, words)
+
+
+def _backing(claims: Sequence[Sentence], words: Wording) -> str:
+    standing = [claim.independent_sources for claim in claims if claim.verdict not in FAILURES]
+    several = sum(count > 1 for count in standing)
+    return _counts({"independent_sources": several, "single_source": standing.count(1)}, words)
+
+
+def _counts(counts: Mapping[str, int], words: Wording) -> str:
+    """The number follows its label, which then needs no plural in any language."""
+    return words.comma.join(f"{words[key]} {count}" for key, count in counts.items() if count)
+
+
+def _failures(account: Account) -> dict[str, list[str]]:
+    failures: dict[str, list[str]] = {
+        kind: [str(problem) for problem in account.problems if problem.kind == kind]
+        for kind in ("misconfigured", "provider_failed", "unread", "nothing_found")
+    }
+    listed = set(map(str, account.problems))
+    return {"errors": [error for error in account.errors if error not in listed]} | failures
+
+
+def _capped(items: Sequence[str], words: Wording) -> list[str]:
+    shown = items if len(items) <= _MOST_LISTED + 1 else items[:_MOST_LISTED]
+    rest = len(items) - len(shown)
+    return [*map(_cut, shown), *([f"+{rest} {words['more']}"] if rest else [])]
+
+
+def _cut(text: str) -> str:
+    """From the middle, since a message ends in its reason or remedy."""
+    half = _LONGEST_ITEM // 2
+    return text if len(text) <= _LONGEST_ITEM else f"{text[:half]} … {text[-half:]}"
+
+
+def _usage(usage: Usage, words: Wording) -> str:
+    keys = ("model_calls", "input_tokens", "output_tokens")
+    facts = [_counts({key: getattr(usage, key) for key in keys}, words)]
+    if usage.cost_usd:
+        facts.append(f"{words['cost']} ${usage.cost_usd:.{2 if usage.cost_usd >= 1 else 4}f}")
+    elif usage.model_calls:
+        facts.append(f"{words['cost']} {words['unknown'] if usage.cost_usd is None else '$0'}")
+    if usage.seconds:
+        facts.append(f"{usage.seconds:.1f} s")
+    return words.comma.join(filter(None, facts))

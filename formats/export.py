@@ -1,0 +1,75 @@
+"""Saves a result in the format that a file's extension names."""
+
+import os
+import re
+import secrets
+import unicodedata
+from collections.abc import Mapping
+from pathlib import Path
+
+from environment.files import write_atomically
+from formats.inline import to_json
+from formats.markdown import to_markdown
+from models.errors import ResearchError, RunError, SettingsError
+from models.evidence import Document
+from models.result import RunResult
+
+EXTENSIONS = (".md", ".json")
+_SLUG_BYTES = 60
+
+
+def default_report_path(query: str, folder: Path) -> Path:
+    """A new name that any file system accepts, whatever the question holds."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", query).lower())
+    slug = "_".join(words).encode()[:_SLUG_BYTES].decode(errors="ignore").strip("_")
+    return folder / f"{slug or 'report'}_{secrets.token_hex(4)}.md"
+
+
+def check_destination(path: Path) -> None:
+    """Refuse, before anything is spent, a file that could not be saved. Creates nothing."""
+    _known(path.suffix)
+    try:
+        nearest = next(place for place in (path, *path.absolute().parents) if _exists(place))
+    except (OSError, ValueError) as error:
+        raise SettingsError(f"Cannot save to {path}: {error}") from error
+    if nearest.is_dir() == (nearest == path):
+        wrong = "is a folder" if nearest == path else "is not a folder"
+        raise SettingsError(f"Cannot save to {path}: {nearest} {wrong}.")
+    for place in (nearest, nearest.resolve().parent) if nearest.is_file() else (nearest,):
+        if not os.access(place, os.W_OK):
+            raise SettingsError(f"Cannot save to {path}: {place} is not writable.")
+
+
+def render(result: RunResult, extension: str, documents: Mapping[str, Document] = {}) -> bytes:
+    """`documents`, by source id, are the texts that a .zip carries."""
+    extension = _known(extension)
+    if extension == ".json":
+        return to_json(result).encode()
+    if result.document is None:
+        raise ResearchError("This run has no report. Its errors can be saved as .json.")
+    return to_markdown(result.document).encode()
+
+
+def save(result: RunResult, path: Path, documents: Mapping[str, Document] = {}) -> None:
+    data = render(result, path.suffix, documents)
+    try:
+        write_atomically(path, data)
+    except OSError as error:
+        raise RunError(f"Cannot save to {path}: {error.strerror or error}.") from error
+
+
+def _known(extension: str) -> str:
+    dotted = "." + extension.lower().removeprefix(".")
+    if dotted not in EXTENSIONS:
+        given = f"the extension {extension}" if extension else "a name with no extension"
+        raise SettingsError(f"No format goes with {given}. Use {', '.join(EXTENSIONS)}.")
+    return dotted
+
+
+def _exists(path: Path) -> bool:
+    """Unlike `Path.exists`, raises for a name that is too long or a folder that is closed to us."""
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return True

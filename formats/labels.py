@@ -1,0 +1,82 @@
+"""A report's fixed wording, and which language it is in. Each file in wording/ adds a language."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel
+
+_RIGHT_TO_LEFT = {"ar", "fa", "he", "ur", "arabic", "persian", "hebrew", "urdu"}
+_SCRIPTS = {
+    "CJK": "zh",
+    "HIRAGANA": "ja",
+    "KATAKANA": "ja",
+    "HANGUL": "ko",
+    "CYRILLIC": "ru",
+    "ARABIC": "ar",
+    "GREEK": "el",
+    "HEBREW": "he",
+    "THAI": "th",
+    "DEVANAGARI": "hi",
+}
+# Letters that tell a language from the more common one that shares its script.
+_NEIGHBOURS = {"ru": [("uk", "іїєґ")], "ar": [("ur", "ٹڈڑںے"), ("fa", "پچژگکی")]}
+
+
+class _Language(BaseModel):
+    names: list[str]
+    common_words: str = ""
+    labels: dict[str, str]
+
+
+@cache
+def _languages() -> dict[str, _Language]:
+    files = sorted((Path(__file__).parent / "wording").glob("*.json"))
+    return {file.stem: _Language.model_validate_json(file.read_bytes()) for file in files}
+
+
+def language_tag(name_or_tag: str) -> str:
+    """ "German", "Deutsch" and "de-AT" all give "de". An unknown language comes back as it is."""
+    wanted = name_or_tag.strip().casefold().replace("_", "-")
+    if re.match(r"zh-(hant|tw|hk|mo)", wanted):  # our Chinese wording is in the simplified script
+        return name_or_tag
+    for tag, language in _languages().items():
+        if wanted.partition("-")[0] == tag or wanted in map(str.casefold, language.names):
+            return tag
+    return name_or_tag
+
+
+def has_labels(language: str) -> bool:
+    return language_tag(language) in _languages()
+
+
+def labels_for(language: str) -> dict[str, str]:
+    """Whole words and sentences with no placeholders, in English where the language has none."""
+    english = _languages()["en"]
+    return english.labels | _languages().get(language_tag(language), english).labels
+
+
+def is_right_to_left(language: str) -> bool:
+    return language_tag(language).casefold().partition("-")[0] in _RIGHT_TO_LEFT
+
+
+def guess_language(text: str) -> str:
+    """The language of a short question, by its script and common words. English when unsure."""
+    text = unicodedata.normalize("NFC", text[:2000]).casefold()
+    words = re.findall(r"[^\W\d_]+|[¿¡]", text)
+    scores = {
+        tag: sum(map(set(language.common_words.split()).__contains__, words))
+        for tag, language in _languages().items()
+    }
+    best = max(scores, key=lambda tag: (scores[tag], tag == "en"))
+    scripts = Counter(_SCRIPTS.get(unicodedata.name(char, "?").split()[0]) for char in text)
+    del scripts[None]
+    # A foreign name or symbol inside a question does not set its language.
+    if scripts.total() > 1 and (scores[best] == 0 or scripts.total() > len(text) * 0.4):
+        tag = "ja" if scripts["ja"] else scripts.most_common(1)[0][0] or "en"
+        neighbours = (other for other, own in _NEIGHBOURS.get(tag, []) if set(own) & set(text))
+        return next(neighbours, tag)
+    is_sure = scores[best] > 1 or (scores[best] == 1 and list(scores.values()).count(1) == 1)
+    return best if is_sure else "en"

@@ -1,0 +1,170 @@
+"""Decides what a report shows, and in which order."""
+
+import json
+import unicodedata
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
+
+from formats.account import account_parts, verdict_counts
+from formats.inline import Span, link, literal, styled
+from formats.parts import FAILURES, Part, Phrase, Wording
+from models.report import Block, Citation, Reference, Report, Sentence
+
+_CUT_SHORT = ("max_iter", "max_cost", "max_tokens", "max_time", "model_failed")
+_FAILURES_FIRST = (*FAILURES, "unchecked", "supported", "quoted")
+
+
+def lay_out(report: Report) -> list[Part]:
+    words = Wording(report.language, report.labels)
+    prose = Prose(words, {source.number for source in report.sources})
+    blocks = [*report.blocks, *_field_tables(report, words)]
+    sentences = [sentence for block in blocks for sentence in block.sentences]
+    claims = [sentence for sentence in sentences if sentence.verdict]
+    parts = [Part.of("heading", *styled(report.title)), *_notes(report, words)]
+    if report.kind == "verification" and claims:
+        parts += _claim_list(claims, prose)
+        parts.append(Part.of("heading", Span(words["checked_text"]), level=2))
+        blocks = [block.model_copy(update={"level": block.level + 1}) for block in blocks]
+    parts += prose.parts(blocks)
+    sources = list(_sources(report, sentences, words))
+    if sources:
+        parts += [Part.of("heading", Span(words["sources"]), level=2), *sources]
+    return [*parts, *account_parts(report.account, claims, len(sources), words)]
+
+
+class Prose:
+    """Lays out blocks. Only a number in `listed` is cited, so every marker has its entry."""
+
+    def __init__(self, words: Wording, listed: Container[int]) -> None:
+        self.words = words
+        self._listed = listed
+
+    def parts(self, blocks: Sequence[Block]) -> list[Part]:
+        parts = (
+            self._table(block) if block.kind == "table" else self._text(block) for block in blocks
+        )
+        return [part for part in parts if part.spans or len(part.rows) > 1]
+
+    def citations(self, sentence: Sentence) -> list[Citation]:
+        return [citation for citation in sentence.citations if citation.source in self._listed]
+
+    def phrase(self, text: str, sentence: Sentence) -> Phrase:
+        spans = styled(text)
+        numbers = sorted({citation.source for citation in self.citations(sentence)})
+        if spans and numbers and not _ends_wide(text):
+            spans.append(Span(" "))
+        spans += (Span(f"[{number}]", "citation", str(number)) for number in numbers)
+        if sentence.verdict in FAILURES:
+            spans += [Span(" "), Span(f"[⚠ {self.words[sentence.verdict]}]", "mark")]
+        return Phrase(spans, sentence if sentence.verdict or numbers else None)
+
+    def _text(self, block: Block) -> Part:
+        phrases: list[Phrase] = []
+        gap = False
+        for sentence in block.sentences:
+            phrase = self.phrase(sentence.text, sentence)
+            if phrase.spans:
+                phrases += [Phrase([Span(" ")]), phrase] if gap else [phrase]
+                gap = not _ends_wide(sentence.text) or sentence.verdict in FAILURES
+        level = min(max(block.level, 2), 6) if block.kind == "heading" else 1
+        return Part(block.kind, phrases, level)
+
+    def _table(self, block: Block) -> Part:
+        texts = [block.columns, *(row.cells or [row.text] for row in block.sentences)]
+        width = max(map(len, texts))
+        cells = [[*row, *[""] * (width - len(row))] for row in texts]
+        rows = [[Phrase(styled(cell)) for cell in row] for row in cells]
+        for row, own, sentence in zip(rows[1:], cells[1:], block.sentences, strict=True):
+            row[-1] = self.phrase(own[-1], sentence)
+        return Part("table", rows=rows)
+
+
+def _ends_wide(text: str) -> bool:
+    """Chinese and Japanese put no space after a sentence."""
+    last = text.rstrip()[-1:] or " "
+    return unicodedata.east_asian_width(last) in "WF" and not "가" <= last <= "힣"
+
+
+def _notes(report: Report, words: Wording) -> Iterator[Part]:
+    if report.kind == "brief":
+        yield Part.of("paragraph", Span(words["brief"], "italic"))
+    if report.account.stop_reason in _CUT_SHORT:
+        cause = words[f"stop_{report.account.stop_reason}"]
+        yield Part.of("note", Span(words["cut_short"], "bold"), Span(f" {cause}"))
+
+
+def _field_tables(report: Report, words: Wording) -> Iterator[Block]:
+    rows = []
+    for name, field in report.fields.items():
+        if field.value is None:
+            value = words.colon.join(filter(None, [words["not_found"], field.reason]))
+        else:
+            value = _readable(field.value)
+        backing = field.model_dump(exclude={"value"})
+        rows.append(Sentence(text=value, cells=[name, value], **backing))
+    if rows:
+        yield Block(kind="table", columns=[words["field"], words["value"]], sentences=rows)
+
+
+def _readable(value: object) -> str:
+    if isinstance(value, list):
+        return "; ".join(map(_readable, value))
+    if isinstance(value, dict):
+        return ", ".join(f"{name}: {_readable(item)}" for name, item in value.items())
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _claim_list(claims: Sequence[Sentence], prose: Prose) -> Iterator[Part]:
+    words = prose.words
+    yield Part.of("paragraph", Span(words["claims"] + words.colon + verdict_counts(claims, words)))
+    for verdict in _FAILURES_FIRST:
+        group = [claim for claim in claims if claim.verdict == verdict]
+        if group:
+            title = f"{words[verdict].capitalize()} ({len(group)})"
+            yield Part.of("heading", Span(title), level=2)
+        if group and verdict not in FAILURES:
+            yield Part.of("paragraph", Span(words[f"{verdict}_means"], "italic"))
+        for claim in group:
+            part = Part("bullet", [prose.phrase(claim.text, claim)])
+            reason = [Phrase([Span(" "), Span(literal(claim.reason), "italic")])]
+            yield replace(part, phrases=part.phrases + reason) if claim.reason else part
+            yield from (
+                _passage(citation, words)
+                for citation in prose.citations(claim)
+                if citation.quote.strip()
+            )
+
+
+def _passage(citation: Citation, words: Wording) -> Part:
+    number = Span(f"[{citation.source}]", "citation", str(citation.source))
+    place = words.place(citation)
+    spans = [Span(f"{literal(citation.quote)} "), number, *([Span(f" {place}")] if place else [])]
+    return Part.of("passage", *spans)
+
+
+def _sources(report: Report, sentences: Sequence[Sentence], words: Wording) -> Iterator[Part]:
+    cited: dict[int, list[Citation]] = {}
+    for sentence in sentences:
+        for citation in sentence.citations:
+            cited.setdefault(citation.source, []).append(citation)
+    for source in sorted(report.sources, key=lambda source: source.number):
+        # An outside text may cite a source that could not be read, and so has no passage.
+        if source.number in cited or report.kind == "verification":
+            citations = sorted(cited.get(source.number, []), key=lambda each: each.page or 0)
+            details = describe(source, citations, words)
+            title = "" if source.title == source.url else literal(source.title)
+            text = " ".join(filter(None, [title, f"({details})" if details else ""]))
+            spans = [Span(f"{text} — ")] if text else []
+            yield Part.of("source", *spans, link(source.url), number=source.number)
+
+
+def describe(source: Reference, citations: Sequence[Citation], words: Wording) -> str:
+    """Who wrote a source and when, the places cited in it, and how it is known."""
+    details = [
+        literal(source.author or ""),
+        str(source.published or ""),
+        *dict.fromkeys(map(words.place, citations)),
+        words["teaser"] if source.teaser else "",
+        f"{words['read_on']} {source.read_on}" if source.read_on else "",
+    ]
+    return words.comma.join(filter(None, details))

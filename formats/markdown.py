@@ -1,0 +1,80 @@
+"""Markdown that also reads well raw, so only what would be taken for markup is escaped."""
+
+import re
+import sys
+from collections.abc import Sequence
+
+from formats.inline import Span
+from formats.layout import Prose, lay_out
+from formats.parts import Part, Phrase, Wording
+from models.report import Block, Report
+
+_MARKUP = re.compile(
+    r"\\(?![^\W_]| )"  # a backslash that would escape what follows
+    r"|`|~(?=~)|(?<=~)~"
+    r"|(?<! )\*|\*(?! )"
+    r"|(?<![^\W_])_(?=.{0,200}?[^\W_]_+(?![^\W_]))"  # may open an emphasis that is closed later
+    r"|(?<=\])\(|^\("  # would make a link or image of the brackets before it
+)
+_ENTITY = re.compile(r"&(?=#?\w+;)")
+_TAG = re.compile(r"<(?![\s\d=-])|<(?=\S{1,64}@)")
+_BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=[#>]|[-+](?: |$)|[-_][-_ ]+$|\[.*\]:))")
+_PREFIXES = {"note": "> ", "quote": "> ", "bullet": "- ", "passage": "  > ", "account": "- "}
+
+
+def to_markdown(report: Report) -> str:
+    return _document(lay_out(report))
+
+
+def blocks_to_markdown(blocks: Sequence[Block], language: str) -> str:
+    """Part of a report. Citations that have no number yet are left out."""
+    return _document(Prose(Wording(language), range(1, sys.maxsize)).parts(blocks))
+
+
+def _document(parts: Sequence[Part]) -> str:
+    text, before = "", ""
+    for part in parts:
+        in_one_list = part.kind == before and part.kind in ("bullet", "account")
+        text += ("\n" if in_one_list else "\n\n") + _part(part)
+        before = part.kind
+    return text.lstrip("\n") + "\n" if text else ""
+
+
+def _part(part: Part) -> str:
+    if part.kind == "table":
+        header, *rows = ([_cell(cell) for cell in row] for row in part.rows)
+        return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+    line = _line(part.spans)
+    if part.kind == "heading":
+        return "#" * part.level + " " + re.sub(r"(^| )(?=#+$)", r"\1\\", line)
+    if part.kind == "source":
+        return f"[{part.number}] {line}"
+    indent = "  " * (part.level - 1)
+    return indent + _PREFIXES.get(part.kind, "") + _BLOCK_START.sub(r"\g<0>\\", line)
+
+
+def _cell(cell: Phrase) -> str:
+    # Readers disagree on a bar inside code, and those that split there expose the rest as markup.
+    spans = [Span(span.text) if "|" in span.text else span for span in cell.spans]
+    return _line(spans).replace("|", r"\|")
+
+
+def _line(spans: Sequence[Span]) -> str:
+    line = ""
+    for span in spans:
+        text = _span(span)
+        if line.endswith("`") and text.startswith("`"):
+            line += " "
+        line += text if line.endswith("]") else re.sub(r"^\\\(", "(", text)
+    return line.strip(" ")
+
+
+def _span(span: Span) -> str:
+    if span.style == "code":
+        return f"`{span.text}`"
+    if span.style == "link":
+        return f"<{span.target}>"
+    # An entity, because some readers do not know the escape \< and would pass the tag through.
+    text = _TAG.sub("&lt;", _ENTITY.sub("&amp;", _MARKUP.sub(r"\\\g<0>", span.text)))
+    stars = {"bold": "**", "mark": "**", "italic": "*"}.get(span.style)
+    return re.sub(r"\S(?:.*\S)?", rf"{stars}\g<0>{stars}", text) if stars else text

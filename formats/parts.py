@@ -1,0 +1,64 @@
+"""A report laid out for reading. Each format only draws these parts, so all say the same."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from formats.inline import Span, literal
+from formats.labels import labels_for, language_tag
+from models.report import Citation, Sentence
+
+FAILURES = ("unsupported", "unverifiable")
+
+PartKind = Literal[
+    "heading", "note", "paragraph", "bullet", "quote", "passage", "table", "source", "account"
+]
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Safe text. For a claim, it ends in the citation numbers and any mark of failure."""
+
+    spans: list[Span]
+    claim: Sentence | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """`level` is a heading's, or 2 for an item of the account that belongs to the one before."""
+
+    kind: PartKind
+    phrases: list[Phrase] = field(default_factory=list)
+    level: int = 1
+    rows: list[list[Phrase]] = field(default_factory=list)  # of a table, the header first
+    number: int = 0  # of a source
+
+    @classmethod
+    def of(cls, kind: PartKind, *spans: Span, level: int = 1, number: int = 0) -> "Part":
+        return cls(kind, [Phrase(list(spans))], level, number=number)
+
+    @property
+    def spans(self) -> list[Span]:
+        return [span for phrase in self.phrases for span in phrase.spans]
+
+
+class Wording:
+    """The fixed wording of one report. `own` labels come from a model, so they are only text."""
+
+    def __init__(self, language: str, own: Mapping[str, str] = {}) -> None:
+        self._labels = labels_for(language)
+        self._labels |= {key: text for key, label in own.items() if (text := literal(label))}
+        tag = language_tag(language)
+        self.colon = {"zh": "：", "ja": "：", "fr": "\u00a0: "}.get(tag, ": ")
+        self.comma = {"zh": "，", "ja": "、", "ar": "، "}.get(tag, ", ")
+
+    def __getitem__(self, key: str) -> str:
+        return self._labels[key]
+
+    def place(self, citation: Citation) -> str:
+        """The page, slide or sheet of a passage, or "" when it has none."""
+        if citation.page is not None:
+            return f"{self['page']} {citation.page}"
+        place = literal(citation.place or "")
+        kind, _, name = place.partition(" ")
+        return f"{self[kind]} {name}" if kind in ("slide", "sheet") else place
