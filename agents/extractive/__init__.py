@@ -1,0 +1,1 @@
+"""Research with no model: ranking chooses what to read and what to quote."""
