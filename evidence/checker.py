@@ -1,0 +1,111 @@
+"""Checks a writer's drafts, and has each failing one repaired once."""
+
+import asyncio
+import re
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from llm.client import Models
+
+from evidence.claims import Claim, Exhibit
+from evidence.judging import Court
+from evidence.markup import clean
+from evidence.verdicts import NO_CITATION, give_verdicts
+from models.evidence import Evidence, Passage
+from models.report import Draft, Sentence
+from sources.ranking import rank
+
+_OFFERED_PASSAGES = 3  # to a repair, beside those the claim cites
+
+
+class Checker:
+    """`removed` counts the invented links, markers and passage ids it has taken out so far."""
+
+    def __init__(
+        self, models: Models | None, evidence: Evidence, *, question: str, today: date
+    ) -> None:
+        self.removed = 0
+        self._evidence = evidence
+        self._question = question
+        self._court = Court(models, evidence.sources, today) if models else None
+
+    async def check(self, drafts: Sequence[Draft], pool: Sequence[Passage]) -> list[Sentence]:
+        """One sentence for each draft, in order. A repair may cite any passage of `pool`."""
+        pool = [passage for passage in pool if passage.source_id in self._evidence.sources]
+        passages = self._evidence.passages | {passage.id: passage for passage in pool}
+        claims = [self._claim(draft, passages) for draft in drafts]
+        await give_verdicts(claims, self._evidence.sources, self._court, question=self._question)
+        repaired = await self._repair(claims, pool, passages)
+        return [repaired.get(claim, claim).as_sentence() for claim in claims]
+
+    def _claim(self, draft: Draft, passages: Mapping[str, Passage]) -> Claim:
+        named = dict.fromkeys(draft.passage_ids)
+        cited = [passages[each] for each in named if each in passages]
+
+        def known(address: str) -> bool:
+            retrieved = (_bare(source.url) for source in self._evidence.sources.values())
+            written = re.compile(rf"(?<!\w){re.escape(_bare(address))}/?(?![.-]?[\w/])")
+            return _bare(address) in retrieved or any(written.search(each.text) for each in cited)
+
+        cleaned, cells = clean(draft.text, known), [clean(cell, known) for cell in draft.cells]
+        calculation = draft.calculation and clean(draft.calculation, known).text
+        claim = Claim(cleaned.text, cited, calculation or None, [cell.text for cell in cells])
+        self.removed += cleaned.invented_links + cleaned.markers + len(named) - len(cited)
+        if any(each.invented_links for each in (cleaned, *cells)):
+            claim.fail("it gave a link that was never retrieved")
+        elif len(cited) < len(named):
+            claim.fail("it cites a passage that was never read")
+        elif cleaned.markers and not cited:
+            claim.fail(NO_CITATION)
+        return claim
+
+    async def _repair(
+        self, claims: Sequence[Claim], pool: Sequence[Passage], passages: Mapping[str, Passage]
+    ) -> dict[Claim, Claim]:
+        """The repairs that hold, by the claim that each replaces."""
+        failed = [claim for claim in claims if claim.verdict == "unsupported"]
+        if not failed or not self._court:
+            return {}
+        exhibits = await asyncio.to_thread(lambda: [_for_repair(each, pool) for each in failed])
+        drafts = await self._court.repair([each for each in exhibits if each.passages])
+        repairs = {
+            claim: self._claim(fitted, passages)
+            for claim, draft in drafts.items()
+            if (fitted := _in_shape_of(claim, draft))
+        }
+        await give_verdicts(
+            [repairs.get(claim, claim) for claim in claims],
+            self._evidence.sources,
+            self._court,
+            only=list(repairs.values()),
+        )
+        # Where there is a judge, a repair that it did not see must not clear a claim's mark.
+        unjudged = () if self._court.models.has("judge") else ("unchecked",)
+        passing = ("quoted", "supported", *unjudged)
+        return {claim: repair for claim, repair in repairs.items() if repair.verdict in passing}
+
+
+def _bare(address: str) -> str:
+    return re.sub(r"^(?:https?://)?(?:www\.)?|/?(?:#.*)?$", "", address) or address or "\0"
+
+
+def _for_repair(claim: Claim, pool: Sequence[Passage]) -> Exhibit:
+    others = [passage for passage in pool if passage not in claim.passages]
+    # Ranking finds nothing for a claim in another language than its sources.
+    offered = rank(claim.text, others, limit=_OFFERED_PASSAGES) or others[:_OFFERED_PASSAGES]
+    notes = {"fault": claim.reason, "cells": " | ".join(claim.cells)}
+    return Exhibit(claim, [*claim.passages, *offered], notes=notes)
+
+
+def _in_shape_of(claim: Claim, repair: Draft) -> Draft | None:
+    """A row stays a row of as many cells, and its text is rebuilt so that the two cannot differ."""
+    if not claim.cells:
+        return repair.model_copy(update={"cells": []}) if repair.text.strip() else None
+    if len(repair.cells) != len(claim.cells):
+        return None
+    pieces, rest = [], claim.text
+    for old, new in zip(claim.cells, repair.cells, strict=True):
+        found = re.match(rf"(?:; )?([^;]*?: ){re.escape(old)}(?=; |$)", rest) if old else None
+        pieces.append(f"{found[1]}{new}" if found else new)
+        rest = rest[found.end() :] if found else re.sub(r"^(?:; )?[^;]*: ?(?=;|$)", "", rest)
+    return repair.model_copy(update={"text": "; ".join(pieces)})

@@ -1,0 +1,95 @@
+"""A claim on its way through the checks, and how claims are shown to a model."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from evidence.quoting import element, quote_passage
+from evidence.references import cite
+from models.evidence import Passage, Source
+from models.report import Sentence, Verdict
+
+_LONGEST_REASON = 200
+
+
+@dataclass(eq=False)
+class Claim:
+    """A sentence with the passages it rests on. With no verdict, it states no fact."""
+
+    text: str
+    passages: list[Passage] = field(default_factory=list)
+    calculation: str | None = None
+    cells: list[str] = field(default_factory=list)
+    verdict: Verdict | None = None
+    reason: str = ""
+
+    def fail(self, reason: str) -> None:
+        self.verdict, self.reason = "unsupported", " ".join(reason.split())[:_LONGEST_REASON]
+
+    def as_sentence(self) -> Sentence:
+        return Sentence(
+            text=self.text,
+            verdict=self.verdict,
+            citations=[cite(passage) for passage in self.passages],
+            reason=self.reason,
+            calculation=self.calculation,
+            cells=self.cells,
+        )
+
+
+@dataclass
+class Exhibit:
+    """A claim with what a model is shown beside it."""
+
+    claim: Claim
+    passages: Sequence[Passage]
+    context: str = ""
+    notes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Batch:
+    """The material of one call. Each passage is sent once, just before the first claim to need it.
+
+    A claim shares one item with its new passages, so a prompt that is cut to fit a window loses
+    whole claims and never shows a claim without its evidence.
+    """
+
+    claims: dict[int, Claim] = field(default_factory=dict)
+    passages: dict[str, Passage] = field(default_factory=dict)  # by label
+    material: list[str] = field(default_factory=list)
+
+    def with_exhibit(self, exhibit: Exhibit, sources: Mapping[str, Source]) -> "Batch":
+        labels = {passage.id: label for label, passage in self.passages.items()}
+        passages, lines = dict(self.passages), []
+        for passage in exhibit.passages:
+            if passage.id not in labels:
+                label = labels[passage.id] = f"P{len(labels) + 1}"
+                passages[label] = passage
+                lines.append(quote_passage(label, passage, sources[passage.source_id]))
+        if exhibit.context:
+            lines.append(element("context", exhibit.context))
+        claim, number = exhibit.claim, len(self.claims) + 1
+        cites = " ".join(labels[passage.id] for passage in claim.passages)
+        attributes = {"id": str(number), "cites": cites, "calculation": claim.calculation or ""}
+        lines.append(element("claim", claim.text, **attributes, **exhibit.notes))
+        return Batch(self.claims | {number: claim}, passages, [*self.material, "\n".join(lines)])
+
+    @property
+    def size(self) -> int:
+        return sum(len(item) + 2 for item in self.material)
+
+
+def batches(
+    exhibits: Sequence[Exhibit], sources: Mapping[str, Source], *, room: int, most: int
+) -> Iterator[Batch]:
+    """The exhibits in order, `most` to a batch. One that alone overflows `room` is left out."""
+    batch = Batch()
+    for exhibit in exhibits:
+        grown = batch.with_exhibit(exhibit, sources)
+        if grown.size <= room and len(grown.claims) <= most:
+            batch = grown
+        elif (alone := Batch().with_exhibit(exhibit, sources)).size <= room:
+            yield batch
+            batch = alone
+    if batch.claims:
+        yield batch

@@ -1,0 +1,107 @@
+"""Dates in a text, and whether passages give the date that a claim does."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from evidence.figures import one_of
+from evidence.vocabulary import MONTHS
+
+_MONTH = rf"\b(?P<month>{one_of(MONTHS)})"
+_DAY = r"(?:\d\d?)(?:st|nd|rd|th|er|º|o)?"
+_DAYS = rf"(?P<days>{_DAY}(?: ?(?:-|to|and|&) ?{_DAY})?)"
+_YEAR = r"(?P<year>[12]\d{3})(?!\d)"
+_THEN_YEAR = rf"(?:\.?,?\s?(?:of |del? |-)?{_YEAR})"
+_START = r"(?<![\d.,/:])"
+_FORMS = [
+    re.compile(form, re.IGNORECASE)
+    for form in (
+        rf"(?<!\d){_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<days>\d\d?)(?!\d)",
+        rf"{_START}(?P<days>\d\d?)(?P<either>[-/.])(?P<month>\d\d?)(?P=either){_YEAR}",
+        rf"{_START}(?P<days>\d\d?)(?P<either>/)(?P<month>\d\d?)/(?P<year>\d\d)(?![\d/])",
+        rf"(?:{_YEAR} ?[年년] ?)?(?P<month>\d\d?) ?[月월](?: ?(?P<days>\d\d?) ?[日号일])?",
+        rf"{_MONTH}\.? (?:the )?{_DAYS}(?!\w|[.,:]\d\d?\b|,\d{{3}}\b| ?%){_THEN_YEAR}?",
+        rf"{_START}\b{_DAYS}\.?[ -](?:of |de )?{_MONTH}{_THEN_YEAR}?",
+        rf"{_MONTH}{_THEN_YEAR}",
+        rf"{_START}{_YEAR}-(?P<month>0\d|1[0-2])(?![\d-])",
+        _MONTH,
+    )
+]
+_LEADS_TO_MONTH = re.compile(r"\b(?:in|since|until|by|from|early|late|mid|im|seit|en)[ -]$", re.I)
+_ALSO_WORDS = {"may", "march", "mar", "mars", "august", "sept", "mai", "mei", "jan"}
+
+
+class Day(NamedTuple):
+    """A date, whose day and year may be unknown."""
+
+    month: int
+    day: int | None
+    year: int | None
+
+
+class Dated(NamedTuple):
+    """A date as written. Of 01/02/2024 either reading will do."""
+
+    text: str
+    readings: list[Day]
+
+
+def split_dates(text: str) -> tuple[list[Dated], str]:
+    """The dates of a normalised text, and the text without them."""
+    dates: list[Dated] = []
+
+    def take(match: re.Match[str]) -> str:
+        found = list(_dates(match))
+        dates.extend(found)
+        return " ; " if found else match[0]
+
+    for form in _FORMS:
+        text = form.sub(take, text)
+    return dates, text
+
+
+def months_named(text: str) -> list[Day]:
+    """Every capitalised month, for a passage may name one where a claim is sure to mean it."""
+    names = (name.lower() for name in re.findall(r"\b[A-Z]\w+", text))
+    return [Day(MONTHS[name], None, None) for name in names if name in MONTHS]
+
+
+def is_given(claimed: Day, given: Sequence[Day], years: Collection[int]) -> bool:
+    """A passage may give the day in one place and the year in another, but not another year."""
+    same = [
+        each for each in given if each.month == claimed.month and claimed.day in (None, each.day)
+    ]
+    if claimed.year is None:
+        return bool(same)
+    return any(
+        each.year == claimed.year or (each.year is None and claimed.year in years) for each in same
+    )
+
+
+def _dates(match: re.Match[str]) -> Iterator[Dated]:
+    parts = match.groupdict()
+    name = parts["month"].lower()
+    month = int(name) if name.isdecimal() else MONTHS.get(name, 0)
+    year = int(parts["year"]) if parts.get("year") else None
+    if year is not None and year < 100:
+        year += 2000 if year < 50 else 1900
+    days: list[int | None] = [int(day) for day in re.findall(r"\d+", parts.get("days") or "")]
+    if not year and not name.isdecimal() and not _is_month(match, has_day=bool(days)):
+        return
+    for day in days or [None]:
+        readings = [Day(month, day, year)]
+        if parts.get("either") and day:
+            readings.append(Day(day, month, year))
+        valid = [each for each in readings if 1 <= each.month <= 12]
+        if valid:
+            yield Dated(match[0], valid)
+
+
+def _is_month(match: re.Match[str], *, has_day: bool) -> bool:
+    """Not so in "12 may be enough", "Theresa May" or "in Mars orbit"."""
+    name = match["month"]
+    if has_day:
+        return name not in ("may", "march", "mar", "sept")
+    lead = match.string[max(0, match.start() - 8) : match.start()]
+    certain = name.lower() not in _ALSO_WORDS or name in ("May", "March", "August", "Mai")
+    return certain and bool(_LEADS_TO_MONTH.search(lead))

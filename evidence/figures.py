@@ -1,0 +1,202 @@
+"""The numbers in a text, however they are written: 1,200, 1.200, 1 200 or 1.2 thousand."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import pairwise
+from typing import Literal
+
+from evidence.vocabulary import (
+    ABOUT,
+    ABOVE,
+    BELOW,
+    CARDINALS,
+    HAN_DIGITS,
+    LOOSE_NUMBERS,
+    PERCENT,
+    SCALE_LETTERS,
+    SCALES,
+    SHARES,
+    UNITS,
+    Unit,
+)
+
+Hedge = Literal["", "about", "above", "below"]
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTER = rf"[^\W\d_{CJK}]"
+
+
+def one_of(names: Iterable[str]) -> str:
+    """A pattern for the longest of the names that does not end inside a word."""
+    ordered = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return rf"(?:{ordered})(?!(?<={_LETTER}){_LETTER})"
+
+
+_CURRENCY = r"[$€£¥₹]|\b(?:usd|eur|gbp|jpy|cny|rmb|inr)"
+_CARDINAL, _SCALE = one_of(CARDINALS), one_of(SCALES)
+_FIGURE = re.compile(
+    rf"""(?:(?P<currency>{_CURRENCY}|百分之)\ ?)?
+    (?: (?P<digits>\d{{1,3}}(?:[ ']\d{{3}}(?!\d)){{1,6}}(?:[.,]\d{{1,20}})?
+          | \d{{1,30}}(?:[.,]\d{{1,30}}){{0,8}} | (?<![\w.)])\.\d{{1,20}})
+        (?:\ ?[x×]\ ?10\^(?P<power>-?\d{{1,2}}))?
+      | \b(?P<spelled>(?:{_CARDINAL}|a(?=\ {_SCALE}))
+          (?:(?<=ty)[ -]{_CARDINAL}|\ hundred\b|(?<=hundred)(?:\ and)?\ {_CARDINAL}
+            |\ thousand(?:\ and)?\ {_CARDINAL}){{0,8}})
+      | (?P<han>[{"".join(HAN_DIGITS)}十][{"".join(HAN_DIGITS)}十百千]{{0,8}}) )
+    (?:[ -]?(?P<scale>{_SCALE})\.?|(?P<letter>[kmbt])\b)?
+    (?:[ -]?(?:de\ |d')?(?P<unit>{one_of(UNITS)}))?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_HEDGE = re.compile(
+    rf"(?<!{_LETTER})(?:(?P<about>{ABOUT})|(?P<above>{ABOVE})|(?P<below>{BELOW}))"
+    r" ?(?:us)?$",
+    re.IGNORECASE,
+)
+_RANGE = re.compile(r" ?(?:-|to|and|or|bis|und|à|et|a|y|至|到|~) ?", re.IGNORECASE)
+_NAME_BEFORE = re.compile(rf"({_LETTER}+)-?$")
+_WORD_BEFORE = re.compile(rf"({_LETTER}+)[ -]?$")
+_WORD_AFTER = re.compile(rf"(?:st|nd|rd|th)?[ -]?({_LETTER}+|[{CJK}])")
+_SHORT_YEAR = re.compile(r"(?<![\d-])([12]\d)(\d\d)([-/])(\d\d)(?![-/]?\d)")
+_SUPERSCRIPT = re.compile("(?<=10)[⁻⁰¹²³⁴-⁹]+|([⁰¹²³⁴-⁹]+)")
+_MARKS = str.maketrans(
+    dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("‘’ʼ", "'") | {"٫": ".", "٬": ",", "٪": "%"}
+) | dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff*"))
+_NEARBY = 30  # characters
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number as it was written.
+
+    `values` are its possible readings, each as precise as it was given: 1.2 million is 1.2E+6.
+    A `label` is part of a name (GPT-4) and a `word` is spelled out; neither need be repeated by a
+    passage, but neither may be contradicted.
+    """
+
+    text: str
+    values: tuple[Decimal, ...]
+    kind: Literal["number", "label", "word"] = "number"
+    unit: Unit = Unit()  # noqa: RUF009 (a tuple)
+    scale: int = 0
+    hedge: Hedge = ""
+    before: str = ""  # the neighbouring words
+    after: str = ""
+    parts: tuple["Figure", ...] = ()  # what "3.11.2" or "5 200" is, if it is no single number
+
+    @property
+    def is_year(self) -> bool:
+        return bool(re.fullmatch(r"1\d{3}|20\d\d|2100", self.text))
+
+
+def normalise(text: str) -> str:
+    """One form for digits, dashes and spaces, with powers kept and 2018-19 written out."""
+    text = _SUPERSCRIPT.sub(lambda found: "" if found[1] else f"^{found[0]}", text)
+    text = unicodedata.normalize("NFKC", re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)).translate(_MARKS)
+    return _SHORT_YEAR.sub(_with_full_year, re.sub(r"[^\S\n]+", " ", text))
+
+
+def find_figures(text: str) -> list[Figure]:
+    """The figures of a normalised text, in order."""
+    matches = list(_FIGURE.finditer(text))
+    figures = [_figure(match) for match in matches]
+    for place, (first, second) in reversed(list(enumerate(pairwise(matches)))):
+        if _RANGE.fullmatch(text, first.end(), second.start()):
+            figures[place] = _as_start_of_range(figures[place], figures[place + 1])
+    return figures
+
+
+def loose_figures(text: str) -> Iterator[Figure]:
+    """Words such as "third", "dozen" and "half", which may stand behind a claim's figure."""
+    for word in dict.fromkeys(re.findall(r"\w+", text.lower())):
+        if word in LOOSE_NUMBERS:
+            yield Figure(word, (Decimal(LOOSE_NUMBERS[word]),), "word")
+        if word in SHARES:
+            yield Figure(word, (Decimal(SHARES[word]),), "word", PERCENT)
+
+
+def _with_full_year(match: re.Match[str]) -> str:
+    century, start, dash, end = match.groups()
+    span = (int(end) - int(start)) % 100
+    is_month = int(end) <= 12 and span != 1
+    return match[0] if is_month else f"{century}{start}{dash}{int(century + start) + span}"
+
+
+def _figure(match: re.Match[str]) -> Figure:
+    lead = match.string[max(0, match.start() - _NEARBY) : match.start()]
+    currency, letter = (match["currency"] or "").lower(), (match["letter"] or "").lower()
+    name = currency.replace("百分之", "%") or (match["unit"] or "").lower()
+    unit = UNITS.get(name, Unit())
+    scale = SCALES.get((match["scale"] or "").lower()) or SCALE_LETTERS.get(letter, 0)
+    scale += int(match["power"] or 0)
+    digits = match["digits"]
+    if digits:
+        written = _readings(digits, fractional=bool(scale) or unit == PERCENT)
+    else:
+        written = [Decimal(_spelled(match["spelled"]) if match["spelled"] else _han(match["han"]))]
+    values = [value.scaleb(scale) for value in written]
+    hedge, before = _HEDGE.search(lead), _WORD_BEFORE.search(lead)
+    after = _WORD_AFTER.match(match.string, match.end())
+    figure = Figure(
+        match[0].rstrip("."),
+        tuple(values + (written if letter and not currency else [])),
+        unit=unit,
+        scale=scale,
+        hedge=next((h for h in ("about", "above", "below") if hedge and hedge[h]), ""),
+        before=before[1] if before else "",
+        after=after[1].lower() if after else "",
+    )
+    if not digits:
+        is_amount = name in ("%", "percent", "per cent") or (scale > 2 and not match["han"])
+        return replace(figure, kind="number" if is_amount or currency else "word")
+    if _NAME_BEFORE.search(lead) and not currency and not figure.is_year and not name:
+        figure = replace(figure, kind="label")
+    pieces = re.split("[ ']" if written else "[ '.,]", digits)
+    if len(pieces) == 1:
+        return figure
+    parts = (replace(figure, text=each, values=tuple(_readings(each))) for each in pieces if each)
+    return replace(figure, parts=tuple(parts))
+
+
+def _readings(digits: str, *, fractional: bool = False) -> list[Decimal]:
+    """Every number the digits may mean. Of 1.234 only the language could tell."""
+    digits = re.sub("[ ']", "", digits)
+    readings = []
+    for group, point in (",.", ".,"):
+        grouped = rf"(?!0)\d{{1,3}}(?:[{group}]\d{{2}})*(?:[{group}]\d{{3}})+"
+        if re.fullmatch(rf"(?:{grouped}|\d*)(?:[{point}]\d+)?", digits):
+            readings.append(Decimal(digits.replace(group, "").replace(point, ".")))
+    if len(set(readings)) == 2 and not fractional and ("," in digits or digits.endswith("00")):
+        return [max(readings)]
+    return list(dict.fromkeys(readings))
+
+
+def _spelled(text: str) -> int:
+    total = part = 0
+    for word in re.findall(r"\w+", text.lower()):
+        if word == "hundred":
+            part *= 100
+        elif word == "thousand":
+            total, part = total + part * 1000, 0
+        else:
+            part += 1 if word == "a" else CARDINALS.get(word, 0)
+    return total + part
+
+
+def _han(text: str) -> int:
+    total = digits = 0
+    for character in text:
+        if character in HAN_DIGITS:
+            digits = digits * 10 + HAN_DIGITS[character]
+        else:
+            total, digits = total + (digits or 1) * 10 ** ("十百千".index(character) + 1), 0
+    return total + digits
+
+
+def _as_start_of_range(start: Figure, end: Figure) -> Figure:
+    """In "10 to 12 million euros", the 10 is millions of euros too."""
+    if start.scale or start.is_year or start.unit not in (Unit(), end.unit):
+        return start
+    scaled = tuple(value.scaleb(end.scale) for value in start.values if end.scale)
+    return replace(start, values=start.values + scaled, unit=end.unit, after=end.after)

@@ -1,0 +1,138 @@
+"""A model judges whether passages support claims, and mends the claims that fail."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated, Literal, TypeVar, get_args
+
+from llm.client import Models
+from pydantic import BaseModel, BeforeValidator
+from utils import load_prompt
+
+from evidence.claims import Batch, Claim, Exhibit, batches
+from models.errors import CapReachedError, ModelCallError
+from models.evidence import Source
+from models.prompt import Prompt
+from models.report import Draft
+from models.usage import Role
+
+Reply = TypeVar("Reply", bound=BaseModel)
+Ruling = Literal["supported", "partial", "unsupported", "no_fact"]
+
+_CLAIMS_PER_CALL = 25
+_MOST_MATERIAL = 60_000  # characters; a judge grows careless long before its window is full
+_ROOM_FOR_REQUEST = 600
+
+
+def _usable(entries: object) -> object:
+    """A weak model's one bad entry must not cost the others."""
+    if not isinstance(entries, list):
+        return entries
+    named = (
+        entry | {"verdict": str(entry.get("verdict")).strip().lower().replace(" ", "_")}
+        for entry in entries
+        if isinstance(entry, dict) and str(entry.get("claim")).isdecimal()
+    )
+    return [
+        entry | {"gap": str(entry.get("gap") or "")}
+        for entry in named
+        if entry["verdict"] in get_args(Ruling)
+    ]
+
+
+class Judgement(BaseModel):
+    claim: int
+    gap: str = ""  # before the verdict, so that the model looks first and decides second
+    verdict: Ruling
+
+
+class Judgements(BaseModel):
+    judgements: Annotated[list[Judgement], BeforeValidator(_usable)]
+
+
+class Repair(BaseModel):
+    claim: int
+    passages: list[str] = []
+    text: str = ""
+    cells: list[str] = []
+    calculation: str | None = None
+
+
+class Repairs(BaseModel):
+    repairs: list[Repair]
+
+
+@dataclass
+class Court:
+    """Puts claims before a model, many to a call. A claim with no answer is left out."""
+
+    models: Models
+    sources: Mapping[str, Source]
+    today: date
+
+    async def judge(self, exhibits: Sequence[Exhibit]) -> dict[Claim, Judgement]:
+        def answers_some(batch: Batch, reply: Judgements) -> None:
+            if not any(each.claim in batch.claims for each in reply.judgements):
+                raise ValueError("Give one judgement for each claim, under the claim's id.")
+
+        replies = await self._ask("judge", "judge", exhibits, Judgements, 60, answers_some)
+        return {
+            batch.claims[each.claim]: each
+            for batch, reply in replies
+            for each in reply.judgements
+            if each.claim in batch.claims
+        }
+
+    async def repair(self, exhibits: Sequence[Exhibit]) -> dict[Claim, Draft]:
+        replies = await self._ask("writer", "repair", exhibits, Repairs, 160, lambda *_: None)
+        return {
+            batch.claims[each.claim]: Draft(
+                text=each.text,
+                cells=each.cells,
+                calculation=each.calculation or None,
+                passage_ids=[batch.passages[label].id for label in each.passages],
+            )
+            for batch, reply in replies
+            for each in reply.repairs
+            if each.claim in batch.claims and each.passages
+            if all(label in batch.passages for label in each.passages)
+        }
+
+    async def _ask(
+        self,
+        role: Role,
+        task: str,
+        exhibits: Sequence[Exhibit],
+        schema: type[Reply],
+        tokens_per_claim: int,
+        check: Callable[[Batch, Reply], None],
+    ) -> list[tuple[Batch, Reply]]:
+        if not exhibits or not self.models.has(role):
+            return []
+        instructions = load_prompt(task)
+        room = min(self.models.room(role) - len(instructions) - _ROOM_FOR_REQUEST, _MOST_MATERIAL)
+
+        async def ask(batch: Batch) -> list[tuple[Batch, Reply]]:
+            request = f"Today is {self.today}. {task.title()} claims 1 to {len(batch.claims)}."
+            try:
+                reply = await self.models.ask(
+                    role,
+                    Prompt(instructions=instructions, material=batch.material, request=request),
+                    schema,
+                    reply_tokens=200 + tokens_per_claim * len(batch.claims),
+                    check=lambda reply: check(batch, reply),
+                )
+            except (ModelCallError, CapReachedError):
+                return []
+            return [(batch, reply)]
+
+        calls = [
+            asyncio.ensure_future(ask(batch))
+            for batch in batches(exhibits, self.sources, room=room, most=_CLAIMS_PER_CALL)
+        ]
+        try:
+            return [answer for answers in await asyncio.gather(*calls) for answer in answers]
+        finally:
+            for call in calls:
+                call.cancel()

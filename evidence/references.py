@@ -1,0 +1,97 @@
+"""Citations and the numbered list of sources. Only code writes either."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from models.evidence import Passage, Source
+from models.report import Citation, FieldValue, Reference, Report, Sentence
+from sources.mirrors import are_mirrors
+
+_SECOND_LEVELS = {"ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org"}
+
+
+def cite(passage: Passage) -> Citation:
+    return Citation(
+        source_id=passage.source_id,
+        passage_id=passage.id,
+        quote=passage.text,
+        page=passage.page,
+        place=passage.place,
+    )
+
+
+def number_sources(report: Report, sources: Mapping[str, Source]) -> Report:
+    """A copy whose sources are numbered by first citation, so markers and list match both ways."""
+    report = report.model_copy(deep=True)
+    sentences = [sentence for block in report.blocks for sentence in block.sentences]
+    claims: list[Sentence | FieldValue] = [*sentences, *report.fields.values()]
+    originals = _fold_mirrors([each for claim in claims for each in claim.citations], sources)
+    numbers: dict[str, int] = {}
+    for claim in claims:
+        kept: dict[tuple[str, str], Citation] = {}
+        for citation in claim.citations:
+            shown = originals.get((citation.source_id, _spaced(citation.quote)), citation)
+            number = numbers.setdefault(shown.source_id, len(numbers) + 1)
+            key = shown.source_id, _spaced(shown.quote)
+            kept.setdefault(key, shown.model_copy(update={"source": number}))
+        claim.citations = list(kept.values())
+    for sentence in sentences:
+        cited = (sources[citation.source_id] for citation in sentence.citations)
+        sentence.independent_sources = count_independent(cited)
+    report.sources = [
+        Reference(**sources[source_id].model_dump() | {"number": number})
+        for source_id, number in numbers.items()
+    ]
+    return report
+
+
+def count_independent(sources: Iterable[Source]) -> int:
+    """Mirrors, and pages of one site, count once."""
+    groups: list[list[Source]] = []
+    for source in sources:
+        related = [group for group in groups if any(_related(source, each) for each in group)]
+        groups = [group for group in groups if group not in related]
+        groups.append([source, *(each for group in related for each in group)])
+    return len(groups)
+
+
+def _fold_mirrors(
+    citations: Sequence[Citation], sources: Mapping[str, Source]
+) -> dict[tuple[str, str], Citation]:
+    """By source and quotation, the earlier citation of the same words in a mirror."""
+    by_quote: dict[str, dict[str, Citation]] = {}
+    originals = {}
+    for citation in citations:
+        quote, source = _spaced(citation.quote), sources[citation.source_id]
+        earlier = by_quote.setdefault(quote, {})
+        if source.id in earlier:
+            continue
+        mirror = next((each for each in earlier if are_mirrors(sources[each], source)), None)
+        if mirror:
+            originals[source.id, quote] = earlier[mirror]
+        else:
+            earlier[source.id] = citation
+    return originals
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _related(a: Source, b: Source) -> bool:
+    return _site(a.url) == _site(b.url) or are_mirrors(a, b)
+
+
+def _site(url: str) -> str:
+    """The registered domain, near enough. Each file or tool result is a site of its own."""
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        return url
+    try:
+        ip_address(parts.hostname)
+    except ValueError:
+        labels = parts.hostname.split(".")
+        national = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
+        return ".".join(labels[-3 if national else -2 :])
+    return parts.netloc
