@@ -7,6 +7,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
+PassageKind = Literal["prose", "code", "table"]
+
 
 def content_id(*parts: str) -> str:
     """An id that is the same whenever and wherever the same content is met again."""
@@ -32,6 +34,7 @@ class Passage(BaseModel):
     id: str
     source_id: str
     text: str
+    kind: PassageKind = "prose"  # a table is a line per row, under its header if it has one
     position: int = 0  # its place among the source's passages
     heading: str = ""
     page: int | None = None
@@ -44,6 +47,7 @@ class Document(BaseModel):
     source: Source
     passages: list[Passage]
     links: list[str] = []
+    unread: list[str] = []  # pages that gave no text, with the reason
 
     @property
     def text(self) -> str:

@@ -1,0 +1,56 @@
+"""Markdown, read as it is shown."""
+
+import re
+from functools import cache
+from html import escape
+from typing import TYPE_CHECKING
+
+from lxml.html.defs import tags
+
+from sources.documents.cleaning import unwrap
+from sources.documents.content import Content, Prose, stated_date
+from sources.documents.markup import blocks_of, drop_marks, parse, text_of
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(?=[\w-]+ ?[:=])(.{0,5000}?)\n\1\n", re.DOTALL)
+_FIELD = re.compile(r"""^(\w+) ?[:=] *["']?(.*?)["']? *$""", re.MULTILINE)
+_TAG = re.compile(r"</?([A-Za-z][\w-]*)[^<>]*>")
+_KNOWN_TAGS = tags | {"details", "summary", "picture", "main", "svg", "path"}
+
+
+def read_markdown(text: str, *, loose: bool = False) -> Content:
+    """`loose` is for text that may be plain, where a line break can end a paragraph."""
+    fields: dict[str, str] = {}
+    if front := _FRONT_MATTER.match(text):
+        fields = dict(_FIELD.findall(front[2]))
+        text = text[front.end() :]
+    html = _TAG.sub(_keep_unknown_tag, _parser(loose).render(text))
+    root = parse(f"<body><div>{html}</div></body>")[0]
+    drop_marks(root)
+    headline = root.find(".//h1")
+    title = fields.get("title") or ("" if headline is None else text_of(headline))
+    blocks = blocks_of(root)
+    if loose:
+        blocks = (
+            part
+            for block in blocks
+            for part in (
+                map(Prose, unwrap(block.text.split("\n"))) if isinstance(block, Prose) else [block]
+            )
+        )
+    return Content(blocks, title, fields.get("author"), stated_date(fields.get("date", "")))
+
+
+@cache
+def _parser(loose: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark").enable("table")
+    return parser.disable("code") if loose else parser
+
+
+def _keep_unknown_tag(tag: re.Match[str]) -> str:
+    """In "List<String>" or "--docs <folder>" the brackets are text."""
+    return tag[0] if tag[1] in _KNOWN_TAGS else escape(tag[0])

@@ -1,0 +1,99 @@
+"""The text layer of a PDF, page by page."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+from models.errors import UnreadableError
+from sources.documents.cleaning import unwrap
+from sources.documents.content import Block, Content, Location, Prose
+from sources.documents.limits import MAX_PAGES
+from sources.documents.office import stated
+
+# pdfium must never run in two threads at once, even on different files. So every object of its
+# is closed under this lock, and none is left to the garbage collector.
+_PDFIUM = threading.RLock()
+_SCANNED = "scanned, with no text layer; run OCR on it first"
+_LINE_END_HYPHEN = re.compile("[\x02\ufffe]")
+
+
+def read_pdf(data: bytes) -> Content:
+    """A PDF's own dates tell when the file was made, not the work, so none is taken."""
+    with _PDFIUM, closing(_open(data)) as pdf:
+        if len(pdf) > MAX_PAGES:
+            raise UnreadableError(f"too large: over the limit of {MAX_PAGES:,} pages; split it")
+        title, author = _property(pdf, "Title"), _property(pdf, "Author")
+    unread: list[str] = []
+    return Content(_blocks(data, unread), title, author, unread=unread)
+
+
+def _open(data: bytes) -> Any:
+    import pypdfium2
+    from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
+
+    try:
+        return pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
+            raise UnreadableError("encrypted; save a copy with no password") from error
+        raise
+
+
+def _property(pdf: Any, name: str) -> str:
+    try:
+        return stated(pdf.get_metadata_value(name))
+    except UnicodeError:
+        return ""
+
+
+def _blocks(data: bytes, unread: list[str]) -> Iterator[Block]:
+    failed: dict[str, list[int]] = {}
+    has_text = False
+    with _PDFIUM:
+        pdf = _open(data)
+        count = len(pdf)
+    try:
+        for number in range(1, count + 1):
+            yield Location(page=number)
+            try:
+                text = _page_text(pdf, number)
+            except UnreadableError as error:
+                failed.setdefault(str(error), []).append(number)
+                continue
+            has_text = has_text or bool(text)
+            yield from map(Prose, unwrap(text.splitlines()))
+    finally:
+        with _PDFIUM:
+            pdf.close()
+    if failed and not has_text:
+        raise UnreadableError(next(iter(failed)))
+    unread += [f"{_pages(numbers)}: {reason}" for reason, numbers in failed.items()]
+
+
+def _page_text(pdf: Any, number: int) -> str:
+    from pypdfium2 import PdfiumError
+    from pypdfium2.raw import FPDFPage_CountObjects
+
+    try:
+        with _PDFIUM, closing(pdf[number - 1]) as page, closing(page.get_textpage()) as layer:
+            text: str = layer.get_text_range().strip()
+            drawn = FPDFPage_CountObjects(page) > 0
+    except PdfiumError as error:
+        raise UnreadableError("corrupt") from error
+    if drawn and not text:
+        raise UnreadableError(_SCANNED)
+    return _LINE_END_HYPHEN.sub(lambda hyphen: _rejoined(hyphen, text), text)
+
+
+def _rejoined(hyphen: re.Match[str], text: str) -> str:
+    """A hyphen at a line's end stays if the page has it elsewhere, or a word can't go on so."""
+    before, after = text[max(hyphen.start() - 4, 0) : hyphen.start()], text[hyphen.end() :][:4]
+    return "-" if not after[:1].islower() or f"{before}-{after}" in text else ""
+
+
+def _pages(numbers: list[int]) -> str:
+    listed = ", ".join(map(str, numbers[:10]))
+    more = f" and {len(numbers) - 10} more" if len(numbers) > 10 else ""
+    return f"page {listed}" if len(numbers) == 1 else f"pages {listed}{more}"
