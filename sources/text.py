@@ -27,6 +27,9 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|(?<!e)ed)$|(?<=\w{4})(?:ly|ure|ation|at(
 _SECOND_ENDING = re.compile(r"(?<=\w{5})(?:ment|ence|ent|ance)$|(?<=\w{3}[st])(?:ion|or)$")
 _LOOSE_END = re.compile(r"(?<=\w{3})e$|(?<=\w{2}([b-df-hj-np-rtv-z]))\1$")
 
+_IRREGULAR = {"used": "use", "using": "use", "children": "child", "men": "man", "women": "woman"}
+_LONGEST_TERM = 64
+
 _STOP_WORDS = """
     a about after again all also am an and any are as at be because been before being between both
     but by can could did do does doing during each for from had has have having he her here hers him
@@ -58,6 +61,7 @@ _BEFORE_A_NUMBER = re.compile(
 _LIST_NUMBER = re.compile(r"\s*\d{1,3}\.")
 _NEXT_CHARACTER = re.compile(r"\s{0,80}(\S?)")
 _NEW_BLOCK = re.compile(r"[ \t\r]*(?:\n|[-*+•] |\d{1,3}[.)] |[|#>]|```)")
+_IDENTIFIER = re.compile(r"\s{1,80}[a-z]{2,30}[._][A-Za-z]{2}")  # starts a sentence in lower case
 _WRAPPED_LINE = 50  # a shorter line was ended on purpose
 
 
@@ -94,13 +98,15 @@ def _analyse(word: str) -> Iterator[str]:
             for part in filter(None, _UNSPACED_STOP.split(run)):
                 yield from (part[i : i + 2] for i in range(max(len(part) - 1, 1)))
         elif "." in run or "," in run:
-            yield re.sub("[.,]", "p", _THOUSANDS.sub("", run))  # 3.11 stays one token
+            yield re.sub("[.,]", "p", _THOUSANDS.sub("", run))[
+                :_LONGEST_TERM
+            ]  # 3.11 stays one token
         else:
             parts = [part for part in _IDENTIFIER_JOINT.split(run) if part]
             for part in ["".join(parts), *parts] if len(parts) > 1 else parts:
                 is_acronym = part.isupper() and len(part) > 1  # US, WHO, IT
                 if (is_acronym or part.lower() not in STOP_WORDS) and (folded := _fold(part)):
-                    yield _stem(folded[:64])
+                    yield _stem(folded[:_LONGEST_TERM])
 
 
 def _fold(word: str) -> str:
@@ -109,6 +115,7 @@ def _fold(word: str) -> str:
 
 def _stem(word: str) -> str:
     """Strips the commonest endings, most of which English shares with its neighbours."""
+    word = _IRREGULAR.get(word, word)
     word = _SECOND_ENDING.sub("", _ENDING.sub("", _PLURAL.sub("", word)))
     word = _LOOSE_END.sub("", word)
     return word[:-1] + "i" if len(word) > 3 and word.endswith("y") else word
@@ -140,7 +147,7 @@ def _ends_block(line: str, text: str, end: int) -> bool:
 def _ends_sentence(text: str, start: int, end: int) -> bool:
     following, tail = _next_character(text, end), text[max(start, end - 16) : end]
     return not (
-        following.islower()
+        (following.islower() and not _IDENTIFIER.match(text, end))
         or _ABBREVIATION.search(tail)
         or (following in "0123456789(" and _BEFORE_A_NUMBER.search(tail))
         or (end - start < 16 and _LIST_NUMBER.fullmatch(tail))
