@@ -1,0 +1,26 @@
+"""The entry point of the `research` command."""
+
+import atexit
+import gc
+import sys
+from collections.abc import Sequence
+
+EXIT_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line and return its exit code."""
+    if argv is None:
+        _spare_the_collector()
+    try:
+        from frontends.cli.dispatch import dispatch  # late, so that Ctrl-C during it is caught
+
+        return dispatch(sys.argv[1:] if argv is None else argv)
+    except KeyboardInterrupt:
+        return EXIT_INTERRUPTED
+
+
+def _spare_the_collector() -> None:
+    """Imports make a million objects that never die. Don't scan them over and over, nor at exit."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -1,0 +1,27 @@
+"""`research doctor`"""
+
+import argparse
+import os
+
+from environment.variables import resolve_settings
+from frontends.cli import options
+from frontends.cli.terminal import count, one_line, say, show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_model_options(parser)
+    options.add_source_options(parser)
+
+
+async def run(args: argparse.Namespace) -> int:
+    settings = resolve_settings(options.settings_from(args), os.environ)
+    say("Making one small request to each model and search provider...")
+
+    from frontends.cli.diagnosis import diagnose
+
+    faults = 0
+    async for check in diagnose(settings, os.environ):
+        faults += not check.passed
+        show(f"{'ok' if check.passed else 'FIX':<5}{one_line(f'{check.subject}: {check.outcome}')}")
+    show(f"{count(faults, 'thing')} to fix." if faults else "Ready to research.")
+    return 1 if faults else 0

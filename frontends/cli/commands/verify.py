@@ -1,0 +1,89 @@
+"""`research verify REPORT`"""
+
+import argparse
+import asyncio
+from collections import Counter
+
+from frontends.cli import options
+from frontends.cli.output import check_output, show_result
+from frontends.cli.terminal import count, one_line, say, show
+from models.errors import SettingsError
+from models.report import Sentence
+from models.result import RunResult
+
+_FAILURES = ("unsupported", "unverifiable")
+_QUOTE_WIDTH = 240
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "report",
+        type=options.user_path,
+        metavar="REPORT",
+        help="Markdown, HTML, DOCX, PDF, or a .zip bundle",
+    )
+    options.add_destination_option(parser, "also save the verdicts; .html shows each passage")
+    options.add_json_option(parser)
+    options.add_docs_option(parser, "a folder whose files the report may cite")
+    options.add_model_options(parser)
+
+
+async def run(args: argparse.Namespace) -> int:
+    settings = options.settings_from(args)
+    if not args.report.is_file():
+        raise SettingsError(f"No such file: {args.report}")
+    if args.output:
+        if args.output.resolve() == args.report.resolve():
+            raise SettingsError("-o names the report itself, which would be overwritten.")
+        check_output(args.output)
+    say(f"Checking {args.report} against its sources...")
+
+    from evidence.verify.run import verify_report
+
+    result = await verify_report(args.report, settings)
+    saved = await _save(result, args) if args.output and result.document else True
+    if args.json:
+        show_result(result, as_json=True)
+    else:
+        show(_listing(result))
+    doubted = any(claim.verdict in _FAILURES for claim in result.claims)
+    return 1 if doubted or result.status == "failed" or not saved else 0
+
+
+async def _save(result: RunResult, args: argparse.Namespace) -> bool:
+    from formats.export import save
+
+    try:
+        await asyncio.to_thread(save, result, args.output)
+    except (SettingsError, OSError) as error:
+        say(f"Could not save {args.output}: {error}")
+        return False
+    say(f"Saved to {args.output}")
+    return True
+
+
+def _listing(result: RunResult) -> str:
+    urls = {source.number: source.url for source in result.sources}
+    lines = [line for claim in result.claims for line in _describe(claim, urls)]
+    lines += map(one_line, result.errors)
+    verdicts = Counter(claim.verdict for claim in result.claims)
+    tally = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.most_common())
+    lines.append(f"{count(len(result.claims), 'claim')}{tally and ': '}{tally}")
+    if verdicts["unchecked"]:
+        lines.append("Unchecked: it passed the checks in code, and no model judged its meaning.")
+    return "\n".join(lines)
+
+
+def _describe(claim: Sentence, urls: dict[int, str]) -> list[str]:
+    """A failure stands out in capitals, with its reason and what the source really says."""
+    failed = claim.verdict in _FAILURES
+    details = [claim.reason] if claim.reason else []
+    for citation in claim.citations:
+        place = citation.place or (f"page {citation.page}" if citation.page else "")
+        details.append(", ".join(filter(None, [urls.get(citation.source), place])))
+        if failed and citation.quote:
+            cut = "..." if len(citation.quote) > _QUOTE_WIDTH else ""
+            details.append(f'"{citation.quote[:_QUOTE_WIDTH]}{cut}"')
+    verdict = str(claim.verdict).upper() if failed else claim.verdict
+    rest = (f"{'':<14}{one_line(detail)}" for detail in dict.fromkeys(details) if detail)
+    return [f"{verdict:<14}{one_line(claim.text)}", *rest, ""]

@@ -1,0 +1,158 @@
+"""Progress on a terminal, redrawn in place. Outside text goes in as `Text`, never as markup."""
+
+import threading
+from collections.abc import Iterator
+
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from frontends.cli.log import remarks
+from frontends.cli.progress import STAGES, Progress
+from frontends.cli.terminal import count, one_line
+from models.events import Event, Indexing
+from models.plan import TaskStatus, WorkerTask
+
+MARKS: dict[TaskStatus, str] = {
+    "pending": "⏳",
+    "in_progress": "🔄",
+    "completed": "✅",
+    "failed": "❌",
+}
+_ASCII_MARKS: dict[TaskStatus, str] = {
+    "pending": "[ ]",
+    "in_progress": "[>]",
+    "completed": "[x]",
+    "failed": "[!]",
+}
+_STYLES: dict[TaskStatus, str] = {
+    "pending": "dim",
+    "in_progress": "bold",
+    "completed": "",
+    "failed": "red",
+}
+# When the plan is taller than the screen, the rows that matter least go first.
+_RANKS: dict[TaskStatus, int] = {"in_progress": 1, "failed": 3, "pending": 4, "completed": 5}
+_PHASE_RANK, _ACTIVITY_RANK = 0, 2
+_WIDE = 100  # columns at which a task and its activity share a row
+
+
+class Dashboard:
+    def __init__(self, progress: Progress, console: Console | None = None) -> None:
+        self._progress = progress
+        self._console = console or Console(stderr=True, highlight=False)
+        self._ascii = self._console.options.ascii_only
+        self._marks = _ASCII_MARKS if self._ascii else MARKS
+        self._spinner = Spinner("line" if self._ascii else "dots", style="cyan")
+        self._changing = threading.Lock()  # another thread draws
+        self._live = Live(self, console=self._console, refresh_per_second=6, redirect_stdout=False)
+
+    def open(self) -> None:
+        self._live.start(refresh=True)
+
+    def show(self, event: Event) -> None:
+        with self._changing:
+            self._progress.apply(event)
+        for line in remarks(event):
+            self._console.print(Text(one_line(line), "yellow"))
+
+    def close(self) -> None:
+        self._live.stop()
+
+    def __rich_console__(
+        self, console: Console, options: ConsoleOptions
+    ) -> Iterator[RenderableType]:
+        with self._changing:
+            top = [_row(self._progress.query, "bold"), self._status(), Text()]
+            bottom = self._totals(options.max_width)
+            room = max(console.height - len(top) - len(bottom) - 2, 1)
+            middle = self._middle(options.max_width, room)
+        for row in [*top, *middle, *([Text()] if middle else []), *bottom]:
+            if isinstance(row, Text):
+                row.truncate(options.max_width, overflow="crop" if self._ascii else "ellipsis")
+            yield row
+
+    def _status(self) -> Text:
+        stage, model = self._progress.stage, self._progress.model
+        status = Text()
+        if self._live.is_started:
+            status = Text.assemble(self._spinner.render(self._console.get_time()), " ")  # type: ignore[arg-type]
+        label = "Indexing" if self._indexing() else STAGES[stage] if stage else "Starting"
+        if not self._live.is_started and stage not in ("completed", "failed"):
+            label = "Stopped"
+        status.append(label, "red" if stage == "failed" else "cyan")
+        return status.append(f"  model: {one_line(model)}" if model else "", "dim")
+
+    def _indexing(self) -> Indexing | None:
+        files = self._progress.indexing
+        return files if files and files.done < files.total else None
+
+    def _middle(self, width: int, room: int) -> list[RenderableType]:
+        if files := self._indexing():
+            return [_bar(files)]
+        if self._progress.sections and self._live.is_started:
+            return [*self._sections(width, room)]
+        return [*_fit(list(self._plan(width)), room)]
+
+    def _plan(self, width: int) -> Iterator[tuple[int, Text]]:
+        for phase in self._progress.phases:
+            done = sum(task.status == "completed" for task in phase.worker_tasks)
+            tally = (f"  {done}/{len(phase.worker_tasks)}", "dim")
+            yield _PHASE_RANK, Text.assemble(_row(phase.name, "bold cyan"), tally)
+            for task in phase.worker_tasks:
+                yield from self._task(task, width)
+
+    def _task(self, task: WorkerTask, width: int) -> Iterator[tuple[int, Text]]:
+        row = Text.assemble(f"  {self._marks[task.status]} ", _row(task.name, _STYLES[task.status]))
+        activity = _row(self._progress.activities.get(task.task_id, ""), "dim")
+        if not activity or task.status not in ("in_progress", "failed"):
+            yield _RANKS[task.status], row
+        elif width >= _WIDE:
+            row.truncate(width // 2, overflow="ellipsis", pad=True)
+            yield _RANKS[task.status], Text.assemble(row, "  ", activity)
+        else:
+            yield _RANKS[task.status], row
+            yield max(_ACTIVITY_RANK, _RANKS[task.status]), Text.assemble("     ", activity)
+
+    def _sections(self, width: int, room: int) -> Iterator[Text]:
+        """Each checked section's heading, and as much of its text as its share of the screen."""
+        sections = self._progress.sections[-room:]
+        share = room // len(sections) - 1
+        for section in sections:
+            yield Text.assemble(f"{self._marks['completed']} ", _row(section.heading, "bold"))
+            body = section.text.split("\n", 1)[-1] if section.text.startswith("#") else section.text
+            for line in _row(body[: width * share]).wrap(self._console, max(width - 3, 1))[:share]:
+                yield Text.assemble("   ", line)
+
+    def _totals(self, width: int) -> list[Text]:
+        counts = self._progress.counts
+        tasks = "  ".join(f"{mark} {counts[status]}" for status, mark in self._marks.items())
+        totals = Text(", ".join(self._progress.totals()), "dim")
+        if not counts:
+            return [totals]
+        both = Text.assemble(tasks, "    ", totals)
+        return [both] if both.cell_len <= width else [Text(tasks), totals]
+
+
+def _row(text: str, style: str = "") -> Text:
+    return Text(one_line(text), style)
+
+
+def _bar(files: Indexing) -> Table:
+    row = Table.grid(padding=(0, 2))
+    row.add_column(max_width=40)
+    row.add_column(no_wrap=True)
+    label = f"{files.done:,} of {count(files.total, 'file')}, {files.skipped:,} skipped"
+    row.add_row(ProgressBar(files.total, files.done), Text(label))
+    return row
+
+
+def _fit(rows: list[tuple[int, Text]], room: int) -> list[Text]:
+    if len(rows) <= room:
+        return [row for _, row in rows]
+    kept = sorted(sorted(range(len(rows)), key=lambda at: rows[at][0])[: room - 1])
+    hidden = Text(f"  and {count(len(rows) - len(kept), 'more line')}", "dim")
+    return [*(rows[at][1] for at in kept), hidden]

@@ -1,0 +1,125 @@
+"""One small real request to each service that a run would use."""
+
+import asyncio
+import tempfile
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import aclosing
+from typing import NamedTuple, get_args
+
+from llm.budget import Budget
+from llm.client import Models
+from pydantic import BaseModel
+from sources.web.client import Web
+
+from environment.variables import Variables, research_home
+from frontends.cli.log import HOW_TO_ADD_A_MODEL
+from frontends.cli.terminal import count
+from models.errors import ResearchError
+from models.prompt import Prompt
+from models.search import SearchRequest
+from models.settings import Settings
+from models.usage import Role
+from runs.stored import Runs
+from sources.mcp_tools import open_mcp_tools, read_mcp_servers
+from store.journal import Journal
+
+_PATIENCE_SECONDS = 120  # a local model may have to be loaded first
+
+Trial = Coroutine[None, None, str]  # says what works, or raises what does not
+
+
+class Check(NamedTuple):
+    subject: str
+    passed: bool
+    outcome: str
+
+
+class Readiness(BaseModel):
+    ready: bool
+
+
+async def diagnose(settings: Settings, variables: Variables) -> AsyncIterator[Check]:
+    """The trials run at once, and are reported in order."""
+    trials = {"Stored runs": _try_storage(variables)}
+    for name, role in _roles_by_model(settings).items():
+        subject = "Model" if name == settings.model else f"Model of the {role}"
+        trials[subject] = _try_model(settings, variables, name)
+    if settings.mcp_config:
+        trials["MCP servers"] = _try_mcp_servers(settings, variables)
+    for name in await _provider_names(settings, variables):
+        trials[f"Search, {name}"] = _try_provider(settings, variables, name)
+    for check in [asyncio.create_task(_check(*each)) for each in trials.items()]:
+        yield await check
+
+
+async def _check(subject: str, trial: Trial) -> Check:
+    try:
+        return Check(subject, True, await asyncio.wait_for(trial, _PATIENCE_SECONDS))
+    except TimeoutError:
+        return Check(subject, False, f"no answer in {_PATIENCE_SECONDS} seconds")
+    except (ResearchError, OSError) as error:
+        return Check(subject, False, str(error))
+
+
+async def _try_storage(variables: Variables) -> str:
+    async with Runs() as runs:
+        stored = count(len(await runs.list()), "run")
+    if "RESEARCH_DATABASE_URL" in variables:
+        return f"{stored} in RESEARCH_DATABASE_URL"
+    home = research_home(variables)
+    tempfile.TemporaryFile(dir=home).close()
+    return f"{stored} in {home}"
+
+
+def _roles_by_model(settings: Settings) -> dict[str | None, Role]:
+    """Each model once, with the first role that uses it."""
+    roles: dict[str | None, Role] = {}
+    for role in get_args(Role):
+        roles.setdefault(settings.model_for(role), role)
+    return roles
+
+
+async def _try_model(settings: Settings, variables: Variables, name: str | None) -> str:
+    alone = {f"{role}_model": None for role in get_args(Role)} | {"model": name}
+    settings, journal = settings.model_copy(update=alone), Journal()
+    budget = await Budget.open(settings, journal, _ignore)
+    models = Models.open(settings, variables, journal, budget, _ignore)
+    if models is None:
+        return "none" if name else f"none, so reports are briefs. {HOW_TO_ADD_A_MODEL}"
+    prompt = Prompt(instructions="This tests the connection.", request="Say that you are ready.")
+    async with aclosing(models):
+        await models.ask("planner", prompt, Readiness, reply_tokens=200)
+    return f"{models.name} answered"
+
+
+async def _try_mcp_servers(settings: Settings, variables: Variables) -> str:
+    assert settings.mcp_config
+    async with open_mcp_tools(read_mcp_servers(settings.mcp_config), variables) as tools:
+        return count(len(tools), "tool")
+
+
+async def _provider_names(settings: Settings, variables: Variables) -> list[str]:
+    """As in a run, documents alone make no web request."""
+    if settings.search or settings.docs:
+        return [name for name in settings.search if name != "memory"]
+    async with aclosing(await _open_web(settings, variables)) as web:
+        return web.provider_names
+
+
+async def _try_provider(settings: Settings, variables: Variables, name: str) -> str:
+    alone = {"search": [name], "include_domains": [], "exclude_domains": [], "since": None}
+    async with aclosing(await _open_web(settings.model_copy(update=alone), variables)) as web:
+        outcome = await web.search(SearchRequest(query="solar energy", max_results=3))
+    faults = [each.reason for each in outcome.problems if each.kind != "nothing_found"]
+    if not outcome.hits:
+        raise ResearchError(" ".join(faults) or "nothing found for a common query, or blocked")
+    return count(len(outcome.hits), "result")
+
+
+async def _open_web(settings: Settings, variables: Variables) -> Web:
+    journal = Journal()
+    return Web(settings, variables, journal, await Budget.open(settings, journal, _ignore))
+
+
+def _ignore(_: object) -> None:
+    pass

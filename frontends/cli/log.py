@@ -1,0 +1,89 @@
+"""Progress as plain lines, for files and pipes."""
+
+from frontends.cli.progress import STAGES, Progress, describe_action
+from frontends.cli.terminal import count, one_line, say
+from models.events import (
+    ActionStarted,
+    Evaluated,
+    Event,
+    Indexing,
+    Notice,
+    PlanMade,
+    ProblemMet,
+    RunStarted,
+    SectionChecked,
+    SourceRead,
+    StageChanged,
+    TaskChanged,
+)
+from models.settings import NO_MODEL
+
+HOW_TO_ADD_A_MODEL = "To add one, set OPENAI_API_KEY, OPENROUTER_API_KEY or OLLAMA_BASE_URL."
+_FILES_PER_LINE = 100
+
+
+class Log:
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._files_told = 0
+
+    def open(self) -> None:
+        pass
+
+    def show(self, event: Event) -> None:
+        self._progress.apply(event)
+        for indent, line in self._lines(event):
+            say("  " * indent + one_line(line))
+        for line in remarks(event):
+            say(one_line(line))
+
+    def close(self) -> None:
+        pass
+
+    def _lines(self, event: Event) -> list[tuple[int, str]]:
+        match event:
+            case RunStarted():
+                return [(0, f"Question: {event.query}"), (0, f"Model: {event.model}")]
+            case StageChanged(status="completed" | "failed"):
+                return [(0, f"{STAGES[event.status]}: {', '.join(self._progress.totals())}")]
+            case StageChanged():
+                return [(0, f"{STAGES[event.status]}...")]
+            case Indexing() if self._files_told + _FILES_PER_LINE <= event.done < event.total:
+                self._files_told = event.done
+                return [(0, f"Indexing: {event.done:,} of {count(event.total, 'file')}")]
+            case PlanMade():
+                lines = [(0, f"Plan, round {event.round}: {event.plan.summary}")]
+                for phase in event.plan.phases:
+                    lines.append((1, phase.name))
+                    lines += [(2, f"[{task.task_id}] {task.name}") for task in phase.worker_tasks]
+                return lines
+            case TaskChanged(status="completed" | "failed"):
+                detail = event.detail and f": {event.detail}"
+                return [(1, f"[{event.task_id}] {event.status}{detail}")]
+            case ActionStarted():
+                return [(1, f"[{event.task_id}] {describe_action(event)}")]
+            case SourceRead():
+                return [(1, f"[{event.task_id}] read {event.title} <{event.url}>")]
+            case ProblemMet() if not remarks(event):
+                return [(1, str(event.problem))]
+            case Evaluated(evaluation=evaluation):
+                score = f"Completeness: {evaluation.completeness_score:.0%}"
+                return [(1, score), *((1, f"Gap: {gap}") for gap in evaluation.gaps)]
+            case SectionChecked():
+                return [(1, f"Checked: {event.heading or 'the answer'}")]
+        return []
+
+
+def remarks(event: Event) -> list[str]:
+    """What is worth keeping on screen even above the dashboard."""
+    match event:
+        case RunStarted() if event.model == NO_MODEL:
+            return [f"No model: the report will be a brief of quotations. {HOW_TO_ADD_A_MODEL}"]
+        case Indexing() if event.done == event.total:
+            loaded = count(event.done - event.skipped, "file")
+            return [f"Documents: {loaded} loaded, {event.skipped:,} skipped"]
+        case ProblemMet() if event.problem.kind == "misconfigured":
+            return [f"Warning: {event.problem}"]
+        case Notice():
+            return [event.message]
+    return []

@@ -1,0 +1,116 @@
+"""What the events so far add up to."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+from frontends.cli.terminal import count
+from models.events import (
+    ActionStarted,
+    Event,
+    Indexing,
+    PlanMade,
+    RunStarted,
+    SectionChecked,
+    SourceRead,
+    StageChanged,
+    TaskChanged,
+    UsageChanged,
+)
+from models.plan import ExecutionPhase, ExecutionPlan, TaskStatus, WorkerTask
+from models.state import Status
+from models.usage import Usage
+
+STAGES: dict[Status, str] = {
+    "planning": "Planning",
+    "executing": "Researching",
+    "evaluating": "Evaluating",
+    "synthesizing": "Writing and checking",
+    "completed": "Finished",
+    "failed": "Failed",
+}
+
+
+@dataclass
+class Progress:
+    query: str = ""
+    model: str = ""
+    stage: Status | None = None
+    indexing: Indexing | None = None
+    plans: dict[int, ExecutionPlan] = field(default_factory=dict)  # by round
+    activities: dict[str, str] = field(default_factory=dict)  # by task
+    sources: set[str] = field(default_factory=set)
+    sections: list[SectionChecked] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    started: float = field(default_factory=time.monotonic)
+
+    def is_news(self, event: Event) -> bool:
+        """The start is announced again after each pause, and the stage for each phase."""
+        if isinstance(event, RunStarted):
+            return not self.model
+        return not (isinstance(event, StageChanged) and event.status == self.stage)
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case RunStarted():
+                self.query, self.model = event.query, event.model
+            case StageChanged():
+                self.stage = event.status
+            case Indexing():
+                self.indexing = event
+            case PlanMade():
+                self.add_plan(event.plan, event.round)
+            case TaskChanged():
+                self.activities[event.task_id] = event.detail
+                if task := self.task(event.task_id):
+                    task.status = event.status
+            case ActionStarted():
+                self.activities[event.task_id] = describe_action(event)
+            case SourceRead():
+                self.activities[event.task_id] = f"reading {event.title or event.url}"
+                self.sources.add(event.url)
+            case SectionChecked():
+                self.sections.append(event)
+            case UsageChanged():
+                self.usage = event.usage
+                self.started = min(self.started, time.monotonic() - event.usage.seconds)
+
+    def add_plan(self, plan: ExecutionPlan, round_number: int = 0) -> None:
+        """A plan replaces its own earlier copy, such as the one a resumed run started from."""
+        ids = {task.task_id for task in plan.tasks}
+        self.plans = {
+            number: earlier
+            for number, earlier in self.plans.items()
+            if ids.isdisjoint(task.task_id for task in earlier.tasks)
+        } | {round_number: plan.model_copy(deep=True)}
+
+    @property
+    def phases(self) -> list[ExecutionPhase]:
+        return [phase for plan in self.plans.values() for phase in plan.phases]
+
+    @property
+    def tasks(self) -> list[WorkerTask]:
+        return [task for phase in self.phases for task in phase.worker_tasks]
+
+    @property
+    def counts(self) -> Counter[TaskStatus]:
+        return Counter(task.status for task in self.tasks)
+
+    def task(self, task_id: str) -> WorkerTask | None:
+        return next((task for task in self.tasks if task.task_id == task_id), None)
+
+    def totals(self) -> list[str]:
+        """Sources, time, tokens and cost so far."""
+        minutes, seconds = divmod(int(time.monotonic() - self.started), 60)
+        totals = [count(len(self.sources), "source"), f"{minutes}:{seconds:02}"]
+        if self.usage.model_calls:
+            totals.append(count(self.usage.input_tokens + self.usage.output_tokens, "token"))
+        if self.usage.model_calls or self.usage.cost_usd:
+            cost = self.usage.cost_usd
+            totals.append("cost unknown" if cost is None else f"${cost:.{2 if cost >= 1 else 4}f}")
+        return totals
+
+
+def describe_action(action: ActionStarted) -> str:
+    verbs = {"search": "searching", "search_and_fetch": "searching", "fetch": "fetching"}
+    return f"{verbs.get(action.tool, f'calling {action.tool}')}: {action.subject}"

@@ -1,0 +1,114 @@
+"""One stored run at the terminal: watched, steered and delivered."""
+
+import argparse
+import asyncio
+import os
+import sys
+from contextlib import aclosing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from frontends.cli.approval import ask_user
+from frontends.cli.interrupts import if_interrupted
+from frontends.cli.log import Log
+from frontends.cli.output import default_destination, show_result
+from frontends.cli.plan_mirror import PlanMirror
+from frontends.cli.progress import Progress
+from frontends.cli.terminal import command_line, one_line, say
+from models.errors import ResearchError
+from models.plan import Reply
+from models.result import RunResult
+from models.run import RunRecord
+from runs.stored import Runs
+
+if TYPE_CHECKING:
+    from frontends.cli.dashboard import Dashboard
+
+
+class Session:
+    def __init__(self, runs: Runs, run_id: str, args: argparse.Namespace) -> None:
+        self._runs, self._run_id, self._args = runs, run_id, args
+        self._output: Path | None = args.output
+        self._progress = Progress()
+        self._mirror = PlanMirror(self._progress)
+
+    async def finish(self) -> int:
+        """Take the run as far as it goes, deliver what there is, and return the exit code."""
+        with if_interrupted(self._say_how_to_resume):
+            record = await self._runs.get(self._run_id)
+            self._run_id = record.run_id  # the user may have typed only its start
+            self._args.run_id = record.run_id  # so that a failure printed as JSON names the run
+            self._args.query = self._progress.query = record.query
+            if record.plan:
+                self._progress.add_plan(record.plan)
+            if record.status not in ("waiting", "completed", "failed"):
+                record = await self._watch(None)
+            while record.status == "waiting" and (reply := await self._ask(record)):
+                record = await self._watch(reply)
+            code = await self._deliver(record)
+            if record.resumable:
+                self._say_how_to_resume()
+            return code
+
+    async def _watch(self, reply: Reply | None) -> RunRecord:
+        view = self._view()
+        with if_interrupted(view.close):
+            view.open()
+            try:
+                async with aclosing(self._runs.stream(self._run_id, reply)) as events:
+                    async for event in events:
+                        if self._progress.is_news(event):
+                            view.show(event)
+                            await self._mirror.update(event)
+            finally:
+                view.close()
+        return await self._runs.get(self._run_id)
+
+    def _view(self) -> "Dashboard | Log":
+        if self._args.verbose or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+            return Log(self._progress)
+        from frontends.cli.dashboard import Dashboard
+
+        return Dashboard(self._progress)
+
+    async def _ask(self, record: RunRecord) -> Reply | None:
+        return record.pause and await asyncio.to_thread(ask_user, record.pause)
+
+    async def _deliver(self, record: RunRecord) -> int:
+        result = record.result or RunResult(
+            run_id=record.run_id,
+            query=record.query,
+            status="failed",
+            errors=["The run waits for your reply." if record.pause else "The run was stopped."],
+            usage=record.usage,
+        )
+        if result.status == "failed":
+            show_result(result, as_json=self._args.json)
+            say("\n".join(["No report was written.", *map(one_line, result.errors)]))
+            return 1
+        path = self._output or default_destination(record.query)
+        fault = await self._save(path)
+        if fault:
+            result = result.model_copy(update={"errors": [*result.errors, fault]})
+        show_result(result, as_json=self._args.json)
+        say(fault or f"Saved to {path} (run {self._run_id})")
+        if record.resumable:
+            say(
+                "\n".join(
+                    [*map(one_line, result.errors[-1:]), "This is a brief of what was found."]
+                )
+            )
+        return 1 if fault else 0
+
+    async def _save(self, path: Path) -> str:
+        """What went wrong, if anything."""
+        try:
+            await self._runs.export(self._run_id, path)
+        except (ResearchError, OSError) as error:
+            again = command_line("export", self._run_id, "-o", path)
+            return f"Could not save {path}: {error}\nThe report is stored. To save it: {again}"
+        return ""
+
+    def _say_how_to_resume(self) -> None:
+        destination = ["-o", str(self._output)] if self._output else []
+        say(f"To go on with this run: {command_line('resume', self._run_id, *destination)}")
