@@ -1,0 +1,173 @@
+"""Runs carried out in the background, for the front ends that hold many at once."""
+
+import asyncio
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Mapping
+from typing import Self
+
+from environment.extras import needs_extra
+from environment.secrets import redact
+from environment.variables import read_variables
+from models.errors import ResearchError
+from models.events import Event
+from models.plan import Reply
+from models.run import RunRecord
+from models.settings import Settings
+from runs.stored import Runs, interrupt
+from runs.uploads import safely_named
+from store.runs import RunStore
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_BETWEEN_LOOKS = 0.2
+
+
+def open_dispatcher(limit: int) -> "Dispatcher":
+    """Use with `async with`. Runs go to the queue if there is one, else `limit` run here."""
+    if "RESEARCH_DATABASE_URL" not in read_variables():
+        return InProcess(limit)
+    with needs_extra("postgres", "RESEARCH_DATABASE_URL"):
+        from runs.queue import Queued
+    return Queued()
+
+
+class Dispatcher(Runs, ABC):
+    """Not public. `stop`, `wait` and `follow` also work on a run in another process.
+
+    A run that an error stops in the background, wrong settings included, is left interrupted with
+    the cause in its `result`.
+    """
+
+    @property
+    def store(self) -> RunStore:
+        """For whole documents, uploads, stored events and the runs of a batch."""
+        return self._store
+
+    async def create(
+        self,
+        query: str,
+        settings: Settings | None = None,
+        *,
+        uploads: Mapping[str, bytes] = {},
+        batch_key: str | None = None,
+        row_key: str | None = None,
+    ) -> str:
+        """`uploads` are read like `docs`. A batch's row that already has a run gets that one."""
+        run = await self._new_run(query, settings)
+        run.uploads, run.batch_key, run.row_key = safely_named(uploads), batch_key, row_key
+        return await self._store.add(run)
+
+    async def start(self, run_id: str, reply: Reply | None = None) -> None:
+        """Starts or resumes the run when its turn comes. Asking twice does no harm."""
+        run_id = await self._store.find(run_id)
+        if reply:
+            await self._store.leave_reply(run_id, reply)
+        if reply or not await self.is_active(run_id):
+            await self._enqueue(run_id)
+
+    async def is_active(self, run_id: str) -> bool:
+        """Whether the run is being carried out or awaits its turn. Takes a whole id."""
+        if await self._is_enqueued(run_id):
+            return True
+        return any(run.status == "running" for run in await self._store.summaries(run_id=run_id))
+
+    async def stop(self, run_id: str) -> RunRecord:
+        """Returns once nothing more is being spent. The run can be resumed."""
+        run_id = await self._store.find(run_id)
+        while True:
+            await self._withdraw(run_id)
+            await self._store.request_stop(run_id)
+            if not await self.is_active(run_id):
+                return await self._store.record(run_id)
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    async def wait(self, run_id: str) -> RunRecord:
+        """Returns when the run is no longer active. Cancelling the wait leaves it running."""
+        run_id = await self._store.find(run_id)
+        while await self.is_active(run_id):
+            await self._linger(run_id)
+        return await self._store.record(run_id)
+
+    async def follow(self, run_id: str, after: int = 0) -> AsyncGenerator[tuple[int, Event], None]:
+        """Stored events numbered above `after`, then new ones for as long as the run is active."""
+        run_id = await self._store.find(run_id)
+        while True:
+            active = await self.is_active(run_id)
+            for number, event in await self._store.events(run_id, after):
+                after = number
+                yield number, event
+            if not active:
+                return
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    @abstractmethod
+    async def _enqueue(self, run_id: str) -> None: ...
+
+    @abstractmethod
+    async def _is_enqueued(self, run_id: str) -> bool: ...
+
+    @abstractmethod
+    async def _withdraw(self, run_id: str) -> None: ...
+
+    async def _linger(self, run_id: str) -> None:
+        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    def _log_failure(self, run_id: str, error: Exception) -> None:
+        cause = redact(str(error), self._host.variables)
+        unforeseen = not isinstance(error, ResearchError)
+        logger.warning("Run %s stopped: %s", run_id, cause, exc_info=unforeseen)
+
+
+class InProcess(Dispatcher):
+    """At most `limit` runs at once, in order, sharing connections, pages and rate limits."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__()
+        self._turns = asyncio.Semaphore(limit)
+        self._started: dict[str, set[asyncio.Task[None]]] = {}
+
+    async def __aenter__(self) -> Self:
+        from sources.web.shared import SharedWeb
+
+        await super().__aenter__()
+        self._host.shared_web = SharedWeb()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            await super().__aexit__()
+        finally:
+            if self._host.shared_web:
+                await self._host.shared_web.aclose()
+
+    async def _enqueue(self, run_id: str) -> None:
+        task = self._spawn(self._in_turn(run_id, set(self._started.get(run_id, ()))))
+        self._started.setdefault(run_id, set()).add(task)
+        task.add_done_callback(lambda _: self._forget(run_id, task))
+
+    async def _is_enqueued(self, run_id: str) -> bool:
+        return run_id in self._started
+
+    async def _withdraw(self, run_id: str) -> None:
+        await interrupt(*self._started.get(run_id, ()))
+
+    async def _linger(self, run_id: str) -> None:
+        if tasks := self._started.get(run_id):
+            await asyncio.wait(tasks)
+        else:
+            await super()._linger(run_id)
+
+    def _forget(self, run_id: str, task: asyncio.Task[None]) -> None:
+        self._started[run_id].remove(task)
+        if not self._started[run_id]:
+            del self._started[run_id]
+
+    async def _in_turn(self, run_id: str, earlier: set[asyncio.Task[None]]) -> None:
+        if earlier:  # a quick reply can come before the run that paused is let go
+            await asyncio.wait(earlier)
+        try:
+            async with self._turns:
+                await self._carry_out(run_id, lambda _: None)
+        except Exception as error:
+            self._log_failure(run_id, error)

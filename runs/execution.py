@@ -1,0 +1,163 @@
+"""One stretch of a stored run: from where it stands to its result, a pause or an interruption."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, aclosing, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.types import Command
+
+from environment.secrets import redact
+from models.errors import RunError
+from models.events import Emit, Event, Notice, Paused
+from models.plan import Pause
+from models.result import RunResult
+from models.run import RunRecord, RunStatus
+from models.settings import Settings
+from models.state import AgentState
+from nodes.compiled import ResearchGraph
+from nodes.context import Resources
+from nodes.research_agent import create_research_graph
+from nodes.synthesis import write_brief
+from runs.host import Host
+from runs.memory import Memory
+from runs.pinning import pin_model
+from runs.recorder import Recorder
+from runs.uploads import unpacked, workspace
+from store.checkpoints import Checkpoints
+from store.claim import Changes, Claim, StoredJournal
+from store.errors import StoreError
+from store.memory import MemoryIndex
+from store.runs import RunStore
+
+
+class Ending(NamedTuple):
+    status: RunStatus
+    changes: Changes
+    events: Sequence[Event] = ()
+
+
+class Execution:
+    """However `carry_out` ends, no worker is left running and the run's status says why."""
+
+    def __init__(self, host: Host, claim: Claim, record: RunRecord, listener: Emit) -> None:
+        self._host = host
+        self._claim = claim
+        self._record = record
+        self._recorder = Recorder(claim, record, listener)
+        self._journal = StoredJournal(claim)
+        self._config: RunnableConfig = {"configurable": {"thread_id": record.run_id}}
+
+    async def carry_out(self) -> None:
+        work = asyncio.create_task(self._work())
+        watch = asyncio.create_task(self._recorder.record_until_stopped())
+        try:
+            await asyncio.wait([work, watch], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            await self._wind_up(work, watch)
+
+    async def _wind_up(self, work: asyncio.Task[Ending], watch: asyncio.Task[None]) -> None:
+        work.cancel()
+        watch.cancel()
+        ending, watched = await asyncio.gather(work, watch, return_exceptions=True)
+        if isinstance(ending, Ending):
+            await self._recorder.save(ending.status, ending.changes, *ending.events)
+            return
+        error = next((each for each in (ending, watched) if isinstance(each, Exception)), None)
+        result = self._failure(error) if error and not isinstance(error, StoreError) else None
+        with suppress(StoreError):  # a run that nobody holds counts as interrupted anyway
+            await self._recorder.save("interrupted", {"result": result})
+        if error:
+            raise error
+
+    async def _work(self) -> Ending:
+        database = self._claim.database
+        await database.set_up(database.backend.set_up_checkpoints)
+        async with AsyncExitStack() as stack:
+            settings, resources = await self._equip(stack)
+            graph = create_research_graph(
+                settings,
+                models=self._host.models,
+                tools=self._host.tools,
+                sources=self._host.sources,
+                checkpointer=Checkpoints(self._claim),
+            )
+            try:
+                await self._advance(graph, resources)
+            except StoreError:
+                raise
+            except RunError as error:
+                return await self._stopped_by(error, graph, settings)
+        snapshot = await graph.aget_state(self._config)
+        if snapshot.interrupts:
+            pause = Pause.model_validate(snapshot.interrupts[0].value)
+            return Ending("waiting", {"pause": pause}, [Paused(pause=pause)])
+        state = AgentState.model_validate(snapshot.values)
+        result = RunResult.of(state)
+        outcome = {"result": result, "usage": state.usage, "plan": state.plan}
+        return Ending(result.status, {**outcome, "evidence": state.evidence})
+
+    async def _equip(self, stack: AsyncExitStack) -> tuple[Settings, Resources]:
+        host, run_id = self._host, self._record.run_id
+        settings = self._record.settings
+        if not host.models and (pinned := pin_model(settings, host.variables)) != settings:
+            settings = pinned
+            await self._claim.save({"settings": settings})
+        index_folder: Path | None = host.home / "index"
+        if files := await RunStore(self._claim.database).uploads(run_id):
+            folder = await stack.enter_async_context(unpacked(files, workspace(host.home, run_id)))
+            settings = settings.model_copy(update={"docs": [*settings.docs, folder]})
+            index_folder = None  # a lasting index would keep their text after `delete`
+        memory = None
+        if "memory" in settings.search:
+            memory = Memory(MemoryIndex(self._claim.database, run_id))
+            await memory.refresh()
+        return settings, Resources(
+            journal=self._journal,
+            index_folder=index_folder,
+            memory=memory,
+            shared_web=host.shared_web,
+        )
+
+    async def _advance(self, graph: ResearchGraph, resources: Resources) -> None:
+        claim = self._claim
+        start: Any = None
+        if claim.reply:
+            start = Command(resume=claim.reply.model_dump(mode="json"))
+        elif await Checkpoints(claim).aget_tuple(self._config) is None:
+            start = self._first_state().model_dump(mode="json", exclude_unset=True)
+        events: Any = graph.astream(
+            start, self._config, stream_mode="custom", context=resources, durability="sync"
+        )
+        async with aclosing(events):
+            async for event in events:
+                self._recorder.emit(event)
+
+    def _first_state(self) -> AgentState:
+        claim = self._claim
+        return AgentState(
+            query=self._record.query, run_id=claim.run_id, today=claim.today, earlier=claim.earlier
+        )
+
+    async def _stopped_by(
+        self, error: RunError, graph: ResearchGraph, settings: Settings
+    ) -> Ending:
+        """The brief is written beside the checkpoint, which stays unfinished for a resume."""
+        cause = redact(str(error), self._host.variables)
+        values = (await graph.aget_state(self._config)).values
+        state = AgentState.model_validate(values) if values else self._first_state()
+        state.usage = self._recorder.usage
+        state = await write_brief(state, settings, self._journal, cause)
+        changes = {"result": RunResult.of(state), "evidence": state.evidence}
+        return Ending("interrupted", changes, [Notice(message=cause)])
+
+    def _failure(self, error: Exception) -> RunResult:
+        """The brief of an earlier stretch, if there is one, is worth keeping."""
+        record = self._record
+        cause = redact(str(error) or type(error).__name__, self._host.variables)
+        result = record.result or RunResult(
+            run_id=record.run_id, query=record.query, status="failed"
+        )
+        return result.model_copy(update={"errors": [cause], "usage": self._recorder.usage})

@@ -1,0 +1,26 @@
+"""What a process lends to the runs that it carries out. None of it is stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from environment.variables import Variables
+from models.usage import Role
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.tools import BaseTool
+
+    from sources.web.provider import SearchProvider
+    from sources.web.shared import SharedWeb
+
+
+@dataclass
+class Host:
+    home: Path
+    variables: Variables
+    models: "BaseChatModel | Mapping[Role, BaseChatModel] | None"
+    tools: Sequence["BaseTool"]
+    sources: Sequence["SearchProvider"]
+    shared_web: "SharedWeb | None" = None

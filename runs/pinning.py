@@ -1,0 +1,47 @@
+"""Makes a run's question and settings mean the same in any folder and on any later day."""
+
+import re
+
+from pydantic import ValidationError
+
+from environment.secrets import redact
+from environment.variables import Variables, resolve_settings
+from models.errors import SettingsError
+from models.settings import Settings
+from models.state import MAX_QUERY_LENGTH, AgentState
+
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+
+
+def pin_query(query: str, variables: Variables) -> str:
+    try:
+        query = AgentState(query=_UNSTORABLE.sub("\ufffd", query)).query
+    except ValidationError:
+        raise SettingsError(f"Give a question of 1 to {MAX_QUERY_LENGTH:,} characters.") from None
+    return redact(query, variables)
+
+
+def pin_settings(chosen: Settings, variables: Variables) -> Settings:
+    """Reads the disk."""
+    from agents.templates import load_template
+
+    settings = resolve_settings(chosen, variables)
+    docs = [path.expanduser().absolute() for path in settings.docs]
+    mcp_config = settings.mcp_config and settings.mcp_config.expanduser().absolute()
+    for path in filter(None, [*docs, mcp_config]):
+        if not path.exists():
+            raise SettingsError(f"There is no file or folder {path}.")
+    pinned = {
+        "docs": docs,
+        "mcp_config": mcp_config,
+        "template": load_template(settings),
+        "urls": [redact(url, variables) for url in settings.urls],
+    }
+    return settings.model_copy(update=pinned)
+
+
+def pin_model(settings: Settings, variables: Variables) -> Settings:
+    """Chosen by the first process to carry the run out, since that one has the keys."""
+    from llm.spec import default_model
+
+    return settings.model_copy(update={"model": settings.model or default_model(variables)})

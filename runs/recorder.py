@@ -1,0 +1,49 @@
+"""Stores a run's events a few times a second, and watches for a request to stop."""
+
+import asyncio
+
+from models.events import Emit, Event, PlanMade, TaskChanged, UsageChanged
+from models.run import RunRecord, RunStatus
+from store.claim import Changes, Claim
+
+_SECONDS_BETWEEN_WRITES = 0.4
+
+
+class Recorder:
+    """Events serve only to show progress, so a kill may lose the last few."""
+
+    def __init__(self, claim: Claim, record: RunRecord, listener: Emit) -> None:
+        self._claim = claim
+        self._listener = listener
+        self._plan = record.plan
+        self._unsaved: list[Event] = []
+        self.usage = record.usage
+
+    def emit(self, event: Event) -> None:
+        match event:
+            case UsageChanged():
+                self.usage = event.usage
+                self._unsaved = [each for each in self._unsaved if each.type != event.type]
+            case PlanMade():
+                self._plan = event.plan.model_copy(deep=True)
+            case TaskChanged() if self._plan:
+                for task in self._plan.tasks:
+                    if task.task_id == event.task_id:
+                        task.status = event.status
+        self._unsaved.append(event)
+        self._listener(event)
+
+    async def record_until_stopped(self) -> None:
+        while True:
+            await asyncio.sleep(_SECONDS_BETWEEN_WRITES)
+            if self._unsaved:
+                await self.save("running", {})
+            if await self._claim.stop_requested():
+                return
+
+    async def save(self, status: RunStatus, changes: Changes, *last: Event) -> None:
+        """The listener hears `last` only once the new status is stored."""
+        events, self._unsaved = [*self._unsaved, *last], []
+        await self._claim.save({"usage": self.usage, "plan": self._plan, **changes}, events, status)
+        for event in last:
+            self._listener(event)

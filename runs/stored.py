@@ -1,0 +1,208 @@
+"""Runs that are stored as they go, so that they can be resumed, followed up and saved again."""
+
+import asyncio
+import builtins
+from collections.abc import AsyncGenerator, Coroutine, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from environment.extras import needs_extra
+from environment.variables import read_variables, research_home
+from models.errors import SettingsError
+from models.events import Emit, Event, Paused
+from models.plan import Reply
+from models.run import RunRecord, RunSummary
+from models.settings import Settings
+from models.state import EarlierRun
+from models.usage import Role
+from runs.host import Host
+from runs.pinning import pin_query, pin_settings
+from runs.uploads import discard, workspace
+from store.backend import Backend
+from store.claim import Claim, delete_run, locked
+from store.database import Database
+from store.runs import NewRun, RunStore
+from store.sqlite import Sqlite
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.tools import BaseTool
+
+    from sources.web.provider import SearchProvider
+
+# These describe one question's report, so a follow-up does not inherit them.
+_OF_ONE_QUESTION = {"approve", "urls", "template", "words", "output_schema"}
+
+
+class Runs:
+    """Use as `async with Runs() as runs`. Leaving the block interrupts what is still running.
+
+    Runs are kept in `home`, else in `RESEARCH_DATABASE_URL`, else in `RESEARCH_HOME`. `models`,
+    `tools` and `sources` are those of `create_research_graph`; give them again when resuming.
+    Any unique start of a run id stands for the run.
+    """
+
+    def __init__(
+        self,
+        home: Path | str | None = None,
+        *,
+        models: "BaseChatModel | Mapping[Role, BaseChatModel] | None" = None,
+        tools: Sequence["BaseTool"] = (),
+        sources: Sequence["SearchProvider"] = (),
+    ) -> None:
+        variables = read_variables()
+        folder = Path(home).expanduser() if home else research_home(variables)
+        self._host = Host(folder.absolute(), variables, models, tools, sources)
+        self._database_url = None if home else variables.get("RESEARCH_DATABASE_URL")
+        self._opened: RunStore | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def __aenter__(self) -> Self:
+        database = Database(await asyncio.to_thread(self._backend))
+        try:
+            await database.open()
+        except BaseException:
+            await database.close()
+            raise
+        self._opened = RunStore(database)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        try:
+            await interrupt(*self._tasks)
+        finally:
+            database, self._opened = self._store.database, None
+            await database.close()
+
+    async def create(self, query: str, settings: Settings | None = None) -> str:
+        """Stores a new run and returns its id. Nothing is spent until it is run."""
+        return await self._store.add(await self._new_run(query, settings))
+
+    async def follow_up(self, run_id: str, question: str, settings: Settings | None = None) -> str:
+        """Like `create`, for a run that starts from another's evidence, models and sources."""
+        earlier = await self.get(run_id)
+        evidence = await self._store.evidence(earlier.run_id)
+        if earlier.result is None or evidence is None:
+            raise SettingsError(f"Run {earlier.run_id} has no report yet. Resume it first.")
+        inherited = earlier.settings.model_dump(exclude=_OF_ONE_QUESTION)
+        inherited["docs"] = await asyncio.to_thread(_still_there, earlier.settings.docs)
+        changed = settings.model_dump(exclude_unset=True) if settings else {}
+        run = await self._new_run(question, Settings(**inherited | changed))
+        run.follows = earlier.run_id
+        run.earlier = EarlierRun(query=earlier.query, evidence=evidence)
+        return await self._store.add(run)
+
+    async def stream(self, run_id: str, reply: Reply | None = None) -> AsyncGenerator[Event, None]:
+        """Starts or resumes the run. The events end with its result, or with `Paused`."""
+        events: asyncio.Queue[Event | None] = asyncio.Queue()
+        task = self._spawn(self._attend(run_id, reply, events.put_nowait))
+        task.add_done_callback(lambda _: events.put_nowait(None))
+        try:
+            while event := await events.get():
+                if isinstance(event, Paused):  # the caller may reply at once, so the run is let go
+                    await asyncio.wait([task])
+                yield event
+            await task
+        finally:
+            await interrupt(task)
+
+    async def run(self, run_id: str, reply: Reply | None = None) -> RunRecord:
+        """`stream` without the events."""
+        await self._spawn(self._attend(run_id, reply, lambda _: None))
+        return await self.get(run_id)
+
+    async def get(self, run_id: str) -> RunRecord:
+        return await self._store.record(await self._store.find(run_id))
+
+    async def list(self, search: str = "") -> builtins.list[RunSummary]:
+        """The runs whose question or id holds every word of `search`, newest first."""
+        words = search.casefold().split()
+        return [
+            run
+            for run in await self._store.summaries()
+            if all(word in f"{run.run_id} {run.query}".casefold() for word in words)
+        ]
+
+    async def export(self, run_id: str, path: Path | str) -> None:
+        """Saves the report in the format of the file's extension."""
+        from formats.export import save
+
+        record = await self.get(run_id)
+        if record.result is None:
+            raise SettingsError(f"Run {record.run_id} has no report yet. Resume it first.")
+        cited = [source.id for source in record.result.sources]
+        documents = await self._store.documents(record.run_id, cited)
+        await asyncio.to_thread(save, record.result, Path(path), documents)
+
+    async def delete(self, run_id: str) -> None:
+        """Removes the run and all that was stored for it. A running one must be stopped first."""
+        run_id = await self._store.find(run_id)
+        async with locked(self._store.database, run_id):
+            await delete_run(self._store.database, run_id)
+            await discard(workspace(self._host.home, run_id))
+
+    @property
+    def _store(self) -> RunStore:
+        if self._opened is None:
+            raise SettingsError("The runs are not open. Use: async with Runs() as runs")
+        return self._opened
+
+    def _backend(self) -> Backend:
+        if self._database_url is None:
+            return Sqlite(self._host.home)
+        with needs_extra("postgres", "RESEARCH_DATABASE_URL"):
+            from store.postgres import Postgres
+        return Postgres(self._database_url)
+
+    async def _new_run(self, query: str, settings: Settings | None) -> NewRun:
+        variables = self._host.variables
+        query = pin_query(query, variables)
+        return NewRun(
+            query, await asyncio.to_thread(pin_settings, settings or Settings(), variables)
+        )
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def _attend(self, run_id: str, reply: Reply | None, listener: Emit) -> None:
+        """The caller sees a refusal here, so a run that never began need not be kept."""
+        record = await self.get(run_id)
+        if reply:
+            await self._store.leave_reply(record.run_id, reply)
+        try:
+            await self._carry_out(record.run_id, listener)
+        except SettingsError:
+            if record.status == "created" and _never_began(await self.get(record.run_id)):
+                await self.delete(record.run_id)
+            raise
+
+    async def _carry_out(self, run_id: str, listener: Emit) -> None:
+        database = self._store.database
+        async with locked(database, run_id):
+            record = await self._store.record(run_id)
+            claim = Claim(database, run_id)
+            if await claim.take():
+                from runs.execution import Execution
+
+                await Execution(self._host, claim, record, listener).carry_out()
+            elif record.pause:
+                listener(Paused(pause=record.pause))
+
+
+async def interrupt(*tasks: asyncio.Task[Any]) -> None:
+    """Cancels each task once, since a second time would cut its tidying short, and waits."""
+    for task in tasks:
+        if not task.cancelling():
+            task.cancel()
+    await asyncio.shield(asyncio.gather(*tasks, return_exceptions=True))
+
+
+def _never_began(record: RunRecord) -> bool:
+    return record.plan is None and not record.usage.model_calls
+
+
+def _still_there(paths: Sequence[Path]) -> list[Path]:
+    return [path for path in paths if path.exists()]

@@ -1,0 +1,198 @@
+"""Stored runs, as any process may add, read and remove them. `store.claim` writes their work."""
+
+import json
+import secrets
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Connection, insert, literal, select, update
+
+from models.errors import SettingsError
+from models.events import Event
+from models.evidence import Document, Evidence
+from models.plan import Reply
+from models.run import RunRecord, RunSummary
+from models.settings import Settings
+from models.state import EarlierRun
+from store.database import Database
+from store.schema import events, journal, runs, uploads
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+_JSON_COLUMNS = ("usage", "settings", "plan", "pause", "result")
+
+
+@dataclass
+class NewRun:
+    query: str
+    settings: Settings
+    uploads: Mapping[str, bytes] = field(default_factory=dict)
+    follows: str | None = None
+    earlier: EarlierRun | None = None
+    batch_key: str | None = None
+    row_key: str | None = None
+
+
+class RunStore:
+    """Methods take a whole run id, apart from `find`."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    async def add(self, run: NewRun) -> str:
+        """The id of the new run, or of the one that its batch already has for the row."""
+        run_id = secrets.token_hex(6)
+        row = {
+            "run_id": run_id,
+            "created_at": datetime.now(UTC).replace(tzinfo=None),
+            "today": date.today(),
+            "status": "created",
+            "query": run.query,
+            "settings": run.settings.model_dump_json(),
+            "follows": run.follows,
+            "earlier": run.earlier and run.earlier.model_dump_json(),
+            "batch_key": run.batch_key,
+            "row_key": run.row_key,
+        }
+
+        def add(connection: Connection) -> str:
+            statement = self.database.backend.insert(runs).values(row).on_conflict_do_nothing()
+            if connection.scalar(statement.returning(runs.c.run_id)):
+                _attach(connection, run_id, run)
+            elif run.batch_key is not None:
+                same_row = runs.c.batch_key == run.batch_key, runs.c.row_key == run.row_key
+                return str(connection.scalar(select(runs.c.run_id).where(*same_row)))
+            return run_id
+
+        return await self.database.write(add, run_id)
+
+    async def find(self, prefix: str) -> str:
+        """The id of the one run that starts with `prefix`."""
+        matching = select(runs.c.run_id).where(runs.c.run_id.startswith(prefix.lower())).limit(2)
+        plausible = prefix.isascii() and prefix.isalnum()
+        found = await self.database.read(lambda c: c.scalars(matching).all()) if plausible else []
+        if len(found) > 1:
+            raise SettingsError(f"Several runs start with {prefix!r}. Give more of the id.")
+        if not found:
+            raise unknown_run(prefix)
+        return str(found[0])
+
+    async def record(self, run_id: str) -> RunRecord:
+        rows = await self._rows(RunRecord, runs.c.run_id == run_id, run_id=run_id)
+        if not rows:
+            raise unknown_run(run_id)
+        return RunRecord.model_validate(rows[0])
+
+    async def summaries(
+        self, *, run_id: str | None = None, batch_key: str | None = None
+    ) -> list[RunSummary]:
+        """Newest first: every run, or one, or those of a batch."""
+        given = {runs.c.run_id: run_id, runs.c.batch_key: batch_key}
+        conditions = [column == value for column, value in given.items() if value is not None]
+        rows = await self._rows(RunSummary, *conditions, run_id=run_id or "")
+        return [RunSummary.model_validate(row) for row in rows]
+
+    async def evidence(self, run_id: str) -> Evidence | None:
+        query = select(runs.c.evidence).where(runs.c.run_id == run_id)
+        text = await self.database.read(lambda c: c.scalar(query), run_id)
+        return Evidence.model_validate_json(text) if text else None
+
+    async def documents(self, run_id: str, source_ids: Collection[str]) -> dict[str, Document]:
+        query = select(journal.c.key, journal.c.entry).where(*_documents(run_id, source_ids))
+        return await self.database.read(
+            lambda c: {key: Document.model_validate_json(text) for key, text in c.execute(query)},
+            run_id,
+        )
+
+    async def events(self, run_id: str, after: int = 0) -> list[tuple[int, Event]]:
+        """Events with their numbers, which count from 1 and go on across resumes."""
+        query = (
+            select(events.c.number, events.c.event)
+            .where(events.c.run_id == run_id, events.c.number > after)
+            .order_by(events.c.number)
+        )
+        return await self.database.read(
+            lambda c: [(number, _EVENT.validate_json(text)) for number, text in c.execute(query)],
+            run_id,
+        )
+
+    async def uploads(self, run_id: str) -> dict[str, bytes]:
+        query = select(uploads.c.name, uploads.c.content).where(uploads.c.run_id == run_id)
+        return await self.database.read(lambda c: {n: data for n, data in c.execute(query)}, run_id)  # noqa: C416
+
+    async def leave_reply(self, run_id: str, reply: Reply) -> None:
+        """Kept with the pause, so that it cannot be applied twice, or to a later one."""
+        waiting = update(runs).filter_by(run_id=run_id, status="waiting")
+        statement = waiting.values(reply=reply.model_dump_json())
+        if not await self.database.write(lambda c: c.execute(statement).rowcount, run_id):
+            raise SettingsError(f"Run {run_id} is not waiting for a reply.")
+
+    async def request_stop(self, run_id: str) -> None:
+        """Whichever process is carrying the run out interrupts it within a second."""
+        statement = update(runs).filter_by(run_id=run_id).values(stop_requested=True, queued=False)
+        await self.database.write(lambda c: c.execute(statement).close(), run_id)
+
+    async def mark_queued(self, run_id: str, add_job: Callable[[Connection], None]) -> None:
+        """Adds the job in the same transaction, unless the run is queued already."""
+        statement = update(runs).filter_by(run_id=run_id, queued=False).values(queued=True)
+
+        def mark(connection: Connection) -> None:
+            if connection.execute(statement).rowcount:
+                add_job(connection)
+
+        await self.database.write(mark, run_id)
+
+    async def is_queued(self, run_id: str) -> bool:
+        query = select(runs.c.queued).filter_by(run_id=run_id)
+        return bool(await self.database.read(lambda c: c.scalar(query), run_id))
+
+    async def _rows(
+        self, shape: type[RunSummary], *conditions: ColumnElement[bool], run_id: str
+    ) -> Sequence[dict[str, Any]]:
+        query = select(*(runs.c[name] for name in shape.model_fields))
+
+        def current(connection: Connection, row: Mapping[Any, Any]) -> Mapping[Any, Any] | None:
+            backend = self.database.backend
+            if row["status"] != "running" or backend.is_locked(connection, row["run_id"]):
+                return row
+            # Its process died, unless the run ended a moment ago.
+            same_run = query.where(runs.c.run_id == row["run_id"])
+            again = connection.execute(same_run).mappings().first()
+            died = again is not None and again["status"] == "running"
+            return {**row, "status": "interrupted"} if died else again
+
+        def read(connection: Connection) -> list[dict[str, Any]]:
+            newest_first = query.where(*conditions).order_by(runs.c.created_at.desc())
+            rows = connection.execute(newest_first).mappings().all()
+            return [_decoded(now) for row in rows if (now := current(connection, row))]
+
+        return await self.database.read(read, run_id)
+
+
+def unknown_run(run_id: str) -> SettingsError:
+    return SettingsError(f"There is no run {run_id!r}. `research runs` lists the stored ones.")
+
+
+def _decoded(row: Mapping[str, Any]) -> dict[str, Any]:
+    parsed = {name: json.loads(row[name]) for name in _JSON_COLUMNS if row.get(name)}
+    return {**row, **parsed, "created_at": row["created_at"].replace(tzinfo=UTC)}
+
+
+def _documents(run_id: str, source_ids: Collection[str]) -> list[ColumnElement[bool]]:
+    return [journal.c.run_id == run_id, journal.c.kind == "document", journal.c.key.in_(source_ids)]
+
+
+def _attach(connection: Connection, run_id: str, run: NewRun) -> None:
+    """A follow-up gets its own copies, so that it outlives the run it follows."""
+    for name, content in run.uploads.items():
+        connection.execute(insert(uploads).values(run_id=run_id, name=name, content=content))
+    if run.follows and run.earlier:
+        inherited = {
+            journal: _documents(run.follows, list(run.earlier.evidence.sources)),
+            uploads: [uploads.c.run_id == run.follows],
+        }
+        for table, conditions in inherited.items():
+            copies = select(literal(run_id), *list(table.c)[1:]).where(*conditions)
+            connection.execute(insert(table).from_select(table.c.keys(), copies))
