@@ -36,7 +36,9 @@ class Page:
     def html(self):
         meta = {"author": self.author, "article:published_time": self.published}
         blocks = [
-            f"<h2>{escape(block[3:])}</h2>" if block.startswith("## ") else f"<p>{escape(block)}</p>"
+            f"<h2>{escape(block[3:])}</h2>"
+            if block.startswith("## ")
+            else f"<p>{escape(block)}</p>"
             for block in self.text.split("\n\n")
         ]
         blocks += [f'<p>See <a href="{escape(link)}">this page</a>.</p>' for link in self.links]

@@ -1,0 +1,54 @@
+"""Has the run's search engine read a page, if it is one that can."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+
+from environment.variables import Variables
+from models.errors import CapReachedError, UnreadableError
+from models.evidence import content_id
+from models.settings import Settings
+from sources.web.caller import Caller
+from sources.web.provider import SearchProvider
+from sources.web.providers.engine import Engine, Extract, Extractor, PageOptions
+from sources.web.providers.exa import Exa
+from sources.web.search import limiter_of
+from sources.web.shared import SharedWeb
+from sources.web.urls import page_key
+from store.journal import Journal
+
+logger = logging.getLogger(__name__)
+
+
+class Extraction:
+    def __init__(
+        self,
+        providers: Sequence[SearchProvider],
+        settings: Settings,
+        variables: Variables,
+        journal: Journal,
+        shared: SharedWeb,
+    ) -> None:
+        able = [p for p in providers if isinstance(p, Engine) and isinstance(p, Extractor)]
+        able.sort(key=lambda engine: not isinstance(engine, Exa))
+        # Callers of their own, so that pages it cannot read do not stop the engine's searches.
+        self._extractors = [(p, Caller(p.name, limiter_of(p, shared), variables)) for p in able]
+        self._seconds = settings.fetch_timeout * 2
+        self._journal = journal
+        self.has_extras = any(isinstance(engine, Exa) for engine in able)
+
+    async def extract(self, url: str, options: PageOptions) -> Extract | None:
+        """Only for a page that has passed the guard, the run's limits and robots.txt."""
+        key = f"extract {content_id(page_key(url), options.model_dump_json())}"
+        try:
+            return await self._journal.once("search", key, Extract, lambda: self._ask(url, options))
+        except (UnreadableError, CapReachedError):
+            return None
+
+    async def _ask(self, url: str, options: PageOptions) -> Extract:
+        for extractor, caller in self._extractors:
+            extract = await caller.call(partial(extractor.extract, url, options), self._seconds)
+            if isinstance(extract, Extract):
+                return extract
+            logger.info("No extract of %s from %s", url, extract)
+        raise UnreadableError("no engine could read it")

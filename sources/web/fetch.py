@@ -1,0 +1,82 @@
+"""Our own reading of a page: permitted, downloaded, parsed, and really the page."""
+
+import asyncio
+
+import httpx
+from pydantic import BaseModel
+
+from environment.variables import Variables
+from models.errors import UnreadableError
+from models.evidence import Document, content_id
+from models.settings import Settings
+from sources.documents.reading import read_document
+from sources.web.download import Download, Downloader
+from sources.web.failures import GoneError, NoTextError
+from sources.web.robots import Robots
+from sources.web.shared import SharedWeb
+from sources.web.urls import Scope, clean_url, page_key
+from sources.web.walls import check_is_page
+from store.journal import Journal
+
+
+class _Fetched(BaseModel):
+    route: list[str]
+    document: Document
+
+
+class Fetcher:
+    def __init__(
+        self, settings: Settings, variables: Variables, journal: Journal, shared: SharedWeb
+    ) -> None:
+        self._settings = settings
+        self._scope = Scope.of(settings)
+        self._cache = shared.cache
+        self._downloader = Downloader(settings, variables, shared)
+        self._robots = Robots(self._downloader, journal, shared.cache, self._scope)
+        self.parsing: set[str] = set()  # keys of the pages that have arrived and are being parsed
+
+    async def fetch(self, url: str, *, live: bool = False) -> Document:
+        if live:
+            return (await self._fetch(url)).document
+        # Runs share a page only if they have the same exceptions to the guard.
+        rules = content_id(*sorted(self._settings.allow_hosts), "", *self._settings.encodings)
+        key = f"{rules} {page_key(url)}"
+        fetched = await self._cache.once(key, _Fetched, lambda: self._fetch(url))
+        for address in fetched.route:
+            self._scope.check(address)
+        return fetched.document
+
+    async def check(self, url: str) -> None:
+        """Raises if we would not fetch the page ourselves."""
+        await self._downloader.addresses(httpx.URL(url))
+        await self._permit(httpx.URL(url))
+
+    async def _permit(self, url: httpx.URL) -> None:
+        self._scope.check(str(url))
+        await self._robots.check(url)
+
+    async def _fetch(self, url: str) -> _Fetched:
+        download = await self._downloader.get(url, self._permit)
+        if not httpx.codes.is_success(download.status):
+            failure = GoneError if download.status in (404, 410) else UnreadableError
+            phrase = httpx.codes.get_reason_phrase(download.status)
+            raise failure(f"HTTP {download.status} {phrase}".strip())
+        self.parsing.add(key := page_key(url))
+        try:
+            document = await asyncio.to_thread(self._parse, download)
+        finally:
+            self.parsing.discard(key)
+        return _Fetched(route=download.route, document=document)
+
+    def _parse(self, download: Download) -> Document:
+        try:
+            document = read_document(
+                download.body,
+                clean_url(download.route[-1]),
+                media_type=download.headers.get("content-type", ""),
+                encodings=self._settings.encodings,
+            )
+        except UnreadableError as error:
+            raise NoTextError(str(error)) from None
+        check_is_page(document)
+        return document

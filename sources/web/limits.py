@@ -1,0 +1,50 @@
+"""How often, and how many at once, a provider or host may be asked."""
+
+import asyncio
+from collections import deque
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from time import monotonic
+from typing import NamedTuple
+
+import httpx
+
+
+class Rate(NamedTuple):
+    at_once: int
+    requests: int = 1
+    per_seconds: float = 0
+
+
+class Limiter:
+    """Hold one of the `slots`, then wait for your `turn`."""
+
+    def __init__(self, rate: Rate) -> None:
+        self.slots = asyncio.Semaphore(rate.at_once)
+        self.per_seconds = rate.per_seconds
+        self._starts = deque([float("-inf")] * rate.requests, maxlen=rate.requests)
+        self._paused_until = float("-inf")
+
+    async def turn(self) -> None:
+        # Each sleeper looks again on waking: another may have gone first, or been told to pause.
+        while (wait := self._next_start() - monotonic()) > 0:  # noqa: ASYNC110
+            await asyncio.sleep(wait)
+        self._starts.append(monotonic())
+
+    def pause(self, seconds: float) -> None:
+        """Hold back everyone who shares this limiter."""
+        self._paused_until = max(self._paused_until, monotonic() + seconds)
+
+    def _next_start(self) -> float:
+        return max(self._paused_until, self._starts[0] + self.per_seconds)
+
+
+def retry_after(headers: httpx.Headers) -> float | None:
+    """The Retry-After header in seconds, whether it holds a number or a date."""
+    value = headers.get("retry-after", "")
+    try:
+        if value.replace(".", "", 1).isdecimal():
+            return float(value)
+        return max(0, (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds())
+    except (TypeError, ValueError):
+        return None

@@ -1,0 +1,163 @@
+"""Reads each page once in a run: from an engine's text, by fetching, or through an extractor."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pydantic import BaseModel
+
+from environment.secrets import redact
+from environment.variables import Variables
+from models.errors import UnreadableError
+from models.evidence import Document, Problem, Reading
+from models.search import SearchHit
+from sources.documents.reading import document_from_text
+from sources.web.extraction import Extraction
+from sources.web.failures import GoneError, NoTextError, RefusedError, UnreachableError
+from sources.web.fetch import Fetcher
+from sources.web.providers.engine import PageOptions
+from sources.web.urls import Scope, clean_url, page_key
+from sources.web.walls import check_is_page
+from store.journal import Journal
+
+SHORTEST_TEASER = 80
+
+
+class _Page(BaseModel):
+    """How the reading of a page ended. Its text is the journal's document of that id."""
+
+    source_id: str = ""
+    failure: str = ""
+    citable: bool = True  # whether an engine's excerpt may stand in for the page
+
+
+class Pages:
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        extraction: Extraction,
+        journal: Journal,
+        scope: Scope,
+        variables: Variables,
+    ) -> None:
+        self._fetcher = fetcher
+        self._extraction = extraction
+        self._variables = variables
+        self._journal = journal
+        self._scope = scope
+        self._unreachable: dict[str, str] = {}
+        self._loading: set[str] = set()
+
+    async def read(self, hit: SearchHit, *, live: bool = False) -> Document:
+        hit = hit.model_copy(update={"url": clean_url(hit.url)})
+        self._scope.check(hit.url, hit.published)
+        page = await self._journal.once(
+            "page", page_key(hit.url), _Page, lambda: self._first_reading(hit, live)
+        )
+        document = await self._journal.get("document", page.source_id, Document)
+        if document is None:
+            raise (UnreadableError if page.citable else GoneError)(page.failure)
+        return document
+
+    async def reading(self, hit: SearchHit, *, live: bool = False) -> Reading:
+        """The page, or else why it is unread, with a labelled teaser if there is one."""
+        try:
+            return Reading(documents=[await self.read(hit, live=live)], found=[hit.url])
+        except UnreadableError as error:
+            reading = self.unread(hit.url, error)
+            if teaser := await self._teaser(hit, error):
+                reading.documents.append(teaser)
+            return reading
+
+    def unread(self, url: str, error: UnreadableError) -> Reading:
+        url, reason = (redact(text, self._variables) for text in (url, str(error)))
+        return Reading(found=[url], problems=[Problem(kind="unread", subject=url, reason=reason)])
+
+    def is_loading(self, url: str) -> bool:
+        """Whether the page is being waited for on the network, rather than parsed or stored."""
+        return page_key(url) in self._loading - self._fetcher.parsing
+
+    async def _teaser(self, hit: SearchHit, failure: UnreadableError) -> Document | None:
+        """The engine's excerpt of a page that exists and is allowed, but could not be read."""
+        if isinstance(failure, RefusedError | GoneError) or len(hit.snippet) < SHORTEST_TEASER:
+            return None
+        try:
+            return await self._keep(await _from_text(hit, hit.snippet, teaser=True))
+        except UnreadableError:
+            return None
+
+    async def _first_reading(self, hit: SearchHit, live: bool) -> _Page:
+        key = page_key(hit.url)
+        if key in self._unreachable and not hit.text:
+            raise UnreachableError(self._unreachable[key])
+        try:
+            document = await self._obtain(hit, live)
+            source = document.source
+            source.author = source.author or hit.author
+            source.published = source.published or hit.published
+            self._scope.check(source.url, source.published)
+        except UnreachableError as error:
+            self._unreachable[key] = str(error)
+            raise
+        except UnreadableError as error:
+            citable = not isinstance(error, RefusedError | GoneError)
+            return _Page(failure=redact(str(error), self._variables), citable=citable)
+        await self._keep(document)
+        page, reached = _Page(source_id=source.id), page_key(source.url)
+        if reached != key and not await self._journal.get("page", reached, _Page):
+            await self._journal.put("page", reached, page)
+        return page
+
+    async def _obtain(self, hit: SearchHit, live: bool) -> Document:
+        if hit.text:
+            with suppress(UnreadableError):  # the engine met a wall, which we may not
+                return await _from_text(hit, hit.text)
+        self._loading.add(key := page_key(hit.url))
+        try:
+            return await self._fetcher.fetch(hit.url, live=live)
+        except NoTextError:
+            if extract := await self._extraction.extract(hit.url, PageOptions(live=live)):
+                page = extract.page.model_copy(update={"url": hit.url})
+                page.title = hit.title or page.title
+                with suppress(UnreadableError):
+                    return await _from_text(page, page.text or "")
+            raise
+        finally:
+            self._loading.discard(key)
+
+    async def _keep(self, document: Document) -> Document:
+        """The first text of a source stays, since it may have been quoted already."""
+
+        async def new() -> Document:
+            return document
+
+        return await self._journal.once("document", document.source.id, Document, new)
+
+
+def merged(readings: Sequence[Reading]) -> Reading:
+    """In order, with each source once: two addresses may redirect to the same page."""
+    documents: dict[str, Document] = {}
+    for reading in readings:
+        for document in reading.documents:
+            documents.setdefault(document.source.id, document)
+    return Reading(
+        documents=list(documents.values()),
+        found=[url for reading in readings for url in reading.found],
+        problems=[problem for reading in readings for problem in reading.problems],
+    )
+
+
+async def _from_text(hit: SearchHit, text: str, *, teaser: bool = False) -> Document:
+    document = await asyncio.to_thread(
+        document_from_text,
+        text,
+        hit.url,
+        hit.title,
+        author=hit.author,
+        published=hit.published,
+        teaser=teaser,
+    )
+    if not document.passages:
+        raise NoTextError("no text")
+    check_is_page(document)
+    return document

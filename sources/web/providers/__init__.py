@@ -1,0 +1,1 @@
+"""The built-in search providers, one to a module."""

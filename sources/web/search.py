@@ -1,0 +1,176 @@
+"""One search: routed to the providers in turn, filtered by the run's limits, and recorded."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pydantic import BaseModel, TypeAdapter
+
+from environment.variables import Variables
+from models.errors import SettingsError
+from models.evidence import Problem, content_id
+from models.search import SearchHit, SearchRequest, SourceKind
+from models.settings import Settings
+from sources.web.caller import Caller
+from sources.web.failures import RefusedError
+from sources.web.limits import Limiter, Rate
+from sources.web.provider import SearchError, SearchProvider
+from sources.web.providers.engine import Engine
+from sources.web.providers.exa import Exa
+from sources.web.providers.queries import shorten
+from sources.web.shared import SharedWeb
+from sources.web.urls import Scope, clean_url, page_key
+from store.journal import Journal
+
+_WEB_KINDS: tuple[SourceKind, ...] = ("web", "news", "papers")
+_OWN_RATE = Rate(at_once=8)
+_KIND_OF_CATEGORY: dict[str | None, SourceKind] = {
+    "news": "news",
+    "publication": "papers",
+    "research paper": "papers",
+}
+
+
+class SearchOutcome(BaseModel):
+    """The results, with what went wrong at each provider that was asked and gave none."""
+
+    hits: list[SearchHit] = []
+    problems: list[Problem] = []
+
+
+class _UnfinishedError(Exception):
+    """Keeps a failed search out of the journal, so that a resumed run tries it again."""
+
+    def __init__(self, problems: list[Problem]) -> None:
+        self.problems = problems
+
+
+class Searcher:
+    def __init__(
+        self,
+        providers: Sequence[SearchProvider],
+        settings: Settings,
+        variables: Variables,
+        journal: Journal,
+        shared: SharedWeb,
+    ) -> None:
+        self._providers = providers
+        self._settings = settings
+        self._scope = Scope.of(settings)
+        self._journal = journal
+        self._callers = {
+            p.name: Caller(p.name, limiter_of(p, shared), variables) for p in providers
+        }
+        self.kinds = [k for k in _WEB_KINDS if any(k in _kinds_of(each) for each in providers)]
+
+    async def search(self, request: SearchRequest) -> SearchOutcome:
+        if not self._providers:
+            return _without_asking("misconfigured", "no provider is chosen; name one with --search")
+        if not any(character.isalnum() for character in request.query):
+            return _without_asking("nothing_found", "the query is empty")
+        try:
+            scope = self._scope.narrowed(Scope.of(request))
+        except SettingsError as error:  # a model's slip, not the user's
+            return _without_asking("nothing_found", str(error))
+        if scope is None:
+            return _without_asking("nothing_found", "those domains are outside --include-domain")
+        request = _normalised(request, scope)
+        key = content_id(request.model_dump_json())
+        try:
+            return await self._journal.once(
+                "search", key, SearchOutcome, lambda: self._ask_in_turn(request, scope, key)
+            )
+        except _UnfinishedError as error:
+            return SearchOutcome(problems=error.problems)
+
+    async def _ask_in_turn(self, request: SearchRequest, scope: Scope, key: str) -> SearchOutcome:
+        problems = []
+        for provider in self._route(request.kind):
+            # An empty answer is finished work, even if the next provider fails.
+            empty_key = f"{key} {provider.name}"
+            answer = await self._journal.get("search", empty_key, Problem)
+            if answer is None:
+                found = await self._ask(provider, request, scope)
+                if isinstance(found, list):
+                    return SearchOutcome(hits=found, problems=problems)
+                answer = found
+                if answer.kind == "nothing_found":
+                    await self._journal.put("search", empty_key, answer)
+            problems.append(answer)
+        if any(problem.kind != "nothing_found" for problem in problems):
+            raise _UnfinishedError(problems)
+        return SearchOutcome(problems=problems)
+
+    def _route(self, kind: SourceKind) -> list[SearchProvider]:
+        """Those that serve the kind, then the general ones. A user's list is kept whole."""
+        if kind not in _WEB_KINDS and self._settings.search:
+            return list(self._providers)
+        wanted = kind if kind in _WEB_KINDS else "web"
+        fitting = [each for each in self._providers if {wanted, "web"} & {*_kinds_of(each)}]
+        return sorted(fitting or self._providers, key=lambda each: wanted not in _kinds_of(each))
+
+    async def _ask(
+        self, provider: SearchProvider, request: SearchRequest, scope: Scope
+    ) -> list[SearchHit] | Problem:
+        async def ask() -> list[SearchHit]:
+            return _with_addresses(await provider.search(_fitted(request, provider)))
+
+        seconds = self._settings.fetch_timeout * (4 if "deep" in request.search_type else 1)
+        hits = await self._callers[provider.name].call(ask, seconds)
+        if isinstance(hits, Problem):
+            return hits
+        if allowed := [hit for hit in hits if scope.allows(hit.url, hit.published)]:
+            return allowed[: request.max_results]
+        within = " within the domain and date limits" if hits else ""
+        reason = f'nothing found{within} for "{shorten(request.query, 100)}"'
+        return Problem(kind="nothing_found", subject=provider.name, reason=reason)
+
+
+def limiter_of(provider: SearchProvider, shared: SharedWeb) -> Limiter:
+    rate = provider.rate if isinstance(provider, Engine) else _OWN_RATE
+    return shared.provider_limiter(provider.name, rate)
+
+
+def _kinds_of(provider: SearchProvider) -> tuple[SourceKind, ...]:
+    return provider.kinds if isinstance(provider, Engine) else _WEB_KINDS
+
+
+def _without_asking(kind: str, reason: str) -> SearchOutcome:
+    problem = Problem.model_validate({"kind": kind, "subject": "search", "reason": reason})
+    return SearchOutcome(problems=[problem])
+
+
+def _normalised(request: SearchRequest, scope: Scope) -> SearchRequest:
+    category = (request.category or "").strip().lower() or None
+    return SearchRequest(
+        query=shorten(request.query.encode(errors="ignore").decode(), Exa.longest_query),
+        kind=_KIND_OF_CATEGORY.get(category, request.kind),
+        max_results=max(request.max_results, 1),
+        include_domains=list(map(str, scope.include)),
+        exclude_domains=list(map(str, scope.exclude)),
+        since=scope.since,
+        category=category,
+        search_type=request.search_type.strip().lower(),
+    )
+
+
+def _fitted(request: SearchRequest, provider: SearchProvider) -> SearchRequest:
+    """Within the engine's length limit, and with a category it lacks as words of the query."""
+    if not isinstance(provider, Engine) or isinstance(provider, Exa):
+        return request.model_copy(deep=True)
+    hint = "" if request.category in _KIND_OF_CATEGORY else shorten(request.category or "", 40)
+    hint = f" {hint}" if hint not in request.query.lower() else ""
+    query = shorten(request.query, provider.longest_query - len(hint)) + hint
+    return request.model_copy(update={"query": query})
+
+
+def _with_addresses(found: object) -> list[SearchHit]:
+    """Each page once, under its clean address."""
+    hits = TypeAdapter(list[SearchHit]).validate_python(found)
+    by_page: dict[str, SearchHit] = {}
+    for hit in hits:
+        with suppress(RefusedError):
+            cleaned = hit.model_copy(update={"url": clean_url(hit.url)})
+            by_page.setdefault(page_key(hit.url), cleaned)
+    if hits and not by_page:
+        raise SearchError("none of its results has an http or https address")
+    return list(by_page.values())
