@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 
-from rich.console import Console, ConsoleOptions, RenderableType
+from rich.console import Console, ConsoleOptions, OverflowMethod, RenderableType
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
@@ -16,7 +16,7 @@ from frontends.cli.terminal import count, one_line
 from models.events import Event, Indexing
 from models.plan import TaskStatus, WorkerTask
 
-MARKS: dict[TaskStatus, str] = {
+_MARKS: dict[TaskStatus, str] = {
     "pending": "⏳",
     "in_progress": "🔄",
     "completed": "✅",
@@ -37,16 +37,17 @@ _STYLES: dict[TaskStatus, str] = {
 # When the plan is taller than the screen, the rows that matter least go first.
 _RANKS: dict[TaskStatus, int] = {"in_progress": 1, "failed": 3, "pending": 4, "completed": 5}
 _PHASE_RANK, _ACTIVITY_RANK = 0, 2
-_WIDE = 100  # columns at which a task and its activity share a row
+_WIDE, _NARROW = 100, 60  # between them, a task and its activity share a row if rows are short
 
 
 class Dashboard:
     def __init__(self, progress: Progress, console: Console | None = None) -> None:
         self._progress = progress
         self._console = console or Console(stderr=True, highlight=False)
-        self._ascii = self._console.options.ascii_only
-        self._marks = _ASCII_MARKS if self._ascii else MARKS
-        self._spinner = Spinner("line" if self._ascii else "dots", style="cyan")
+        legacy = self._console.options.ascii_only
+        self._marks = _ASCII_MARKS if legacy else _MARKS
+        self._overflow: OverflowMethod = "crop" if legacy else "ellipsis"
+        self._spinner = Spinner("line" if legacy else "dots", style="cyan")
         self._changing = threading.Lock()  # another thread draws
         self._live = Live(self, console=self._console, refresh_per_second=6, redirect_stdout=False)
 
@@ -72,19 +73,22 @@ class Dashboard:
             middle = self._middle(options.max_width, room)
         for row in [*top, *middle, *([Text()] if middle else []), *bottom]:
             if isinstance(row, Text):
-                row.truncate(options.max_width, overflow="crop" if self._ascii else "ellipsis")
+                row.truncate(options.max_width, overflow=self._overflow)
             yield row
 
-    def _status(self) -> Text:
+    def _status(self) -> RenderableType:
         stage, model = self._progress.stage, self._progress.model
-        status = Text()
-        if self._live.is_started:
-            status = Text.assemble(self._spinner.render(self._console.get_time()), " ")  # type: ignore[arg-type]
-        label = "Indexing" if self._indexing() else STAGES[stage] if stage else "Starting"
-        if not self._live.is_started and stage not in ("completed", "failed"):
-            label = "Stopped"
-        status.append(label, "red" if stage == "failed" else "cyan")
-        return status.append(f"  model: {one_line(model)}" if model else "", "dim")
+        running = self._live.is_started
+        if stage and (running or stage in ("completed", "failed")):
+            label = STAGES[stage]
+        else:
+            label = ("Indexing" if self._indexing() else "Starting") if running else "Paused"
+        status = Text.assemble(
+            (label, "red" if stage == "failed" else "cyan"),
+            (f"  model: {one_line(model)}" if model else "", "dim"),
+        )
+        self._spinner.update(text=status)
+        return self._spinner.render(self._console.get_time()) if running else status
 
     def _indexing(self) -> Indexing | None:
         files = self._progress.indexing
@@ -95,23 +99,28 @@ class Dashboard:
             return [_bar(files)]
         if self._progress.sections and self._live.is_started:
             return [*self._sections(width, room)]
-        return [*_fit(list(self._plan(width)), room)]
+        rows = list(self._plan(width, side_by_side=width >= _WIDE))
+        if not self._live.is_started:  # the last frame may scroll
+            return [row for _, row in rows]
+        if len(rows) > room and width >= _NARROW:
+            rows = list(self._plan(width, side_by_side=True))
+        return [*_fit(rows, room)]
 
-    def _plan(self, width: int) -> Iterator[tuple[int, Text]]:
+    def _plan(self, width: int, *, side_by_side: bool) -> Iterator[tuple[int, Text]]:
         for phase in self._progress.phases:
             done = sum(task.status == "completed" for task in phase.worker_tasks)
             tally = (f"  {done}/{len(phase.worker_tasks)}", "dim")
             yield _PHASE_RANK, Text.assemble(_row(phase.name, "bold cyan"), tally)
             for task in phase.worker_tasks:
-                yield from self._task(task, width)
+                yield from self._task(task, width // 2 if side_by_side else None)
 
-    def _task(self, task: WorkerTask, width: int) -> Iterator[tuple[int, Text]]:
+    def _task(self, task: WorkerTask, name_width: int | None) -> Iterator[tuple[int, Text]]:
         row = Text.assemble(f"  {self._marks[task.status]} ", _row(task.name, _STYLES[task.status]))
         activity = _row(self._progress.activities.get(task.task_id, ""), "dim")
         if not activity or task.status not in ("in_progress", "failed"):
             yield _RANKS[task.status], row
-        elif width >= _WIDE:
-            row.truncate(width // 2, overflow="ellipsis", pad=True)
+        elif name_width:
+            row.truncate(name_width, overflow=self._overflow, pad=True)
             yield _RANKS[task.status], Text.assemble(row, "  ", activity)
         else:
             yield _RANKS[task.status], row
@@ -123,8 +132,9 @@ class Dashboard:
         share = room // len(sections) - 1
         for section in sections:
             yield Text.assemble(f"{self._marks['completed']} ", _row(section.heading, "bold"))
-            body = section.text.split("\n", 1)[-1] if section.text.startswith("#") else section.text
-            for line in _row(body[: width * share]).wrap(self._console, max(width - 3, 1))[:share]:
+            lines = [line for line in section.text.splitlines() if line and line[0] != "#"][:share]
+            body = Text("\n").join(_row(line[: width * share]) for line in lines)
+            for line in body.wrap(self._console, max(width - 3, 1))[:share]:
                 yield Text.assemble("   ", line)
 
     def _totals(self, width: int) -> list[Text]:

@@ -6,14 +6,13 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import aclosing
 from typing import NamedTuple, get_args
 
-from llm.budget import Budget
-from llm.client import Models
 from pydantic import BaseModel
-from sources.web.client import Web
 
 from environment.variables import Variables, research_home
 from frontends.cli.log import HOW_TO_ADD_A_MODEL
 from frontends.cli.terminal import count
+from llm.budget import Budget
+from llm.client import Models
 from models.errors import ResearchError
 from models.prompt import Prompt
 from models.search import SearchRequest
@@ -21,6 +20,7 @@ from models.settings import Settings
 from models.usage import Role
 from runs.stored import Runs
 from sources.mcp_tools import open_mcp_tools, read_mcp_servers
+from sources.web.client import Web
 from store.journal import Journal
 
 _PATIENCE_SECONDS = 120  # a local model may have to be loaded first

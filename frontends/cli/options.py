@@ -81,7 +81,7 @@ def add_destination_option(
     required: bool = False,
 ) -> None:
     parser.add_argument(
-        "-o", "--output", type=user_path, metavar="FILE", help=purpose, required=required
+        "-o", dest="output", type=user_path, metavar="FILE", help=purpose, required=required
     )
 
 

@@ -9,6 +9,7 @@ from models.events import (
     ActionStarted,
     Event,
     Indexing,
+    Notice,
     PlanMade,
     RunStarted,
     SectionChecked,
@@ -41,6 +42,7 @@ class Progress:
     activities: dict[str, str] = field(default_factory=dict)  # by task
     sources: set[str] = field(default_factory=set)
     sections: list[SectionChecked] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     started: float = field(default_factory=time.monotonic)
 
@@ -71,6 +73,8 @@ class Progress:
                 self.sources.add(event.url)
             case SectionChecked():
                 self.sections.append(event)
+            case Notice():
+                self.notices.append(event.message)
             case UsageChanged():
                 self.usage = event.usage
                 self.started = min(self.started, time.monotonic() - event.usage.seconds)

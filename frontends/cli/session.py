@@ -15,7 +15,7 @@ from frontends.cli.output import default_destination, show_result
 from frontends.cli.plan_mirror import PlanMirror
 from frontends.cli.progress import Progress
 from frontends.cli.terminal import command_line, one_line, say
-from models.errors import ResearchError
+from models.errors import ResearchError, SettingsError
 from models.plan import Reply
 from models.result import RunResult
 from models.run import RunRecord
@@ -60,6 +60,10 @@ class Session:
                         if self._progress.is_news(event):
                             view.show(event)
                             await self._mirror.update(event)
+            except SettingsError:
+                if not await self._runs.list(self._run_id):  # one that never began is not kept
+                    self._args.run_id = ""
+                raise
             finally:
                 view.close()
         return await self._runs.get(self._run_id)
@@ -84,7 +88,8 @@ class Session:
         )
         if result.status == "failed":
             show_result(result, as_json=self._args.json)
-            say("\n".join(["No report was written.", *map(one_line, result.errors)]))
+            untold = [error for error in result.errors if error not in self._progress.notices]
+            say("\n".join([*map(one_line, untold), "No report was written."]))
             return 1
         path = self._output or default_destination(record.query)
         fault = await self._save(path)
@@ -93,11 +98,7 @@ class Session:
         show_result(result, as_json=self._args.json)
         say(fault or f"Saved to {path} (run {self._run_id})")
         if record.resumable:
-            say(
-                "\n".join(
-                    [*map(one_line, result.errors[-1:]), "This is a brief of what was found."]
-                )
-            )
+            say("The run stopped early, so this is a brief of what it had found.")
         return 1 if fault else 0
 
     async def _save(self, path: Path) -> str:
