@@ -113,11 +113,6 @@ class Dispatcher(Runs, ABC):
     async def _linger(self, run_id: str) -> None:
         await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
-    def _log_failure(self, run_id: str, error: Exception) -> None:
-        cause = redact(str(error), self._host.variables)
-        unforeseen = not isinstance(error, ResearchError)
-        logger.warning("Run %s stopped: %s", run_id, cause, exc_info=unforeseen)
-
 
 class InProcess(Dispatcher):
     """At most `limit` runs at once, in order, sharing connections, pages and rate limits."""
@@ -170,4 +165,6 @@ class InProcess(Dispatcher):
             async with self._turns:
                 await self._carry_out(run_id, lambda _: None)
         except Exception as error:
-            self._log_failure(run_id, error)
+            cause = redact(str(error), self._host.variables)
+            unforeseen = not isinstance(error, ResearchError)
+            logger.warning("Run %s stopped: %s", run_id, cause, exc_info=unforeseen)

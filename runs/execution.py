@@ -66,7 +66,9 @@ class Execution:
             await self._recorder.save(ending.status, ending.changes, *ending.events)
             return
         error = next((each for each in (ending, watched) if isinstance(each, Exception)), None)
-        result = self._failure(error) if error and not isinstance(error, StoreError) else None
+        result = None
+        if error and not isinstance(error, StoreError):  # which a worker should try again
+            result = failure(self._record, self._cause(error))
         with suppress(StoreError):  # a run that nobody holds counts as interrupted anyway
             await self._recorder.save("interrupted", {"result": result})
         if error:
@@ -145,7 +147,7 @@ class Execution:
         self, error: RunError, graph: ResearchGraph, settings: Settings
     ) -> Ending:
         """The brief is written beside the checkpoint, which stays unfinished for a resume."""
-        cause = redact(str(error), self._host.variables)
+        cause = self._cause(error)
         values = (await graph.aget_state(self._config)).values
         state = AgentState.model_validate(values) if values else self._first_state()
         state.usage = self._recorder.usage
@@ -153,11 +155,11 @@ class Execution:
         changes = {"result": RunResult.of(state), "evidence": state.evidence}
         return Ending("interrupted", changes, [Notice(message=cause)])
 
-    def _failure(self, error: Exception) -> RunResult:
-        """The brief of an earlier stretch, if there is one, is worth keeping."""
-        record = self._record
-        cause = redact(str(error) or type(error).__name__, self._host.variables)
-        result = record.result or RunResult(
-            run_id=record.run_id, query=record.query, status="failed"
-        )
-        return result.model_copy(update={"errors": [cause], "usage": self._recorder.usage})
+    def _cause(self, error: Exception) -> str:
+        return redact(str(error) or type(error).__name__, self._host.variables)
+
+
+def failure(record: RunRecord, cause: str) -> RunResult:
+    """A failed result, or the brief of an earlier stretch if there is one, with the new cause."""
+    empty = RunResult(run_id=record.run_id, query=record.query, status="failed", usage=record.usage)
+    return (record.result or empty).model_copy(update={"errors": [cause]})

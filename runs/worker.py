@@ -1,7 +1,6 @@
 """A process that carries out queued runs, and takes over those of workers that died."""
 
 import asyncio
-import logging
 from collections.abc import Callable
 from contextlib import aclosing, suppress
 from datetime import UTC, datetime, timedelta
@@ -10,15 +9,13 @@ from procrastinate import JobContext, RetryStrategy
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Job
 
+from environment.secrets import redact
 from models.errors import RunError, SettingsError
-from models.result import RunResult
-from runs.execution import Execution
+from runs.execution import Execution, failure
 from runs.queue import QUEUE, TASK, Queued
 from sources.web.shared import SharedWeb
 from store.claim import Claim, locked
 from store.errors import RunBusyError, RunTakenError, StoreError
-
-logger = logging.getLogger(__name__)
 
 MOST_ATTEMPTS = 5
 SECONDS_BETWEEN_SWEEPS = 2.0
@@ -27,16 +24,17 @@ _SWEEPER = "sweeper"
 _A_DAY = 86_400
 
 
-async def work(concurrency: int, on_ready: Callable[[], None] = lambda: None) -> None:
+async def work(concurrency: int, say: Callable[[str], None]) -> None:
     """Takes runs until cancelled. Those under way then go back to the queue."""
-    async with Worker() as worker:
-        on_ready()
+    async with Worker(say) as worker:
+        say(f"Taking up to {concurrency} runs at once.")
         await worker.serve(concurrency)
 
 
 class Worker(Queued):
-    def __init__(self) -> None:
+    def __init__(self, say: Callable[[str], None]) -> None:
         super().__init__()
+        self._say = say
         if self._database_url is None:
             raise SettingsError("A worker takes its runs from Postgres. Set RESEARCH_DATABASE_URL.")
 
@@ -69,7 +67,7 @@ class Worker(Queued):
                 except StoreError:
                     raise
                 except Exception as error:
-                    self._log_failure(run_id, error)
+                    self._say(f"Run {run_id}: {redact(str(error), self._host.variables)}")
                     await self._store.request_stop(run_id)
         except asyncio.CancelledError:  # a shutdown is not the run's fault, so it costs no attempt
             await self._store.database.write(lambda c: self._add_job(c, run_id), run_id)
@@ -82,19 +80,12 @@ class Worker(Queued):
             if not await claim.take(only_if_queued=True):
                 return
             if attempts_before < MOST_ATTEMPTS:
-                logger.info("Run %s: attempt %d", run_id, attempts_before + 1)
+                self._say(f"Run {run_id}: started, attempt {attempts_before + 1}")
                 await Execution(self._host, claim, record, lambda _: None).carry_out()
-                return
-            cause = f"Set aside after {MOST_ATTEMPTS} attempts that each lost their worker."
-            logger.warning("Run %s: %s", run_id, cause)
-            result = RunResult(
-                run_id=run_id,
-                query=record.query,
-                status="failed",
-                errors=[cause],
-                usage=record.usage,
-            )
-            await claim.save({"result": result}, status="interrupted")
+            else:
+                cause = f"Set aside after {MOST_ATTEMPTS} attempts that each lost their worker."
+                await claim.save({"result": failure(record, cause)}, status="interrupted")
+            self._say(f"Run {run_id}: {(await self._store.record(run_id)).status}")
 
     async def _sweep_when_elected(self) -> None:
         """One worker sweeps for all. When it dies, its lock elects the next."""

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Protocol
 from sqlalchemy import Connection, Engine, Table
 
 if TYPE_CHECKING:
-    from langgraph.checkpoint.base import BaseCheckpointSaver, SerializerProtocol
+    from langgraph.checkpoint.base import BaseCheckpointSaver
+    from langgraph.checkpoint.serde.base import SerializerProtocol
     from sqlalchemy.dialects import postgresql, sqlite
 
 

@@ -62,7 +62,7 @@ class Claim:
         columns = runs.c["status", "queued", "today", "earlier", "reply"]
 
         def take(connection: Connection) -> bool:
-            row = connection.execute(select(columns).where(this_run).with_for_update()).first()
+            row = connection.execute(select(*columns).where(this_run).with_for_update()).first()
             if row is None:
                 raise unknown_run(self.run_id)
             idle = row.status in ("completed", "failed") or (
@@ -151,7 +151,7 @@ class StoredJournal(Journal):
 
     async def _select(self, **equal: str) -> dict[str, str]:
         run_id = self._claim.run_id
-        query = select(journal.c["key", "entry"]).filter_by(run_id=run_id, **equal)
+        query = select(*journal.c["key", "entry"]).filter_by(run_id=run_id, **equal)
         rows = await self._claim.database.read(lambda c: c.execute(query).all(), run_id)
         return dict(sorted((row.key, row.entry) for row in rows))
 

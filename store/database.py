@@ -28,6 +28,7 @@ class Database:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self._lanes = [ThreadPoolExecutor(1, "store") for _ in range(backend.threads)]
+        self._errors: tuple[type[Exception], ...] = (DBAPIError, *backend.errors)
         self._set_up: set[Callable[[], None]] = set()
 
     async def open(self) -> None:
@@ -74,7 +75,7 @@ class Database:
         while True:
             try:
                 return work()
-            except (DBAPIError, *self.backend.errors) as error:
+            except self._errors as error:
                 cause = getattr(error, "orig", error)
                 if not self.backend.worth_retrying(cause, time.monotonic() - started):
                     raise StoreError(self.backend.explain(cause)) from None

@@ -34,7 +34,7 @@ class MemoryIndex:
     async def unindexed(self) -> dict[tuple[str, str], Document]:
         """A few documents that `add` has not seen, by run and source id."""
         keys = (
-            select(journal.c["run_id", "key", "entry"])
+            select(*journal.c["run_id", "key", "entry"])
             .where(journal.c.kind == "document", journal.c.run_id.in_(self._earlier))
             .where(~exists().where(_ITS_DOCUMENT))
             .limit(_DOCUMENTS_PER_TRANSACTION)
@@ -68,7 +68,7 @@ class MemoryIndex:
     async def document(self, source_id: str) -> Document | None:
         """The copy that was read last, with the day it was read."""
         query = (
-            select(journal.c["entry", "written_on"])
+            select(*journal.c["entry", "written_on"])
             .join(memory, _ITS_DOCUMENT)
             .join(runs, runs.c.run_id == memory.c.run_id)
             .where(memory.c.source_id == source_id, memory.c.run_id.in_(self._earlier))

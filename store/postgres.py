@@ -15,7 +15,8 @@ from models.errors import SettingsError
 from models.evidence import content_id
 
 if TYPE_CHECKING:
-    from langgraph.checkpoint.base import BaseCheckpointSaver, SerializerProtocol
+    from langgraph.checkpoint.base import BaseCheckpointSaver
+    from langgraph.checkpoint.serde.base import SerializerProtocol
 
 SILENT_SECONDS = 15  # after which the server takes a frozen or cut-off process for dead
 OUTAGE_SECONDS = 120  # how long a lost database is waited for

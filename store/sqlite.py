@@ -11,7 +11,8 @@ from sqlalchemy import Connection, StaticPool, Table, create_engine
 from sqlalchemy.dialects.sqlite import Insert, insert
 
 if TYPE_CHECKING:
-    from langgraph.checkpoint.base import BaseCheckpointSaver, SerializerProtocol
+    from langgraph.checkpoint.base import BaseCheckpointSaver
+    from langgraph.checkpoint.serde.base import SerializerProtocol
 
 _BUSY_SECONDS = 60
 
@@ -66,7 +67,7 @@ class Sqlite:
         assert driver is not None
         saver = SqliteSaver(driver, serde=serde)
         # Its own cursor commits even after an error, which could keep half of a step's writes.
-        saver.cursor = lambda transaction=True: closing(driver.cursor())  # type: ignore[method-assign,assignment,misc]
+        saver.cursor = lambda transaction=True: closing(driver.cursor())  # type: ignore[method-assign,assignment,return-value]
         return saver
 
     def set_up_checkpoints(self) -> None:
