@@ -1,61 +1,37 @@
 """How well passages answer a question, alone or in a chain where each leads to the next."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
+from agents.extractive.clues import Clue, Line, as_phrase
 from agents.extractive.question import keywords, names_in
-from models.evidence import Passage, Source
 from sources.ranking import rarity
 from sources.text import terms
 
 LONGEST_CHAIN = 4
 BEAM = 8
 ENOUGH_COVERAGE = 0.4  # of the question's weight, for one passage to bear on it
+LEAST_RARITY = 0.5  # a search returns its own words, so they look commoner than they are
 NAME_WEIGHT = 1.3
-SUBJECT_BONUS = 0.2  # the question names what the source is about
-LINK_BONUS = 0.2
-UNLINKED_SHARE = 0.5
-STEP_COST = 0.12
-FLOOR = 0.5
-RETURN_SHARE = 0.5
 
-_TITLE_TAIL = re.compile(r" \(| [-–—|] |, ")
-
-
-class Clue:
-    """A passage, analysed once."""
-
-    def __init__(self, passage: Passage, source: Source) -> None:
-        self.passage, self.source = passage, source
-        body = terms(passage.text)
-        self.label = frozenset(terms(f"{source.title}\n{passage.heading}"))
-        self.counts = Counter(body)
-        self.length = len(body)
-        self.line = _line(body)
-        self.subject = _line(terms(_TITLE_TAIL.split(source.title)[0]))
-
-    @cached_property
-    def names(self) -> dict[str, str]:
-        """As they are written, by their terms."""
-        return {_line(terms(name)): name for name in names_in(self.passage.text)}
-
-    def mentions(self, name: str) -> bool:
-        return name in self.line or name in self.subject
-
-    def strength(self, term: str) -> float:
-        """From 0 to 1: a term in the title says more than one in passing."""
-        count = self.counts[term] + 2 * (term in self.label)
-        return count / (count + 0.15 + 0.15 * self.length / 50)
+# A chain scores the share of the question that it covers, from 0 to 1, and then:
+SUBJECT_BONUS = 0.2  # for a source about something that the question names
+LINK_BONUS = 0.15  # for a passage tied by a name to one before it
+STEP_COST = 0.1  # for each passage after the first
+SCATTERED_SHARE = 0.7  # of a term outside the passage's best sentence
+RESTATED_SHARE = 0.15  # of a term that the chain already holds
+UNLINKED_SHARE = 0.5  # of what a passage adds, if nothing ties it to the chain
+UNREADABLE_SHARE = 0.6  # for code, menus and lists of contents
+SAME_TITLE_SHARE = 0.95  # for each better passage under the same title
+MENTION = 0.5
 
 
-@dataclass(frozen=True)
-class Chain:
-    clues: tuple[Clue, ...] = ()
-    covered: tuple[float, ...] = ()  # how strongly it holds each of the question's terms
-    score: float = 0
+class Chain(NamedTuple):
+    clues: tuple[Clue, ...]
+    covered: tuple[float, ...]  # how strongly it holds each of the question's terms
+    score: float
 
 
 class Pool:
@@ -63,130 +39,137 @@ class Pool:
 
     def __init__(self, question: str, clues: list[Clue]) -> None:
         self.question, self.clues = question, clues
-        self._line = _line(terms(question))
-        self._names = [_line(terms(name)) for name in names_in(question)]
+        self._phrase = as_phrase(terms(question))
+        self.names = [as_phrase(terms(name)) for name in names_in(question)]
         self.weights = self._weigh(keywords(question))
-        self._strengths = {each: tuple(map(each.strength, self.weights)) for each in clues}
+        self._strengths = {clue: self._strengths_in(clue) for clue in clues}
         self._links: dict[Clue, dict[Clue, float]] = {}
 
-    def coverage(self, clues: Iterable[Clue]) -> float:
-        return 1 - sum(self.weights[term] for term in self.missing(clues)) if self.weights else 0
+    def weight_of(self, held: Iterable[str]) -> float:
+        own = set(held)
+        return sum(weight for term, weight in self.weights.items() if term in own)
 
-    def missing(self, clues: Iterable[Clue]) -> list[str]:
-        held = [each for clue in clues for each in (clue.counts, clue.label)]
-        return [term for term in self.weights if not any(term in each for each in held)]
+    def best_line(self, clue: Clue) -> Line:
+        return max(clue.lines, key=lambda line: self.weight_of([*line.terms, *clue.label]))
+
+    def covered(self, clues: Sequence[Clue]) -> list[str]:
+        return [term for term in self.weights if any(clue.strength(term) for clue in clues)]
 
     def bears(self, clue: Clue) -> bool:
         """Whether the passage shares more with the question than an incidental word or two."""
-        matched = len(self.weights) - len(self.missing([clue]))
-        if named := [name for name in self._names if clue.mentions(name)]:
-            return matched >= min(2, len(self.weights)) or clue.subject in named
-        needed = ENOUGH_COVERAGE * (1.5 if self._names else 1)
-        return self.coverage([clue]) >= needed and matched >= min(2, len(self.weights))
+        if clue.is_vouched:
+            return True
+        held = self.covered([clue])
+        several = len(held) >= min(2, len(self.weights))
+        if named := [name for name in self.names if clue.mentions(name)]:
+            return several or clue.subject in named
+        return several and self.weight_of(held) >= ENOUGH_COVERAGE * (1.5 if self.names else 1)
 
     @cached_property
     def chains(self) -> list[Chain]:
         """Best first. Each starts at a passage that bears on the question."""
-        start = Chain(covered=(0.0,) * len(self.weights))
-        level = [self._extended(start, clue) for clue in self.clues if self.bears(clue)]
+        empty = Chain((), (0.0,) * len(self.weights), 0)
+        level = _best(self._extended(empty, clue) for clue in self.clues if self.bears(clue))
         chains = list(level)
         for _ in range(LONGEST_CHAIN - 1):
-            longer = (
-                extended
-                for chain in _best(level)[:BEAM]
-                for clue in self.clues
-                if clue not in chain.clues
-                and (extended := self._extended(chain, clue)).score > chain.score - STEP_COST / 2
-            )
-            level = list(longer)
+            level = _best(longer for chain in level[:BEAM] for longer in self._extensions(chain))
             chains += level
         return _best(chains)
 
     @cached_property
     def scores(self) -> dict[Clue, float]:
-        """The passages worth keeping, best first."""
-        scores: dict[Clue, float] = {}
-        best = [chain for chain in self.chains if len(chain.clues) <= 2]
-        for chain in [*self.chains[:1], *best]:
-            for clue in chain.clues:
-                scores.setdefault(clue, chain.score)
-        return scores
+        """The passages worth keeping: the best chain, then others by the best pair they are in."""
+        if not self.chains:
+            return {}
+        leader = self.chains[0]
+        scores = dict.fromkeys(leader.clues, leader.score)
+        titles = Counter(clue.source.title for clue in leader.clues)
+        for chain in self.chains:
+            for clue in chain.clues if len(chain.clues) <= 2 else ():
+                if clue not in scores:
+                    scores[clue] = chain.score * SAME_TITLE_SHARE ** titles[clue.source.title]
+                    titles[clue.source.title] += 1
+        return dict(sorted(scores.items(), key=lambda each: -each[1]))
 
     def bridges(self, clue: Clue) -> dict[str, float]:
-        """The names that the passage adds to the question's, by how much they might lead to."""
+        """The names that the passage adds to the question's, worth less the commoner they are."""
         bridges = {}
         for name in dict.fromkeys([clue.subject, *clue.names]):
-            if name.strip() and name not in self._line:
+            if name.strip() and name not in self._phrase:
                 holding = {each.source.id for each in self.clues if each.mentions(name)}
-                bridges[name] = min(1, (2 / len(holding | {clue.source.id})) ** 0.5)
+                bridges[name] = (2 / max(len(holding), 2)) ** 0.5
         return bridges
 
     def _weigh(self, asked: list[str]) -> dict[str, float]:
         holding = [sum(bool(clue.strength(term)) for clue in self.clues) for term in asked]
-        in_names = "".join(self._names).split()
+        in_names = "".join(self.names).split()
         weights = {}
         for index, term in enumerate(asked):
             # A pair of characters that no passage holds, beside one that some do, is no word.
-            straddles = len(term) == 2 and not term.isascii() and not holding[index]
-            if not (straddles and any(holding[max(index - 1, 0) : index + 2])):
-                weight = FLOOR + rarity(max(holding[index], 1), len(self.clues) + 1)
+            unknown_pair = len(term) <= 2 and not term.isascii() and not holding[index]
+            if not (unknown_pair and any(holding[max(index - 1, 0) : index + 2])):
+                weight = LEAST_RARITY + rarity(max(holding[index], 1), len(self.clues) + 1)
                 weights[term] = weight * (NAME_WEIGHT if term in in_names else 1)
         total = sum(weights.values())
         return {term: weight / total for term, weight in weights.items()}
 
+    def _strengths_in(self, clue: Clue) -> tuple[float, ...]:
+        together = clue.label.union(self.best_line(clue).terms)
+        share = 1 if clue.is_readable else UNREADABLE_SHARE
+        return tuple(
+            clue.strength(term) * share * (1 if term in together else SCATTERED_SHARE)
+            for term in self.weights
+        )
+
+    def _extensions(self, chain: Chain) -> Iterable[Chain]:
+        for clue in self.clues:
+            if clue not in chain.clues:
+                longer = self._extended(chain, clue)
+                if longer.score > chain.score - STEP_COST / 2:
+                    yield longer
+
     def _extended(self, chain: Chain, clue: Clue) -> Chain:
         strengths = self._strengths[clue]
         rows = zip(self.weights.values(), chain.covered, strengths, strict=True)
-        gain = sum(weight * max(new - old, 0.15 * new) for weight, old, new in rows)
-        is_new = all(clue.subject != each.subject for each in chain.clues)
-        named = is_new and bool(clue.subject.strip()) and clue.subject in self._line
+        gain = sum(weight * max(new - old, RESTATED_SHARE * new) for weight, old, new in rows)
+        named = clue.subject in self._phrase and all(
+            clue.subject != each.subject for each in chain.clues
+        )
         if chain.clues:
-            link = max(self._link(each, clue) for each in chain.clues)
-            share = 1 if named else UNLINKED_SHARE + (1 - UNLINKED_SHARE) * min(1, link * 2)
+            link = max(self._links_of(each)[clue] for each in chain.clues)
+            share = 1 if named else min(1, UNLINKED_SHARE + link)
             gain = gain * share + LINK_BONUS * link - STEP_COST
         if named:
-            gain += SUBJECT_BONUS * min(
-                1, 4 * sum(self.weights.get(t, 0) for t in clue.subject.split())
-            )
+            gain += min(SUBJECT_BONUS, 4 * SUBJECT_BONUS * self.weight_of(clue.subject.split()))
         covered = tuple(map(max, chain.covered, strengths))
         return Chain((*chain.clues, clue), covered, chain.score + gain)
 
-    def _link(self, one: Clue, other: Clue) -> float:
-        """From 0 to 1: strongest where one names what the other is about."""
-        if one not in self._links:
-            bridges = self.bridges(one)
-            self._links[one] = {each: self._tie(one, each, bridges) for each in self.clues}
-        return self._links[one][other]
+    def _links_of(self, clue: Clue) -> dict[Clue, float]:
+        if clue not in self._links:
+            bridges = self.bridges(clue)
+            self._links[clue] = {each: self._link(clue, each, bridges) for each in self.clues}
+        return self._links[clue]
 
-    def _tie(self, one: Clue, other: Clue, bridges: Mapping[str, float]) -> float:
-        if other.subject == one.subject:
+    def _link(self, one: Clue, other: Clue, bridges: Mapping[str, float]) -> float:
+        """From 0 to 1: strongest where one names what the other is about."""
+        if other.subject == one.subject or not (one.is_readable or other.is_readable):
             return 0
-        if other.subject.strip() and other.subject in one.line and other.subject not in self._line:
+        if (
+            other.subject.strip()
+            and other.subject in one.body
+            and other.subject not in self._phrase
+        ):
             return 1
         shared = (
-            worth * (0.9 if name in other.subject else 0.8 if name == one.subject else RETURN_SHARE)
+            worth * (0.9 if name in other.subject or name == one.subject else MENTION)
             for name, worth in bridges.items()
             if other.mentions(name)
         )
         return max(shared, default=0)
 
 
-def clues_from(passages: Iterable[Passage], sources: Mapping[str, Source]) -> list[Clue]:
-    """Each text once."""
-    clues: dict[str, Clue] = {}
-    for passage in passages:
-        clue = Clue(passage, sources[passage.source_id])
-        clues.setdefault(clue.line, clue)
-    return list(clues.values())
-
-
-def _best(chains: list[Chain]) -> list[Chain]:
+def _best(chains: Iterable[Chain]) -> list[Chain]:
     by_members: dict[frozenset[Clue], Chain] = {}
     for chain in sorted(chains, key=lambda chain: -chain.score):
         by_members.setdefault(frozenset(chain.clues), chain)
     return list(by_members.values())
-
-
-def _line(words: list[str]) -> str:
-    """Terms as a string in which `in` finds whole phrases."""
-    return f" {' '.join(words)} "

@@ -1,5 +1,6 @@
 """What a question asks about: its keywords, its names and its separate parts."""
 
+import calendar
 import re
 
 from sources.text import STOP_WORDS, split_sentences, terms
@@ -19,10 +20,17 @@ _FRAMING = re.compile(
     r"|(?:work|mean)(?=\s?\?))\b|介绍|解释|教えて(?:ください)?",
     re.IGNORECASE,
 )
+_FACTUAL = re.compile(
+    r"\b(?:who|whom|when(?= (?:was|were|did|is|does|will))|where|which|what|how (?:many|much|long"
+    r"|old|far|tall|high|big))\b|多少|多[长高大久]|哪|谁|何时|什么时候|いつ|どこ|誰",
+    re.IGNORECASE,
+)
+_OPEN_ENDED = re.compile(r"\b(?:why|what (?:are|were)|explain|describe)\b|哪些", re.IGNORECASE)
 _TOKEN = re.compile(r"\w+(?:[.'’&-]\w+)*|\S")
 _IDENTIFIER = re.compile(r"[a-z]{2}\.[A-Za-z]{2}|[a-z]_[a-z]|[a-z][A-Z]")
 _BRACKETED = re.compile(r"[《「『“\"`]([^《》「」『』“”\"`\n]{2,60})[》」』”\"`]|([ァ-ヺー]{4,30})")
 _WITHIN_NAMES = frozenset(["of", "the", "de", "del", "la", "van", "von", "der", "da", "di"])
+_MONTHS = frozenset(calendar.month_name)
 _NO_NAME = STOP_WORDS | _WITHIN_NAMES
 _POINTS_BACK = re.compile(
     r"\b(?:it|its|they|their|them|he|his|him|she|her|this|that|these|those|there)\b|^and\b|[它他她这那]",
@@ -63,7 +71,7 @@ def names_in(text: str) -> list[str]:
             if len(run) > 1 or (run and (index > 1 or not run[0].istitle())):
                 names.append(_trimmed(run))
             run = []
-    return [name for name in dict.fromkeys(names) if terms(name)]
+    return [name for name in dict.fromkeys(names) if terms(name) and name not in _MONTHS]
 
 
 def parts_of(query: str, earlier: str = "") -> list[str]:
@@ -94,6 +102,11 @@ def sides_of(question: str) -> list[str]:
         return []
     others = ("|".join(re.escape(each) for each in names if each not in name) for name in names)
     return [" ".join(re.sub(other, " ", _unframed(question)).split()) for other in others if other]
+
+
+def asks_for_a_fact(question: str) -> bool:
+    is_open = _OPEN_ENDED.search(question) or _COMPARING.search(question)
+    return bool(_FACTUAL.search(question)) and not is_open
 
 
 def _unframed(question: str) -> str:

@@ -1,48 +1,55 @@
 """The sentences of a passage that are worth quoting, with enough around them to stand alone."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 
-from sources.text import count_words, split_sentences, terms
+from agents.extractive.clues import Clue, Line
+
+MOST_ROWS = 5
+TOO_SHORT = 15  # words, for a quotation that could be longer
 
 _LEANS_BACK = re.compile(
     r"(?:It|Its|They|Their|He|His|She|Her|This|That|These|Those|Such|Other|Otherwise|However|But"
-    r"|Instead|Then|Also|Thus|Therefore|In (?:this|that|contrast|addition))\b|[它他她这其该但此因]"
-    r"|それ|これ|その|この|しかし"
+    r"|Instead|Then|Also|Thus|Therefore|(?:In|At) (?:this|that|contrast|addition))\b"
+    r"|[它他她这其该但此因]|それ|これ|その|この|しかし"
 )
-_FINISHED = re.compile(r"[.!?。！？؟।][\"'”’»)\]」』）*\d\[]{0,8}$")
 
 
-def is_prose(sentence: str) -> bool:
-    """False for menus, contents lists and code."""
-    return bool(_FINISHED.search(sentence)) and count_words(sentence) >= 3
+def quotation(clue: Clue, worth: Callable[[Line], float], words: int) -> list[Line]:
+    """The best line, and as many neighbours as help it and fit into `words`."""
+    lines = clue.lines
+    if clue.passage.kind == "table":
+        return _rows(lines, worth)
+    values = [worth(line) * (1 if line.is_prose else 0.5) for line in lines]
+    first = last = best = values.index(max(values))
 
+    def appeal(index: int, beside: int) -> float:
+        """How much a line would add next to the one at `beside`. Zero keeps it out."""
+        length = sum(line.words for line in lines[first : last + 1])
+        if not 0 <= index < len(lines) or length + lines[index].words > words:
+            return 0
+        line, earlier, later = lines[index], lines[min(index, beside)], lines[max(index, beside)]
+        if index > beside and not line.is_prose:  # the items of a list that was announced
+            return float(lines[best].text.endswith((":", "：")) and not earlier.is_prose)
+        if not line.is_prose:
+            return 0
+        if index < beside and _LEANS_BACK.match(later.text):
+            return 3
+        near = earlier.paragraph == later.paragraph and (abs(index - best) == 1 or values[index])
+        if near or length < TOO_SHORT or values[index] > values[best] / 2:
+            return values[index] + (1 if index > beside else 0.9)
+        return 0
 
-def quotation(text: str, weights: Mapping[str, float], words: int) -> list[str]:
-    """The run of sentences that holds most of the weighted terms in about `words` words."""
-    sentences = split_sentences(text)
-    if not sentences:
-        return []
-    held = [set(terms(sentence)) for sentence in sentences]
-    worth = [
-        sum(weight for term, weight in weights.items() if term in own)
-        * (1 if is_prose(each) else 0.5)
-        for each, own in zip(sentences, held, strict=True)
-    ]
-    first = last = worth.index(max(worth))
-
-    def fits(start: int, end: int) -> bool:
-        inside = start >= 0 and end < len(sentences)
-        return inside and sum(map(count_words, sentences[start : end + 1])) <= words
-
-    while True:
-        before = first > 0 and fits(first - 1, last) and is_prose(sentences[first - 1])
-        after = fits(first, last + 1) and is_prose(sentences[last + 1])
-        if before and (
-            _LEANS_BACK.match(sentences[first]) or not after or worth[first - 1] > worth[last + 1]
-        ):
+    while any(appeals := (appeal(first - 1, first), appeal(last + 1, last))):
+        if appeals[0] > appeals[1]:
             first -= 1
-        elif after:
-            last += 1
         else:
-            return sentences[first : last + 1]
+            last += 1
+    return lines[first : last + 1]
+
+
+def _rows(lines: list[Line], worth: Callable[[Line], float]) -> list[Line]:
+    """The first row, which names the columns, and the best of the others."""
+    header, *rows = lines
+    best = max(map(worth, rows), default=0)
+    return [header, *[row for row in rows if worth(row) >= 0.8 * best][:MOST_ROWS]]

@@ -3,10 +3,11 @@
 import asyncio
 
 from agents.extractive.brief import compose
-from agents.extractive.chains import Pool, clues_from
+from agents.extractive.clues import clues_from
 from agents.extractive.hops import next_queries
 from agents.extractive.question import as_query, names_in, parts_of, sides_of
 from agents.extractive.quotations import quotation
+from agents.extractive.selection import Selection
 from models.evidence import Finding
 from models.plan import EvaluationResult, ExecutionPhase, ExecutionPlan, WorkerTask
 from models.report import Report
@@ -16,6 +17,8 @@ from models.worker import Action, Review, WorkerState
 from sources.library import Library
 
 FINDINGS_PER_STEP = 15
+NAMES_SEARCHED = 4
+NAMES_PER_QUERY = 4
 FINDING_WORDS = 50
 
 
@@ -43,47 +46,66 @@ class ExtractiveResearcher:
         return await asyncio.to_thread(self._review, worker)
 
     async def evaluate(self, state: AgentState) -> EvaluationResult:
-        pools = await asyncio.to_thread(_pools, state)
-        scores = [pool.coverage(pool.chains[0].clues if pool.chains else []) for pool in pools]
+        """Scores the share of the question's words that the best passages hold, and no more."""
+        scores = await asyncio.to_thread(_coverage, state)
         threshold = self._settings.completeness_threshold
-        gaps = [pool.question for pool, n in zip(pools, scores, strict=True) if n < threshold]
-        score = max(0, min(1, sum(scores) / len(scores)))
-        return EvaluationResult(is_complete=not gaps, completeness_score=score, gaps=gaps)
+        gaps = [part for part, score in scores.items() if score < threshold]
+        least = min(1, *scores.values())
+        return EvaluationResult(is_complete=not gaps, completeness_score=least, gaps=gaps)
 
     async def write(self, state: AgentState, report: Report) -> Report:
-        words = self._settings.effort.words
-        blocks = await asyncio.to_thread(lambda: compose(_pools(state), report.language, words))
+        language, words = report.language, self._settings.effort.words
+        blocks = await asyncio.to_thread(lambda: compose(_selections(state), language, words))
         return report.model_copy(update={"kind": "brief", "blocks": blocks})
 
     def _first_queries(self, part: str) -> list[str]:
-        others = sides_of(part) or ([] if self._sparing else names_in(part)[:4])
+        others = sides_of(part) or ([] if self._sparing else names_in(part)[:NAMES_SEARCHED])
         return [*dict.fromkeys(map(as_query, [part, *others]))]
 
     def _review(self, worker: WorkerState) -> Review:
-        task, known = worker.assignment.task, worker.result.evidence
-        clues = clues_from([*known.passages.values(), *worker.passages], worker.sources)
-        pool = Pool(task.name, clues)
+        task, known = worker.assignment.task, worker.result.evidence.passages
+        clues = clues_from([*known.values(), *worker.passages], worker.sources)
+        selection = Selection(task.name, clues)
+        if not selection.answer:  # a model's name for a task may be a mere label
+            selection = Selection(worker.assignment.question, clues)
         findings = [
             Finding(
                 task_id=task.task_id,
-                statement=" ".join(quotation(clue.passage.text, pool.weights, FINDING_WORDS)),
+                statement=" ".join(
+                    line.text for line in quotation(clue, selection.worth, FINDING_WORDS)
+                ),
                 passage_ids=[clue.passage.id],
-                score=score,
+                score=selection.pool.scores.get(clue)
+                or selection.pool.weight_of(selection.pool.covered([clue])),
             )
-            for clue, score in [*pool.scores.items()][:FINDINGS_PER_STEP]
-            if clue.passage.id not in known.passages
+            for clue in [*selection.answer, *selection.others][:FINDINGS_PER_STEP]
+            if clue.passage.id not in known
         ]
-        actions = [Action.search(query) for query in next_queries(pool)]
-        actions = [action for action in actions if action not in worker.result.actions]
-        return Review(
-            findings=findings, actions=actions[: 1 if self._sparing else worker.actions_left]
-        )
+        return Review(findings=findings, actions=self._next_actions(selection, worker))
+
+    def _next_actions(self, selection: Selection, worker: WorkerState) -> list[Action]:
+        if not (selection.answer and worker.actions_left):
+            return []
+        if self._sparing and selection.coverage >= self._settings.completeness_threshold:
+            return []
+        queries = next_queries(selection.pool, 2 if self._sparing else NAMES_PER_QUERY)
+        new = [each for each in map(Action.search, queries) if each not in worker.result.actions]
+        return new[: 1 if self._sparing else worker.actions_left]
 
 
 def _parts(state: AgentState) -> list[str]:
     return parts_of(state.query, state.earlier.query if state.earlier else "")
 
 
-def _pools(state: AgentState) -> list[Pool]:
+def _selections(state: AgentState) -> list[Selection]:
     clues = clues_from(state.evidence.passages.values(), state.evidence.sources)
-    return [Pool(part, clues) for part in _parts(state)]
+    earlier = state.earlier.evidence.findings if state.earlier else []
+    unscored = (each for each in state.evidence.findings if not each.score and each not in earlier)
+    vouched = {passage_id for finding in unscored for passage_id in finding.passage_ids}
+    for clue in clues:
+        clue.is_vouched = clue.passage.id in vouched
+    return [Selection(part, clues) for part in _parts(state)]
+
+
+def _coverage(state: AgentState) -> dict[str, float]:
+    return {each.pool.question: each.coverage for each in _selections(state)}
