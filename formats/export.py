@@ -8,13 +8,17 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from environment.files import write_atomically
+from formats.bibtex import to_bibtex
+from formats.bundle import to_bundle
+from formats.html import to_html
 from formats.inline import to_json
 from formats.markdown import to_markdown
+from formats.pdf import PdfError, check_typst, to_pdf
 from models.errors import ResearchError, RunError, SettingsError
 from models.evidence import Document
 from models.result import RunResult
 
-EXTENSIONS = (".md", ".json")
+EXTENSIONS = (".md", ".html", ".pdf", ".docx", ".json", ".bib", ".zip")
 _SLUG_BYTES = 60
 
 
@@ -27,7 +31,8 @@ def default_report_path(query: str, folder: Path) -> Path:
 
 def check_destination(path: Path) -> None:
     """Refuse, before anything is spent, a file that could not be saved. Creates nothing."""
-    _known(path.suffix)
+    if _known(path.suffix) == ".pdf":
+        check_typst()
     try:
         nearest = next(place for place in (path, *path.absolute().parents) if _exists(place))
     except (OSError, ValueError) as error:
@@ -47,11 +52,25 @@ def render(result: RunResult, extension: str, documents: Mapping[str, Document] 
         return to_json(result).encode()
     if result.document is None:
         raise ResearchError("This run has no report. Its errors can be saved as .json.")
-    return to_markdown(result.document).encode()
+    if extension == ".zip":
+        return to_bundle(result, result.document, documents)
+    if extension == ".pdf":
+        return to_pdf(result.document)
+    if extension == ".docx":
+        from formats.word import to_docx  # python-docx is slow to import
+
+        return to_docx(result.document)
+    writers = {".md": to_markdown, ".html": to_html, ".bib": to_bibtex}
+    return writers[extension](result.document).encode()
 
 
 def save(result: RunResult, path: Path, documents: Mapping[str, Document] = {}) -> None:
-    data = render(result, path.suffix, documents)
+    try:
+        data = render(result, path.suffix, documents)
+    except PdfError as error:
+        instead = default_report_path(path.stem, path.parent).with_suffix(".html")
+        save(result, instead)
+        raise PdfError(f"{error} The report was saved as {instead} instead.") from error
     try:
         write_atomically(path, data)
     except OSError as error:

@@ -58,6 +58,12 @@ def labels_for(language: str) -> dict[str, str]:
     return english.labels | _languages().get(language_tag(language), english).labels
 
 
+def language_code(language: str) -> str:
+    """A well-formed tag for a file's metadata: "und" for a language known only by its name."""
+    tag = language_tag(language)
+    return tag if re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z\d]{2,8})*", tag, re.ASCII) else "und"
+
+
 def is_right_to_left(language: str) -> bool:
     return language_tag(language).casefold().partition("-")[0] in _RIGHT_TO_LEFT
 

@@ -7,7 +7,7 @@ from models.report import Account, Block, Citation, FieldValue, Reference, Repor
 from models.result import RunResult
 from models.usage import Usage
 
-SALES = "Heat pump sales in Norland rose from 120,000 units in 2023 to 150,000 in 2024, the agency said."
+SALES = "Heat pump sales in Norland rose from 120,000 units in 2023 to 150,000 in 2024."
 COLD = "At -15 °C the units in the field trial kept a coefficient of performance of 2.1."
 
 

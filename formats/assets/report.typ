@@ -1,0 +1,66 @@
+// The report arrives as JSON, and a string is always shown as it is, never read as markup.
+#let report = json(bytes(sys.inputs.report))
+#let (accent, faint, rule, tint) = (rgb("1b5e9b"), rgb("5d646c"), rgb("dedad2"), rgb("f3f1ec"))
+#let (bad, bad-tint) = (rgb("a8261b"), rgb("fdeae7"))
+#let start = if report.rtl { "right" } else { "left" }
+
+#set document(title: report.title, date: datetime(..report.date))
+#set text(font: report.fonts, size: 10pt, fill: rgb("1e2226"), lang: report.language)
+#set text(dir: if report.rtl { rtl } else { ltr })
+#set page(paper: "a4", margin: (x: 2.4cm, y: 2.4cm), footer: context align(
+  center, text(8pt, faint, dir: ltr, counter(page).display("1 / 1", both: true)),
+))
+#set par(leading: 0.75em, spacing: 1.25em)
+#show heading: set block(above: 1.7em, below: 0.9em)
+#show heading: set text(11pt)
+#show heading.where(level: 1): set text(21pt)
+#show heading.where(level: 2): set text(13.5pt)
+#show heading.where(level: 2): set block(width: 100%, inset: (bottom: 0.45em), stroke: (bottom: 0.5pt + rule))
+#show raw: set text(1.1em)
+// A long word would run off the page, or into the next cell.
+#let breakable(longest, body) = {
+  show regex("[\\x21-\\x7e]{" + str(longest) + ",}"): word => word.text.clusters().chunks(4).map(array.join).join(box())
+  body
+}
+
+#let span((content, style, target)) = {
+  if style == "bold" { strong(content) }
+  else if style == "italic" { emph(content) }
+  else if style == "code" { raw(content) }
+  else if style == "link" { link(target, text(accent, content)) }
+  else if style == "citation" { link(label("source-" + target), text(0.85em, accent, content)) }
+  else if style == "mark" { box(fill: bad-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.85em, bad, strong(content))) }
+  else { content }
+}
+#let line(spans) = spans.map(span).join(default: "")
+#let quotation(body) = block(inset: ((start): 1em, y: 0.3em), stroke: ((start): 2pt + rule), body)
+
+#let grid-of(rows) = {
+  let width = rows.first().len()
+  set text(if width > 5 { 7.5pt } else { 9pt })
+  table(
+    columns: (1fr,) * width,
+    inset: (x: if width > 5 { 3pt } else { 6pt }, y: 7pt),
+    stroke: (_, _) => (bottom: 0.5pt + rule),
+    fill: (_, y) => if y == 0 { tint } else if rows.at(y).last().any(s => s.at(1) == "mark") { bad-tint },
+    table.header(..rows.first().map(cell => strong(line(cell)))),
+    ..rows.slice(1).join().map(cell => breakable(calc.max(6, int(80 / width)), line(cell))),
+  )
+}
+
+#for part in report.parts {
+  let body = breakable(60, line(part.spans))
+  if part.kind == "heading" { heading(level: part.level, body) }
+  else if part.kind == "table" { grid-of(part.rows) }
+  else if part.kind == "bullet" { list.item(body) }
+  else if part.kind == "quote" { quotation(body) }
+  else if part.kind == "passage" { pad(x: 1em, quotation(text(9pt, faint, body))) }
+  else if part.kind == "note" {
+    block(width: 100%, fill: rgb("fdf3d9"), inset: 9pt, radius: 4pt, text(9.5pt, rgb("7a5200"), body))
+  } else if part.kind == "source" {
+    let entry = grid(columns: (2.4em, 1fr), text(faint, "[" + str(part.number) + "]"), body)
+    [#block(spacing: 0.95em, text(9pt, entry))#label("source-" + str(part.number))]
+  } else if part.kind == "account" {
+    block(spacing: 0.75em, text(9pt, faint, if part.level > 1 { list(indent: 1em, body) } else { body }))
+  } else { par(body) }
+}

@@ -1,0 +1,204 @@
+"""The report beside its evidence: one file that loads nothing, or a fragment for another page."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from html import escape
+from itertools import groupby
+from pathlib import Path
+from urllib.parse import quote
+
+from formats.inline import Span, literal, one_line, plain, safe_address
+from formats.labels import is_right_to_left, language_code
+from formats.layout import describe, lay_out
+from formats.parts import FAILURES, Part, Phrase, Wording
+from models.report import Citation, Report, Sentence
+
+STYLESHEET = Path(__file__).parent / "assets" / "report.css"
+SCRIPT = Path(__file__).parent / "assets" / "report.js"
+
+_INLINE_TAGS = {"bold": "strong", "italic": "em", "code": "code"}
+_LISTS = ("bullet", "source", "account")
+_FRAGMENT_WORDS = 5
+# Markup that extraction added is not in the page, and Chinese has no spaces to cut at.
+_FRAGMENT_BREAK = re.compile(r"\]\([^)\s]*\)|^\W+|[\n*`|\[\]。，、；！？]", re.MULTILINE)
+
+
+def to_html(report: Report) -> str:
+    css, script = (file.read_text(encoding="utf-8") for file in (STYLESHEET, SCRIPT))
+    policy = (
+        f"default-src 'none'; style-src '{_digest(css)}'; script-src '{_digest(script)}'; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    return f"""<!doctype html>
+<html lang="{language_code(report.language)}" class="report-page">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta http-equiv="x-dns-prefetch-control" content="off">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(literal(report.title))}</title>
+<style>{css}</style>
+</head>
+<body>
+<main>{report_fragment(report)}</main>
+<script>{script}</script>
+</body>
+</html>
+"""
+
+
+def report_fragment(report: Report) -> str:
+    """An <article> with no inline style or handler, for a page that has STYLESHEET and SCRIPT."""
+    body = "\n".join(_View(report).parts(lay_out(report)))
+    direction = "rtl" if is_right_to_left(report.language) else "ltr"
+    language = language_code(report.language)
+    return _tag("article", f"\n{body}\n", class_="report", lang=language, dir=direction)
+
+
+def passage_address(url: str, citation: Citation) -> str:
+    """The address that opens a source at the cited page or text, or "" if it cannot be opened."""
+    address = safe_address(url)
+    if not address:
+        return ""
+    page = address.partition("#")[0]
+    if citation.page is not None:
+        return f"{page}#page={citation.page}"
+    runs = [run.split() for run in _FRAGMENT_BREAK.split(plain(citation.quote))]
+    runs = [run for run in runs if len("".join(run)) > 3]
+    if not runs or citation.place:
+        return address
+    start, end = (
+        quote(" ".join(words), safe="").replace("-", "%2D")
+        for words in (runs[0][:_FRAGMENT_WORDS], runs[-1][-_FRAGMENT_WORDS:])
+    )
+    # The second directive still finds the place when the passage's end has changed.
+    address = address.partition(":~:")[0]
+    return f"{address}{'' if '#' in address else '#'}:~:text={start},{end}&text={start}"
+
+
+class _View:
+    def __init__(self, report: Report) -> None:
+        self._words = Wording(report.language, report.labels)
+        self._sources = {source.number: source for source in report.sources}
+
+    def parts(self, parts: Iterable[Part]) -> Iterator[str]:
+        for kind, group in groupby(parts, key=lambda part: part.kind):
+            html = "\n".join(map(self._part, group))
+            yield _tag("ul", html, class_=f"{kind}-list") if kind in _LISTS else html
+
+    def _part(self, part: Part) -> str:
+        if part.kind == "table":
+            return self._table(part.rows)
+        html = "".join(map(self._phrase, part.phrases))
+        match part.kind:
+            case "heading":
+                return _tag(f"h{part.level}", html)
+            case "source":
+                entry = _tag("span", f"[{part.number}]", class_="number") + " " + _tag("div", html)
+                source_id = self._sources[part.number].id
+                return _tag("li", entry, id=f"source-{part.number}", data_source_id=source_id)
+            case "bullet" | "account":
+                return _tag("li", html, class_="nested" if part.level > 1 else "")
+            case "quote" | "passage":
+                return _tag("blockquote", html, class_=part.kind, dir="auto")
+        return _tag("p", html, class_="note" if part.kind == "note" else "")
+
+    def _table(self, rows: list[list[Phrase]]) -> str:
+        header = "".join(_tag("th", self._phrase(cell), scope="col") for cell in rows[0])
+        body = "\n".join(
+            _tag("tr", "".join(_tag("td", self._phrase(cell)) for cell in row)) for row in rows[1:]
+        )
+        table = _tag("table", _tag("thead", _tag("tr", header)) + _tag("tbody", body))
+        return _tag("div", table, class_="table")
+
+    def _phrase(self, phrase: Phrase) -> str:
+        claim = phrase.claim
+        html = "".join(self._span(span, claim) for span in phrase.spans)
+        if claim is None:
+            return html
+        return _tag(
+            "span", html, class_="claim", data_verdict=claim.verdict or "", **_ids(claim.citations)
+        )
+
+    def _span(self, span: Span, claim: Sentence | None) -> str:
+        text = escape(span.text)
+        if span.style == "link":
+            return _outside_link(text, span.target, dir="ltr")
+        if span.style == "citation":
+            marker = _tag("a", text, class_="marker", href=f"#source-{span.target}")
+            if claim is None:
+                return marker
+            citations = [each for each in claim.citations if str(each.source) == span.target]
+            return self._with_evidence(marker, claim, citations)
+        if span.style == "mark" and claim:
+            return self._with_evidence(
+                _tag("strong", text, class_="marker mark", tabindex="0"), claim, []
+            )
+        return _tag(_INLINE_TAGS[span.style], text) if span.style in _INLINE_TAGS else text
+
+    def _with_evidence(self, marker: str, claim: Sentence, citations: list[Citation]) -> str:
+        """The card follows its marker, so the keyboard reaches its links next, script or none."""
+        card = "".join([*self._judgement(claim), *map(self._passage, citations)])
+        evidence = _tag(
+            "span", card, class_="evidence", role="note", tabindex="-1", hidden="hidden"
+        )
+        return _tag("span", marker + evidence, class_="cite", **_ids(citations))
+
+    def _judgement(self, claim: Sentence) -> Iterator[str]:
+        words = self._words
+        if not claim.verdict:
+            return
+        yield _text(words[claim.verdict], "verdict")
+        if claim.verdict not in FAILURES and claim.independent_sources:
+            several = f"{words['independent_sources']}{words.colon}{claim.independent_sources}"
+            yield _text(
+                several if claim.independent_sources > 1 else words["single_source"], "backing"
+            )
+        meaning = "" if claim.verdict in FAILURES else words[f"{claim.verdict}_means"]
+        yield _text(literal(claim.reason) or meaning, "reason")
+        if claim.calculation:
+            yield _text(words["calculation"] + words.colon + literal(claim.calculation), "reason")
+
+    def _passage(self, citation: Citation) -> str:
+        source = self._sources[citation.source]
+        details = describe(source, [citation], self._words)
+        address = passage_address(source.url, citation)
+        opener = _outside_link(escape(self._words["open_source"]), address, class_="open")
+        return (
+            _tag("span", escape(plain(citation.quote)), class_="exact", dir="auto")
+            + _text(literal(source.title or source.url), "origin")
+            + _text(details, "reason")
+            + (opener if address else "")
+        )
+
+
+def _tag(name: str, html: str, **attributes: str) -> str:
+    """Empty attributes are left out, and `data_source_id` is written data-source-id."""
+    written = "".join(
+        f' {key.strip("_").replace("_", "-")}="{escape(one_line(value))}"'
+        for key, value in attributes.items()
+        if value
+    )
+    return f"<{name}{written}>{html}</{name}>"
+
+
+def _text(text: str, css_class: str) -> str:
+    return _tag("span", escape(text), class_=css_class) if text else ""
+
+
+def _outside_link(html: str, address: str, **attributes: str) -> str:
+    return _tag("a", html, href=address, target="_blank", rel="noopener noreferrer", **attributes)
+
+
+def _ids(citations: list[Citation]) -> dict[str, str]:
+    """Two lists that pair up, separated by spaces."""
+    return {
+        "data_source_ids": " ".join(citation.source_id for citation in citations),
+        "data_passage_ids": " ".join(citation.passage_id for citation in citations),
+    }
+
+
+def _digest(text: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

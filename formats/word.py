@@ -1,0 +1,115 @@
+"""DOCX with real headings, lists, tables and links, so that it can be edited further."""
+
+import io
+from collections.abc import Sequence
+from datetime import datetime, time
+
+from docx import Document
+from docx.document import Document as WordFile
+from docx.enum.table import WD_TABLE_DIRECTION
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.oxml.xmlchemy import BaseOxmlElement
+from docx.shared import Cm, Pt, RGBColor
+from docx.text.paragraph import Paragraph
+
+from formats.inline import Span, literal
+from formats.labels import is_right_to_left, language_code
+from formats.layout import lay_out
+from formats.parts import Part, Phrase
+from models.report import Report
+
+_STYLES = {
+    "bullet": ["List Bullet"],
+    "account": ["List Bullet", "List Bullet 2"],
+    "heading": ["Title", *(f"Heading {level}" for level in range(1, 6))],
+    "quote": ["Quote"],
+    "passage": ["List Continue"],
+}
+_BLUE, _RED = RGBColor(0x1B, 0x5E, 0x9B), RGBColor(0xA8, 0x26, 0x1B)
+_COLOURS = {"link": _BLUE, "citation": _BLUE, "mark": _RED}
+_LONGEST_PROPERTY = 255
+
+
+def to_docx(report: Report) -> bytes:
+    file = Document()
+    _set_up(file, report)
+    writer = _Writer(file, is_right_to_left(report.language))
+    for part in lay_out(report):
+        writer.add(part)
+    saved = io.BytesIO()
+    file.save(saved)
+    return saved.getvalue()
+
+
+def _set_up(file: WordFile, report: Report) -> None:
+    properties = file.core_properties
+    properties.title = literal(report.title)[:_LONGEST_PROPERTY]
+    properties.author = properties.comments = ""
+    properties.created = properties.modified = datetime.combine(report.account.written_on, time())
+    file.styles["Normal"].font.name = "Calibri"
+    code = language_code(report.language)
+    script = "eastAsia" if code[:2] in ("zh", "ja", "ko") else "val"
+    for default in file.styles.element.xpath("w:docDefaults//w:lang"):
+        default.set(qn("w:bidi" if is_right_to_left(code) else f"w:{script}"), code)
+
+
+class _Writer:
+    def __init__(self, file: WordFile, right_to_left: bool) -> None:
+        self._file = file
+        self._right_to_left = right_to_left
+
+    def add(self, part: Part) -> None:
+        if part.kind == "table":
+            self._table(part.rows)
+            return
+        style = _STYLES.get(part.kind, ["Normal"])[part.level - 1]
+        paragraph = self._file.add_paragraph(style=style)
+        if part.kind != "source":
+            self._fill(paragraph, part.spans)
+            return
+        self._fill(paragraph, [Span(f"[{part.number}]\t"), *part.spans])
+        number = str(part.number)
+        paragraph._p.insert(1, _element("bookmarkStart", id=number, name=f"source_{number}"))
+        paragraph._p.append(_element("bookmarkEnd", id=number))
+        paragraph.paragraph_format.left_indent = Cm(1)
+        paragraph.paragraph_format.first_line_indent = Cm(-1)
+
+    def _table(self, rows: list[list[Phrase]]) -> None:
+        table = self._file.add_table(len(rows), len(rows[0]), style="Light List Accent 1")
+        if self._right_to_left:
+            table.table_direction = WD_TABLE_DIRECTION.RTL
+        table.rows[0]._tr.get_or_add_trPr().append(_element("tblHeader"))
+        for row, phrases in zip(table.rows, rows, strict=True):
+            for cell, phrase in zip(row.cells, phrases, strict=True):
+                self._fill(cell.paragraphs[0], phrase.spans)
+        self._file.add_paragraph().paragraph_format.space_after = Pt(0)
+
+    def _fill(self, paragraph: Paragraph, spans: Sequence[Span]) -> None:
+        properties = paragraph._p.get_or_add_pPr()
+        if self._right_to_left:
+            properties.append(_element("bidi"))
+        for span in spans:
+            run = paragraph.add_run(span.text)
+            run.bold = span.style in ("bold", "mark") or None
+            run.italic = span.style == "italic" or None
+            if span.style == "code":
+                run.font.name = "Consolas"
+            if span.style in _COLOURS:
+                run.font.color.rgb = _COLOURS[span.style]
+            if span.target:
+                hyperlink = _hyperlink(paragraph, span)
+                paragraph._p.append(hyperlink)
+                hyperlink.append(run._r)
+
+
+def _hyperlink(paragraph: Paragraph, span: Span) -> BaseOxmlElement:
+    if span.style == "citation":
+        return _element("hyperlink", anchor=f"source_{span.target}")
+    relation = paragraph.part.relate_to(span.target, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
+    return OxmlElement("w:hyperlink", {qn("r:id"): relation})
+
+
+def _element(tag: str, **attributes: str) -> BaseOxmlElement:
+    return OxmlElement(f"w:{tag}", {qn(f"w:{key}"): value for key, value in attributes.items()})
