@@ -20,7 +20,7 @@ def normalised(text: str) -> str:
 
 
 def text_of(path: Path, url: str) -> str:
-    """All that a search can match: the title, and each passage with its heading."""
+    """All that a search can match: the title, and each passage with its sheet and heading."""
     try:
         document = read_document(path.read_bytes(), url)
     except UnreadableError as error:
@@ -28,8 +28,9 @@ def text_of(path: Path, url: str) -> str:
         return ""
     parts, heading = [document.source.title], ""
     for passage in document.passages:
-        parts += [passage.heading] * (passage.heading != heading) + [passage.text]
-        heading = passage.heading
+        label = f"{passage.place or ''} {passage.heading}"
+        parts += [label] * (label != heading) + [passage.text]
+        heading = label
     return normalised(" ".join(parts))
 
 

@@ -73,6 +73,8 @@ def _runs_on(line: str, following: str, margin: int) -> bool:
     ended = line.endswith(_SENTENCE_ENDS)
     if following[0].islower() and not ended:
         return True
+    if ended and _width(following) < margin / 2 and not following.endswith(_SENTENCE_ENDS):
+        return False  # a heading
     next_word = min(len(following.partition(" ")[0]), 15)
     return margin <= _WIDEST_COLUMN and _width(line) + next_word >= margin * (
         0.95 if ended else 0.8

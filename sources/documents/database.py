@@ -10,14 +10,16 @@ from pathlib import Path
 from filelock import FileLock
 
 from models.evidence import Document, Passage, Source
+from sources.documents.scoring import Match
 from sources.text import terms
 
-_FILE_NAME = "files-1.sqlite"  # the number changes with the tables
+_FILE_NAME = "files-2.sqlite"  # the number changes with the tables
 _TABLES = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS files (
-        id INTEGER PRIMARY KEY, url TEXT UNIQUE, path BLOB, stamp TEXT, source TEXT, unread TEXT
+        id INTEGER PRIMARY KEY, url TEXT UNIQUE, path BLOB, stamp TEXT,
+        source TEXT, unread TEXT, size INTEGER
     );
     CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(
         body, heading, title, passage UNINDEXED, tokenize = 'ascii'
@@ -26,7 +28,10 @@ _TABLES = """
 """
 # A passage's row id is its file's id followed by its position, so a file is one range of rows.
 _POSITION_BITS = 24
-_MOST_TERMS = 64
+_CHOSEN_MATCHES = f"""
+    passages CROSS JOIN files ON files.id = passages.rowid >> {_POSITION_BITS}
+    CROSS JOIN chosen USING (url) WHERE passages MATCH ?
+"""
 _BUSY_SECONDS = 120
 
 
@@ -70,8 +75,8 @@ class Database:
         with self._writing():
             self._delete(url)
             file_id = self._connection.execute(
-                "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?)",
-                (url, path, stamp, source, json.dumps(unread)),
+                "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                (url, path, stamp, source, json.dumps(unread), document and len(document.passages)),
             ).lastrowid
             if document and file_id:
                 self._connection.executemany(
@@ -90,29 +95,38 @@ class Database:
         with self._writing():
             self._delete(url)
 
-    def matches(self, query: str, limit: int, per_source: int) -> list[Passage]:
-        """The passages with the best BM25 score, best first."""
-        words = list(dict.fromkeys(terms(query)))[:_MOST_TERMS]
+    def size(self) -> int:
+        """How many passages the chosen files have."""
+        query = "SELECT total(size) FROM chosen JOIN files USING (url)"
+        return int(self._connection.execute(query).fetchone()[0])
+
+    def holding(self, word: str) -> int:
+        query = f"SELECT count(*) FROM {_CHOSEN_MATCHES}"
+        return int(self._connection.execute(query, (f'"{word}"',)).fetchone()[0])
+
+    def matches(self, words: Sequence[str], limit: int) -> list[Match]:
+        """The passages with the best BM25 score, at most half of them from one file."""
         if not words:
             return []
         rows = self._connection.execute(
             f"""
             WITH scored AS MATERIALIZED (
                 SELECT passages.rowid AS id, url, bm25(passages, 1, 2, 1) AS score
-                FROM passages CROSS JOIN files ON files.id = passages.rowid >> {_POSITION_BITS}
-                CROSS JOIN chosen USING (url) WHERE passages MATCH ?
+                FROM {_CHOSEN_MATCHES}
             ), best AS (
                 SELECT * FROM (
                     SELECT *, row_number() OVER (PARTITION BY url ORDER BY score, id) AS place
                     FROM scored
                 ) WHERE place <= ? ORDER BY score, url, id LIMIT ?
             )
-            SELECT passage FROM best CROSS JOIN passages ON passages.rowid = best.id
-            ORDER BY score, url, id
+            SELECT passage, body, heading, title
+            FROM best CROSS JOIN passages ON passages.rowid = best.id
             """,
-            (" OR ".join(f'"{word}"' for word in words), per_source, limit),
+            (" OR ".join(f'"{word}"' for word in words), limit // 2, limit),
         )
-        return [Passage.model_validate_json(passage) for (passage,) in rows]
+        return [
+            Match(Passage.model_validate_json(row[0]), *map(str.split, row[1:])) for row in rows
+        ]
 
     def source(self, source_id: str) -> Source | None:
         row = self._file(source_id)

@@ -1,10 +1,12 @@
 """A web page's main text, links, title, author and date."""
 
 import re
+import warnings
 from contextlib import suppress
 from datetime import date
 from urllib.parse import urldefrag, urljoin
 
+from lxml import etree
 from lxml.etree import _Element as Element
 
 from models.errors import UnreadableError
@@ -81,11 +83,12 @@ def _has_permalinks(page: Element) -> bool:
 def _extract(
     page: Element, title: str, author: str | None, headline: str
 ) -> tuple[Element, str, str | None]:
+    warnings.filterwarnings("ignore", "SOCKS support")  # of its downloader, which is not used
     from trafilatura import bare_extraction
     from trafilatura.settings import Document
 
     found = bare_extraction(
-        page,  # type: ignore[arg-type]
+        etree.tostring(page, method="html", encoding="unicode"),
         include_comments=False,
         with_metadata=True,
         date_extraction_params={"extensive_search": False},

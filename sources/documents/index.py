@@ -4,7 +4,6 @@ import asyncio
 import os
 import sqlite3
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -19,11 +18,14 @@ from models.evidence import Document, Passage, Problem, Source, content_id
 from sources.documents.database import Database
 from sources.documents.files import find_files, reason_for, unread
 from sources.documents.limits import MAX_FILE_BYTES, check_size
-from sources.ranking import rank
+from sources.documents.scoring import best_passages
+from sources.ranking import rarity
+from sources.text import terms
 
 T = TypeVar("T")
 
-_CANDIDATES = 200
+_CANDIDATES = 400
+_MOST_TERMS = 64
 _SECONDS_PER_EVENT = 0.2
 
 
@@ -91,7 +93,8 @@ class FileIndex:
         unlisted = len(self.skipped)
         total = len(files) + unlisted
         self._database = Database(self._folder)
-        loaded, reported_at = [], 0.0
+        loaded: list[tuple[str, str]] = []
+        reported_at = -_SECONDS_PER_EVENT
         for done, path in enumerate(files, unlisted):
             if self._stop.is_set():
                 return
@@ -137,30 +140,18 @@ class FileIndex:
         )
 
     def _search(self, query: str, limit: int) -> list[Document]:
-        wanted = max(_CANDIDATES, 2 * limit)
-        candidates = self._database.matches(query, wanted, per_source=wanted // 2)
-        ids = dict.fromkeys(passage.source_id for passage in candidates)
-        sources = {source.id: source for source in map(self._database.source, ids) if source}
-        ranked = rank(
-            query,
-            [passage for passage in candidates if passage.source_id in sources],
-            titles={source.id: source.title for source in sources.values()},
-        )
+        words = list(dict.fromkeys(terms(query)))[:_MOST_TERMS]
+        matches = self._database.matches(words, max(_CANDIDATES, 2 * limit))
+        size = self._database.size()
+        weights = {word: rarity(self._database.holding(word), size) for word in words}
         grouped: dict[str, list[Passage]] = {}
-        for passage in _shared_fairly(ranked, limit):
+        for passage in best_passages(matches, weights, limit):
             grouped.setdefault(passage.source_id, []).append(passage)
-        return [Document(source=sources[key], passages=found) for key, found in grouped.items()]
-
-
-def _shared_fairly(ranked: list[Passage], limit: int) -> list[Passage]:
-    """A source gets more than two thirds of the places only when no other wants them."""
-    seen: Counter[str] = Counter()
-
-    def is_surplus(passage: Passage) -> bool:
-        seen[passage.source_id] += 1
-        return seen[passage.source_id] > max(limit * 2 // 3, 1)
-
-    return sorted(ranked, key=is_surplus)[:limit]
+        return [
+            Document(source=source, passages=passages)
+            for source_id, passages in grouped.items()
+            if (source := self._database.source(source_id))
+        ]
 
 
 @cache

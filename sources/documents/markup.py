@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -25,10 +26,9 @@ _WIDEST_SPAN = 50
 
 
 def parse(html: str) -> Element:
-    """The page's tree, without what a reader does not see as part of the text."""
-    from lxml.html import HTMLParser
-
-    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
     root = etree.fromstring(html.replace("\0", "").encode(errors="ignore"), parser)
     if root is None:
         raise UnreadableError("no text")
@@ -79,7 +79,7 @@ def blocks_of(root: Element) -> Iterator[Block]:
 def _walk(parent: Element, level: int) -> Iterator[Block]:
     run = [parent.text or ""]
     for child in parent:
-        if child.tag in ("code", "math") and not _is_listing(child):
+        if child.tag in ("code", "math") and not _is_listing(child, parent):
             run.append(text_of(child))
         else:
             yield from _prose(run)
@@ -94,9 +94,8 @@ def _prose(run: list[str]) -> Iterator[Prose]:
         yield Prose(text)
 
 
-def _is_listing(code: Element) -> bool:
-    parent = code.getparent()
-    return parent is not None and parent.tag in ("body", "quote") and "\n" in _lines_of(code)
+def _is_listing(code: Element, parent: Element) -> bool:
+    return parent.tag in ("body", "quote") and "\n" in _lines_of(code)
 
 
 def _lines_of(element: Element) -> str:
@@ -134,8 +133,9 @@ def _defined_names(definitions: Element) -> list[str]:
 
 def _is_subject_of_section(definition: Element) -> bool:
     """Text after a section's only definition is still about it."""
-    section = definition.getparent()
-    return section is not None and section.tag != "dd" and len(section.findall("dl/dt[@id]")) == 1
+    others = chain(definition.itersiblings("dl", preceding=True), definition.itersiblings("dl"))
+    nested = next(definition.iterancestors("dd"), None) is not None
+    return not nested and not any(map(_defined_names, others))
 
 
 def _table(table: Element) -> Table | None:

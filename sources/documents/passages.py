@@ -59,6 +59,9 @@ class _Splitter:
 
     def _add_code(self, code: str) -> None:
         if len(code) > SHORT_CODE:
+            last = self._paragraphs[-1] if self._paragraphs else ""
+            if last.endswith(":") and len(last) < SHORTEST_STATEMENT:  # such as "Example:"
+                code = f"{self._paragraphs.pop()}\n\n{code}"
             self._flush()
             lines = (part for line in code.split("\n") for part in _cut(line) or [""])
             for text in _pack(lines, "\n"):

@@ -3,12 +3,12 @@
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 from models.errors import UnreadableError
-from sources.documents.cleaning import unwrap
-from sources.documents.content import Block, Content, Location, Prose
+from sources.documents.content import Block, Content, Heading, Location
+from sources.documents.layout import page_blocks
 from sources.documents.limits import MAX_PAGES
 from sources.documents.office import stated
 
@@ -30,13 +30,12 @@ def read_pdf(data: bytes) -> Content:
 
 
 def _open(data: bytes) -> Any:
-    import pypdfium2
-    from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY
+    from pypdfium2 import PdfDocument, PdfiumError, raw  # type: ignore[import-untyped]
 
     try:
-        return pypdfium2.PdfDocument(data)
-    except pypdfium2.PdfiumError as error:
-        if error.err_code in (FPDF_ERR_PASSWORD, FPDF_ERR_SECURITY):
+        return PdfDocument(data)
+    except PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise UnreadableError("encrypted; save a copy with no password") from error
         raise
 
@@ -55,6 +54,7 @@ def _blocks(data: bytes, unread: list[str]) -> Iterator[Block]:
         pdf = _open(data)
         count = len(pdf)
     try:
+        bookmarks = _bookmarks(pdf)
         for number in range(1, count + 1):
             yield Location(page=number)
             try:
@@ -63,7 +63,7 @@ def _blocks(data: bytes, unread: list[str]) -> Iterator[Block]:
                 failed.setdefault(str(error), []).append(number)
                 continue
             has_text = has_text or bool(text)
-            yield from map(Prose, unwrap(text.splitlines()))
+            yield from page_blocks(text, bookmarks.get(number, []))
     finally:
         with _PDFIUM:
             pdf.close()
@@ -72,14 +72,23 @@ def _blocks(data: bytes, unread: list[str]) -> Iterator[Block]:
     unread += [f"{_pages(numbers)}: {reason}" for reason, numbers in failed.items()]
 
 
+def _bookmarks(pdf: Any) -> dict[int, list[Heading]]:
+    """The headings that the outline puts on each page."""
+    found: dict[int, list[Heading]] = {}
+    with _PDFIUM, suppress(UnicodeError):
+        for mark in pdf.get_toc():
+            if (target := mark.get_dest()) and (index := target.get_index()) is not None:
+                found.setdefault(index + 1, []).append(Heading(mark.get_title(), mark.level + 1))
+    return found
+
+
 def _page_text(pdf: Any, number: int) -> str:
-    from pypdfium2 import PdfiumError
-    from pypdfium2.raw import FPDFPage_CountObjects
+    from pypdfium2 import PdfiumError, raw
 
     try:
         with _PDFIUM, closing(pdf[number - 1]) as page, closing(page.get_textpage()) as layer:
             text: str = layer.get_text_range().strip()
-            drawn = FPDFPage_CountObjects(page) > 0
+            drawn = raw.FPDFPage_CountObjects(page) > 0
     except PdfiumError as error:
         raise UnreadableError("corrupt") from error
     if drawn and not text:

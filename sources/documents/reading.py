@@ -26,7 +26,8 @@ from sources.mirrors import sketch
 
 _BINARY_READERS = {"PDF": read_pdf, "DOCX": read_docx, "PPTX": read_pptx, "XLSX": read_xlsx}
 _TEXT_READERS = {"CSV": read_csv, "reStructuredText": read_rst, "text": read_text}
-_CHARSET = re.compile(r"""charset=["']?([\w-]+)""", re.IGNORECASE)
+# What calls itself ISO 8859-1 is cp1252, as browsers have it.
+_CHARSET = re.compile(r"""charset=["']?(?!iso-8859-1\b|latin-?1)([\w-]+)""", re.IGNORECASE)
 _LONGEST_NAME = 300
 
 
@@ -51,7 +52,9 @@ def read_document(
             content = _BINARY_READERS[name](data)
         else:
             check_size(len(data), MAX_TEXT_BYTES if name in ("CSV", "text") else MAX_MARKUP_BYTES)
-            content = _read_decoded(name, _unix_lines(decode(data, encodings)), url)
+            head = data[:2048].decode("latin-1") if name == "HTML" else ""
+            declared = _CHARSET.findall(f"{media_type} {head}")
+            content = _read_decoded(name, decode(data, [*declared, *encodings]), url)
         document = _document(replace(content, blocks=_until(stop, content.blocks)), url)
     if not document.passages:
         raise UnreadableError("no text")
@@ -82,6 +85,7 @@ def document_from_text(
 
 
 def _read_decoded(format_name: str, text: str, url: str) -> Content:
+    text = _unix_lines(text)
     if format_name == "HTML":
         return read_html(text, url)
     if format_name == "Markdown":

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -118,10 +119,11 @@ def _regularity(sample: str, delimiter: str) -> tuple[float, int]:
 def _sheets(data: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
     from openpyxl import load_workbook
 
+    warnings.filterwarnings("ignore", module="openpyxl")  # of what it could not write back
     check_package(data, parsed_whole=False)
     with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as workbook:
         for sheet in workbook.worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # the stated size is often wrong
+            sheet.reset_dimensions()  # the stated size is often wrong
             yield sheet.title, ([_shown(cell) for cell in row] for row in sheet.iter_rows())
 
 
