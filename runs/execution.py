@@ -11,11 +11,12 @@ from langgraph.types import Command
 
 from environment.secrets import redact
 from models.errors import RunError
-from models.events import Emit, Event, Notice, Paused
+from models.events import Emit, Event, Notice, Paused, RunStarted
+from models.model_spec import default_model
 from models.plan import Pause
 from models.result import RunResult
 from models.run import RunRecord, RunStatus
-from models.settings import Settings
+from models.settings import NO_MODEL, Settings
 from models.state import AgentState
 from nodes.compiled import ResearchGraph
 from nodes.context import Resources
@@ -23,7 +24,6 @@ from nodes.research_agent import create_research_graph
 from nodes.synthesis import write_brief
 from runs.host import Host
 from runs.memory import Memory
-from runs.pinning import pin_model
 from runs.recorder import Recorder
 from runs.uploads import unpacked, workspace
 from store.checkpoints import Checkpoints
@@ -104,9 +104,6 @@ class Execution:
     async def _equip(self, stack: AsyncExitStack) -> tuple[Settings, Resources]:
         host, run_id = self._host, self._record.run_id
         settings = self._record.settings
-        if not host.models and (pinned := pin_model(settings, host.variables)) != settings:
-            settings = pinned
-            await self._claim.save({"settings": settings})
         index_folder: Path | None = host.home / "index"
         if files := await RunStore(self._claim.database).uploads(run_id):
             folder = await stack.enter_async_context(unpacked(files, workspace(host.home, run_id)))
@@ -135,7 +132,15 @@ class Execution:
         )
         async with aclosing(events):
             async for event in events:
+                if isinstance(event, RunStarted) and self._record.settings.model is None:
+                    await self._pin_model(event)
                 self._recorder.emit(event)
+
+    async def _pin_model(self, started: RunStarted) -> None:
+        """Left to the first process that carries the run out, since that one has the keys."""
+        model = NO_MODEL if started.model == NO_MODEL else default_model(self._host.variables)
+        settings = self._record.settings.model_copy(update={"model": model})
+        await self._claim.save({"settings": settings})
 
     def _first_state(self) -> AgentState:
         claim = self._claim

@@ -38,10 +38,3 @@ def pin_settings(chosen: Settings, variables: Variables) -> Settings:
         "urls": [redact(url, variables) for url in settings.urls],
     }
     return settings.model_copy(update=pinned)
-
-
-def pin_model(settings: Settings, variables: Variables) -> Settings:
-    """Chosen by the first process to carry the run out, since that one has the keys."""
-    from llm.spec import default_model
-
-    return settings.model_copy(update={"model": settings.model or default_model(variables)})

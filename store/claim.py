@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, delete, func, select, update
 
 from models.events import Event
+from models.evidence import content_id
 from models.plan import Reply
 from models.run import RunStatus
 from models.state import EarlierRun
@@ -21,6 +22,7 @@ from store.runs import unknown_run
 from store.schema import events, journal, runs
 
 T = TypeVar("T")
+_LONGEST_KEY = 200
 Changes = Mapping[str, BaseModel | None]  # by column of the run's row
 
 
@@ -136,13 +138,13 @@ class StoredJournal(Journal):
         self._claim = claim
 
     async def _read(self, kind: Kind, key: str) -> str | None:
-        return (await self._select(kind=kind, key=key)).get(key)
+        return (await self._select(kind=kind, key=_storable(key))).get(_storable(key))
 
     async def _read_all(self, kind: Kind) -> dict[str, str]:
         return await self._select(kind=kind)
 
     async def _write(self, kind: Kind, key: str, text: str) -> None:
-        row = {"run_id": self._claim.run_id, "kind": kind, "key": key}
+        row = {"run_id": self._claim.run_id, "kind": kind, "key": _storable(key)}
         insert = self._claim.database.backend.insert(journal)
         upsert = insert.values(**row, entry=text, written_on=date.today()).on_conflict_do_update(
             index_elements=list(row), set_={"entry": insert.excluded.entry}
@@ -154,6 +156,11 @@ class StoredJournal(Journal):
         query = select(*journal.c["key", "entry"]).filter_by(run_id=run_id, **equal)
         rows = await self._claim.database.read(lambda c: c.execute(query).all(), run_id)
         return dict(sorted((row.key, row.entry) for row in rows))
+
+
+def _storable(key: str) -> str:
+    """PostgreSQL can index neither a very long address nor a NUL."""
+    return key if len(key) <= _LONGEST_KEY and key.isprintable() else content_id(key)
 
 
 async def delete_run(database: Database, run_id: str) -> None:

@@ -43,6 +43,13 @@ async def test_a_journal_belongs_to_one_run_and_outlives_its_claim(store):
     assert await StoredJournal(other).get("model", "key", Notice) is None
 
 
+async def test_any_text_can_be_a_key(store):
+    journal = StoredJournal(await claimed(store))
+    for key in ("a\0b", os.urandom(5000).hex()):
+        await journal.put("page", key, NOTE)
+        assert await journal.get("page", key, Notice) == NOTE
+
+
 async def test_a_write_survives_the_cancelling_of_its_caller(store):
     claim, disk_is_free = await claimed(store), threading.Event()
     busy = store.database.call(disk_is_free.wait, claim.run_id)
