@@ -43,6 +43,7 @@ class Citation(BaseModel):
     quote: str
     page: int | None = None
     place: str | None = None
+    heading: str = ""  # of the section it stands in
 
 
 class Sentence(BaseModel):
