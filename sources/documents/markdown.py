@@ -5,8 +5,6 @@ from functools import cache
 from html import escape
 from typing import TYPE_CHECKING
 
-from lxml.html.defs import tags
-
 from sources.documents.cleaning import unwrap
 from sources.documents.content import Content, Prose, stated_date
 from sources.documents.markup import blocks_of, drop_marks, parse, text_of
@@ -17,7 +15,7 @@ if TYPE_CHECKING:
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(?=[\w-]+ ?[:=])(.{0,5000}?)\n\1\n", re.DOTALL)
 _FIELD = re.compile(r"""^(\w+) ?[:=] *["']?(.*?)["']? *$""", re.MULTILINE)
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)[^<>]*>")
-_KNOWN_TAGS = tags | {"details", "summary", "picture", "main", "svg", "path"}
+_NEED_NO_END = {"br", "hr", "img", "source", "input", "p", "li", "tr", "td", "th"}
 
 
 def read_markdown(text: str, *, loose: bool = False) -> Content:
@@ -26,8 +24,7 @@ def read_markdown(text: str, *, loose: bool = False) -> Content:
     if front := _FRONT_MATTER.match(text):
         fields = dict(_FIELD.findall(front[2]))
         text = text[front.end() :]
-    html = _TAG.sub(_keep_unknown_tag, _parser(loose).render(text))
-    root = parse(f"<body><div>{html}</div></body>")[0]
+    root = parse(f"<body><div>{_escape_false_tags(_parser(loose).render(text))}</div></body>")
     drop_marks(root)
     headline = root.find(".//h1")
     title = fields.get("title") or ("" if headline is None else text_of(headline))
@@ -51,6 +48,7 @@ def _parser(loose: bool) -> "MarkdownIt":
     return parser.disable("code") if loose else parser
 
 
-def _keep_unknown_tag(tag: re.Match[str]) -> str:
-    """In "List<String>" or "--docs <folder>" the brackets are text."""
-    return tag[0] if tag[1] in _KNOWN_TAGS else escape(tag[0])
+def _escape_false_tags(html: str) -> str:
+    """In "List<String>" or "the <script> tag", which nothing closes, the brackets are text."""
+    real = (_NEED_NO_END | set(re.findall(r"</([\w-]+)>", html))) - {"html", "body"}
+    return _TAG.sub(lambda tag: tag[0] if tag[1] in real else escape(tag[0]), html)

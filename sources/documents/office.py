@@ -138,6 +138,6 @@ def _chart_tables(chart: Any) -> Iterator[Table]:
     # python-pptx raises for kinds of chart it does not know; the slide's text is still good.
     with suppress(ValueError, NotImplementedError, AttributeError):
         for plot in chart.plots:
-            columns = [plot.categories, *(series.values for series in plot.series)]
-            rows = [["" if v is None else str(v) for v in row] for row in zip_longest(*columns)]
+            values = ([f"{v:.15g}" if v is not None else "" for v in s.values] for s in plot.series)
+            rows = list(map(list, zip_longest(plot.categories, *values, fillvalue="")))
             yield Table(["", *(series.name for series in plot.series)], rows)

@@ -91,9 +91,8 @@ def _csv_rows(text: str) -> Iterator[list[str]]:
         return _split(text[declared.end() :], declared[1])
     sample = text[:_SAMPLE_CHARACTERS]
     delimiter = max("\t;,|", key=lambda candidate: _regularity(sample, candidate))
-    if _regularity(sample, delimiter)[0] <= 0.5:
-        delimiter = "\0"  # one column, whose commas are text
-    return _split(text, delimiter)
+    # With no delimiter there is one column, whose commas are text.
+    return _split(text, delimiter if _regularity(sample, delimiter)[0] else "\0")
 
 
 def _split(text: str, delimiter: str) -> Iterator[list[str]]:
@@ -102,18 +101,16 @@ def _split(text: str, delimiter: str) -> Iterator[list[str]]:
 
 def _regularity(sample: str, delimiter: str) -> tuple[float, int]:
     """The share of rows that the delimiter cuts alike. csv.Sniffer is misled by a title line."""
-    widths = [len(row) for row in islice(filter(any, _split(sample, delimiter)), _SAMPLE_ROWS)]
-    cut = [width for width in widths if width > 1]
+    rows = list(islice(filter(None, _split(sample, delimiter)), _SAMPLE_ROWS))
+    cut = [row for row in rows if len(row) > 1]
     if not cut:
         return 0, 0
-    if widths[0] > 1:  # a header, under which rows may be ragged
-        return max(widths.count(widths[0]), len(cut) * 0.75) / len(widths), widths[0]
-    width, count = Counter(cut).most_common(1)[0]
-    # Under a title there is a header too, so the first row that is cut is no sentence.
-    first = next(row for row in _split(sample, delimiter) if len(row) > 1 and any(row))
-    if first[-1].endswith(("?", ".")) or f"{delimiter} ".join(first) in sample:
-        return 0, 0
-    return count / len(widths[widths.index(cut[0]) :]) * (0.99 if count > 1 else 0.5), width
+    width, count = Counter(map(len, cut)).most_common(1)[0]
+    if len(rows[0]) == 1:  # a title, or the header of a single column
+        below = len(rows) - rows.index(cut[0])
+        if cut[0][-1].endswith(("?", ".")) or count < max(2, below * 0.6):
+            return 0, 0
+    return count / len(rows), width
 
 
 def _sheets(data: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
