@@ -1,0 +1,205 @@
+"""The one way that a run asks its models for anything."""
+
+import asyncio
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Self
+
+from langchain_core.language_models import BaseChatModel
+
+from environment.secrets import redact
+from environment.variables import Variables
+from llm.budget import Budget
+from llm.endpoint import UNASKED_THINKING_TOKENS, Endpoint, open_endpoints
+from llm.exchange import Said
+from llm.fitting import BYTES_PER_TOKEN
+from llm.parsing import CutOffError, T, parse, salvage
+from llm.request import Request, Run
+from llm.schemas import Shape
+from models.errors import CapReachedError, ModelCallError, SettingsError
+from models.events import Emit, Notice
+from models.evidence import content_id
+from models.prompt import Prompt
+from models.settings import Settings
+from models.usage import Role
+from store.journal import Journal
+
+_ASKINGS = 4
+_LEAST_INPUT_TOKENS, _LEAST_OUTPUT_TOKENS = 8000, 2000  # to plan, read and write a little
+_LEAST_SECONDS = 1
+_USUAL_REPLY_TOKENS = 2000
+_USUAL_SCHEMA_BYTES = 1200
+_ENOUGH_CALLS = 1_000_000
+
+
+class Models:
+    """The models of one run, by role. `warnings` is what the report must admit."""
+
+    def __init__(self, endpoints: dict[Role, Endpoint], run: Run, emit: Emit) -> None:
+        self._endpoints, self._run, self._emit = endpoints, run, emit
+        self._under_way: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._noticed: set[str] = set()
+        self.name = ", ".join(dict.fromkeys(endpoint.name for endpoint in endpoints.values()))
+        self.warnings: list[str] = []
+
+    @classmethod
+    def open(
+        cls,
+        settings: Settings,
+        variables: Variables,
+        journal: Journal,
+        budget: Budget,
+        emit: Emit,
+        chat_models: Mapping[Role, BaseChatModel] = {},
+    ) -> Self | None:
+        """None if the run has no model. It imports the model's client, so it blocks a while."""
+        endpoints = open_endpoints(settings, variables, dict(chat_models))
+        if not endpoints:
+            return None
+        for endpoint in endpoints.values():
+            _check_caps(settings, endpoint)
+        return cls(endpoints, Run(settings, variables, journal, budget), emit)
+
+    def has(self, role: Role) -> bool:
+        return role in self._endpoints
+
+    def room(self, role: Role) -> int:
+        """Characters of prompt that fit the window beside a usual schema and reply."""
+        endpoint = self._endpoints[role]
+        reply = min(_USUAL_REPLY_TOKENS + endpoint.thinking_tokens, endpoint.window * 3 // 10)
+        return (endpoint.window - reply) * BYTES_PER_TOKEN - _USUAL_SCHEMA_BYTES
+
+    def affordable_calls(self, role: Role, prompt_chars: int, reply_tokens: int) -> int:
+        """How many such calls the caps allow. The last must find room for its whole reservation."""
+        left, most_input = self._run.budget.left(role), prompt_chars + _USUAL_SCHEMA_BYTES
+        caps = [(left.tokens, 1.0, 1.0)]
+        if self._run.settings.max_cost:
+            caps.append((left.usd, *self._endpoints[role].prices.highest_rates(most_input)))
+        calls = _ENOUGH_CALLS
+        for capacity, per_input, per_output in caps:
+            likely = most_input / 4 * per_input + reply_tokens * per_output
+            most = most_input * per_input + reply_tokens * per_output
+            if likely and math.isfinite(capacity):
+                calls = min(calls, max(0, math.floor((capacity - most) / likely) + 1))
+        return calls
+
+    async def ask(
+        self,
+        role: Role,
+        prompt: Prompt,
+        schema: type[T],
+        *,
+        reply_tokens: int = _USUAL_REPLY_TOKENS,
+        temperature: float | None = None,
+        check: Callable[[T], None] | None = None,
+    ) -> T:
+        """The model's answer. `check` raises ValueError for one that is valid but useless.
+
+        Raises ModelCallError, ModelUnavailableError or CapReachedError.
+        """
+        if self._run.settings.temperature is not None:
+            temperature = self._run.settings.temperature
+        endpoint, shape = self._endpoints[role], Shape.of(schema)
+        parts = [prompt.instructions, *prompt.material, prompt.request]
+        key = content_id(role, shape.name, shape.text, *parts)
+        first = Request(self._run, endpoint, role, key, prompt, shape, reply_tokens, temperature)
+        request, partial, cuts = first, None, 0
+        for asking in range(1, _ASKINGS + 1):
+            try:
+                said = await self._reply(request)
+            except (CapReachedError, ModelCallError):
+                if partial is None:
+                    raise
+                break
+            try:
+                return parse(said.text, schema, check)
+            except ValueError as error:
+                fault = "it was too long, and was cut off" if said.out_of_room else str(error)
+                if said.out_of_room or isinstance(error, CutOffError):
+                    partial = salvage(said.text, schema, check) or partial
+            cuts += said.out_of_room
+            if cuts > 1 and partial is not None:
+                break
+            if said.out_of_room and "{" not in said.text:  # it was still thinking
+                endpoint.thinking_tokens = max(endpoint.thinking_tokens, UNASKED_THINKING_TOKENS)
+            request = _again(first, asking, fault, cuts)
+        if partial is None:
+            message = f"The model {endpoint.name} gave no usable reply: {fault}."
+            raise ModelCallError(redact(message, self._run.variables))
+        self._admit(f"A reply of the {role} was cut off, and only its whole parts were kept.")
+        return partial
+
+    async def aclose(self) -> None:
+        for endpoint in dict.fromkeys(self._endpoints.values()):
+            await endpoint.aclose()
+
+    async def _reply(self, request: Request) -> Said:
+        """The recorded reply, malformed or not, or else a new one."""
+        async with self._under_way[request.key]:
+            said = await self._run.journal.get("model", request.key, Said)
+            said = said or await self._send(request)
+        if said.cap and request.role == "writer":
+            cap = said.cap.replace("_", "-")
+            self._admit(f"The writing was cut short by --{cap}: some evidence was left out.")
+        elif request.fitted and request.fitted.trimmed and not said.cap:
+            window = f"{request.endpoint.window:,}"
+            self._notice(f"Some material was left out to fit a window of {window} tokens.")
+        return said
+
+    async def _send(self, request: Request) -> Said:
+        if request.endpoint.provider != "openrouter":  # which states its costs
+            request.endpoint.prices.start_loading()
+        try:
+            async with asyncio.timeout(self._run.budget.seconds_for(request.role)) as timer:
+                return await request.send()
+        except TimeoutError:
+            if not timer.expired():
+                raise
+            raise CapReachedError("max_time") from None
+
+    def _admit(self, warning: str) -> None:
+        self.warnings[:] = sorted({*self.warnings, warning})
+        self._notice(warning)
+
+    def _notice(self, message: str) -> None:
+        if message not in self._noticed:
+            self._noticed.add(message)
+            self._emit(Notice(message=message))
+
+
+def _again(first: Request, asking: int, fault: str, cuts: int) -> Request:
+    """The same request with what was wrong, the schema in sight, and more room after a cut."""
+    note = f"Your last reply could not be used: {fault[:500].rstrip('.')}. Reply again, as JSON."
+    return replace(
+        first,
+        key=f"{first.key}-{asking}",
+        prompt=first.prompt.model_copy(update={"request": f"{first.prompt.request}\n\n{note}"}),
+        reply_tokens=first.reply_tokens * 2**cuts,
+        shows_schema=True,
+    )
+
+
+def _check_caps(settings: Settings, endpoint: Endpoint) -> None:
+    def too_small(option: str, least: str) -> SettingsError:
+        return SettingsError(
+            f"--{option} is too small for any report by {endpoint.name}. "
+            f"Give at least {least}, or use --model none."
+        )
+
+    least_tokens = _LEAST_INPUT_TOKENS + _LEAST_OUTPUT_TOKENS
+    if settings.max_tokens and settings.max_tokens < least_tokens:
+        raise too_small("max-tokens", str(least_tokens))
+    if settings.max_time and settings.max_time < _LEAST_SECONDS:
+        raise too_small("max-time", f"{_LEAST_SECONDS} second")
+    if not settings.max_cost:
+        return
+    least_usd = endpoint.prices.listed(_LEAST_INPUT_TOKENS, _LEAST_OUTPUT_TOKENS)
+    if least_usd is None:
+        why = "Ollama states no prices" if endpoint.provider == "ollama" else "its price is unknown"
+        raise SettingsError(
+            f"--max-cost cannot be kept with {endpoint.name}: {why}. Use --max-tokens instead."
+        )
+    if settings.max_cost < least_usd:
+        raise too_small("max-cost", f"{math.ceil(least_usd * 10_000) / 10_000:g}")

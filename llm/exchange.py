@@ -1,0 +1,114 @@
+"""One request to a model, and its reply."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from typing import Any, cast
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
+from langchain_core.messages.ai import add_ai_message_chunks
+from pydantic import BaseModel
+
+from llm.dialects import Mode, bind_shape, dialect_of
+from llm.failures import BrokenStreamError
+from llm.schemas import Shape
+from models.report import StopReason
+
+_FINISH_KEYS = ("finish_reason", "done_reason", "stop_reason", "status")
+_OUT_OF_ROOM = ("length", "max_tokens", "incomplete", "model_context_window_exceeded")
+_MOST_CHARS_PER_TOKEN = 16
+
+
+class Said(BaseModel):
+    """A finished reply, as the journal keeps it."""
+
+    text: str
+    out_of_room: bool = False
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    usd: float | None = None  # the provider's own figure
+    cap: StopReason = ""  # the cap that cost the prompt some material
+
+
+async def exchange(
+    model: BaseChatModel,
+    messages: list[BaseMessage],
+    mode: Mode,
+    shape: Shape | None,
+    *,
+    reply_tokens: int,
+    silence: float,
+) -> Said:
+    """The caller's callbacks and tags reach the model through LangChain's context."""
+    tap = _CostTap(getattr(model, "async_client", None))
+    if dialect_of(model) == "openai":
+        model = model.model_copy(update={"async_client": tap})
+    stream = bind_shape(model, mode, shape).astream(messages)
+    chunks: list[AIMessage] = []
+    chars_left = reply_tokens * _MOST_CHARS_PER_TOKEN  # for a server that ignores the limit
+    async with (
+        asyncio.timeout(silence) as timer,
+        aclosing(cast("AsyncGenerator[AIMessage]", stream)),
+    ):
+        async for chunk in stream:
+            timer.reschedule(asyncio.get_running_loop().time() + silence)
+            chunks.append(chunk)
+            if (chars_left := chars_left - max(1, len(_text(chunk)))) < 0:
+                break
+    streamed = [chunk for chunk in chunks if isinstance(chunk, AIMessageChunk)]
+    message = add_ai_message_chunks(*streamed) if streamed else chunks[0]
+    facts = message.response_metadata
+    finish = next((str(facts[key]).lower() for key in _FINISH_KEYS if facts.get(key)), "")
+    unfinished = streamed and dialect_of(model) and not finish and not message.usage_metadata
+    if finish == "error" or (unfinished and chars_left >= 0):
+        raise BrokenStreamError("its reply broke off")
+    # Some servers repeat a running total in every chunk, which LangChain would add up.
+    counted = [chunk for chunk in chunks if chunk.usage_metadata]
+    last = counted[-1] if counted and dialect_of(model) == "openai" else message
+    usage: dict[str, Any] = dict(last.usage_metadata or {})
+    cost = (tap.usage or facts.get("token_usage") or {}).get("cost")
+    return Said(
+        text=_text(message).encode(errors="replace").decode(),
+        out_of_room=finish.startswith(_OUT_OF_ROOM) or chars_left < 0,
+        input_tokens=usage.get("input_tokens", 0),
+        output_tokens=usage.get("output_tokens", 0),
+        cached_tokens=usage.get("input_token_details", {}).get("cache_read", 0),
+        usd=cost if isinstance(cost, int | float) and cost >= 0 else None,
+    )
+
+
+def _text(message: AIMessage) -> str:
+    """The arguments of its tool call as they were written, or else its text."""
+    if isinstance(message, AIMessageChunk):
+        written = [call["args"] for call in message.tool_call_chunks]
+    else:
+        written = [json.dumps(call["args"]) for call in message.tool_calls]
+        written += [call["args"] for call in message.invalid_tool_calls]
+    return next(filter(None, written), str(message.text))
+
+
+class _CostTap:
+    """Stands in for OpenAI's completions client, to keep the cost that LangChain drops."""
+
+    def __init__(self, completions: Any) -> None:
+        self._completions = completions
+        self.usage: dict[str, Any] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._completions, name)
+
+    async def create(self, **payload: Any) -> Any:
+        return self._open(await self._completions.create(**payload))
+
+    @asynccontextmanager
+    async def _open(self, stream: Any) -> AsyncIterator[AsyncIterator[Any]]:
+        async with stream:
+            yield self._read(stream)
+
+    async def _read(self, stream: Any) -> AsyncIterator[Any]:
+        async for chunk in stream:
+            self.usage = dict(chunk.usage or self.usage)
+            yield chunk

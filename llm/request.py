@@ -1,0 +1,208 @@
+"""Gets one finished reply out of a model: within the budget, and in spite of passing faults."""
+
+import asyncio
+import random
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import NoReturn
+
+from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+
+from environment.secrets import redact
+from environment.variables import Variables
+from llm.budget import Amount, Budget, Charge
+from llm.dialects import Manner, configure
+from llm.endpoint import Endpoint
+from llm.exchange import Said, exchange
+from llm.failures import Failure, Kind, advice, diagnose
+from llm.fitting import BYTES_PER_TOKEN, SEPARATOR, Fit, Limit, fit, size
+from llm.prices import Rates
+from llm.schemas import Shape
+from models.errors import ModelCallError, ModelUnavailableError, RunError
+from models.model_spec import KEY_VARIABLES
+from models.prompt import Prompt
+from models.settings import Settings
+from models.usage import Role
+from store.journal import Journal
+
+FIRST_WAIT = 0.5  # seconds, doubled for each further try
+FRAMING_TOKENS = 100  # what a server wraps around the messages
+_TOOL_FRAMING_TOKENS = 600
+_LONGEST_WAIT = 120
+_TRIES: dict[Kind, int] = {
+    "busy": 8,
+    "broken": 5,
+    "silent": 3,
+    "unreachable": 3,
+    "too_long": 8,
+    "refused": 8,
+}
+_PROBE = Prompt(instructions="This is a test of the connection.", request="Reply with OK.")
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the requests of one run share."""
+
+    settings: Settings
+    variables: Variables
+    journal: Journal
+    budget: Budget
+
+
+@dataclass
+class Request:
+    """Its reply goes into the journal under `key`, as soon as it has come."""
+
+    run: Run
+    endpoint: Endpoint
+    role: Role
+    key: str
+    prompt: Prompt
+    shape: Shape | None
+    reply_tokens: int
+    temperature: float | None
+    shows_schema: bool = False
+    fitted: Fit | None = None
+
+    async def send(self) -> Said:
+        endpoint = self.endpoint
+        async with endpoint.slots:  # held while waiting, which eases the load on a busy server
+            await endpoint.check_window()
+            usual = manner = endpoint.manner
+            answers = endpoint.answers
+            failures: Counter[Kind] = Counter()
+            while True:
+                window = endpoint.window
+                outcome = await self._try(manner)
+                if isinstance(outcome, Said):
+                    if manner != usual:  # only now is it sure that the refusal was about this
+                        endpoint.manner = manner
+                    return outcome
+                if not failures:
+                    answers = endpoint.answers
+                failures[outcome.kind] += 1
+                tries = failures[outcome.kind]
+                wait = _wait(outcome, tries)
+                if tries >= _TRIES.get(outcome.kind, 1) or wait > _LONGEST_WAIT:
+                    await self._give_up(outcome, others_answered=endpoint.answers > answers)
+                if outcome.kind == "too_long":
+                    self._shrink_window(outcome, window, manner)
+                elif outcome.kind == "refused":
+                    plainer = manner.after_refusal(outcome.details, self._fit.reply_tokens)
+                    manner = plainer or await self._give_up(outcome)
+                else:
+                    await asyncio.sleep(wait)
+
+    async def _try(self, manner: Manner) -> Said | Failure:
+        endpoint = self.endpoint
+        async with self.run.budget.reserve(self.role, lambda left: self._most(manner, left)) as due:
+            if endpoint.down:
+                due.waive()
+                raise ModelUnavailableError(endpoint.down)
+            limit = self._fit.reply_tokens
+            try:
+                model = configure(endpoint.model(self.temperature), manner, limit, endpoint.window)
+                said = await exchange(
+                    model,
+                    self._messages(manner),
+                    manner.mode,
+                    self.shape,
+                    reply_tokens=limit,
+                    silence=endpoint.silence,
+                )
+            except RunError:
+                raise
+            except Exception as error:
+                failure = diagnose(error)
+                if failure.free:
+                    due.waive()
+                return failure
+            endpoint.answers += 1
+            said.cap = self._fit.cap
+            await self._settle(due, said, manner)
+            return said
+
+    async def _settle(self, charge: Charge, said: Said, manner: Manner) -> None:
+        charge.answered, charge.estimated = True, not said.input_tokens
+        charge.input_tokens = said.input_tokens or self._sent_bytes(manner) // 4
+        charge.output_tokens = said.output_tokens or size(said.text) // 4
+        charge.usd = said.usd
+        if self.key:
+            await self.run.journal.put("model", self.key, said)
+        prices, counts = self.endpoint.prices, (charge.input_tokens, charge.output_tokens)
+        if said.usd is None:
+            charge.usd = await prices.cost(*counts, said.cached_tokens)
+        elif self.run.settings.max_cost:
+            prices.note_billed(said.usd, *counts)
+
+    def _most(self, manner: Manner, left: Amount) -> Amount:
+        """Fit the request to what is left, and give the most that it can then cost."""
+        endpoint, fixed = self.endpoint, self._fixed_bytes(manner)
+        rates = Rates()
+        if self.run.settings.max_cost:
+            rates = endpoint.prices.highest_rates(fixed + size(*self.prompt.material))
+        wanted = min(self.reply_tokens + endpoint.thinking_tokens, manner.most_reply_tokens)
+        limits = [
+            Limit(endpoint.window, 1 / BYTES_PER_TOKEN, 1),
+            Limit(left.tokens, 1, 1, "max_tokens"),
+            Limit(left.usd, rates.input, rates.output, "max_cost"),
+        ]
+        self.fitted = fit(fixed, self.prompt.material, wanted, limits)
+        sent, reply = self._sent_bytes(manner), self.fitted.reply_tokens
+        return Amount(sent + reply, sent * rates.input + reply * rates.output)
+
+    @property
+    def _fit(self) -> Fit:
+        assert self.fitted is not None
+        return self.fitted
+
+    def _system(self, manner: Manner) -> str:
+        if self.shape and (self.shows_schema or manner.shows_schema or manner.mode == "prompt"):
+            return self.prompt.instructions + SEPARATOR + self.shape.instruction
+        return self.prompt.instructions
+
+    def _messages(self, manner: Manner) -> list[BaseMessage]:
+        texts = self._system(manner), SEPARATOR.join([*self._fit.material, self.prompt.request])
+        system, user = (text.encode(errors="replace").decode() for text in texts)
+        return [SystemMessage(system), HumanMessage(user)]
+
+    def _fixed_bytes(self, manner: Manner) -> int:
+        fixed = size(self._system(manner), self.prompt.request) + FRAMING_TOKENS
+        if not self.shape or manner.mode == "prompt" or self.endpoint.provider == "ollama":
+            return fixed
+        return fixed + size(self.shape.text) + _TOOL_FRAMING_TOKENS * (manner.mode == "tool")
+
+    def _sent_bytes(self, manner: Manner) -> int:
+        return self._fixed_bytes(manner) + size(*self._fit.material)
+
+    def _shrink_window(self, failure: Failure, assumed: int, manner: Manner) -> None:
+        asked = self._sent_bytes(manner) // BYTES_PER_TOKEN + self._fit.reply_tokens
+        stated = failure.window
+        smaller = stated if stated and stated < min(assumed, asked) else asked * 2 // 3
+        self.endpoint.window = min(self.endpoint.window, smaller)
+
+    async def _give_up(self, failure: Failure, *, others_answered: bool = False) -> NoReturn:
+        endpoint = self.endpoint
+        cause = " ".join(redact(failure.message, self.run.variables).split())[:300].rstrip(".")
+        where = f" at {endpoint.base_url}" if endpoint.base_url else ""
+        message = f"The model {endpoint.name}{where} failed: {cause}."
+        if failure.kind in ("too_long", "refused", "declined") or (
+            failure.kind in ("broken", "silent") and (others_answered or await self._probe())
+        ):
+            raise ModelCallError(message)
+        key_variable = KEY_VARIABLES.get(endpoint.provider, "the key")
+        remedy = advice(failure.kind, endpoint.provider, endpoint.name, key_variable)
+        endpoint.down = f"{message}\n{remedy}"
+        raise ModelUnavailableError(endpoint.down)
+
+    async def _probe(self) -> bool:
+        """Whether the model answers a tiny request: then the fault is this one's, not an outage."""
+        probe = replace(self, key="", prompt=_PROBE, shape=None, reply_tokens=16)
+        return isinstance(await probe._try(self.endpoint.manner), Said)
+
+
+def _wait(failure: Failure, tries: int) -> float:
+    if failure.retry_after is not None:
+        return failure.retry_after
+    return min(FIRST_WAIT * 2.0 ** (tries - 1), 30) * random.uniform(0.75, 1.25)

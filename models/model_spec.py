@@ -1,0 +1,132 @@
+"""Which model to call and where, worked out from its id and the environment."""
+
+import re
+from collections.abc import Mapping
+from typing import Literal, Self
+
+from pydantic import BaseModel, SecretStr
+
+from models.errors import SettingsError
+from models.settings import Settings
+
+Provider = Literal["openai", "openrouter", "ollama", "anthropic", "google_genai"]
+
+REASONING_TOKENS = 8192
+KEY_VARIABLES: dict[str, str] = {
+    "openai": "OPENAI_API_KEY",
+    "openrouter": "OPENROUTER_API_KEY",
+    "anthropic": "ANTHROPIC_API_KEY",
+    "google_genai": "GOOGLE_API_KEY",
+}
+_PREFIXES: dict[str, Provider] = {
+    "openai:": "openai",
+    "openrouter:": "openrouter",
+    "ollama:": "ollama",
+    "ollama/": "ollama",
+    "anthropic:": "anthropic",
+    "google_genai:": "google_genai",
+}
+
+
+class ModelSpec(BaseModel, frozen=True):
+    """All that `get_llm` needs to make a model. It holds a key, so it is never stored."""
+
+    provider: Provider
+    name: str
+    base_url: str | None = None
+    api_key: SecretStr | None = None
+    routing: tuple[str, ...] = ()  # OpenRouter's providers, in order
+    reasoning: bool = False
+    context_window: int | None = None
+
+    @classmethod
+    def of(cls, model_id: str, settings: Settings, variables: Mapping[str, str]) -> Self:
+        provider, name = _split(model_id.strip(), settings, variables)
+        if not name:
+            raise SettingsError(f"The model id {model_id!r} names no model. Write provider:name.")
+        base_url, key = _address(provider, variables)
+        if not key and not base_url:
+            raise SettingsError(
+                f"The model {name} needs a key. Set {KEY_VARIABLES[provider]} in the environment "
+                "or in .env,\nchoose another with --model, or use --model none."
+            )
+        if key and not re.fullmatch(r"[!-~]+", key := key.strip()):
+            raise SettingsError(f"The key for {name} holds a space or a stray character.")
+        if provider == "openrouter":
+            base_url = base_url or "https://openrouter.ai/api/v1"
+        return cls(
+            provider=provider,
+            name=name,
+            base_url=base_url and _as_url(base_url),
+            api_key=SecretStr(key) if key else None,
+            routing=tuple(settings.provider),
+            reasoning=settings.reasoning,
+            context_window=settings.context_window,
+        )
+
+
+def default_model(variables: Mapping[str, str]) -> str | None:
+    if "OPENROUTER_API_KEY" in variables or _points_at_openrouter(variables):
+        return "openrouter:anthropic/claude-haiku-4.5"
+    if "OPENAI_API_KEY" in variables:
+        return "openai:gpt-5.4-mini"
+    return "ollama:gpt-oss:20b" if "OLLAMA_BASE_URL" in variables else None
+
+
+def _points_at_openrouter(variables: Mapping[str, str]) -> bool:
+    return "openrouter" in variables.get("OPENAI_BASE_URL", "")
+
+
+def _split(model_id: str, settings: Settings, variables: Mapping[str, str]) -> tuple[Provider, str]:
+    prefix = next(filter(model_id.startswith, _PREFIXES), "")
+    name = model_id.removeprefix(prefix)
+    provider = _PREFIXES[prefix] if prefix else _guess_provider(name, variables)
+    routed = settings.provider and "OPENAI_BASE_URL" in variables and "/" in name
+    if provider == "openai" and (routed or _points_at_openrouter(variables)):
+        provider = "openrouter"
+    if provider == "openrouter":
+        name = re.sub(r"^(openrouter/)+(?=.+/)", "", name)  # openrouter/auto is a whole id
+    return provider, name
+
+
+def _guess_provider(name: str, variables: Mapping[str, str]) -> Provider:
+    compatible = "OPENAI_BASE_URL" in variables
+    if name.startswith(("openrouter/", "anthropic/")):
+        return "openrouter"
+    if "/" in name:
+        return "openai" if compatible and "OPENROUTER_API_KEY" not in variables else "openrouter"
+    if compatible or name.startswith("ft:"):
+        return "openai"
+    if name.startswith("claude-"):
+        return "anthropic"
+    if name.startswith("gemini-"):
+        return "google_genai"
+    if ":" in name or ("OLLAMA_BASE_URL" in variables and "OPENAI_API_KEY" not in variables):
+        return "ollama"
+    return "openai"
+
+
+def _address(provider: Provider, variables: Mapping[str, str]) -> tuple[str | None, str | None]:
+    """The base URL, if it is not the maker's own, and the key that belongs to it."""
+    get = variables.get
+    if provider == "ollama":
+        url = get("OLLAMA_BASE_URL", "http://localhost:11434")
+        return re.sub(r"/(v1|api)/?$", "", url), get("OLLAMA_API_KEY")
+    key = get(KEY_VARIABLES[provider])
+    if provider == "anthropic":
+        return get("ANTHROPIC_BASE_URL"), key
+    if provider == "google_genai":
+        return get("GOOGLE_GEMINI_BASE_URL"), key or get("GEMINI_API_KEY")
+    if provider == "openai":
+        return get("OPENAI_BASE_URL"), key
+    if key and not _points_at_openrouter(variables):
+        return get("OPENROUTER_BASE_URL"), key
+    url = get("OPENROUTER_BASE_URL") or get("OPENAI_BASE_URL")
+    return url, key or (get("OPENAI_API_KEY") if url else None)
+
+
+def _as_url(address: str) -> str:
+    url = address.strip() if "://" in address else f"http://{address.strip()}"
+    if not re.fullmatch(r"https?://([^/\s]+@)?([\w.-]+|\[[\w:.]+\])(:\d{1,5})?([/?]\S*)?", url):
+        raise SettingsError("The model's base URL is not an http(s) address. Check *_BASE_URL.")
+    return url

@@ -1,0 +1,83 @@
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+
+import pytest
+from pydantic import BaseModel, Field
+
+from environment.variables import resolve_settings
+from llm.budget import Budget
+from llm.client import Models
+from models.prompt import Prompt
+from models.settings import Settings
+from store.journal import Journal
+from tests.servers.model import ModelServer
+
+
+class Fact(BaseModel):
+    text: str = Field(description="One sentence.")
+    passages: list[str] = []
+
+
+class Facts(BaseModel):
+    facts: list[Fact] = []
+    title: str = ""
+
+
+ANSWER = {"facts": [{"text": "Tides follow the moon.", "passages": ["P1"]}], "title": "Tides"}
+PROMPT = Prompt(instructions="Find facts.", material=["<p>One.</p>", "<p>Two.</p>"], request="Why?")
+
+
+def answer(call):
+    return ANSWER
+
+
+def numbered(number, material=()):
+    return Prompt(instructions="Find facts.", material=list(material), request=f"Task {number}")
+
+
+@dataclass
+class Run:
+    journal: Journal
+    events: list = field(default_factory=list)
+    budget: Budget = None
+    models: Models = None
+
+    @classmethod
+    async def open(cls, variables, journal=None, chat_models=None, **chosen):
+        settings = resolve_settings(Settings(**chosen), variables)
+        run = cls(journal or Journal())
+        emit = run.events.append
+        run.budget = await Budget.open(settings, run.journal, emit)
+        given = chat_models or {}
+        run.models = Models.open(settings, variables, run.journal, run.budget, emit, given)
+        return run
+
+    async def ask(self, prompt=PROMPT, role="worker", **options):
+        return (await self.models.ask(role, prompt, Facts, **options)).model_dump()
+
+
+@pytest.fixture(autouse=True)
+def no_backoff(monkeypatch):
+    monkeypatch.setattr("llm.request.FIRST_WAIT", 0)
+
+
+@pytest.fixture
+async def closing():
+    async with AsyncExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def serve(closing):
+    return lambda reply=answer, **options: closing.enter_context(ModelServer(reply, **options))
+
+
+@pytest.fixture
+def start(closing):
+    async def start(variables, **options):
+        run = await Run.open(variables, **options)
+        if run.models:
+            closing.push_async_callback(run.models.aclose)
+        return run
+
+    return start
