@@ -42,6 +42,7 @@ class Bundle:
     result: RunResult
     texts: dict[str, str]
     edited: list[str]
+    markdown: str = ""
 
 
 def to_bundle(result: RunResult, report: Report, documents: Mapping[str, Document]) -> bytes:
@@ -83,7 +84,7 @@ def read_bundle(path: Path) -> Bundle:
         if name not in parts or _hash(parts[name]) != manifest.sha256.get(name)
     ]
     texts = {source_id: parts[name].decode(errors="replace") for source_id, name in names.items()}
-    return Bundle(result, texts, edited)
+    return Bundle(result, texts, edited, parts.get(_MARKDOWN, b"").decode(errors="replace"))
 
 
 def _unpack(path: Path) -> dict[str, bytes]:

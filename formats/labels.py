@@ -64,6 +64,11 @@ def language_code(language: str) -> str:
     return tag if re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z\d]{2,8})*", tag, re.ASCII) else "und"
 
 
+def every_label(key: str) -> set[str]:
+    """One label in all our languages, by which a report of ours is recognised."""
+    return {labels_for(tag)[key] for tag in _languages()}
+
+
 def is_right_to_left(language: str) -> bool:
     return language_tag(language).casefold().partition("-")[0] in _RIGHT_TO_LEFT
 
