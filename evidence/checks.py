@@ -9,7 +9,7 @@ from evidence.amounts import figures_given, is_missing, rounds_to
 from evidence.calculation import recompute
 from evidence.dates import Dated, Day, is_given, months_named, split_dates
 from evidence.figures import Figure, find_figures, normalise
-from evidence.markup import without_addresses, without_markers
+from evidence.markup import ADDRESS, without_markers
 from evidence.quotations import find_quotations, stands_in, wording
 from models.evidence import Passage, Source
 
@@ -27,9 +27,16 @@ class Particulars:
 
     @classmethod
     def of(cls, text: str) -> "Particulars":
-        text = without_addresses(text)
+        text = ADDRESS.sub(" ", text)
         dates, rest = split_dates(_ENUMERATOR.sub("", normalise(text)))
         return cls(find_quotations(text), dates, find_figures(rest))
+
+    def __bool__(self) -> bool:
+        return bool(self.quotations or self.dates or self.figures)
+
+    @property
+    def first(self) -> str:
+        return [*self.quotations, *(each.text for each in (*self.dates, *self.figures))][0]
 
 
 @dataclass(frozen=True)
@@ -41,16 +48,11 @@ class Grounds:
     figures: list[Figure]
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "Grounds":
-        words, days, figures = [], [], []
-        for text in texts:
-            words.append(wording(text).rstrip())
-            text = normalise(without_markers(text))
-            dates, rest = split_dates(text)
-            days += [day for each in dates for day in each.readings] + months_named(rest)
-            years = " ; ".join(str(each.readings[0].year or "") for each in dates)
-            figures += figures_given(f"{rest} ; {years}")
-        return cls(f"{''.join(words)} ", days, figures)
+    def of(cls, text: str) -> "Grounds":
+        dates, rest = split_dates(normalise(without_markers(text)))
+        days = [day for each in dates for day in each.readings] + months_named(rest)
+        years = " ; ".join(str(each.readings[0].year or "") for each in dates)
+        return cls(wording(text), days, figures_given(f"{rest} ; {years}"))
 
     @classmethod
     def cited(cls, passages: Sequence[Passage], sources: Mapping[str, Source]) -> "Grounds":
@@ -61,20 +63,29 @@ class Grounds:
             for source in [sources[each.source_id]]
             for text in (each.heading, source.title, str(source.published or ""))
         )
-        return cls.of([*(passage.text for passage in passages), *dict.fromkeys(context)])
+        texts = [*(passage.text for passage in passages), *dict.fromkeys(context)]
+        return cls.joined(map(cls.of, filter(None, texts)))
 
-    def lacks(self, claimed: Particulars) -> list[str]:
-        """The quotations, dates and figures that are not here, as the claim wrote them."""
+    @classmethod
+    def joined(cls, parts: Iterable["Grounds"]) -> "Grounds":
+        words, days, figures = "", [], []
+        for part in parts:
+            words += part.words.rstrip()
+            days += part.days
+            figures += part.figures
+        return cls(f"{words} ", days, figures)
+
+    def lacks(self, claimed: Particulars) -> Particulars:
         years = {int(each.text) for each in self.figures if each.is_year}
-        return [
-            *(each for each in claimed.quotations if not stands_in(each, self.words)),
-            *(
-                each.text
+        return Particulars(
+            [each for each in claimed.quotations if not stands_in(each, self.words)],
+            [
+                each
                 for each in claimed.dates
                 if not any(is_given(day, self.days, years) for day in each.readings)
-            ),
-            *(each.text for each in claimed.figures if is_missing(each, self.figures)),
-        ]
+            ],
+            [each for each in claimed.figures if is_missing(each, self.figures)],
+        )
 
 
 def find_fault(text: str, grounds: Grounds, calculation: str | None = None) -> str:
@@ -90,7 +101,7 @@ def find_fault(text: str, grounds: Grounds, calculation: str | None = None) -> s
             return f"the calculation gives {abs(result):.6g}, which the claim does not state"
         claimed = Particulars(claimed.quotations, claimed.dates, others)
     missing = grounds.lacks(claimed)
-    return f"“{_excerpt(missing[0])}” is not in the cited passages" if missing else ""
+    return f"“{_excerpt(missing.first)}” is not in the cited passages" if missing else ""
 
 
 def _is_amount(figure: Figure) -> bool:

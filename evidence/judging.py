@@ -2,20 +2,20 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Annotated, Literal, TypeVar, get_args
 
-from llm.client import Models
 from pydantic import BaseModel, BeforeValidator
-from utils import load_prompt
 
 from evidence.claims import Batch, Claim, Exhibit, batches
+from llm.client import Models
 from models.errors import CapReachedError, ModelCallError
 from models.evidence import Source
 from models.prompt import Prompt
 from models.report import Draft
 from models.usage import Role
+from utils import load_prompt
 
 Reply = TypeVar("Reply", bound=BaseModel)
 Ruling = Literal["supported", "partial", "unsupported", "no_fact"]
@@ -70,6 +70,7 @@ class Court:
     models: Models
     sources: Mapping[str, Source]
     today: date
+    failures: list[str] = field(default_factory=list)
 
     async def judge(self, exhibits: Sequence[Exhibit]) -> dict[Claim, Judgement]:
         def answers_some(batch: Batch, reply: Judgements) -> None:
@@ -123,7 +124,8 @@ class Court:
                     reply_tokens=200 + tokens_per_claim * len(batch.claims),
                     check=lambda reply: check(batch, reply),
                 )
-            except (ModelCallError, CapReachedError):
+            except (ModelCallError, CapReachedError) as error:
+                self.failures.append(f"Claims went without the {role}'s answer: {error}")
                 return []
             return [(batch, reply)]
 

@@ -18,7 +18,7 @@ _RAISED_NUMBER = re.compile(r"(?<=[.,;。])[⁰¹²³⁴-⁹]+")
 _CODE = re.compile(r"(`[^`\n]+`)")
 _INDEXED_NAME = re.compile(r"[A-Za-z][._][A-Za-z_]+$")
 _LINK = re.compile(r"(!?)\[([^\[\]]{0,500})\]\( ?<?((?:[^()\s>]|\([^()\s]*\))*)>?(?: [^()]*)?\)")
-_ADDRESS = re.compile(
+ADDRESS = re.compile(
     r"<?(?:\b(?:https?|ftp|file)://|\bwww\.(?=\w))"
     r"(?:[^\s<>()\[\]\"`。，]|\([^\s()]*\))+(?<![.,;:!?*'”])>?",
     re.IGNORECASE,
@@ -59,7 +59,7 @@ def clean(text: str, known: Callable[[str], bool]) -> Cleaned:
     text = " ".join(text.split())
     while text != previous:  # taking one thing out can bring another together
         previous = text
-        linkless = _ADDRESS.sub(vet, _outside_code(text, lambda part: _LINK.sub(flatten, part)))
+        linkless = ADDRESS.sub(vet, _outside_code(text, lambda part: _LINK.sub(flatten, part)))
         text = _outside_code(without_markers(linkless), lambda part: _LABELS.sub(unlabel, part))
         markers += text != linkless
     return Cleaned(text.strip(), invented, markers)
@@ -69,14 +69,14 @@ def without_markers(text: str) -> str:
     """Without [7] and its like, but with `items[7]` and sys.argv[1]."""
 
     def drop(marker: re.Match[str]) -> str:
-        lead = marker.string[max(0, marker.start() - 40) : marker.start()]
-        return marker[0] if marker[0][0] == "[" and _INDEXED_NAME.search(lead) else ""
+        return marker[0] if is_index(marker) else ""
 
     return _outside_code(text, lambda part: _RAISED_NUMBER.sub("", _MARKER.sub(drop, part)))
 
 
-def without_addresses(text: str) -> str:
-    return _ADDRESS.sub(" ", text)
+def is_index(marker: re.Match[str]) -> bool:
+    lead = marker.string[max(0, marker.start() - 40) : marker.start()]
+    return marker[0][0] == "[" and bool(_INDEXED_NAME.search(lead))
 
 
 def _outside_code(text: str, change: Callable[[str], str]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from ipaddress import ip_address
+from itertools import count
 from urllib.parse import urlsplit
 
 from models.evidence import Passage, Source
@@ -18,21 +19,33 @@ def cite(passage: Passage) -> Citation:
         quote=passage.text,
         page=passage.page,
         place=passage.place,
+        heading=passage.heading,
     )
 
 
-def number_sources(report: Report, sources: Mapping[str, Source]) -> Report:
-    """A copy whose sources are numbered by first citation, so markers and list match both ways."""
+def number_sources(
+    report: Report, sources: Mapping[str, Source], *, keeping: Mapping[str, int] = {}
+) -> Report:
+    """A copy whose sources are numbered by first citation, so markers and list match both ways.
+
+    `keeping` has, by source id, the numbers that an outside report already uses.
+    """
     report = report.model_copy(deep=True)
     sentences = [sentence for block in report.blocks for sentence in block.sentences]
     claims: list[Sentence | FieldValue] = [*sentences, *report.fields.values()]
     originals = _fold_mirrors([each for claim in claims for each in claim.citations], sources)
     numbers: dict[str, int] = {}
+    free = count(max(keeping.values(), default=0) + 1)
     for claim in claims:
         kept: dict[tuple[str, str], Citation] = {}
         for citation in claim.citations:
             shown = originals.get((citation.source_id, _spaced(citation.quote)), citation)
-            number = numbers.setdefault(shown.source_id, len(numbers) + 1)
+            if shown.source_id not in numbers:
+                own = keeping.get(shown.source_id)
+                numbers[shown.source_id] = (
+                    own if own and own not in numbers.values() else next(free)
+                )
+            number = numbers[shown.source_id]
             key = shown.source_id, _spaced(shown.quote)
             kept.setdefault(key, shown.model_copy(update={"source": number}))
         claim.citations = list(kept.values())
@@ -41,7 +54,7 @@ def number_sources(report: Report, sources: Mapping[str, Source]) -> Report:
         sentence.independent_sources = count_independent(cited)
     report.sources = [
         Reference(**sources[source_id].model_dump() | {"number": number})
-        for source_id, number in numbers.items()
+        for source_id, number in sorted(numbers.items(), key=lambda item: item[1])
     ]
     return report
 

@@ -37,10 +37,12 @@ async def give_verdicts(
     question: str = "",
     only: Collection[Claim] | None = None,
     maybe_no_fact: Collection[Claim] = (),
+    unrelated: bool = False,
 ) -> None:
     """Give a verdict to the claims that have none, or `only` to some. The rest are their context.
 
     A cited claim always gets one, unless it is `maybe_no_fact` and the judge finds no fact in it.
+    Claims that are `unrelated` are no context for each other.
     """
     pending = [each for each in (claims if only is None else only) if each.verdict is None]
     await asyncio.to_thread(lambda: [_check_in_code(each, sources) for each in pending])
@@ -48,7 +50,7 @@ async def give_verdicts(
         each for each in pending if each.verdict in (None, "unchecked") and terms(each.text)
     )
     exhibits = [
-        Exhibit(claim, claim.passages, _context(claims, place, waiting))
+        Exhibit(claim, claim.passages, "" if unrelated else _context(claims, place, waiting))
         for place, claim in enumerate(claims)
         if claim in waiting
     ]
@@ -99,7 +101,7 @@ def _settle_uncited(
     claims: Sequence[Claim], judgements: Mapping[Claim, Judgement], told: Sequence[str]
 ) -> None:
     """Whatever a judge says, a new amount or quotation is a fact. With no judge, rules decide."""
-    grounds, known = Grounds.of(told), set(terms(" ".join(told)))
+    grounds, known = Grounds.joined(map(Grounds.of, told)), set(terms(" ".join(told)))
     for claim in claims:
         ruling = judgements[claim].verdict if claim in judgements else None
         found = Particulars.of(claim.text)

@@ -1,0 +1,174 @@
+"""How well claims are checked, on claim and source pairs that people labelled.
+
+    python -m benchmarks.attribution PATH                      the checks in code, on seeded edits
+    python -m benchmarks.attribution PATH --model openai:NAME  a judge's balanced accuracy
+
+PATH holds pairs.jsonl: {id, claim, evidence, label, source}. Each pair goes the way of
+`research verify`: the evidence is split into passages, and those bearing on the claim are chosen.
+"""
+
+import argparse
+import asyncio
+import calendar
+import json
+import random
+import re
+from collections import Counter, defaultdict
+from datetime import date
+from pathlib import Path
+
+from environment.variables import read_variables, resolve_settings
+from evidence.claims import Claim
+from evidence.judging import Court
+from evidence.verdicts import give_verdicts
+from evidence.verify.bearing import Shelf, bearing_passages
+from llm.budget import Budget
+from llm.client import Models
+from models.settings import Settings
+from sources.documents.reading import document_from_text
+from store.journal import Journal
+
+# The edits use none of the product's parsers, so what those overlook is still edited.
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+MONTHS = list(calendar.month_name)[1:]
+MONTH = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b")
+QUOTATION = re.compile(r'["“]([^"“”]+)["”]')
+WORD = re.compile(r"[A-Za-z]{3,}")
+PASSING = ("quoted", "supported", "unchecked")
+
+
+class Pair:
+    def __init__(self, row):
+        self.claim, self.evidence, self.origin = row["claim"], row["evidence"], row["source"]
+        self.supported = row["label"] == "supported"
+        # Neither the row's id nor its label goes into anything that a model is shown.
+        self.shelf = Shelf(document_from_text(self.evidence, "pair:" + self.evidence, "Source"))
+
+    def claiming(self, text):
+        return Claim(text, bearing_passages(text, [self.shelf]))
+
+
+async def check(pairs, texts, models=None):
+    claims = [pair.claiming(text) for pair, text in zip(pairs, texts, strict=True)]
+    sources = {pair.shelf.document.source.id: pair.shelf.document.source for pair in pairs}
+    court = Court(models, sources, date.today()) if models else None
+    await give_verdicts(claims, sources, court, unrelated=True)
+    return claims
+
+
+def replaced(text, span, new):
+    return text[: span[0]] + new + text[span[1] :]
+
+
+def edits(pair, vocabulary, rng):
+    """At most one edit of each kind, as (kind, the edited claim)."""
+    claim, given = pair.claim, NUMBER.findall(pair.evidence)
+    if numbers := list(NUMBER.finditer(claim)):
+        number = rng.choice(numbers)
+        place = rng.choice([at for at, char in enumerate(number[0]) if char.isdigit()])
+        leading = "0" * (place == 0)
+        digit = rng.choice([d for d in "0123456789" if d not in number[0][place] + leading])
+        new = replaced(number[0], (place, place + 1), digit)
+        yield "one digit" + " (in source)" * (new in given), replaced(claim, number.span(), new)
+        alike = {each for each in given if each != number[0] and len(each) == len(number[0])}
+        if alike:
+            yield "swap", replaced(claim, number.span(), rng.choice(sorted(alike)))
+    if months := list(MONTH.finditer(claim)):
+        month = rng.choice(months)
+        new = rng.choice([each for each in MONTHS if each != month[0]])
+        in_source = re.search(rf"\b{new[:3]}(?:{new[3:]})?\b", pair.evidence)
+        yield "month" + " (in source)" * bool(in_source), replaced(claim, month.span(), new)
+    quoted = [w for q in QUOTATION.finditer(claim) for w in WORD.finditer(claim, *q.span(1))]
+    if quoted:
+        word = rng.choice(quoted)
+        new = rng.choice([each for each in vocabulary if each != word[0].lower()])
+        yield "quoted word", replaced(claim, word.span(), new.title() if word[0].istitle() else new)
+
+
+def share(part, whole):
+    return f"{part}/{whole} = {part / whole:.1%}" if whole else "none"
+
+
+async def without_a_model(pairs, seeds, show):
+    pairs = [pair for pair in pairs if pair.supported]
+    claims = await check(pairs, [pair.claim for pair in pairs])
+    flagged = [claim.verdict not in PASSING for claim in claims]
+    print(f"untouched supported claims flagged: {share(sum(flagged), len(pairs))}")
+    for origin in sorted({pair.origin for pair in pairs}):
+        own = [flag for pair, flag in zip(pairs, flagged, strict=True) if pair.origin == origin]
+        print(f"  {origin}: {share(sum(own), len(own))}")
+    for claim in claims if show else []:
+        if claim.verdict not in PASSING:
+            print(f"  flagged: {claim.reason}: {claim.text}")
+    # Editing a claim that is flagged anyway would count as a catch, so those are left out.
+    clean = [pair for pair, flag in zip(pairs, flagged, strict=True) if not flag]
+    vocabulary = sorted({word.lower() for pair in pairs for word in WORD.findall(pair.claim)})
+    caught = defaultdict(list)
+    for seed in seeds:
+        rng = random.Random(seed)
+        made = [(pair, *edit) for pair in clean for edit in edits(pair, vocabulary, rng)]
+        edited, kinds, texts = zip(*made, strict=True)
+        for kind, claim in zip(kinds, await check(edited, texts), strict=True):
+            caught[kind].append(claim.verdict not in PASSING)
+            if show and claim.verdict in PASSING and kind != "swap" and "(" not in kind:
+                print(f"  missed ({kind}): {claim.text}")
+    groups = {
+        "edits caught, new value not in the source": ["one digit", "month", "quoted word"],
+        "edits caught, new value happens to be elsewhere in the source": [
+            "one digit (in source)",
+            "month (in source)",
+        ],
+        "all edits caught": [kind for kind in sorted(caught) if kind != "swap"],
+        "figures swapped for another of the same length from the source, caught": ["swap"],
+    }
+    for title, kinds in groups.items():
+        results = [result for kind in kinds for result in caught[kind]]
+        print(f"{title}: {share(sum(results), len(results))}")
+        for kind in kinds if 1 < len(kinds) < 4 else []:
+            print(f"  {kind}: {share(sum(caught[kind]), len(caught[kind]))}")
+
+
+async def with_a_judge(pairs, model, size, seed):
+    sample = random.Random(seed).sample(pairs, min(size, len(pairs)))
+    variables, journal = read_variables(), Journal()
+    settings = resolve_settings(Settings(model=model), variables)
+    budget = await Budget.open(settings, journal, lambda _: None)
+    models = Models.open(settings, variables, journal, budget, lambda _: None)
+    try:
+        claims = await check(sample, [pair.claim for pair in sample], models)
+    finally:
+        await models.aclose()
+    print(f"{model}, {len(sample)} pairs drawn with seed {seed}; partial counts as not supported")
+    print("verdicts:", dict(Counter(claim.verdict for claim in claims)))
+    for origin in [None, *sorted({pair.origin for pair in sample})]:
+        right = defaultdict(list)
+        for pair, claim in zip(sample, claims, strict=True):
+            if origin in (None, pair.origin):
+                right[pair.supported].append((claim.verdict in PASSING) == pair.supported)
+        accuracy = sum(sum(each) / len(each) for each in right.values()) / len(right)
+        passed, flagged = (share(sum(right[side]), len(right[side])) for side in (True, False))
+        print(f"{origin or 'all'}: balanced accuracy {accuracy:.1%}", end=" ")
+        print(f"(supported passed {passed}, others flagged {flagged})")
+    usage = budget.usage
+    print(f"{usage.model_calls} calls, {usage.input_tokens} tokens in, {usage.output_tokens} out")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("path", type=Path)
+    parser.add_argument("--model", help="judge with this model")
+    parser.add_argument("--sample", type=int, default=120, help="pairs to judge (default: 120)")
+    parser.add_argument("--seed", type=int, default=1, help="of the sample, or the first of edits")
+    parser.add_argument("--seeds", type=int, default=10, help="rounds of edits (default: 10)")
+    parser.add_argument("--show", action="store_true", help="print what the code checks get wrong")
+    args = parser.parse_args()
+    with (args.path / "pairs.jsonl").open(encoding="utf-8") as lines:
+        pairs = [Pair(json.loads(line)) for line in lines]
+    if args.model:
+        asyncio.run(with_a_judge(pairs, args.model, args.sample, args.seed))
+    else:
+        asyncio.run(without_a_model(pairs, range(args.seed, args.seed + args.seeds), args.show))
+
+
+if __name__ == "__main__":
+    main()

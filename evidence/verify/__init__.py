@@ -1,0 +1,1 @@
+"""Checks a report that anyone wrote against the sources it cites."""

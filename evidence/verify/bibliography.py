@@ -1,0 +1,146 @@
+"""Parts a report's text from its list of sources, its notes and its closing account."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from evidence.markup import ADDRESS
+from evidence.verify.pieces import LINK, RAISED, Piece, unlinked
+from formats.labels import every_label
+
+_TITLES = re.compile(
+    r"(?:[\dIVX]+\.? )?(?:(?:list of |key |cited |selected )?(?:sources?|references?)"
+    r"(?: list| cited| used| consulted| and \w+)?|bibliography|works cited|citations|(?:foot|end)?notes"
+    r"|literatur(?:verzeichnis)?|einzelnachweise|références|bibliographie|referencias|bibliografía"
+    r"|referências|参考文献|参考资料|литература)"
+)
+_BRACKETED = re.compile(r"\s*[\[【](\^[^\]\s]{1,40}|\d{1,4})[\]】][:.]?")
+_NUMBERED = re.compile(r"\s*\(?(\d{1,3})(?:[.):]\s|\s)")
+_ENTRY_LINE = re.compile(r"\n(?=\s*(?:\ue000[^\ue001]*\ue001)?(?:\[\^?\w+\]|\d{1,3}[.)\ue002]))")
+_MARKER = re.compile(r"(?<=\S) ?\[\d{1,3}\]")
+_DOI = re.compile(r"\bdoi: ?(10\.\d{4,9}/\S*[^\s.,;])", re.IGNORECASE)
+_FILE = re.compile(r"[^\s`\"'(),;]{1,250}\.(?:pdf|docx|pptx|xlsx|csv|html?|md|rst|txt)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A source as the report names it. A book may have no address."""
+
+    title: str
+    address: str = ""
+    number: int | None = None
+
+
+@dataclass
+class Bibliography:
+    """`entries` are by number, by `^note` and by `#anchor`."""
+
+    body: list[Piece] = field(default_factory=list)
+    entries: dict[str, list[Entry]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, pieces: Sequence[Piece]) -> "Bibliography":
+        found, notes = cls(), tuple(every_label("brief") | every_label("cut_short"))
+        pointed_at = {link[1] for piece in pieces for link in LINK.finditer(piece.text)}
+        listed = False
+        for heading, section in _sections(pieces):
+            if _is_account(heading, section, after_sources=listed):
+                section = [each for each in section if _MARKER.search(unlinked(each.text))]
+            is_list = heading is not None and _names_sources(heading)
+            lines = [line for piece in section for line in _entry_lines(piece, is_list)]
+            kept = [
+                piece
+                for place, piece in enumerate(lines, 1)
+                if not found._take(piece, place if is_list else None, pointed_at)
+                and not unlinked(piece.text).strip().startswith(notes)
+            ]
+            listed = len(kept) < len(lines)
+            if heading and (kept or not (lines or is_list or _is_account(heading, []))):
+                found.body.append(heading)
+            found.body += kept
+        return found
+
+    def _take(self, piece: Piece, place: int | None, pointed_at: set[str]) -> bool:
+        """Record the piece if it is an entry. It has a `place` if it stands under "Sources"."""
+        text = unlinked(piece.text).replace("\t", " ")
+        addresses = _addresses(piece.text)
+        anchors = [f"#{name}" for name in piece.anchors if f"#{name}" in pointed_at]
+        opening = LINK.match(piece.text)
+        is_note = opening is not None and opening[1] == RAISED
+        if is_note and opening:
+            text = f"{opening[2]} {unlinked(piece.text[opening.end() :])}"
+        bracketed = _BRACKETED.match(text)
+        label = bracketed or (_NUMBERED.match(text) if place or is_note else None)
+        if label and not addresses and _MARKER.search(text, label.end()):
+            return False
+        if not (label or (piece.kind == "bullet" and anchors and addresses)):
+            if not place or (not addresses and _MARKER.search(text)):
+                return False
+        name = label[1] if label else str(piece.number or place or "")
+        title = " ".join(text[label.end() if label else 0 :].split())
+        number = int(name) if name.lstrip("0").isdecimal() else None
+        entries = [Entry(title, address, number) for address in addresses or [""]]
+        for key in (str(number) if number else name, *anchors):
+            # A number that is written out wins over one that was only counted.
+            if label or key not in self.entries:
+                self.entries[key] = entries
+        return True
+
+
+def _sections(pieces: Sequence[Piece]) -> Iterator[tuple[Piece | None, list[Piece]]]:
+    heading, section = None, list[Piece]()
+    for piece in pieces:
+        first, _, rest = piece.text.strip().partition("\n")
+        as_heading = Piece("heading", first, level=2)
+        opens = piece.kind == "paragraph" and (
+            _names_sources(as_heading) or _is_account(as_heading, [])
+        )
+        if opens or piece.kind == "heading":
+            if heading and _names_sources(heading) and not opens and piece.level > heading.level:
+                continue
+            yield heading, section
+            heading = as_heading if opens else piece
+            section = [replace(piece, text=rest)] if opens and rest else []
+        else:
+            section.append(piece)
+    yield heading, section
+
+
+def _title(heading: Piece) -> str:
+    return " ".join(unlinked(heading.text).split()).strip(":：# ").casefold()
+
+
+def _names_sources(heading: Piece) -> bool:
+    title = _title(heading)
+    return bool(_TITLES.fullmatch(title)) or title in map(str.casefold, every_label("sources"))
+
+
+def _is_account(
+    heading: Piece | None, section: Sequence[Piece], *, after_sources: bool = False
+) -> bool:
+    """Ours, by its title or, in a language we have no wording for, by its place and its date."""
+    if heading and _title(heading) in map(str.casefold, every_label("account")):
+        return True
+    dated = (re.fullmatch(r".{1,30}[:：] ?\d{4}-\d\d-\d\d", each.text.strip()) for each in section)
+    return after_sources and any(dated)
+
+
+def _entry_lines(piece: Piece, is_list: bool) -> list[Piece]:
+    """Entries are often typed one to a line, with no blank line between them."""
+    if not is_list and not _BRACKETED.match(unlinked(piece.text)):
+        return [piece]
+    first, *others = _ENTRY_LINE.split(piece.text)
+    return [replace(piece, text=first), *(Piece("paragraph", line) for line in others)]
+
+
+def _addresses(text: str) -> list[str]:
+    """Links first, since the words of one may be an address cut short or broken over lines."""
+    targets = (link[1] for link in LINK.finditer(text) if link[1][:1] not in ("#", RAISED, ""))
+    shown = unlinked(text)
+    found = (
+        list(dict.fromkeys(targets))
+        or [address.strip("<>") for address in ADDRESS.findall(shown)]
+        or [f"https://doi.org/{doi}" for doi in _DOI.findall(shown)]
+        or _FILE.findall(shown)
+    )
+    return found[:3]

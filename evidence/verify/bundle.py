@@ -1,0 +1,96 @@
+"""A bundle's claims, checked against the texts that travel with it."""
+
+import json
+
+from evidence.claims import Claim
+from evidence.quotations import wording
+from evidence.verify.findings import Findings
+from evidence.verify.html import read_markdown
+from evidence.verify.statements import Statement, find_statements
+from formats.bundle import Bundle
+from formats.markdown import to_markdown
+from models.errors import UnreadableError
+from models.evidence import Passage, Problem
+from models.report import Block, Report, Sentence
+
+_CHANGED = "it was changed after the bundle was made"
+
+
+def pair_with_bundled_texts(bundle: Bundle) -> Findings:
+    report = bundle.result.document
+    if report is None:
+        raise UnreadableError("the bundle holds no report")
+    findings = Findings(
+        report.title,
+        sources={source.id: source for source in report.sources},
+        numbers={source.id: source.number for source in report.sources},
+        errors=[
+            f"{name} was edited or removed after the bundle was made." for name in bundle.edited
+        ],
+    )
+    texts = {source_id: wording(text) for source_id, text in bundle.texts.items()}
+    edited = {each.id for each in report.sources if f"sources/{each.number}.txt" in bundle.edited}
+    findings.problems = [
+        Problem(kind="unread", subject=each.url, reason="its text was edited or removed")
+        for each in report.sources
+        if each.id in edited
+    ]
+    shown = wording(bundle.markdown) if "result.json" in bundle.edited else None
+    for block in [*report.blocks, *_field_blocks(report)]:
+        if block.kind == "heading":
+            findings.blocks.append((block, []))
+            continue
+        claims = [_claim(each, findings, texts, edited) for each in block.sentences]
+        for claim in claims:
+            if shown and not all(wording(each) in shown for each in claim.cells or [claim.text]):
+                claim.fail(_CHANGED)
+        findings.blocks.append((block, claims))
+    if changed := _only_in_markdown(bundle, report):
+        findings.blocks.append((Block(kind="paragraph", sentences=[]), changed))
+    return findings
+
+
+def _claim(
+    sentence: Sentence, findings: Findings, texts: dict[str, str], edited: set[str]
+) -> Claim:
+    passages = [
+        Passage(id=each.passage_id, text=each.quote, **each.model_dump(exclude={"quote"}))
+        for each in sentence.citations
+        if each.source_id in findings.sources
+    ]
+    claim = Claim(sentence.text, passages, sentence.calculation, sentence.cells)
+    present = [each for each in passages if each.source_id in texts and each.text]
+    if sentence.verdict == "unsupported":
+        claim.fail(sentence.reason)
+    elif any(wording(each.text) not in texts[each.source_id] for each in present):
+        claim.fail("its passage does not stand in the bundled source")
+    elif passages and not any(each.source_id not in edited for each in present):
+        claim.verdict, claim.reason = "unverifiable", "its source's text is edited or missing"
+    elif not sentence.verdict:
+        findings.no_fact.add(claim)
+    return claim
+
+
+def _field_blocks(report: Report) -> list[Block]:
+    rows = [
+        Sentence(text=f"{name}: {value}", cells=[name, value], **each.model_dump(exclude={"value"}))
+        for name, each in report.fields.items()
+        if each.verdict
+        for value in [json.dumps(each.value, ensure_ascii=False).replace('"', "")]
+    ]
+    return [Block(kind="table", sentences=rows)] if rows else []
+
+
+def _only_in_markdown(bundle: Bundle, report: Report) -> list[Claim]:
+    """What report.md says, or cites, that the report as it was checked does not."""
+
+    def statements(markdown: str) -> list[Statement]:
+        paragraphs = find_statements(read_markdown(markdown))
+        return [each for paragraph in paragraphs for each in paragraph.statements]
+
+    checked = statements(to_markdown(report))
+    return [
+        Claim(each.text, verdict="unsupported", reason=_CHANGED)
+        for each in statements(bundle.markdown)
+        if each not in checked
+    ]

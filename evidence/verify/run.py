@@ -1,0 +1,183 @@
+"""Verifies a report: reads it, reads what it cites, and gives each claim a verdict."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from environment.decoding import decode
+from environment.secrets import redact
+from environment.variables import Variables, read_variables, resolve_settings
+from evidence.judging import Court
+from evidence.references import number_sources
+from evidence.verdicts import give_verdicts
+from evidence.verify.bundle import pair_with_bundled_texts
+from evidence.verify.findings import Findings
+from evidence.verify.html import read_html, read_markdown
+from evidence.verify.outside import cited_entries, pair_with_sources
+from evidence.verify.pdf import read_pdf
+from evidence.verify.pieces import Piece
+from evidence.verify.shelving import SourceReader, located
+from evidence.verify.statements import find_statements
+from evidence.verify.word import read_docx
+from formats.bundle import read_bundle
+from formats.labels import guess_language
+from formats.markdown import to_markdown
+from llm.budget import Budget
+from llm.client import Models
+from models.errors import SettingsError, UnreadableError
+from models.report import Account, Report
+from models.result import RunResult
+from models.settings import Settings
+from sources.documents.files import reason_for
+from sources.documents.formats import format_of, refusing_corrupt
+from sources.documents.limits import MB, check_size
+from sources.web.client import Web
+from store.journal import Journal
+
+MOST_BYTES = 50 * MB
+MOST_TEXT_BYTES = 1 * MB
+MOST_SENTENCES = 5000
+MOST_SOURCES = 500
+_MOST_MARKUP_BYTES = {"HTML": 10 * MB, "Markdown": 2 * MB, "text": 2 * MB}
+
+
+async def verify_report(path: Path | str, settings: Settings | None = None) -> RunResult:
+    """Check a Markdown, HTML, DOCX or PDF report, or a .zip bundle, against the sources it cites.
+
+    A report that cannot be read raises SettingsError.
+    """
+    path = Path(path).expanduser()
+    async with _verification(str(path), settings) as run:
+        if path.suffix.lower() == ".zip":
+            findings = await asyncio.to_thread(lambda: pair_with_bundled_texts(read_bundle(path)))
+        else:
+            pieces = await asyncio.to_thread(_read_file, path, run.settings.encodings)
+            findings = await run.pair(pieces, path.name, path.parent)
+        return await run.conclude(findings)
+
+
+async def verify_text(markdown: str, settings: Settings | None = None) -> RunResult:
+    """Like `verify_report`, for a report given as Markdown."""
+    async with _verification("the text", settings) as run:
+        check_size(len(markdown), MOST_TEXT_BYTES, "it")
+        text = markdown.encode(errors="replace").decode().lstrip("\ufeff")
+        pieces = await asyncio.to_thread(read_markdown, text)
+        return await run.conclude(await run.pair(pieces, "Report", Path()))
+
+
+def _read_file(path: Path, encodings: Sequence[str]) -> list[Piece]:
+    try:
+        if path.exists() and not path.is_file():
+            raise UnreadableError("not a file")
+        check_size(path.stat().st_size, MOST_BYTES)
+        data = path.read_bytes()
+    except OSError as error:
+        raise UnreadableError(reason_for(error)) from error
+    name = format_of(data, path.name, "")
+    with refusing_corrupt(name):
+        if name in ("PDF", "DOCX"):
+            return read_pdf(data) if name == "PDF" else read_docx(data)
+        if name not in _MOST_MARKUP_BYTES:
+            raise UnreadableError("a report must be Markdown, HTML, DOCX, PDF or a .zip bundle")
+        check_size(len(data), _MOST_MARKUP_BYTES[name])
+        text = decode(data, encodings).lstrip("\ufeff")
+        return read_html(text) if name == "HTML" else read_markdown(text)
+
+
+@dataclass
+class _Run:
+    settings: Settings
+    variables: Variables
+    journal: Journal
+    budget: Budget
+    models: Models | None
+
+    async def pair(self, pieces: Sequence[Piece], title: str, folder: Path) -> Findings:
+        check_size(sum(len(piece.text) for piece in pieces), MOST_TEXT_BYTES, "its text")
+        paragraphs = await asyncio.to_thread(find_statements, pieces)
+        cited = (located(entry.address) for entry in cited_entries(paragraphs))
+        addresses = list(dict.fromkeys(filter(None, cited)))
+        sentences = sum(len(paragraph.statements) for paragraph in paragraphs)
+        if not sentences:
+            raise UnreadableError("it has no sentence to check")
+        if sentences > MOST_SENTENCES or len(addresses) > MOST_SOURCES:
+            limits = f"{MOST_SENTENCES:,} sentences or {MOST_SOURCES} sources"
+            raise UnreadableError(f"too large: over the limit of {limits}; split it")
+        web = Web(self.settings, self.variables, self.journal, self.budget)
+        try:
+            read = await SourceReader(web, self.settings, folder).read_all(addresses)
+        finally:
+            await web.aclose()
+        return await asyncio.to_thread(pair_with_sources, paragraphs, read, title)
+
+    async def conclude(self, findings: Findings) -> RunResult:
+        today = date.today()
+        court = Court(self.models, findings.sources, today) if self.models else None
+        await give_verdicts(
+            findings.claims,
+            findings.sources,
+            court,
+            question=findings.title,
+            only=[claim for claim in findings.claims if claim not in findings.no_fact],
+            maybe_no_fact=findings.maybe_no_fact,
+        )
+        account = Account(
+            question=findings.title,
+            written_on=today,
+            model=self.models.name if self.models else "none",
+            usage=self.budget.usage,
+            sources_found=len(findings.sources),
+            sources_read=len(findings.sources) - len(findings.problems),
+            problems=findings.problems,
+            errors=findings.errors + (court.failures if court else []),
+        )
+        result = await asyncio.to_thread(_result, findings, account)
+        return RunResult.model_validate_json(redact(result.model_dump_json(), self.variables))
+
+
+@asynccontextmanager
+async def _verification(name: str, chosen: Settings | None) -> AsyncIterator[_Run]:
+    variables, journal = read_variables(), Journal()
+    settings = resolve_settings(chosen or Settings(), variables)
+    budget = await Budget.open(settings, journal, lambda _: None)
+    models = await asyncio.to_thread(
+        Models.open, settings, variables, journal, budget, lambda _: None
+    )
+    try:
+        yield _Run(settings, variables, journal, budget, models)
+    except UnreadableError as error:
+        raise SettingsError(f"Cannot verify {name}: {error}.") from error
+    finally:
+        if models:
+            await models.aclose()
+
+
+def _result(findings: Findings, account: Account) -> RunResult:
+    blocks = [
+        block.model_copy(update={"sentences": [claim.as_sentence() for claim in claims]})
+        if claims
+        else block
+        for block, claims in findings.blocks
+    ]
+    text = " ".join(claim.text for claim in findings.claims[:20])
+    report = Report(
+        kind="verification",
+        title=findings.title,
+        language=guess_language(text),
+        blocks=blocks,
+        account=account,
+    )
+    report = number_sources(report, findings.sources, keeping=findings.numbers)
+    return RunResult(
+        query=findings.title,
+        status="completed",
+        report=to_markdown(report),
+        errors=[*account.errors, *map(str, account.problems)],
+        sources=report.sources,
+        claims=report.claims,
+        usage=account.usage,
+        document=report,
+    )

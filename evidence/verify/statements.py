@@ -1,0 +1,204 @@
+"""A report's sentences and table rows, each with the sources it cites."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from evidence.markup import ADDRESS, is_index
+from evidence.verify.bibliography import Bibliography, Entry
+from evidence.verify.pieces import LINK, RAISED, Piece, linked, unlinked
+from formats.inline import plain
+from models.report import Block
+from sources.text import split_sentences
+
+_NUMBERS = r"[1-9]\d{0,2}(?: ?[,;，–-] ?[1-9]\d{0,2}){0,30}"
+_ANY_LINK = "\ue000[^\ue002]*\ue002"
+_CITATION = re.compile(
+    rf"(?P<code>`[^`\n\ue000]+`)|(?P<mark> ?\[⚠[^\[\]]{{0,40}}\])"
+    rf"| ?[(\[（](?:(?i:sources?|see|via):? )?(?P<aside>(?:{_ANY_LINK}[,; ]*){{1,20}})[)\]）]"
+    rf"| ?(?P<link>{_ANY_LINK})"
+    rf"| ?[\[【]{{1,2}}(?:(?i:source) )?(?P<label>{_NUMBERS}|\^[^\]\s]{{1,40}})(?:†[^】]*)?[\]】]{{1,2}}"
+    r"(?:,(?= ?\[))?"
+)
+_BARE_LABEL = re.compile(r"[\W\d_]*|(?i:source|link|ref)\W*\d*|(?:https?|file)://.*|www\..*")
+_RAISED_DIGITS = re.compile("[⁰¹²³⁴-⁹]+")
+_RAISE, _LOWER = (
+    str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"),
+    str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"),
+)
+_TAKES_A_POWER = re.compile(r"(?:(?<![\d.,])10|\b(?:[kcm]?m|ft|mi|[a-zA-Z]))$")
+_SENTENCE_END = re.compile(r"(?<!\bal)[.!?。！？][\"'”’)]*$")
+_ONLY_A_CREDIT = re.compile(r"\W*(?:sources?)?\W*", re.IGNORECASE)
+
+
+@dataclass
+class Statement:
+    """`inherited` citations were written for more than this one sentence."""
+
+    text: str
+    entries: list[Entry] = field(default_factory=list)
+    dangling: list[str] = field(default_factory=list)  # cited, but not in the list of sources
+    cells: list[str] = field(default_factory=list)
+    inherited: bool = False
+    marked: bool = False  # as failing, by the report itself
+
+    @property
+    def cites(self) -> bool:
+        return bool(self.entries or self.dangling or self.marked)
+
+    def add(self, other: "Statement") -> None:
+        self.entries = list(dict.fromkeys(self.entries + other.entries))
+        self.dangling = list(dict.fromkeys(self.dangling + other.dangling))
+        self.marked |= other.marked
+
+    def inherit(self, other: "Statement") -> None:
+        if not self.cites and other.cites:
+            self.entries, self.dangling, self.inherited = other.entries, other.dangling, True
+
+
+@dataclass
+class Paragraph:
+    """A block of the report, still without its sentences, and the statements that become them."""
+
+    block: Block
+    statements: list[Statement]
+
+
+def find_statements(pieces: Sequence[Piece]) -> list[Paragraph]:
+    bibliography = Bibliography.of(pieces)
+    parts: list[Paragraph] = []
+    lead_in = Statement("")
+    for piece in bibliography.body:
+        if piece.kind in ("header", "row"):
+            _add_row(parts, piece, bibliography.entries, lead_in)
+            continue
+        text, marks = _without_citations(piece.text, bibliography.entries)
+        if piece.kind == "heading":
+            parts.append(Paragraph(Block.heading(text.strip(), max(piece.level, 1)), []))
+        elif _ONLY_A_CREDIT.fullmatch(text):
+            for statement in parts[-1].statements if parts else []:
+                statement.inherit(_merged("", marks))
+        else:
+            statements = _sentences(text, marks)
+            for later, earlier in pairwise(reversed(statements)):
+                earlier.inherit(later)
+            if piece.kind != "paragraph":
+                for statement in statements:
+                    statement.inherit(lead_in)
+            parts.append(Paragraph(Block(kind=piece.kind, sentences=[]), statements))
+            if piece.kind == "paragraph" and statements[-1].text.endswith((":", "：")):
+                lead_in = statements[-1]
+                continue
+        if piece.kind in ("heading", "paragraph"):
+            lead_in = Statement("")
+    return parts
+
+
+def _add_row(
+    parts: list[Paragraph], piece: Piece, entries: Mapping[str, list[Entry]], lead_in: Statement
+) -> None:
+    found = [_without_citations(cell, entries) for cell in piece.text.split("\t")]
+    cells = [text.strip() for text, _ in found]
+    if piece.kind == "header" or not parts or parts[-1].block.kind != "table":
+        columns = cells if piece.kind == "header" else []
+        parts.append(Paragraph(Block(kind="table", sentences=[], columns=columns), []))
+    if piece.kind == "row" and any(cells):
+        names = [*parts[-1].block.columns, *[""] * len(cells)]
+        named = (
+            f"{n}: {cell}" if n else cell for n, cell in zip(names, cells, strict=False) if cell
+        )
+        row = _merged("; ".join(named), [mark for _, marks in found for mark in marks])
+        row.cells = cells
+        row.inherit(lead_in)
+        parts[-1].statements.append(row)
+
+
+def _merged(text: str, marks: Sequence[tuple[int, Statement]]) -> Statement:
+    statement = Statement(text)
+    for _, mark in marks:
+        statement.add(mark)
+    return statement
+
+
+def _sentences(text: str, marks: Sequence[tuple[int, Statement]]) -> list[Statement]:
+    """A citation belongs to the sentence it stands in or follows, and after a stop it ends one."""
+    cuts, place = {at for at, _ in marks if _SENTENCE_END.search(text[max(0, at - 8) : at])}, 0
+    for sentence in split_sentences(text):
+        place = text.index(sentence, place) + len(sentence)
+        cuts.add(place)
+    spans = [span for span in pairwise([0, *sorted(cuts)]) if re.search(r"\w", text[slice(*span)])]
+    statements = [Statement(text[start:end].strip()) for start, end in spans] or [Statement(text)]
+    starts = [start for start, _ in spans]
+    for at, mark in marks:
+        statements[max(bisect_left(starts, at) - 1, 0)].add(mark)
+    return statements
+
+
+def _without_citations(
+    text: str, entries: Mapping[str, list[Entry]]
+) -> tuple[str, list[tuple[int, Statement]]]:
+    """The text as it reads without them, and where each stood."""
+    text = _with_all_links(" ".join(plain(text).split()))
+    shown, marks, done = "", [], 0
+    for found in _CITATION.finditer(text):
+        shown, done = shown + text[done : found.start()], found.end()
+        mark = Statement("", marked=bool(found["mark"]))
+        if found["code"] or (found["label"] and is_index(found)):
+            shown += found[0]
+        elif found["label"]:
+            mark = _labelled(found["label"], entries)
+        for target, label in LINK.findall(found["aside"] or found["link"] or ""):
+            cited = _followed(target, label, entries, shown)
+            mark.add(cited)
+            stands_alone = _SENTENCE_END.search(shown[-8:]) and _ends_here(text, done)
+            if not cited.cites or not (
+                found["aside"] or stands_alone or _BARE_LABEL.fullmatch(label)
+            ):
+                space = " " * found[0].startswith(" ")
+                shown += space + (label.translate(_RAISE) if target == RAISED else label)
+        if mark.cites:
+            marks.append((len(shown), mark))
+    return (shown + text[done:]).replace("⟦", "[").replace("⟧", "]"), marks
+
+
+def _ends_here(text: str, place: int) -> bool:
+    return bool(re.match(r"[.,; ]*(?:$|\ue000)| [A-Z]", text[place : place + 8]))
+
+
+def _with_all_links(text: str) -> str:
+    """Bare addresses and raised digits become links like the others."""
+    parts = re.split(f"({_ANY_LINK}|`[^`\ue000]+`)", text)
+    for place in range(0, len(parts), 2):
+        part = _RAISED_DIGITS.sub(lambda n: linked(n[0].translate(_LOWER), RAISED), parts[place])
+        parts[place] = ADDRESS.sub(lambda found: linked(found[0], found[0].strip("<>")), part)
+    return "".join(parts)
+
+
+def _followed(target: str, label: str, entries: Mapping[str, list[Entry]], lead: str) -> Statement:
+    numbers = re.fullmatch(rf"\[?({_NUMBERS})\]?", unlinked(label).strip())
+    if target == RAISED:
+        cited = _labelled(numbers[1], entries) if numbers else Statement("")
+        return Statement("") if _TAKES_A_POWER.search(lead[-8:]) or cited.dangling else cited
+    if not target.startswith("#"):
+        is_source = target and not target.startswith(("mailto:", "tel:"))
+        title = "" if _BARE_LABEL.fullmatch(label) else label
+        return Statement("", [Entry(title, target)] if is_source else [])
+    if target in entries:
+        return Statement("", entries[target])
+    return _labelled(numbers[1], entries) if numbers else Statement("")
+
+
+def _labelled(labels: str, entries: Mapping[str, list[Entry]]) -> Statement:
+    cited = Statement("")
+    for label in [labels] if labels.startswith("^") else _expanded(labels):
+        known = entries.get(label) or entries.get(label.lstrip("^"))
+        cited.add(Statement("", known) if known else Statement("", dangling=[label]))
+    return cited
+
+
+def _expanded(numbers: str) -> Iterator[str]:
+    for first, last in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", numbers):
+        end = min(max(int(first), int(last or 0)), int(first) + 30)
+        yield from map(str, range(int(first), end + 1))
