@@ -15,12 +15,12 @@ from llm.budget import Budget
 from llm.client import Models
 from models.errors import ResearchError
 from models.prompt import Prompt
-from models.search import SearchRequest
 from models.settings import Settings
 from models.usage import Role
 from runs.stored import Runs
 from sources.mcp_tools import open_mcp_tools, read_mcp_servers
 from sources.web.client import Web
+from sources.web.trial import try_provider
 from store.journal import Journal
 
 _PATIENCE_SECONDS = 120  # a local model may have to be loaded first
@@ -40,13 +40,14 @@ class Readiness(BaseModel):
 
 async def diagnose(settings: Settings, variables: Variables) -> AsyncIterator[Check]:
     """The trials run at once, and are reported in order."""
+    providers = await _provider_names(settings, variables)
     trials = {"Stored runs": _try_storage(variables)}
     for name, role in _roles_by_model(settings).items():
         subject = "Model" if name == settings.model else f"Model of the {role}"
         trials[subject] = _try_model(settings, variables, name)
     if settings.mcp_config:
         trials["MCP servers"] = _try_mcp_servers(settings, variables)
-    for name in await _provider_names(settings, variables):
+    for name in providers:
         trials[f"Search, {name}"] = _try_provider(settings, variables, name)
     for check in [asyncio.create_task(_check(*each)) for each in trials.items()]:
         yield await check
@@ -102,23 +103,16 @@ async def _provider_names(settings: Settings, variables: Variables) -> list[str]
     """As in a run, documents alone make no web request."""
     if settings.search or settings.docs:
         return [name for name in settings.search if name != "memory"]
-    async with aclosing(await _open_web(settings, variables)) as web:
+    journal = Journal()
+    budget = await Budget.open(settings, journal, _ignore)
+    async with aclosing(Web(settings, variables, journal, budget)) as web:
         return web.provider_names
 
 
 async def _try_provider(settings: Settings, variables: Variables, name: str) -> str:
-    alone = {"search": [name], "include_domains": [], "exclude_domains": [], "since": None}
-    async with aclosing(await _open_web(settings.model_copy(update=alone), variables)) as web:
-        outcome = await web.search(SearchRequest(query="solar energy", max_results=3))
-    faults = [each.reason for each in outcome.problems if each.kind != "nothing_found"]
-    if not outcome.hits:
-        raise ResearchError(" ".join(faults) or "nothing found for a common query, or blocked")
-    return count(len(outcome.hits), "result")
-
-
-async def _open_web(settings: Settings, variables: Variables) -> Web:
-    journal = Journal()
-    return Web(settings, variables, journal, await Budget.open(settings, journal, _ignore))
+    if problem := await try_provider(name, settings, variables):
+        raise ResearchError(problem.reason)
+    return "found results"
 
 
 def _ignore(_: object) -> None:

@@ -11,7 +11,7 @@ from typing import Any, get_args
 from pydantic import TypeAdapter, ValidationError
 
 from environment.decoding import decode
-from environment.variables import make_settings, resolve_settings
+from environment.variables import make_settings, read_variables, resolve_settings
 from models.errors import SettingsError, UnreadableError
 from models.settings import Depth, Settings
 from models.state import MAX_QUERY_LENGTH, Query
@@ -92,7 +92,7 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
 def settings_from(args: argparse.Namespace) -> Settings:
     """Only the options that were given are set, so the environment fills in the rest."""
     chosen = make_settings({k: v for k, v in vars(args).items() if k in Settings.model_fields})
-    resolved = resolve_settings(chosen, os.environ)
+    resolved = resolve_settings(chosen, read_variables())
     for path in filter(None, [*resolved.docs, resolved.mcp_config]):
         if not path.expanduser().exists():
             raise SettingsError(f"No such file or folder: {path}")

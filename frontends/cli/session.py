@@ -76,7 +76,7 @@ class Session:
         return Dashboard(self._progress)
 
     async def _ask(self, record: RunRecord) -> Reply | None:
-        return record.pause and await asyncio.to_thread(ask_user, record.pause)
+        return await asyncio.to_thread(ask_user, record.pause) if record.pause else None
 
     async def _deliver(self, record: RunRecord) -> int:
         result = record.result or RunResult(

@@ -1,9 +1,8 @@
 """`research doctor`"""
 
 import argparse
-import os
 
-from environment.variables import resolve_settings
+from environment.variables import read_variables, resolve_settings
 from frontends.cli import options
 from frontends.cli.terminal import count, one_line, say, show
 
@@ -14,13 +13,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 async def run(args: argparse.Namespace) -> int:
-    settings = resolve_settings(options.settings_from(args), os.environ)
+    variables = read_variables()
+    settings = resolve_settings(options.settings_from(args), variables)
     say("Making one small request to each model and search provider...")
 
     from frontends.cli.diagnosis import diagnose
 
     faults = 0
-    async for check in diagnose(settings, os.environ):
+    async for check in diagnose(settings, variables):
         faults += not check.passed
         show(f"{'ok' if check.passed else 'FIX':<5}{one_line(f'{check.subject}: {check.outcome}')}")
     show(f"{count(faults, 'thing')} to fix." if faults else "Ready to research.")

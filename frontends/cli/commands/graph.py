@@ -34,8 +34,8 @@ def _graphs() -> Diagram:
     from nodes.research_agent import research_graph
     from nodes.worker_agent import worker_graph
 
-    graphs = {"Research graph": research_graph, "Worker, one per task": worker_graph}
-    return of_graphs({title: graph.get_graph() for title, graph in graphs.items()})
+    main, worker = research_graph.get_graph(), worker_graph.get_graph()
+    return of_graphs({"Research graph": main, "Worker, one per task": worker})
 
 
 async def _plan(run_id: str) -> Diagram:

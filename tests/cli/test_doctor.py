@@ -1,0 +1,39 @@
+import os
+
+import pytest
+
+from tests.servers.loopback import Response
+from tests.servers.model import ModelServer
+from tests.servers.model_faults import refusal
+from tests.servers.web import Page, WebServer
+
+
+@pytest.fixture
+def services(set_variables):
+    pages = {"/sun": Page("Solar energy", "Solar energy comes from the sun.")}
+    with ModelServer(lambda call: {"ready": True}) as model, WebServer(pages) as web:
+        set_variables(model.variables | web.variables)
+        yield model, web
+
+
+def test_each_model_and_provider_is_tried_once(research, services):
+    model, web = services
+    code, out, _ = research("doctor", "--judge-model", "openai:gpt-4.1")
+    assert code == 0 and "FIX" not in out and "Model of the judge" in out
+    assert sorted(call.body["model"] for call in model.calls) == ["gpt-4.1", "gpt-4.1-mini"]
+    assert len(web.queries) == 1
+
+
+def test_every_fault_is_named_with_what_to_fix(research, services):
+    model, web = services
+    key = os.environ["OPENAI_API_KEY"]
+    model.reply = lambda call: refusal(call, 401, f"Incorrect API key: {key}")
+    web.pages["/search"] = Response({"detail": {"error": "Unauthorized"}}, status=401)
+    code, out, _ = research("doctor", "--search", "tavily,searxng")
+    assert code == 1 and "3 things to fix" in out and key not in out
+    assert all(name in out for name in ("OPENAI_API_KEY", "TAVILY_API_KEY", "SEARXNG_URL"))
+
+
+def test_no_model_is_no_fault_and_documents_alone_try_no_search(research, notes):
+    code, out, _ = research("doctor", "--docs", notes)
+    assert code == 0 and "OPENAI_API_KEY" in out and "Search" not in out
