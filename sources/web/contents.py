@@ -68,6 +68,8 @@ class ContentReader:
             return None
         try:
             url = clean_url(url)
+            if options == PageOptions() and await self._pages.has_read(url):
+                return None
             with suppress(UnreachableError):  # out of our reach is not forbidden
                 await self._fetcher.check(url)
         except UnreadableError:

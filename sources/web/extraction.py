@@ -14,7 +14,7 @@ from sources.web.providers.engine import Engine, Extract, Extractor, PageOptions
 from sources.web.providers.exa import Exa
 from sources.web.search import limiter_of
 from sources.web.shared import SharedWeb
-from sources.web.urls import page_key
+from sources.web.urls import Scope, page_key
 from store.journal import Journal
 
 logger = logging.getLogger(__name__)
@@ -35,6 +35,7 @@ class Extraction:
         self._extractors = [(p, Caller(p.name, limiter_of(p, shared), variables)) for p in able]
         self._seconds = settings.fetch_timeout * 2
         self._journal = journal
+        self._scope = Scope.of(settings)
         self.has_extras = any(isinstance(engine, Exa) for engine in able)
 
     async def extract(self, url: str, options: PageOptions) -> Extract | None:
@@ -48,7 +49,8 @@ class Extraction:
     async def _ask(self, url: str, options: PageOptions) -> Extract:
         for extractor, caller in self._extractors:
             extract = await caller.call(partial(extractor.extract, url, options), self._seconds)
-            if isinstance(extract, Extract):
+            if not isinstance(extract, Extract):
+                logger.info("No extract of %s from %s", url, extract)
+            elif self._scope.allows(extract.page.url or url):  # it follows redirects too
                 return extract
-            logger.info("No extract of %s from %s", url, extract)
         raise UnreadableError("no engine could read it")

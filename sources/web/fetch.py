@@ -1,6 +1,7 @@
 """Our own reading of a page: permitted, downloaded, parsed, and really the page."""
 
 import asyncio
+from threading import Event
 
 import httpx
 from pydantic import BaseModel
@@ -61,20 +62,23 @@ class Fetcher:
             failure = GoneError if download.status in (404, 410) else UnreadableError
             phrase = httpx.codes.get_reason_phrase(download.status)
             raise failure(f"HTTP {download.status} {phrase}".strip())
-        self.parsing.add(key := page_key(url))
+        key, stop = page_key(url), Event()
+        self.parsing.add(key)
         try:
-            document = await asyncio.to_thread(self._parse, download)
+            document = await asyncio.to_thread(self._parse, download, stop)
         finally:
+            stop.set()  # a cancelled run must not go on parsing a long PDF
             self.parsing.discard(key)
         return _Fetched(route=download.route, document=document)
 
-    def _parse(self, download: Download) -> Document:
+    def _parse(self, download: Download, stop: Event) -> Document:
         try:
             document = read_document(
                 download.body,
                 clean_url(download.route[-1]),
                 media_type=download.headers.get("content-type", ""),
                 encodings=self._settings.encodings,
+                stop=stop,
             )
         except UnreadableError as error:
             raise NoTextError(str(error)) from None

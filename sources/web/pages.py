@@ -73,6 +73,10 @@ class Pages:
         url, reason = (redact(text, self._variables) for text in (url, str(error)))
         return Reading(found=[url], problems=[Problem(kind="unread", subject=url, reason=reason)])
 
+    async def has_read(self, url: str) -> bool:
+        page = await self._journal.get("page", page_key(url), _Page)
+        return bool(page and page.source_id)
+
     def is_loading(self, url: str) -> bool:
         """Whether the page is being waited for on the network, rather than parsed or stored."""
         return page_key(url) in self._loading - self._fetcher.parsing

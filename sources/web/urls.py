@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple, Self
@@ -26,13 +27,13 @@ def parse_url(text: str) -> httpx.URL:
     """An http(s) address without its user name, password and fragment."""
     if len(text) > LONGEST_URL:
         raise RefusedError(f"the address is longer than {LONGEST_URL:,} characters")
-    try:
+    with suppress(httpx.InvalidURL, ValueError):
         url = httpx.URL(text.strip())
-        if url.scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16:
+        if url.scheme not in ("http", "https"):
+            raise RefusedError("only http and https addresses are read")
+        if url.host and "%" not in url.host and 0 <= (url.port or 0) < 2**16:
             return url.copy_with(userinfo=b"", fragment=None, raw_path=url.raw_path)
-    except (httpx.InvalidURL, ValueError):
-        raise RefusedError("not a valid address") from None
-    raise RefusedError("only http and https addresses are read")
+    raise RefusedError("not a valid address")
 
 
 def clean_url(text: str) -> str:
@@ -69,8 +70,6 @@ class Domain(NamedTuple):
     def parse(cls, text: str) -> Self:
         """From "example.org", "*.example.org", ".gov" or a pasted address."""
         url = parse_url("http://" + text.strip().split("://")[-1].lstrip("*."))
-        if "%" in host_of(url):
-            raise RefusedError("not a valid address")
         return cls(host_of(url).removeprefix("www."), url.port, url.path.rstrip("/"))
 
     def covers(self, other: Self) -> bool:

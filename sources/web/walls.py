@@ -30,8 +30,9 @@ _WALLS = {
         r"|(app|page|site) requires javascript"
     ),
     "an error page": (
-        r"^((error )?(403|50[0234]) )?(forbidden|internal server error|bad gateway|gateway time-?out"
-        rf"|service (temporarily )?unavailable|too many requests|something went wrong){_END}"
+        r"^((error )?(403|50[0234]) )?(forbidden|internal server error|bad gateway"
+        r"|gateway time-?out|service (temporarily )?unavailable|too many requests"
+        rf"|something went wrong){_END}"
     ),
 }
 _MISSING = (

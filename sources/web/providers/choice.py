@@ -27,7 +27,7 @@ _NOT_ON_THE_WEB = "memory"
 def chosen_names(
     settings: Settings, variables: Variables, own: Sequence[SearchProvider] = ()
 ) -> list[str]:
-    """In fallback order: those named, else the user's own and those configured, else the keyless."""
+    """In fallback order: those named, else the user's own and the configured, else the keyless."""
     own_names = [provider.name.lower() for provider in own]
     if settings.search:
         names = [name.lower() for name in settings.search if name != _NOT_ON_THE_WEB]

@@ -122,8 +122,11 @@ class Engine:
         if not usd:
             return parse_json(await self.send(path, params=params, body=body))
         async with self._budget.paid_search(usd) as charge:
-            charge.usd = 0
-            reply = parse_json(await self.send(path, params=params, body=body))
+            try:
+                reply = parse_json(await self.send(path, params=params, body=body))
+            except SearchError:
+                charge.usd = 0  # a failure is not billed; a call that we abandon may be
+                raise
             charge.usd = self.cost(reply, usd)
             return reply
 

@@ -1,0 +1,37 @@
+from contextlib import AsyncExitStack, ExitStack, aclosing
+
+import pytest
+
+from environment.variables import resolve_settings
+from llm.budget import Budget
+from models.settings import Settings
+from sources.web import caller
+from sources.web.client import Web
+from store.journal import Journal
+
+
+@pytest.fixture(autouse=True)
+def no_back_off(monkeypatch):
+    monkeypatch.setattr(caller, "BACK_OFF_SECONDS", (0, 0, 0))
+
+
+@pytest.fixture
+def serve():
+    with ExitStack() as stack:
+        yield stack.enter_context
+
+
+@pytest.fixture
+async def open_web():
+    """Opens a Web. Given the journal of an earlier one, it is that run resumed."""
+    async with AsyncExitStack() as stack:
+
+        async def open_web(variables, *, journal=None, providers=(), shared=None, **chosen):
+            settings = resolve_settings(Settings(**chosen), variables)
+            journal = journal or Journal()
+            budget = await Budget.open(settings, journal, lambda event: None)
+            web = Web(settings, variables, journal, budget, providers=providers, shared=shared)
+            web.journal, web.budget = journal, budget
+            return await stack.enter_async_context(aclosing(web))
+
+        yield open_web
