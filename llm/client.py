@@ -143,8 +143,8 @@ class Models:
         if said.cap and request.role == "writer":
             cap = said.cap.replace("_", "-")
             self._admit(f"The writing was cut short by --{cap}: some evidence was left out.")
-        elif request.fitted and request.fitted.trimmed and not said.cap:
-            window = f"{request.endpoint.window:,}"
+        elif request.fitted.trimmed and not said.cap:
+            window = f"{request.window:,}"
             self._notice(f"Some material was left out to fit a window of {window} tokens.")
         return said
 

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from langchain_core.language_models import BaseChatModel
@@ -33,7 +33,7 @@ class Endpoint:
     def __init__(self, make: Maker, settings: Settings, *, owned: bool = False) -> None:
         self._make, self._owned = make, owned
         self._made: dict[float | None, BaseChatModel] = {}
-        self._model: Any = self.model(settings.temperature)
+        self._model = cast("Any", self.model(settings.temperature))
         self.name = name_of(self._model)
         self.base_url = _base_url(self._model)
         self.provider: str = dialect_of(self._model)

@@ -92,10 +92,9 @@ def _kind(causes: list[BaseException], status: int | None, details: str) -> Kind
     # By name, since each client brings its own HTTP library.
     if any(re.match("(Client)?Connect(Error|Timeout|or)", type(c).__name__) for c in causes):
         return "unreachable"
-    unsendable = type(causes[-1]) in (NotImplementedError, ValueError) and re.search(
-        r"^ none$|temperature|thinking|tool", details
-    )
-    return "refused" if unsendable else "broken"
+    # LangChain itself refuses what it knows a model cannot take.
+    unfit = type(causes[-1]) is ValueError and re.search("temperature|thinking|tool", details)
+    return "refused" if unfit or isinstance(causes[-1], NotImplementedError) else "broken"
 
 
 def _causes(error: BaseException) -> list[BaseException]:

@@ -23,17 +23,13 @@ class Prices:
         self._sellers = [{"provider_api_url": base_url}] if base_url else []
         self._sellers.append({"provider_id": provider.removesuffix("_genai")})
         self._unlisted = provider in ("", "ollama")
-        self._loaded: asyncio.Future[object] | None = None
+        self._loaded: asyncio.Future[float | None] | None = None
         self._markup = 1.0
 
-    def start_loading(self) -> asyncio.Future[object]:
+    def start_loading(self) -> asyncio.Future[float | None]:
         if self._loaded is None:
             self._loaded = asyncio.ensure_future(asyncio.to_thread(self.listed, 1, 1))
         return self._loaded
-
-    async def cost(self, input_tokens: int, output_tokens: int, cached: int) -> float | None:
-        await asyncio.shield(self.start_loading())
-        return self.listed(input_tokens, output_tokens, cache_read_tokens=min(cached, input_tokens))
 
     def listed(self, input_tokens: int, output_tokens: int, **cached: int) -> float | None:
         if self._unlisted:

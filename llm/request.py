@@ -29,14 +29,16 @@ FIRST_WAIT = 0.5  # seconds, doubled for each further try
 FRAMING_TOKENS = 100  # what a server wraps around the messages
 _TOOL_FRAMING_TOKENS = 600
 _LONGEST_WAIT = 120
+_SMALL_WINDOW = 8192  # below it, every token counts
 _TRIES: dict[Kind, int] = {
     "busy": 8,
     "broken": 5,
     "silent": 3,
     "unreachable": 3,
-    "too_long": 8,
+    "too_long": 10,
     "refused": 8,
 }
+_NOTHING = Fit(material=[], reply_tokens=0, trimmed=False, cap="")
 _PROBE = Prompt(instructions="This is a test of the connection.", request="Reply with OK.")
 
 
@@ -63,21 +65,22 @@ class Request:
     reply_tokens: int
     temperature: float | None
     shows_schema: bool = False
-    fitted: Fit | None = None
+    fitted: Fit = _NOTHING  # for the latest try
+    window: int = 0
 
     async def send(self) -> Said:
         endpoint = self.endpoint
         async with endpoint.slots:  # held while waiting, which eases the load on a busy server
             await endpoint.check_window()
             usual = manner = endpoint.manner
-            answers = endpoint.answers
+            answers, self.window = endpoint.answers, endpoint.window
             failures: Counter[Kind] = Counter()
             while True:
-                window = endpoint.window
                 outcome = await self._try(manner)
                 if isinstance(outcome, Said):
-                    if manner != usual:  # only now is it sure that the refusal was about this
-                        endpoint.manner = manner
+                    # Only now is it sure that the refusals were about these, and not the prompt.
+                    endpoint.manner = endpoint.manner if manner == usual else manner
+                    endpoint.window = min(endpoint.window, self.window)
                     return outcome
                 if not failures:
                     answers = endpoint.answers
@@ -87,9 +90,9 @@ class Request:
                 if tries >= _TRIES.get(outcome.kind, 1) or wait > _LONGEST_WAIT:
                     await self._give_up(outcome, others_answered=endpoint.answers > answers)
                 if outcome.kind == "too_long":
-                    self._shrink_window(outcome, window, manner)
+                    self.window = self._smaller_window(outcome.window, manner)
                 elif outcome.kind == "refused":
-                    plainer = manner.after_refusal(outcome.details, self._fit.reply_tokens)
+                    plainer = manner.after_refusal(outcome.details, self.fitted.reply_tokens)
                     manner = plainer or await self._give_up(outcome)
                 else:
                     await asyncio.sleep(wait)
@@ -100,9 +103,9 @@ class Request:
             if endpoint.down:
                 due.waive()
                 raise ModelUnavailableError(endpoint.down)
-            limit = self._fit.reply_tokens
+            limit = self.fitted.reply_tokens
             try:
-                model = configure(endpoint.model(self.temperature), manner, limit, endpoint.window)
+                model = configure(endpoint.model(self.temperature), manner, limit, self.window)
                 said = await exchange(
                     model,
                     self._messages(manner),
@@ -119,7 +122,7 @@ class Request:
                     due.waive()
                 return failure
             endpoint.answers += 1
-            said.cap = self._fit.cap
+            said.cap = self.fitted.cap
             await self._settle(due, said, manner)
             return said
 
@@ -128,13 +131,18 @@ class Request:
         charge.input_tokens = said.input_tokens or self._sent_bytes(manner) // 4
         charge.output_tokens = said.output_tokens or size(said.text) // 4
         charge.usd = said.usd
-        if self.key:
-            await self.run.journal.put("model", self.key, said)
         prices, counts = self.endpoint.prices, (charge.input_tokens, charge.output_tokens)
-        if said.usd is None:
-            charge.usd = await prices.cost(*counts, said.cached_tokens)
-        elif self.run.settings.max_cost:
-            prices.note_billed(said.usd, *counts)
+        try:
+            if self.key:
+                await self.run.journal.put("model", self.key, said)
+            if said.usd is None:
+                await asyncio.shield(prices.start_loading())
+        finally:  # one call left unpriced by Ctrl-C would make the whole run's cost unknown
+            if said.usd is None:
+                cached = min(said.cached_tokens, charge.input_tokens)
+                charge.usd = prices.listed(*counts, cache_read_tokens=cached)
+            elif self.run.settings.max_cost:
+                prices.note_billed(said.usd, *counts)
 
     def _most(self, manner: Manner, left: Amount) -> Amount:
         """Fit the request to what is left, and give the most that it can then cost."""
@@ -144,7 +152,7 @@ class Request:
             rates = endpoint.prices.highest_rates(fixed + size(*self.prompt.material))
         wanted = min(self.reply_tokens + endpoint.thinking_tokens, manner.most_reply_tokens)
         limits = [
-            Limit(endpoint.window, 1 / BYTES_PER_TOKEN, 1),
+            Limit(self.window, 1 / BYTES_PER_TOKEN, 1),
             Limit(left.tokens, 1, 1, "max_tokens"),
             Limit(left.usd, rates.input, rates.output, "max_cost"),
         ]
@@ -152,18 +160,13 @@ class Request:
         sent, reply = self._sent_bytes(manner), self.fitted.reply_tokens
         return Amount(sent + reply, sent * rates.input + reply * rates.output)
 
-    @property
-    def _fit(self) -> Fit:
-        assert self.fitted is not None
-        return self.fitted
-
     def _system(self, manner: Manner) -> str:
         if self.shape and (self.shows_schema or manner.shows_schema or manner.mode == "prompt"):
             return self.prompt.instructions + SEPARATOR + self.shape.instruction
         return self.prompt.instructions
 
     def _messages(self, manner: Manner) -> list[BaseMessage]:
-        texts = self._system(manner), SEPARATOR.join([*self._fit.material, self.prompt.request])
+        texts = self._system(manner), SEPARATOR.join([*self.fitted.material, self.prompt.request])
         system, user = (text.encode(errors="replace").decode() for text in texts)
         return [SystemMessage(system), HumanMessage(user)]
 
@@ -174,13 +177,13 @@ class Request:
         return fixed + size(self.shape.text) + _TOOL_FRAMING_TOKENS * (manner.mode == "tool")
 
     def _sent_bytes(self, manner: Manner) -> int:
-        return self._fixed_bytes(manner) + size(*self._fit.material)
+        return self._fixed_bytes(manner) + size(*self.fitted.material)
 
-    def _shrink_window(self, failure: Failure, assumed: int, manner: Manner) -> None:
-        asked = self._sent_bytes(manner) // BYTES_PER_TOKEN + self._fit.reply_tokens
-        stated = failure.window
-        smaller = stated if stated and stated < min(assumed, asked) else asked * 2 // 3
-        self.endpoint.window = min(self.endpoint.window, smaller)
+    def _smaller_window(self, stated: int | None, manner: Manner) -> int:
+        asked = self._sent_bytes(manner) // BYTES_PER_TOKEN + self.fitted.reply_tokens
+        if stated and stated < asked:
+            return stated
+        return asked // 2 if asked > _SMALL_WINDOW else asked * 3 // 4
 
     async def _give_up(self, failure: Failure, *, others_answered: bool = False) -> NoReturn:
         endpoint = self.endpoint

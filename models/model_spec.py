@@ -110,8 +110,8 @@ def _address(provider: Provider, variables: Mapping[str, str]) -> tuple[str | No
     """The base URL, if it is not the maker's own, and the key that belongs to it."""
     get = variables.get
     if provider == "ollama":
-        url = get("OLLAMA_BASE_URL", "http://localhost:11434")
-        return re.sub(r"/(v1|api)/?$", "", url), get("OLLAMA_API_KEY")
+        ollama = get("OLLAMA_BASE_URL", "http://localhost:11434")
+        return re.sub(r"/(v1|api)/?$", "", ollama), get("OLLAMA_API_KEY")
     key = get(KEY_VARIABLES[provider])
     if provider == "anthropic":
         return get("ANTHROPIC_BASE_URL"), key

@@ -225,7 +225,7 @@ async def test_a_reply_that_stays_cut_off_is_salvaged_and_admitted(serve, start)
     server = serve(lambda call: {"facts": ANSWER["facts"] * 100})
     run = await start(server.variables)
     facts = (await run.ask(role="writer", reply_tokens=100))["facts"]
-    assert facts == ANSWER["facts"] * 13
+    assert facts == ANSWER["facts"] * 14
     assert "writer was cut off" in run.models.warnings[0]
     assert [e.message for e in run.events if e.type == "notice"] == run.models.warnings
 
