@@ -48,7 +48,8 @@ def verdict_counts(claims: Sequence[Sentence], words: Wording) -> str:
 def _backing(claims: Sequence[Sentence], words: Wording) -> str:
     standing = [claim.independent_sources for claim in claims if claim.verdict not in FAILURES]
     several = sum(count > 1 for count in standing)
-    return _counts({"independent_sources": several, "single_source": standing.count(1)}, words)
+    counts = {"independent_sources": several, "single_source": standing.count(1)}
+    return words.comma.join(f"{words[key]} ({count})" for key, count in counts.items() if count)
 
 
 def _counts(counts: Mapping[str, int], words: Wording) -> str:

@@ -119,7 +119,12 @@ class _View:
         if claim is None:
             return html
         return _tag(
-            "span", html, class_="claim", data_verdict=claim.verdict or "", **_ids(claim.citations)
+            "span",
+            html,
+            class_="claim",
+            dir="auto",
+            data_verdict=claim.verdict or "",
+            **_ids(claim.citations),
         )
 
     def _span(self, span: Span, claim: Sentence | None) -> str:

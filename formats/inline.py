@@ -42,7 +42,7 @@ def plain(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return re.sub(r"\s*[ \t\n]\s*", " ", plain(text)).strip()
+    return re.sub(r"[ \t\n]+", " ", plain(text)).strip()
 
 
 def literal(text: str) -> str:

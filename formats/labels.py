@@ -75,8 +75,10 @@ def is_right_to_left(language: str) -> bool:
 
 def guess_language(text: str) -> str:
     """The language of a short question, by its script and common words. English when unsure."""
-    text = unicodedata.normalize("NFC", text[:2000]).casefold()
-    words = re.findall(r"[^\W\d_]+|[¿¡]", text)
+    text = unicodedata.normalize("NFC", text[:2000])
+    tokens = re.findall(r"[^\W\d_]+|[¿¡]", text)
+    # Past the start, a capital marks a name, such as Los Angeles or MIT.
+    words = [word.lower() for n, word in enumerate(tokens) if n == 0 or word.islower()]
     scores = {
         tag: sum(map(set(language.common_words.split()).__contains__, words))
         for tag, language in _languages().items()
@@ -87,7 +89,10 @@ def guess_language(text: str) -> str:
     # A foreign name or symbol inside a question does not set its language.
     if scripts.total() > 1 and (scores[best] == 0 or scripts.total() > len(text) * 0.4):
         tag = "ja" if scripts["ja"] else scripts.most_common(1)[0][0] or "en"
-        neighbours = (other for other, own in _NEIGHBOURS.get(tag, []) if set(own) & set(text))
+        neighbours = (
+            other for other, own in _NEIGHBOURS.get(tag, []) if set(own) & set(text.lower())
+        )
         return next(neighbours, tag)
-    is_sure = scores[best] > 1 or (scores[best] == 1 and list(scores.values()).count(1) == 1)
+    has_accents = any(char.isalpha() and not char.isascii() for char in text)
+    is_sure = scores[best] > 1 or (sum(scores.values()) == 1 and has_accents)
     return best if is_sure else "en"

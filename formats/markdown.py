@@ -3,8 +3,9 @@
 import re
 import sys
 from collections.abc import Sequence
+from urllib.parse import unquote
 
-from formats.inline import Span
+from formats.inline import Span, literal
 from formats.layout import Prose, lay_out
 from formats.parts import Part, Phrase, Wording
 from models.report import Block, Report
@@ -13,7 +14,7 @@ _MARKUP = re.compile(
     r"\\(?![^\W_]| )"  # a backslash that would escape what follows
     r"|`|~(?=~)|(?<=~)~"
     r"|(?<! )\*|\*(?! )"
-    r"|(?<![^\W_])_(?=.{0,200}?[^\W_]_+(?![^\W_]))"  # may open an emphasis that is closed later
+    r"|(?<![^\W_])_(?=.{0,500}?_(?![^\W_]))"  # may open an emphasis that is closed later
     r"|(?<=\])\(|^\("  # would make a link or image of the brackets before it
 )
 _ENTITY = re.compile(r"&(?=#?\w+;)")
@@ -55,7 +56,7 @@ def _part(part: Part) -> str:
 
 def _cell(cell: Phrase) -> str:
     # Readers disagree on a bar inside code, and those that split there expose the rest as markup.
-    spans = [Span(span.text) if "|" in span.text else span for span in cell.spans]
+    spans = [Span(literal(span.text)) if "|" in span.text else span for span in cell.spans]
     return _line(spans).replace("|", r"\|")
 
 
@@ -73,8 +74,16 @@ def _span(span: Span) -> str:
     if span.style == "code":
         return f"`{span.text}`"
     if span.style == "link":
-        return f"<{span.target}>"
+        return _link(span.target)
     # An entity, because some readers do not know the escape \< and would pass the tag through.
     text = _TAG.sub("&lt;", _ENTITY.sub("&amp;", _MARKUP.sub(r"\\\g<0>", span.text)))
     stars = {"bold": "**", "mark": "**", "italic": "*"}.get(span.style)
     return re.sub(r"\S(?:.*\S)?", rf"{stars}\g<0>{stars}", text) if stars else text
+
+
+def _link(address: str) -> str:
+    """Readers show a bare address with its escapes decoded, which is not always safe."""
+    decoded = unquote(address)
+    return (
+        f"<{address}>" if literal(decoded) == decoded else f"[{_span(Span(address))}](<{address}>)"
+    )

@@ -10,9 +10,9 @@ from docx.enum.table import WD_TABLE_DIRECTION
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
+from lxml.etree import _Element
 
 from formats.inline import Span, literal
 from formats.labels import is_right_to_left, language_code
@@ -104,12 +104,12 @@ class _Writer:
                 hyperlink.append(run._r)
 
 
-def _hyperlink(paragraph: Paragraph, span: Span) -> BaseOxmlElement:
+def _hyperlink(paragraph: Paragraph, span: Span) -> _Element:
     if span.style == "citation":
         return _element("hyperlink", anchor=f"source_{span.target}")
     relation = paragraph.part.relate_to(span.target, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
     return OxmlElement("w:hyperlink", {qn("r:id"): relation})
 
 
-def _element(tag: str, **attributes: str) -> BaseOxmlElement:
+def _element(tag: str, **attributes: str) -> _Element:
     return OxmlElement(f"w:{tag}", {qn(f"w:{key}"): value for key, value in attributes.items()})

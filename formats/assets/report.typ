@@ -38,13 +38,17 @@
 #let grid-of(rows) = {
   let width = rows.first().len()
   set text(if width > 5 { 7.5pt } else { 9pt })
+  // Wordy columns get more room, though not so much that the others are crushed.
+  let length(cell) = cell.map(span => span.first().len()).sum(default: 0)
+  let shares = range(width).map(x => calc.sqrt(calc.clamp(calc.max(..rows.map(row => length(row.at(x)))), 6, 120)))
+  let longest-word(x) = calc.max(5, int(75 * shares.at(x) / shares.sum()))
   table(
-    columns: (1fr,) * width,
+    columns: shares.map(share => share * 1fr),
     inset: (x: if width > 5 { 3pt } else { 6pt }, y: 7pt),
     stroke: (_, _) => (bottom: 0.5pt + rule),
     fill: (_, y) => if y == 0 { tint } else if rows.at(y).last().any(s => s.at(1) == "mark") { bad-tint },
-    table.header(..rows.first().map(cell => strong(line(cell)))),
-    ..rows.slice(1).join().map(cell => breakable(calc.max(6, int(80 / width)), line(cell))),
+    table.header(..rows.first().enumerate().map(((x, cell)) => breakable(longest-word(x), strong(line(cell))))),
+    ..rows.slice(1).map(row => row.enumerate().map(((x, cell)) => breakable(longest-word(x), line(cell)))).join(),
   )
 }
 
@@ -52,7 +56,7 @@
   let body = breakable(60, line(part.spans))
   if part.kind == "heading" { heading(level: part.level, body) }
   else if part.kind == "table" { grid-of(part.rows) }
-  else if part.kind == "bullet" { list.item(body) }
+  else if part.kind == "bullet" { block(spacing: 1em, list(body)) }
   else if part.kind == "quote" { quotation(body) }
   else if part.kind == "passage" { pad(x: 1em, quotation(text(9pt, faint, body))) }
   else if part.kind == "note" {

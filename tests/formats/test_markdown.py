@@ -1,0 +1,106 @@
+import pytest
+
+from formats.markdown import blocks_to_markdown, to_markdown
+from models.evidence import Problem
+from models.report import FieldValue, Sentence
+from models.usage import Usage
+from tests.formats.samples import COLD, SALES, block, chinese, cite, claim, report, rich
+
+
+def test_a_simple_answer_stays_short():
+    answer = report(block("paragraph", claim("They do.", cite(2, COLD, page=4))))
+    assert to_markdown(answer) == (
+        "# Heat pumps in cold climates\n\nThey do. [2]\n\n## Sources\n\n"
+        "[2] Field trial (p. 4, read on 2025-01-09) — <file:///data/field%20trial.pdf>\n\n"
+        "## About this report\n\n- Claims: supported 1\n- Claims resting on: a single source (1)\n"
+        "- Sources: cited 1\n- Question: Do heat pumps work in the cold?\n- Date: 2025-03-01\n"
+        "- Model: none\n"
+    )
+
+
+def test_prose_shows_only_numbers_and_failures():
+    text = to_markdown(rich())
+    assert (
+        "with a `COP` of 2.1. [1][2] Buyers have noticed. Sales grew by 25% in 2024. [1] " in text
+    )
+    assert "They will double by 2026. [1] **[⚠ unsupported]**" in text
+    assert "| Hybrid | €9,000 | 1.8 **[⚠ unverifiable]** |" in text
+    assert "(Energy Agency, 2025-02-03)" in text
+    assert "(slide 3, search excerpt only)" in text
+    assert "independent sources (1), a single source (6)" in text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "AT&T's snake_case_name costs $5 (x < 3, p<0.05) #1.",
+        r"2 * 3 in C:\Users [sic]",
+        "`a[0] <b>`",
+    ],
+)
+def test_ordinary_text_is_not_escaped(text):
+    assert blocks_to_markdown([block("paragraph", Sentence(text=text))], "en") == f"{text}\n"
+
+
+def test_a_section_omits_citations_that_have_no_number_yet():
+    section = block("paragraph", claim("One.", cite(0, COLD)), claim("Two.", cite(4, COLD)))
+    assert blocks_to_markdown([section], "en") == "One. Two. [4]\n"
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"), [("complete", ""), ("model_failed", "model failed"), ("max_time", "time")]
+)
+def test_a_brief_says_what_it_is_and_why(reason, cause):
+    top = to_markdown(report(kind="brief", account={"stop_reason": reason})).split("##")[0]
+    assert "verbatim quotations" in top
+    assert ("cut short" in top) == bool(cause)
+    assert cause in top
+
+
+def test_kinds_of_failure_are_told_apart_and_capped():
+    problems = [Problem(kind="unread", subject=f"page {n}", reason="404") for n in range(40)]
+    for kind in ("nothing_found", "provider_failed", "misconfigured"):
+        problems.append(Problem(kind=kind, subject="search", reason=kind))
+    text = to_markdown(report(account={"problems": problems, "errors": ["Task b: " + "x" * 9000]}))
+    assert "- Nothing found: search: nothing_found" in text
+    assert "- Failed searches: search: provider_failed" in text
+    assert "- Misconfigured: search: misconfigured" in text
+    assert "- Failed steps: Task b" in text
+    assert "  - page 4: 404\n  - +35 more" in text
+    assert len(text) < 1000
+
+
+@pytest.mark.parametrize(("cost", "shown"), [(None, "unknown"), (0, "$0"), (0.0123, "$0.0123")])
+def test_an_unknown_cost_is_not_zero(cost, shown):
+    usage = Usage(model_calls=2, cost_usd=cost)
+    assert to_markdown(report(account={"usage": usage})).endswith(f"cost {shown}\n")
+
+
+def test_fields_are_a_table():
+    fields = {
+        "units": FieldValue(value=150000, verdict="supported", citations=[cite(1, SALES)]),
+        "owner": FieldValue(reason="No source names one."),
+    }
+    text = to_markdown(report(fields=fields))
+    assert "| units | 150000 [1] |\n| owner | not found: No source names one. |" in text
+    assert "[1] Heat pump market review" in text
+
+
+def test_a_verification_lists_failures_first_with_reason_and_passage():
+    listed = to_markdown(rich(kind="verification")).split("## The text that was checked")[0]
+    order = ["## Unsupported", "2026 is not in", SALES, "## Unverifiable", "## Supported"]
+    assert sorted(order, key=listed.index) == order
+
+
+def test_chinese_has_its_own_wording_and_no_spaces():
+    text = to_markdown(chinese())
+    assert "增长了25%。[1]明年将翻倍。 **[⚠ 缺乏依据]**" in text
+    assert "## 来源" in text
+
+
+def test_labels_from_a_model_are_text_and_cannot_hide_a_failure():
+    text = to_markdown(
+        rich(language="Finnish", labels={"sources": "Lähteet {0}", "unsupported": " "})
+    )
+    assert "## Lähteet {0}" in text
+    assert "[⚠ unsupported]" in text
