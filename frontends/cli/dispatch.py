@@ -9,7 +9,18 @@ from typing import NamedTuple, NoReturn, Protocol
 
 from environment.secrets import redact
 from environment.variables import read_variables
-from frontends.cli.commands import ask, delete, doctor, export, graph, query, resume, runs, verify
+from frontends.cli.commands import (
+    ask,
+    delete,
+    doctor,
+    export,
+    graph,
+    query,
+    resume,
+    runs,
+    verify,
+    worker,
+)
 from frontends.cli.interrupts import run_interruptibly
 from frontends.cli.output import show_failure
 from frontends.cli.terminal import prepare_streams, program_name, say, set_up_logs
@@ -39,6 +50,7 @@ COMMANDS = {
     "delete": Command(delete, "Remove a stored run and its sources."),
     "graph": Command(graph, "Draw the graph, or a run's plan."),
     "doctor": Command(doctor, "Try the configured models and search, and say what to fix."),
+    "worker": Command(worker, "Take queued runs from Postgres and carry them out."),
 }
 
 
