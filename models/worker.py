@@ -40,6 +40,7 @@ class WorkerResult(BaseModel):
     read: list[str] = []
     problems: list[Problem] = []
     error: str = ""
+    lost: int = 0  # actions that a crashed worker may have taken
     stop_reason: StopReason = ""
 
 

@@ -2,20 +2,15 @@
 
 import ipaddress
 import os
-import re
 import socket
 
 import pytest
 from hypothesis import settings
 
+from tests.servers.variables import SERVICE_VARIABLE
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
-
-SERVICE_VARIABLE = re.compile(
-    r"(RESEARCH|OPENAI|OPENROUTER|OLLAMA|ANTHROPIC|GOOGLE|GEMINI|TAVILY|EXA|EXAAI|SEARXNG|BRAVE"
-    r"|OPENALEX|ARXIV|WIKIPEDIA|LANGSMITH|LANGCHAIN)_.*|.*_PROXY",
-    re.IGNORECASE,
-)
 
 
 @pytest.fixture(autouse=True)

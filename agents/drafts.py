@@ -1,0 +1,116 @@
+"""What the writer's model returns, and its way from there to checked blocks."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+
+from agents.material import Label, Labelled
+from evidence.checker import Checker
+from models.evidence import Passage
+from models.report import Block, Draft
+from sources.text import split_sentences
+
+_INLINE_LABEL = re.compile(r"[\[(]P\d+(?:[,; ]+P\d+)*[\])]")
+_RULE = re.compile(r"[\s|:-]*")
+
+
+class Line(BaseModel):
+    text: str
+    passages: list[Label]
+    calculation: str | None = None
+
+
+class DraftBlock(BaseModel):
+    kind: Literal["paragraph", "bullets", "table"]
+    columns: list[str] = []
+    lines: list[Line]
+
+
+class Section(BaseModel):
+    blocks: list[DraftBlock]
+
+
+class ShortAnswer(BaseModel):
+    title: str
+    blocks: list[DraftBlock]
+
+
+class ReportSection(BaseModel):
+    part: int
+    topic: str = ""
+    blocks: list[DraftBlock]
+
+
+class WholeReport(BaseModel):
+    title: str
+    sections: list[ReportSection]
+
+
+class OutlineSection(BaseModel):
+    part: int
+    topic: str = ""
+    findings: list[int]
+
+
+class Outline(BaseModel):
+    title: str
+    sections: list[OutlineSection]
+
+
+def require_citations(blocks: Sequence[DraftBlock]) -> None:
+    lines = [line for block in blocks for line in block.lines if line.text.strip()]
+    if not any(line.passages or _INLINE_LABEL.search(line.text) for line in lines):
+        raise ValueError("Write at least one line, and give the ids of the passages behind it.")
+
+
+async def check_sections(
+    sections: Sequence[Sequence[DraftBlock]],
+    labelled: Labelled,
+    checker: Checker,
+    pool: Sequence[Passage],
+) -> list[list[Block]]:
+    """Each section as checked blocks. They are checked together, to save calls."""
+    shapes = [[each for block in blocks for each in _shape(block, labelled)] for blocks in sections]
+    drafts = [draft for section in shapes for _, drafts in section for draft in drafts]
+    checked = iter(await checker.check(drafts, pool))
+    for section in shapes:
+        for block, drafts in section:
+            block.sentences = [each for _ in drafts if (each := next(checked)).text.strip()]
+    return [[block for block, _ in section if block.sentences] for section in shapes]
+
+
+def _shape(block: DraftBlock, labelled: Labelled) -> list[tuple[Block, list[Draft]]]:
+    """Empty blocks, each with the drafts that will fill it."""
+    lines = [line for line in block.lines if not _RULE.fullmatch(line.text)]
+    if block.kind == "table" and block.columns:
+        rows = [_row(line, block.columns, labelled) for line in lines]
+        table = Block(kind="table", columns=block.columns, sentences=[])
+        return [(table, [row for row in rows if row.cells != block.columns])]
+    if block.kind == "paragraph":
+        drafts = [draft for line in lines for draft in _sentences(line, labelled)]
+        return [(Block(kind="paragraph", sentences=[]), drafts)]
+    return [(Block(kind="bullet", sentences=[]), _sentences(line, labelled)) for line in lines]
+
+
+def _draft(text: str, line: Line, labelled: Labelled) -> Draft:
+    labels = [*line.passages, *_INLINE_LABEL.findall(line.text)]
+    return Draft(text=text, passage_ids=labelled.ids(labels), calculation=line.calculation or None)
+
+
+def _sentences(line: Line, labelled: Labelled) -> list[Draft]:
+    text = line.text.strip().removeprefix("- ")
+    sentences = [text] if line.calculation else split_sentences(text)
+    return [_draft(sentence, line, labelled) for sentence in sentences]
+
+
+def _row(line: Line, columns: list[str], labelled: Labelled) -> Draft:
+    cells = [cell.strip() for cell in line.text.strip(" |").split("|", len(columns) - 1)]
+    cells += [""] * (len(columns) - len(cells))
+    named = (
+        f"{column}: {cell}" if column else cell
+        for column, cell in zip(columns, cells, strict=True)
+        if cell
+    )
+    return _draft("; ".join(named), line, labelled).model_copy(update={"cells": cells})

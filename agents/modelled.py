@@ -1,0 +1,39 @@
+"""The researcher that asks a model."""
+
+from dataclasses import dataclass
+
+from agents import evaluator, planner, reviewer
+from agents.toolbox import Toolbox
+from agents.writer import Writer
+from llm.client import Models
+from models.events import Emit
+from models.plan import EvaluationResult, ExecutionPlan
+from models.report import Report
+from models.state import AgentState
+from models.worker import Review, WorkerState
+from sources.library import Library
+
+
+@dataclass
+class ModelResearcher:
+    models: Models
+    library: Library
+    toolbox: Toolbox
+    emit: Emit
+    passages_per_action: int = 8
+
+    async def clarify(self, state: AgentState) -> list[str]:
+        return await planner.clarify(self.models, state)
+
+    async def plan(self, state: AgentState, max_tasks: int) -> ExecutionPlan:
+        return await planner.plan(self.models, self.library, self.toolbox, state, max_tasks)
+
+    async def review(self, worker: WorkerState) -> Review:
+        web = worker.assignment.task.needs_web_search and self.library.web is not None
+        return await reviewer.review(self.models, worker, self.toolbox.signatures(web=web))
+
+    async def evaluate(self, state: AgentState) -> EvaluationResult:
+        return await evaluator.evaluate(self.models, state)
+
+    async def write(self, state: AgentState, report: Report) -> Report:
+        return await Writer(self.models, self.library.settings, state, report, self.emit).write()

@@ -1,0 +1,166 @@
+"""The model as planner."""
+
+import re
+
+from pydantic import BaseModel, Field
+
+from agents.material import heading_of, in_turn, quote_finding
+from agents.templates import load_template, template_parts
+from agents.toolbox import Toolbox
+from evidence.quoting import element
+from llm.client import Models
+from models.plan import ExecutionPhase, ExecutionPlan, WorkerTask
+from models.prompt import Prompt
+from models.search import SourceKind
+from models.settings import Settings
+from models.state import AgentState
+from sources.library import Library
+from sources.text import terms
+from utils import load_prompt
+
+FILES_NAMED = 15
+TOKENS_PER_TASK = 220
+_PLACEHOLDER = re.compile(
+    r"\W*(string|(your |search )?(query|queries|keywords?)( here)?( ?\d)?|todo|tbd|n/?a|none)\W*"
+    r"|.*(<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\})\s*",
+    re.IGNORECASE,
+)
+
+
+class Clarification(BaseModel):
+    questions: list[str]
+
+
+class PlannedTask(BaseModel):
+    name: str
+    description: str = ""
+    detailed_task_outline: str = ""
+    expected_output: str = ""
+    queries: list[str]
+    source: SourceKind = "any"
+    needs_web_search: bool = True
+    temperature: float = 0
+
+
+class PlannedPhase(BaseModel):
+    name: str
+    description: str = ""
+    worker_tasks: list[PlannedTask]
+
+
+class Plan(BaseModel):
+    summary: str
+    strategy_rationale: str = ""
+    language: str | None = None
+    short_answer: bool | None = None
+    phases: list[PlannedPhase]
+    needs_additional_research: bool = Field(False, description="a further round is likely")
+
+
+async def clarify(models: Models, state: AgentState) -> list[str]:
+    prompt = Prompt(instructions=load_prompt("clarifying"), request=heading_of(state))
+    reply = await models.ask("planner", prompt, Clarification, reply_tokens=400)
+    return [question for question in reply.questions if question.strip()][:3]
+
+
+async def plan(
+    models: Models, library: Library, toolbox: Toolbox, state: AgentState, max_tasks: int
+) -> ExecutionPlan:
+    def check(reply: Plan) -> None:
+        tasks = _as_plan(reply).tasks
+        searches = any(
+            task.queries and (task.needs_web_search or library.at_hand) for task in tasks
+        )
+        if not (searches or state.evidence.findings or (tasks and toolbox.own_tools)):
+            raise ValueError("The plan needs a task that searches, with real keywords as queries.")
+
+    request = [heading_of(state), _sources(library, toolbox), _limits(library.settings, max_tasks)]
+    prompt = Prompt(
+        instructions=load_prompt("planning_agent"),
+        material=[quote_finding(finding, state.evidence) for finding in in_turn(state)],
+        request="\n\n".join([*request, *_so_far(state)]),
+    )
+    reply_tokens = 400 + TOKENS_PER_TASK * max_tasks
+    reply = await models.ask("planner", prompt, Plan, reply_tokens=reply_tokens, check=check)
+    return _as_plan(reply)
+
+
+def _sources(library: Library, toolbox: Toolbox) -> str:
+    lines = [f"Sources to search: {', '.join(kind for kind in library.kinds if kind != 'any')}."]
+    if library.files:
+        titles = library.files.titles
+        sample = titles[:: max(len(titles) // FILES_NAMED, 1)][:FILES_NAMED]
+        lines.append(element("files", "; ".join(t[:60] for t in sample), count=str(len(titles))))
+    if library.settings.urls:
+        lines.append(f"The first phase also reads: {' '.join(library.settings.urls)}")
+    if toolbox.own_tools:
+        lines += [
+            "Workers also have these tools; a task for one needs no queries:",
+            *toolbox.own_tools,
+        ]
+    return "\n".join(lines)
+
+
+def _limits(settings: Settings, max_tasks: int) -> str:
+    if settings.depth == "quick":
+        lines = [
+            f"Plan one phase of {min(3, max_tasks)} to {max_tasks} tasks, or one task for one fact."
+        ]
+    else:
+        lines = [f"Plan at most {max_tasks} tasks in at most {settings.effort.phases} phases."]
+    if settings.language:
+        lines.append(f"The report's language: {settings.language}.")
+    if settings.output_schema:
+        fields = settings.output_schema.get("properties")
+        lines.append(f"The answer must fill these fields: {fields}")
+    elif (template := load_template(settings)) not in ("report", "brief"):
+        headings = "; ".join(part.heading for part in template_parts(template))
+        lines.append(f"The report will have these parts: {headings}.")
+    return "\n".join(lines)
+
+
+def _so_far(state: AgentState) -> list[str]:
+    if state.plan_history:
+        done = (
+            f"{task.name} ({task.status}{'' if task.output else ', found nothing'})"
+            for task in state.tasks
+        )
+        return [
+            _listed("Tasks so far", [*done]),
+            _listed("Searches so far", state.searched),
+            _listed("Gaps to plan for", state.identified_gaps),
+        ]
+    if state.plan:
+        shown = [f"{task.name}: {'; '.join(task.queries)}" for task in state.plan.tasks]
+        return [_listed("Change this plan of yours as the user asks", shown)]
+    if state.earlier:
+        return ["Plan only for what the findings lack. If they answer it, return no phases."]
+    return []
+
+
+def _listed(title: str, items: list[str]) -> str:
+    return "\n- ".join([f"{title}:", *items])
+
+
+def _as_plan(reply: Plan) -> ExecutionPlan:
+    phases = [
+        ExecutionPhase(
+            phase_id="",
+            name=phase.name,
+            description=phase.description,
+            worker_tasks=[_as_task(task) for task in phase.worker_tasks if task.name.strip()],
+        )
+        for phase in reply.phases
+    ]
+    tasks = sum(len(phase.worker_tasks) for phase in phases)
+    return ExecutionPlan(
+        **reply.model_dump(exclude={"phases", "short_answer"}),
+        phases=phases,
+        short_answer=tasks <= 1 if reply.short_answer is None else reply.short_answer,
+    )
+
+
+def _as_task(task: PlannedTask) -> WorkerTask:
+    real = (query for query in task.queries if terms(query) and not _PLACEHOLDER.fullmatch(query))
+    tidy = {"queries": [*dict.fromkeys(real)][:2], "temperature": min(max(task.temperature, 0), 1)}
+    return WorkerTask(task_id="", **task.model_dump() | tidy)

@@ -1,0 +1,82 @@
+"""A report's template: a Markdown outline whose text under each heading guides the writer."""
+
+import itertools
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from environment.decoding import decode
+from models.errors import SettingsError, UnreadableError
+from models.settings import Settings
+from utils import load_prompt
+
+BUILT_IN = ("report", "brief", "comparison", "company-profile", "literature-review")
+LONGEST_TEMPLATE = 20_000
+MOST_PARTS = 40
+_TOPIC = "{topic}"
+_SUMMARY = re.compile(
+    r"summary|abstract|tl;?dr|bottom line|zusammenfassung|résumé|resum|摘要", re.I
+)
+
+
+@dataclass
+class Part:
+    heading: str
+    level: int
+    guidance: str = ""
+    shown: str = ""  # the heading in the report's language
+    by_topic: bool = False  # it holds a subsection for each topic that the findings bring up
+
+    @property
+    def is_summary(self) -> bool:
+        return not self.by_topic and bool(_SUMMARY.search(self.heading))
+
+
+def load_template(settings: Settings) -> str:
+    """A built-in template's name, or else the outline itself, so that no file is needed again."""
+    template = settings.template
+    name = re.sub(r"[\s_]+", "-", template.strip().lower())
+    if name in BUILT_IN:
+        return name
+    outline = template if "\n" in template or template.startswith("#") else _read(settings)
+    if len(outline) > LONGEST_TEMPLATE:
+        raise SettingsError(f"A template may have at most {LONGEST_TEMPLATE:,} characters.")
+    if not 0 < len(template_parts(outline)) <= MOST_PARTS:
+        raise SettingsError(f"A template needs 1 to {MOST_PARTS} headings, such as “## Risks”.")
+    return outline
+
+
+def template_parts(template: str) -> list[Part]:
+    """The parts of a loaded template. The highest heading below the title gets level 2."""
+    from markdown_it import MarkdownIt
+
+    tokens = MarkdownIt().parse(
+        load_prompt(f"templates/{template}") if template in BUILT_IN else template
+    )
+    parts: list[Part] = []
+    for before, token in itertools.pairwise(tokens):
+        if token.type != "inline":
+            continue
+        if before.type != "heading_open":
+            if parts:
+                parts[-1].guidance = f"{parts[-1].guidance} {token.content}".strip()
+        elif token.content == _TOPIC and parts:
+            parts[-1].by_topic = True
+        else:
+            parts.append(Part(token.content, int(before.tag[1])))
+    if len(parts) > 1 and parts[0].level == 1 and all(part.level > 1 for part in parts[1:]):
+        del parts[0]  # the outline's own title
+    highest = min((part.level for part in parts), default=2)
+    for part in parts:
+        part.level = min(part.level - highest + 2, 5)
+    return parts
+
+
+def _read(settings: Settings) -> str:
+    try:
+        with Path(settings.template).expanduser().open("rb") as file:
+            return decode(file.read(4 * LONGEST_TEMPLATE + 4), settings.encodings) + "\n"
+    except (OSError, UnreadableError) as error:
+        raise SettingsError(
+            f"The template is neither built in ({', '.join(BUILT_IN)}) nor a readable file: {error}"
+        ) from error

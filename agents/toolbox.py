@@ -1,0 +1,125 @@
+"""Carries out a worker's actions, and turns whatever a tool returns into passages."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.messages import ToolMessage
+from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
+
+from environment.secrets import redact
+from environment.variables import Variables
+from models.errors import CapReachedError, RunError
+from models.evidence import Passage, Problem, Reading, content_id
+from models.worker import Action
+from sources.documents.reading import document_from_text
+from sources.ranking import rank
+from sources.tooling import Desk, current_desk
+
+TOOL_SECONDS = 180
+LONGEST_OUTPUT = 1_000_000
+OPENING_PASSAGES = 2
+LINKS_PER_PAGE = 5
+WEB_TOOLS = ("search", "fetch", "web_search_tool", "get_webpage_content")
+UNCITABLE_TOOLS = ("update_research_plan",)
+
+
+class Toolbox:
+    def __init__(self, tools: Sequence[BaseTool], variables: Variables) -> None:
+        self._tools = {tool.name: tool for tool in tools}
+        self._variables = variables
+        self._signatures = {name: _signature(tool) for name, tool in self._tools.items()}
+
+    def signatures(self, *, web: bool) -> list[str]:
+        """One line for each tool that is of use with or without the web."""
+        return [line for name, line in self._signatures.items() if web or name not in WEB_TOOLS]
+
+    @property
+    def own_tools(self) -> list[str]:
+        """The signatures of the tools that the user added."""
+        ours = (*WEB_TOOLS, *UNCITABLE_TOOLS, "search_and_fetch")
+        return [line for name, line in self._signatures.items() if name not in ours]
+
+    async def use(self, action: Action, desk: Desk) -> Reading:
+        """A tool's failure is a problem in the reading, unless it ends the whole run."""
+        if action.tool not in self._tools:
+            return self._failure(action, "there is no such tool")
+        call = {"type": "tool_call", "id": "action", "name": action.tool, "args": action.arguments}
+        token = current_desk.set(desk)
+        try:
+            async with asyncio.timeout(TOOL_SECONDS):
+                message: ToolMessage = await self._tools[action.tool].ainvoke(call)
+        except (RunError, CapReachedError):
+            raise
+        except Exception as error:
+            return self._failure(action, str(error) or type(error).__name__)
+        finally:
+            current_desk.reset(token)
+        if isinstance(message.artifact, Reading):
+            return message.artifact
+        if message.status == "error":
+            return self._failure(action, message.text)
+        if action.tool in UNCITABLE_TOOLS:
+            return Reading()
+        text = redact(message.text[:LONGEST_OUTPUT], self._variables)
+        if not text.strip():
+            return self._failure(action, "it returned no text")
+        arguments = json.dumps(action.arguments, ensure_ascii=False, sort_keys=True)
+        url = f"tool://{action.tool}/{content_id(arguments)[:8]}"
+        title = f"{action.tool} {arguments[:120]}" if action.arguments else action.tool
+        document = await asyncio.to_thread(document_from_text, text, url, title)
+        await desk.library.journal.put("document", document.source.id, document)
+        return Reading(documents=[document], found=[url])
+
+    def _failure(self, action: Action, reason: str) -> Reading:
+        reason = " ".join(redact(reason, self._variables).split())[:300]
+        return Reading(problems=[Problem(kind="unread", subject=action.tool, reason=reason)])
+
+
+def condense(reading: Reading, focus: str, limit: int, *, links: bool) -> Reading:
+    """The reading cut down to its best `limit` passages, before any model sees it."""
+    documents = reading.documents
+    best = rank(
+        focus,
+        [passage for document in documents for passage in document.passages],
+        titles={document.source.id: document.source.title for document in documents},
+        limit=limit,
+        per_source=max(limit // 2, limit // max(len(documents), 1)),
+    )
+    matched = {passage.source_id for passage in best}
+    kept, leads = [], list(reading.leads)
+    for document in documents:
+        passages = [passage for passage in best if passage.source_id == document.source.id]
+        # A tool's bare answer, or a page in another language, shares no word with the task.
+        if len(best) < limit and document.source.id not in matched:
+            passages = document.passages[:OPENING_PASSAGES]
+        kept.append(document.model_copy(update={"passages": passages, "links": []}))
+        if links:
+            leads += _best_links(document.links, focus)
+    return reading.model_copy(update={"documents": kept, "leads": leads})
+
+
+def _best_links(links: list[str], focus: str) -> list[str]:
+    as_passages = [Passage(id=link, source_id=link, text=link) for link in links]
+    return [each.text for each in rank(focus, as_passages, limit=LINKS_PER_PAGE)]
+
+
+def _signature(tool: BaseTool) -> str:
+    function = convert_to_openai_tool(tool)["function"]
+    parameters = function.get("parameters", {})
+    required = parameters.get("required", [])
+    arguments = (
+        f"{name}{'' if name in required else '?'}: {_type_of(schema)}"
+        for name, schema in parameters.get("properties", {}).items()
+    )
+    return f"{tool.name}({', '.join(arguments)}): {' '.join(tool.description.split())}"
+
+
+def _type_of(schema: dict[str, Any]) -> str:
+    if "enum" in schema:
+        return "|".join(map(str, schema["enum"]))
+    if schema.keys() <= {"type", "default"}:
+        return str(schema.get("type", "any"))
+    return json.dumps(schema, ensure_ascii=False, separators=(",", ":"))

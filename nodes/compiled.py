@@ -1,0 +1,116 @@
+"""What makes the compiled graph a research graph: a scope for each run, and plain checkpoints."""
+
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import aclosing
+from datetime import date
+from typing import Any, Protocol, Self
+
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+from langgraph.types import Command
+
+from environment.blocking import run_blocking
+from models.errors import RunError
+from models.events import StageChanged
+from models.state import AgentState
+from nodes.context import Blueprint, Resources, Run, RunScope
+from nodes.synthesis import write_brief
+
+_INPUTS = ("query", "run_id", "today", "earlier")
+
+
+class Node(Protocol):
+    async def __call__(
+        self, state: AgentState, *, runtime: Runtime[RunScope]
+    ) -> dict[str, Any]: ...
+
+
+def as_node(step: Callable[[AgentState, Run], Awaitable[AgentState]]) -> Node:
+    """The step as a node that writes only what changed, as plain data."""
+
+    async def node(state: AgentState, *, runtime: Runtime[RunScope]) -> dict[str, Any]:
+        if state.status in ("completed", "failed"):
+            return {}
+        scope, before = runtime.context, state.model_dump(mode="json")
+        run = await scope.open(state.query, runtime.stream_writer)
+        run.emit(StageChanged(status=state.status))
+        try:
+            state = await step(state, run)
+            state.usage = state.report.account.usage if state.report else run.budget.usage
+        except RunError as error:
+            if scope.resumable:
+                raise  # stored as a result, it would leave a resume nothing to do
+            state = await write_brief(state, run.settings, run.journal, str(error))
+        if state.status in ("completed", "failed"):
+            run.emit(StageChanged(status=state.status))
+        after = state.model_dump(mode="json")
+        return {name: value for name, value in after.items() if value != before[name]}
+
+    return node
+
+
+class ResearchResult(dict[str, Any]):
+    """The final `AgentState`, readable as `result.final_report` and `result["final_report"]`."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, AgentState]):
+    """A compiled graph that sets up and closes whatever each run needs."""
+
+    def __init__(self, *, blueprint: Blueprint, **parts: Any) -> None:
+        super().__init__(**parts)
+        self.blueprint = blueprint
+
+    @classmethod
+    def of(cls, compiled: CompiledStateGraph[Any, Any, Any, Any], blueprint: Blueprint) -> Self:
+        parts = {name: part for name, part in vars(compiled).items() if name != "__orig_class__"}
+        return cls(blueprint=blueprint, **parts)
+
+    async def astream(  # type: ignore[override]
+        self, input: Any, config: RunnableConfig | None = None, **options: Any
+    ) -> AsyncIterator[Any]:
+        lent = options.pop("context", None)
+        resources = lent if isinstance(lent, Resources) else Resources()
+        inherited = ensure_config(config)["configurable"].get("__pregel_checkpointer")
+        resumable = bool(self.checkpointer or inherited) and self.checkpointer is not False
+        async with RunScope(self.blueprint, resources, resumable=resumable) as scope:
+            effort = scope.settings.effort
+            steps = effort.rounds * (effort.phases + 2) + 4
+            config = {**(config or {}), "recursion_limit": steps}
+            stream: Any = super().astream(_first_state(input), config, context=scope, **options)
+            async with aclosing(stream):
+                async for chunk in stream:
+                    yield chunk
+
+    async def ainvoke(  # type: ignore[override]
+        self, input: Any, config: RunnableConfig | None = None, **options: Any
+    ) -> ResearchResult:
+        output = await super().ainvoke(input, config, **options)
+        if not isinstance(output, dict) or "query" not in output:
+            return output  # type: ignore[no-any-return]  # the caller asked for another shape
+        return ResearchResult(output | dict(AgentState.model_validate(output)))
+
+    def invoke(  # type: ignore[override]
+        self, input: Any, config: RunnableConfig | None = None, **options: Any
+    ) -> ResearchResult:
+        return run_blocking(self.ainvoke(input, config, **options))
+
+
+def _first_state(given: Any) -> Any:
+    """A whole new state, so that nothing is left over from a thread's last question."""
+    if given is None or isinstance(given, Command):
+        return given
+    values: Mapping[str, Any] = {"query": given} if isinstance(given, str) else dict(given)
+    state = AgentState.model_validate({name: values[name] for name in _INPUTS if name in values})
+    state.run_id = state.run_id or uuid.uuid4().hex[:12]
+    state.today = state.today or date.today()
+    if state.earlier:
+        state.evidence = state.earlier.evidence
+    return state.model_dump(mode="json")

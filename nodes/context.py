@@ -1,0 +1,127 @@
+"""What a run works with, outside its state: models, sources, tools and secrets."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, aclosing
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.tools import BaseTool
+from langgraph.runtime import get_runtime
+
+from agents.extractive.researcher import ExtractiveResearcher
+from agents.modelled import ModelResearcher
+from agents.researcher import Researcher
+from agents.templates import load_template
+from agents.toolbox import Toolbox
+from environment.variables import Variables, read_variables, resolve_settings
+from llm.budget import Budget
+from llm.client import Models
+from models.errors import CapReachedError, ModelCallError
+from models.events import Emit, Notice, RunStarted
+from models.report import StopReason
+from models.settings import NO_MODEL, Settings
+from models.usage import Role
+from sources.library import Library, Resources, open_library
+from sources.mcp_tools import open_mcp_tools, read_mcp_servers, secrets_of
+from sources.web.provider import SearchProvider
+from store.journal import Journal
+from tools import get_all_tools
+
+__all__ = ["Blueprint", "Resources", "Run", "RunScope", "current_run"]
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """The caller's choices, from which each run is set up afresh."""
+
+    settings: Settings = field(default_factory=Settings)
+    models: Mapping[Role, BaseChatModel] = field(default_factory=dict)
+    tools: Sequence[BaseTool] = ()
+    sources: Sequence[SearchProvider] = ()
+
+
+class Decision(NamedTuple, Generic[T]):
+    """What was decided, and why ranking had to stand in for the model, if it did."""
+
+    value: T
+    error: str = ""
+    stop_reason: StopReason = ""
+
+
+@dataclass(repr=False)
+class Run:
+    settings: Settings
+    variables: Variables
+    journal: Journal
+    budget: Budget
+    library: Library
+    toolbox: Toolbox
+    researcher: Researcher
+    model_name: str
+    emit: Emit
+
+    async def decide(self, what: str, step: Callable[[Researcher], Awaitable[T]]) -> Decision[T]:
+        """Take a step with the run's researcher, or without a model if the model can't."""
+        try:
+            return Decision(await step(self.researcher))
+        except CapReachedError as cap:
+            return Decision(await step(self._stand_in()), stop_reason=cap.reason)
+        except ModelCallError as failure:
+            error = f"{what} went on without the model. {failure}"
+            self.emit(Notice(message=error))
+            return Decision(await step(self._stand_in()), error=error)
+
+    def _stand_in(self) -> Researcher:
+        return ExtractiveResearcher(self.settings, self.library)
+
+
+class RunScope(AsyncExitStack):
+    """The graph's runtime context. It opens the run at the first step, and closes it on exit."""
+
+    def __init__(self, blueprint: Blueprint, resources: Resources, *, resumable: bool) -> None:
+        super().__init__()
+        self.resumable = resumable
+        self.run: Run | None = None
+        self._blueprint, self._resources = blueprint, resources
+        self._variables = read_variables()
+        self.settings = resolve_settings(blueprint.settings, self._variables)
+
+    async def open(self, query: str, emit: Emit) -> Run:
+        """`emit` is the parent graph's writer: a subgraph's own would not reach the caller."""
+        self.run = self.run or await self._open(query, emit)
+        return self.run
+
+    async def _open(self, query: str, emit: Emit) -> Run:
+        blueprint, settings, journal = self._blueprint, self.settings, self._resources.journal
+        load_template(settings)  # a wrong one is refused before anything is spent
+        servers = read_mcp_servers(settings.mcp_config) if settings.mcp_config else {}
+        variables = secrets_of(servers) | self._variables
+        budget = await Budget.open(settings, journal, emit)
+        models = Models.open(settings, variables, journal, budget, emit, blueprint.models)
+        if models:
+            await self.enter_async_context(aclosing(models))
+        name = models.name if models else NO_MODEL
+        emit(RunStarted(query=query, model=name))
+        library = await self.enter_async_context(
+            open_library(settings, variables, self._resources, budget, emit, blueprint.sources)
+        )
+        tools = [*get_all_tools(), *blueprint.tools]
+        if servers:
+            tools += await self.enter_async_context(open_mcp_tools(servers, variables))
+        toolbox = Toolbox(tools, variables)
+        researcher = (
+            ModelResearcher(models, library, toolbox, emit)
+            if models
+            else ExtractiveResearcher(settings, library)
+        )
+        return Run(settings, variables, journal, budget, library, toolbox, researcher, name, emit)
+
+
+def current_run() -> Run:
+    """The open run. Tasks and subgraphs ask for it, since their arguments are traced."""
+    run = get_runtime(RunScope).context.run
+    assert run, "only the research graph's own steps have a run"
+    return run

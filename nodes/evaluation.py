@@ -1,0 +1,57 @@
+"""Evaluation: the researcher scores the findings, and code decides whether to go round again."""
+
+from models.events import Evaluated
+from models.plan import EvaluationResult
+from models.report import StopReason
+from models.state import AgentState
+from nodes.context import Run
+
+
+async def evaluation(state: AgentState, run: Run) -> AgentState:
+    stalled = bool(state.evaluation) and len(state.evidence.passages) == state.passages_evaluated
+    if not stalled:
+        state.evaluation = await _evaluate(state, run)
+        state.passages_evaluated = len(state.evidence.passages)
+        run.emit(Evaluated(evaluation=state.evaluation))
+    assert state.evaluation
+    state.identified_gaps = state.evaluation.gaps
+    state.stop_reason = state.stop_reason or _why_stop(state, run, stalled=stalled)
+    state.ready_for_synthesis = bool(state.stop_reason)
+    state.status = "synthesizing" if state.ready_for_synthesis else "planning"
+    return state
+
+
+async def _evaluate(state: AgentState, run: Run) -> EvaluationResult:
+    # A quick run could not act on a verdict, so it doesn't wait for one.
+    final = run.settings.depth == "quick" and run.settings.effort.rounds == 1
+    if final or state.stop_reason or not state.evidence.findings:
+        return _by_tasks(state)
+    verdict, error, state.stop_reason = await run.decide(
+        "The evaluation", lambda agent: agent.evaluate(state)
+    )
+    if error:
+        state.errors.append(error)
+    return verdict
+
+
+def _by_tasks(state: AgentState) -> EvaluationResult:
+    """The share of the tasks that found anything."""
+    gaps = [task.name for task in state.tasks if not task.output]
+    if not state.tasks and not state.evidence.findings:
+        return EvaluationResult(is_complete=False, completeness_score=0, gaps=[state.query])
+    score = 1 - len(gaps) / max(len(state.tasks), 1)
+    return EvaluationResult(is_complete=not gaps, completeness_score=score, gaps=gaps)
+
+
+def _why_stop(state: AgentState, run: Run, *, stalled: bool) -> StopReason:
+    assert state.evaluation
+    effort = run.settings.effort
+    if state.evaluation.completeness_score >= run.settings.completeness_threshold:
+        return "complete"
+    if stalled or not state.identified_gaps:
+        return "nothing_new"
+    if state.actions_used >= effort.actions:
+        return "max_iter"
+    if state.planning_iteration >= effort.rounds:
+        return "max_rounds"
+    return run.budget.research_cap_reached()

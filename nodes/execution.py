@@ -1,0 +1,134 @@
+"""Execution: one phase of the plan, with a worker for each task, all at once."""
+
+import asyncio
+import logging
+import re
+from typing import Any
+
+from langgraph.func import task
+
+from environment.secrets import redact
+from models.errors import RunError
+from models.events import TaskChanged
+from models.evidence import Evidence, Problem
+from models.plan import WorkerTask
+from models.state import AgentState
+from models.worker import Assignment, WorkerResult
+from nodes.context import Run, current_run
+from nodes.planning import actions_left
+from nodes.worker_agent import first_state, searches_failed, worker_graph
+
+log = logging.getLogger(__name__)
+_ADDRESS = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?')]")
+
+
+class SearchDownError(Exception):
+    """Raised, not returned, so that no checkpoint takes the task for finished."""
+
+    def __init__(self, result: WorkerResult) -> None:
+        super().__init__(result.error)
+        self.result = result
+
+
+async def execution(state: AgentState, run: Run) -> AgentState:
+    assert state.plan
+    phases = state.plan.phases[state.current_phase_index :]
+    if phases:
+        # The whole list, in order: a resume matches stored results to tasks by position.
+        workers = [_work(assignment) for assignment in _assignments(state, run)]
+        outcomes = await asyncio.gather(*workers, return_exceptions=True)
+        results = _results(outcomes, state)
+        for each, result in zip(phases[0].worker_tasks, results, strict=True):
+            _record(each, result, state)
+        state.evidence = Evidence.merged([state.evidence, *(each.evidence for each in results)])
+        state.plan_history[-1] = state.plan
+        state.current_phase_index += 1
+    state.status = "executing" if len(phases) > 1 and not state.stop_reason else "evaluating"
+    return state
+
+
+def _assignments(state: AgentState, run: Run) -> list[Assignment]:
+    """Actions are shared out before anyone starts, so that no race decides who gets them."""
+    assert state.plan and state.today
+    phases = state.plan.phases[state.current_phase_index :]
+    first_round = state.planning_iteration == 1
+    actions = actions_left(state, run.settings.effort, first_round=first_round)
+    share, spare = divmod(actions, sum(len(phase.worker_tasks) for phase in phases))
+    in_question = _ADDRESS.findall(state.query) if run.library.uses_web else []
+    named = run.settings.urls + in_question if first_round and not state.current_phase_index else []
+    return [
+        Assignment(
+            question=" ".join([state.query, *state.guidance]),
+            today=state.today,
+            task=each,
+            background=state.evidence,
+            urls=named,
+            allowance=share + (position < spare),
+        )
+        for position, each in enumerate(phases[0].worker_tasks)
+    ]
+
+
+@task(name="worker")
+async def _work(assignment: Assignment) -> dict[str, Any]:
+    run, name, task_id = current_run(), assignment.task.name, assignment.task.task_id
+    run.emit(TaskChanged(task_id=task_id, status="in_progress"))
+    try:
+        steps = 2 * run.settings.effort.worker_steps + 4
+        # A parent's durability="sync" would have it wait for checkpoints that it never writes.
+        unsynced = {"__pregel_durability": "exit"}
+        final = await worker_graph.ainvoke(
+            first_state(assignment), {"recursion_limit": steps, "configurable": unsynced}
+        )
+        result: WorkerResult = final["result"]
+        for source_id in result.evidence.sources:
+            await run.library.keep(source_id)
+    except RunError:
+        raise
+    except Exception as error:
+        log.debug("The task %s failed", task_id, exc_info=True)
+        cause = redact(f"{type(error).__name__}: {error}", run.variables)
+        # What it had spent is unknown, so all of its allowance counts.
+        result = WorkerResult(error=f"The task “{name}” failed. {cause}", lost=assignment.allowance)
+    if faults := searches_failed(result):
+        result.error = f"The task “{name}” failed. {_listed(faults)}"
+    status = "failed" if result.error else "completed"
+    detail = result.error or f"{len(result.evidence.findings)} findings"
+    run.emit(TaskChanged(task_id=task_id, status=status, detail=detail))
+    if faults:
+        raise SearchDownError(result)
+    return result.model_dump(mode="json")
+
+
+def _results(outcomes: list[Any], state: AgentState) -> list[WorkerResult]:
+    results = []
+    for outcome in outcomes:
+        if isinstance(outcome, SearchDownError):
+            results.append(outcome.result)
+        elif isinstance(outcome, BaseException):
+            raise outcome
+        else:
+            results.append(WorkerResult.model_validate(outcome))
+    if not state.evidence.findings and all(isinstance(each, SearchDownError) for each in outcomes):
+        faults = [fault for result in results for fault in searches_failed(result)]
+        raise RunError(f"No search worked. {_listed(faults)}")
+    return results
+
+
+def _listed(faults: list[Problem]) -> str:
+    return "\n".join(map(str, {fault.subject: fault for fault in faults}.values()))
+
+
+def _record(done: WorkerTask, result: WorkerResult, state: AgentState) -> None:
+    done.status = "failed" if result.error else "completed"
+    done.output = "\n".join(finding.statement for finding in result.evidence.findings)
+    state.actions_used += len(result.actions) + result.lost
+    state.found = [*dict.fromkeys(state.found + result.found)]
+    state.read = [*dict.fromkeys(state.read + result.read)]
+    state.problems = [*{str(each): each for each in state.problems + result.problems}.values()]
+    state.stop_reason = state.stop_reason or result.stop_reason
+    if result.error:
+        state.errors.append(result.error)
+    else:
+        queries = (action.arguments.get("query") for action in result.actions)
+        state.searched += [query for query in queries if isinstance(query, str)]

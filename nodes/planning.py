@@ -1,0 +1,124 @@
+"""Planning: the first plan or one for the gaps, approved by the user if they asked to."""
+
+import itertools
+from typing import Any
+
+from langgraph.func import task
+from langgraph.types import interrupt
+
+from formats.labels import guess_language, language_tag
+from models.events import PlanMade
+from models.plan import ExecutionPhase, ExecutionPlan, Pause, Reply, WorkerTask
+from models.settings import Effort
+from models.state import AgentState
+from nodes.context import Run, current_run
+from sources.text import terms
+
+
+async def planning(state: AgentState, run: Run) -> AgentState:
+    if run.settings.approve and not state.plan_history:
+        state = await _plan_with_user(state, run)
+    else:
+        state = AgentState.model_validate(await _plan(state))
+    assert state.plan
+    run.emit(PlanMade(round=state.planning_iteration, plan=state.plan))
+    return state
+
+
+async def _plan_with_user(state: AgentState, run: Run) -> AgentState:
+    if questions := await _clarify(state):
+        answers = _ask(Pause(questions=questions)).answers
+        said = [f"{q} {a}" for q, a in zip(questions, answers, strict=False) if a.strip()]
+        state = state.model_copy(update={"guidance": said})
+    while True:
+        proposed = AgentState.model_validate(await _plan(state))
+        reply = _ask(Pause(plan=proposed.plan))
+        if reply.plan:
+            return _with_plan(state, reply.plan, run)
+        if not reply.feedback:
+            return proposed
+        guidance = [*state.guidance, reply.feedback]
+        state = state.model_copy(update={"guidance": guidance, "plan": proposed.plan})
+
+
+def actions_left(state: AgentState, effort: Effort, *, first_round: bool) -> int:
+    """The first round leaves a quarter of the actions for replanning."""
+    held_back = effort.actions // 4 if first_round and effort.rounds > 1 else 0
+    return effort.actions - held_back - state.actions_used
+
+
+# The model's part is in tasks, whose results are checkpointed. The node starts over after each
+# interrupt, and must then find the very plan that the user was shown.
+@task
+async def _clarify(state: AgentState) -> list[str]:
+    decision = await current_run().decide("Clarifying", lambda agent: agent.clarify(state))
+    return decision.value
+
+
+@task
+async def _plan(state: AgentState) -> dict[str, Any]:
+    run = current_run()
+    most = _most_tasks(state, run.settings.effort)
+    plan, error, stop_reason = await run.decide("Planning", lambda agent: agent.plan(state, most))
+    planned = _with_plan(state, plan, run)
+    planned.errors = [*state.errors, error] if error else state.errors
+    planned.stop_reason = stop_reason
+    return planned.model_dump(mode="json")
+
+
+def _ask(pause: Pause) -> Reply:
+    reply = interrupt(pause.model_dump(mode="json"))
+    return Reply() if reply is True else Reply.model_validate(reply)
+
+
+def _most_tasks(state: AgentState, effort: Effort) -> int:
+    first_round = not state.plan_history
+    by_depth = effort.tasks if first_round else max(effort.tasks // 3, 1)
+    return min(by_depth, actions_left(state, effort, first_round=first_round))
+
+
+def _with_plan(state: AgentState, plan: ExecutionPlan, run: Run) -> AgentState:
+    first = (state.plan_history or [plan])[0]
+    language = run.settings.language or first.language or guess_language(state.query)
+    phases = _runnable_phases(plan, state, run.settings.effort)
+    plan = plan.model_copy(update={"phases": phases, "language": language_tag(language)})
+    return state.model_copy(
+        update={
+            "plan": plan,
+            "plan_history": [*state.plan_history, plan],
+            "planning_iteration": state.planning_iteration + 1,
+            "current_phase_index": 0,
+            "status": "executing",
+        }
+    )
+
+
+def _runnable_phases(
+    plan: ExecutionPlan, state: AgentState, effort: Effort
+) -> list[ExecutionPhase]:
+    """The plan's phases within the depth's limits, without finished work, and with fresh ids."""
+    room = _most_tasks(state, effort)
+    phases_before = sum(len(earlier.phases) for earlier in state.plan_history)
+    phases: list[ExecutionPhase] = []
+    numbers = itertools.count(len(state.tasks) + 1)
+    for phase in plan.phases:
+        tasks = [new for each in phase.worker_tasks if (new := _unfinished(each, state))][:room]
+        room -= len(tasks)
+        for each in tasks:
+            each.task_id = f"t{next(numbers)}"
+        if len(phases) == effort.phases:
+            phases[-1].worker_tasks += tasks
+        elif tasks:
+            phase_id = f"p{phases_before + len(phases) + 1}"
+            phases.append(phase.model_copy(update={"phase_id": phase_id, "worker_tasks": tasks}))
+    return phases
+
+
+def _unfinished(planned: WorkerTask, state: AgentState) -> WorkerTask | None:
+    """The task with only the searches that no one has made, or None if it holds nothing new."""
+    searched = {frozenset(terms(query)) for query in state.searched}
+    queries = [query for query in planned.queries if frozenset(terms(query)) not in searched]
+    done = any(each.name == planned.name and each.status == "completed" for each in state.tasks)
+    if not queries and (planned.queries or done):
+        return None
+    return planned.model_copy(update={"queries": queries, "status": "pending", "output": None})

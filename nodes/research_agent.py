@@ -1,0 +1,71 @@
+"""The wiring.
+
+planning → execution (once per phase) → evaluation → synthesis → END
+    ↑__________________ gaps _______________|
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, get_args
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.tools import BaseTool
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Checkpointer
+
+from models.errors import SettingsError
+from models.settings import Settings
+from models.state import AgentState
+from models.usage import Role
+from nodes.compiled import ResearchGraph, as_node
+from nodes.context import Blueprint, RunScope
+from nodes.evaluation import evaluation
+from nodes.execution import execution
+from nodes.planning import planning
+from nodes.synthesis import synthesis
+from sources.web.provider import SearchProvider
+
+
+def after_execution(state: AgentState) -> Literal["execution", "evaluation"]:
+    return "execution" if state.status == "executing" else "evaluation"
+
+
+def after_evaluation(state: AgentState) -> Literal["planning", "synthesis"]:
+    return "planning" if state.status == "planning" else "synthesis"
+
+
+def create_research_graph(
+    settings: Settings | None = None,
+    *,
+    models: BaseChatModel | Mapping[Role, BaseChatModel] | None = None,
+    tools: Sequence[BaseTool] = (),
+    sources: Sequence[SearchProvider] = (),
+    checkpointer: Checkpointer = None,
+) -> ResearchGraph:
+    """A research graph with your own settings, chat models, worker tools and search providers."""
+    builder = StateGraph(AgentState, context_schema=RunScope)
+    for step in (planning, execution, evaluation, synthesis):
+        builder.add_node(step.__name__, as_node(step))
+    builder.add_edge(START, "planning")
+    builder.add_edge("planning", "execution")
+    builder.add_conditional_edges("execution", after_execution)
+    builder.add_conditional_edges("evaluation", after_evaluation)
+    builder.add_edge("synthesis", END)
+
+    blueprint = Blueprint(settings or Settings(), _by_role(models), tools, sources)
+    return ResearchGraph.of(builder.compile(checkpointer, name="research"), blueprint)
+
+
+def _by_role(
+    models: BaseChatModel | Mapping[Role, BaseChatModel] | None,
+) -> Mapping[Role, BaseChatModel]:
+    roles = get_args(Role)
+    if models is None:
+        return {}
+    if not isinstance(models, Mapping):
+        return dict.fromkeys(roles, models)
+    if unknown := models.keys() - roles:
+        raise SettingsError(f"Unknown roles: {', '.join(unknown)}. Use {', '.join(roles)}.")
+    return models
+
+
+research_graph = create_research_graph()

@@ -1,0 +1,114 @@
+"""Synthesis: the checked report, or an honest failure when there is nothing to write from."""
+
+from agents.extractive.researcher import ExtractiveResearcher
+from evidence.references import number_sources
+from formats.labels import guess_language
+from formats.markdown import to_markdown
+from llm.budget import Budget
+from models.evidence import Evidence, Problem, Reading
+from models.plan import WorkerTask
+from models.report import Account, Report
+from models.settings import NO_MODEL, Settings
+from models.state import AgentState
+from models.worker import Assignment, WorkerState
+from nodes.context import Run
+from store.journal import Journal
+
+PROBLEMS_NAMED = 5
+
+
+async def synthesis(state: AgentState, run: Run) -> AgentState:
+    if run.library.files:
+        state.problems = run.library.files.skipped + state.problems
+    if not state.evidence.findings:
+        return _failed(state, _why_no_evidence(state))
+    blank = _blank_report(state, run.model_name)
+    report, error, cap = await run.decide("The writing", lambda agent: agent.write(state, blank))
+    state.errors = [*report.account.errors, error] if error else report.account.errors
+    state.stop_reason = cap or ("model_failed" if error else report.account.stop_reason)
+    state.usage = run.budget.usage
+    return _published(state, report)
+
+
+async def write_brief(
+    state: AgentState, settings: Settings, journal: Journal, cause: str
+) -> AgentState:
+    """The extractive brief of a run that had to stop, from all it had read by then."""
+    state = state.model_copy(deep=True)
+    state.errors.append(cause)
+    state.stop_reason = "model_failed"
+    state.usage = (await Budget.open(settings, journal, lambda _: None)).usage
+    readings = [each for _, each in sorted((await journal.all("action", Reading)).items())]
+    documents = [document for reading in readings for document in reading.documents]
+    state.found = [*dict.fromkeys(state.found + [url for each in readings for url in each.found])]
+    state.read = [*dict.fromkeys(state.read + [each.source.id for each in documents])]
+    if not (documents or state.evidence.findings):
+        state.stop_reason, state.status = "no_evidence", "failed"
+        return state
+
+    assert state.today
+    task = WorkerTask(task_id="brief", name=state.query, queries=[state.query])
+    passages = {passage.id: passage for each in documents for passage in each.passages}
+    sources = {each.source.id: each.source for each in documents}
+    researcher = ExtractiveResearcher(settings, None)
+    assignment = Assignment(question=state.query, today=state.today, task=task, allowance=0)
+    unreviewed = WorkerState(assignment=assignment, passages=[*passages.values()], sources=sources)
+    findings = (await researcher.review(unreviewed)).findings
+    cited = {each: passages[each] for finding in findings for each in finding.passage_ids}
+    rescued = Evidence(findings=findings, passages=cited, sources=sources)
+    state.evidence = Evidence.merged([state.evidence, rescued])
+    state.identified_gaps = [each.name for each in state.tasks if each.status != "completed"]
+    return _published(state, await researcher.write(state, _blank_report(state, NO_MODEL)))
+
+
+def _blank_report(state: AgentState, model: str) -> Report:
+    assert state.today
+    account = Account(
+        question=state.query,
+        written_on=state.today,
+        model=model,
+        sources_found=max(len(state.found), len(state.read)),
+        sources_read=len(state.read),
+        open_questions=state.identified_gaps,
+        problems=state.problems,
+        errors=state.errors,
+        stop_reason=state.stop_reason,
+    )
+    language = state.plan.language if state.plan else None
+    return Report(
+        title=state.query, language=language or guess_language(state.query), account=account
+    )
+
+
+def _published(state: AgentState, report: Report) -> AgentState:
+    if not (report.blocks or report.fields):
+        return _failed(state, _why_no_evidence(state))
+    closing = {"usage": state.usage, "errors": state.errors, "stop_reason": state.stop_reason}
+    report = report.model_copy(update={"account": report.account.model_copy(update=closing)})
+    state.report = number_sources(report, state.evidence.sources)
+    state.final_report = to_markdown(state.report)
+    state.status = "completed"
+    return state
+
+
+def _failed(state: AgentState, cause: str) -> AgentState:
+    state.errors.append(cause)
+    state.stop_reason, state.status = "no_evidence", "failed"
+    return state
+
+
+def _why_no_evidence(state: AgentState) -> str:
+    if state.stop_reason in ("max_cost", "max_tokens", "max_time"):
+        cause = f"The --{state.stop_reason.replace('_', '-')} cap came before any was found."
+    elif state.read:
+        cause = f"None of the {len(state.read)} sources read bears on the question."
+    elif state.found:
+        cause = f"None of the {len(state.found)} sources found could be read."
+    else:
+        cause = "The searches found nothing."
+    worst_first = sorted(state.problems, key=_is_empty_search)[:PROBLEMS_NAMED]
+    return "\n".join([f"No evidence, so no report. {cause}", *map(str, worst_first)])
+
+
+def _is_empty_search(problem: Problem) -> bool:
+    return problem.kind == "nothing_found"

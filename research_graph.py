@@ -1,0 +1,65 @@
+"""The public API. Whatever is not named here may change."""
+
+from typing import TYPE_CHECKING
+
+from frontends.cli.app import main
+from models import (
+    AgentState,
+    EvaluationResult,
+    ExecutionPhase,
+    ExecutionPlan,
+    Settings,
+    WorkerTask,
+    events,
+)
+from models.errors import ResearchError, RunError, SettingsError
+from models.plan import Pause, Reply
+from models.result import RunResult
+from models.run import RunRecord
+from models.search import SearchHit, SearchRequest
+from sources.web.provider import SearchProvider
+
+if TYPE_CHECKING:
+    from evidence.verify.run import verify_report
+    from nodes.research_agent import create_research_graph, research_graph
+    from runs.stored import Runs
+else:
+
+    def __getattr__(name: str) -> object:
+        """These load on first use, so that `research --help` needs no LangGraph."""
+        match name:
+            case "research_graph" | "create_research_graph":
+                from nodes import research_agent as module
+            case "Runs":
+                from runs import stored as module
+            case "verify_report":
+                from evidence.verify import run as module
+            case _:
+                raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(module, name)
+
+
+__all__ = [
+    "AgentState",
+    "EvaluationResult",
+    "ExecutionPhase",
+    "ExecutionPlan",
+    "Pause",
+    "Reply",
+    "ResearchError",
+    "RunError",
+    "RunRecord",
+    "RunResult",
+    "Runs",
+    "SearchHit",
+    "SearchProvider",
+    "SearchRequest",
+    "Settings",
+    "SettingsError",
+    "WorkerTask",
+    "create_research_graph",
+    "events",
+    "main",
+    "research_graph",
+    "verify_report",
+]

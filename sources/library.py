@@ -1,0 +1,145 @@
+"""Everything one run may read: the web, the user's files and earlier runs' sources."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from environment.variables import Variables
+from llm.budget import Budget
+from models.errors import SettingsError, UnreadableError
+from models.events import Emit
+from models.evidence import Document, Problem, Reading
+from models.search import SearchRequest, SourceKind
+from models.settings import Settings
+from sources.collection import Collection
+from sources.documents.index import FileIndex
+from sources.web.client import Web
+from sources.web.provider import SearchProvider
+from sources.web.shared import SharedWeb
+from store.journal import Journal
+
+PASSAGES_PER_COLLECTION = 24
+MEMORY = "memory"
+
+
+@dataclass
+class Resources:
+    """What a stored run lends the graph. Without them, a run keeps everything in memory."""
+
+    journal: Journal = field(default_factory=Journal)
+    index_folder: Path | None = None
+    memory: Collection | None = None
+    shared_web: SharedWeb | None = None
+
+
+@dataclass(frozen=True)
+class Library:
+    settings: Settings
+    journal: Journal
+    web: Web | None  # None when the run may make no web request
+    uses_web: bool  # whether searches go there too, or only the pages that the user named
+    files: FileIndex | None
+    memory: Collection | None
+
+    @property
+    def kinds(self) -> list[SourceKind]:
+        """Where a search can be sent."""
+        on_the_web = self.web.kinds if self.web and self.uses_web else []
+        return [*on_the_web, "files"] if self.at_hand else on_the_web
+
+    def offline(self) -> "Library":
+        return replace(self, web=None, uses_web=False)
+
+    def request(self, query: str, kind: SourceKind = "any") -> SearchRequest:
+        return SearchRequest(
+            query=query,
+            kind=kind if kind in self.kinds else "any",
+            max_results=self.settings.effort.results_per_search,
+        )
+
+    async def search(self, request: SearchRequest) -> Reading:
+        """Passages from the collections, and from the web only leads."""
+        reading = Reading(documents=await self._search_at_hand(request))
+        if web := self._web_for(request):
+            outcome = await web.search(request)
+            reading.found = [hit.url for hit in outcome.hits]
+            reading.leads = [f"{hit.url} {hit.title}: {hit.snippet[:300]}" for hit in outcome.hits]
+            reading.problems = outcome.problems
+        return reading
+
+    async def search_and_read(self, request: SearchRequest) -> Reading:
+        web = self._web_for(request)
+        reading = await web.search_and_read(request) if web else Reading()
+        documents = await self._search_at_hand(request)
+        return Reading(
+            documents=documents + reading.documents,
+            found=[each.source.url for each in documents] + reading.found,
+            problems=reading.problems,
+        )
+
+    async def read(self, url: str) -> Reading:
+        try:
+            return Reading(documents=[await self.online().read(url)], found=[url])
+        except UnreadableError as error:
+            return Reading(problems=[Problem(kind="unread", subject=url, reason=str(error))])
+
+    def online(self) -> Web:
+        if self.web is None:
+            raise UnreadableError("the web is not among this task's sources")
+        return self.web
+
+    async def keep(self, source_id: str) -> None:
+        """Copy a cited file into the journal, so that the run outlives changes to the file."""
+        if await self.journal.get("document", source_id, Document):
+            return
+        for collection in self.at_hand:
+            if document := await collection.document(source_id):
+                await self.journal.put("document", source_id, document)
+                return
+
+    @property
+    def at_hand(self) -> list[Collection]:
+        return [each for each in (self.files, self.memory) if each]
+
+    def _web_for(self, request: SearchRequest) -> Web | None:
+        return self.web if self.uses_web and request.kind != "files" else None
+
+    async def _search_at_hand(self, request: SearchRequest) -> list[Document]:
+        searches = (
+            each.search(request.query, PASSAGES_PER_COLLECTION)
+            for each in self.at_hand
+            if request.kind in ("any", "files") or each is self.memory
+        )
+        return [document for found in await asyncio.gather(*searches) for document in found]
+
+
+@asynccontextmanager
+async def open_library(
+    settings: Settings,
+    variables: Variables,
+    resources: Resources,
+    budget: Budget,
+    emit: Emit,
+    providers: Sequence[SearchProvider] = (),
+) -> AsyncIterator[Library]:
+    if MEMORY in settings.search and resources.memory is None:
+        raise SettingsError("Searching memory needs stored runs: use the command line or `Runs`.")
+    named_engines = set(settings.search) - {MEMORY}
+    uses_web = bool(named_engines or providers) or not (settings.docs or settings.search)
+    web = files = None
+    async with AsyncExitStack() as stack:
+        if uses_web or settings.urls:
+            shared, journal = resources.shared_web, resources.journal
+            web = Web(settings, variables, journal, budget, providers=providers, shared=shared)
+            await stack.enter_async_context(aclosing(web))
+        if settings.docs:
+            files = await FileIndex.open(
+                settings.docs,
+                folder=resources.index_folder,
+                encodings=settings.encodings,
+                emit=emit,
+            )
+            await stack.enter_async_context(aclosing(files))
+        yield Library(settings, resources.journal, web, uses_web, files, resources.memory)

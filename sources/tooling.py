@@ -1,0 +1,86 @@
+"""Makes LangChain tools that read from the current run's library, or work alone outside a run."""
+
+import functools
+import inspect
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+from langchain_core.tools import StructuredTool
+
+from environment.blocking import run_blocking
+from environment.variables import read_variables, resolve_settings
+from llm.budget import Budget
+from models.events import Emit
+from models.evidence import Reading
+from models.settings import Settings
+from sources.library import Library, Resources, open_library
+
+
+class Desk(NamedTuple):
+    """What a worker's tools work with."""
+
+    library: Library
+    emit: Emit
+
+
+current_desk: ContextVar[Desk | None] = ContextVar("current_desk", default=None)
+
+
+class CallableTool(StructuredTool):
+    """A tool that can also be called like the function it wraps."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        assert self.func
+        names = inspect.signature(self.func).parameters
+        return self.invoke(dict(zip(names, args, strict=False)) | kwargs)
+
+
+def reading_tool(read: Callable[..., Coroutine[Any, Any, Reading]]) -> CallableTool:
+    """The tool answers with text. A worker takes the `Reading` itself, which is its artifact."""
+
+    @functools.wraps(read)
+    async def run(*args: Any, **kwargs: Any) -> tuple[str, Reading]:
+        reading = await read(*args, **kwargs)
+        return _as_text(reading), reading
+
+    @functools.wraps(read)
+    def run_and_wait(*args: Any, **kwargs: Any) -> tuple[str, Reading]:
+        return run_blocking(run(*args, **kwargs))
+
+    return _callable(func=run_and_wait, coroutine=run, response_format="content_and_artifact")
+
+
+def callable_tool(function: Callable[..., str]) -> CallableTool:
+    return _callable(func=function)
+
+
+@asynccontextmanager
+async def current_library() -> AsyncIterator[Library]:
+    """The library of the run that called the tool, or else one made from the environment."""
+    if desk := current_desk.get():
+        yield desk.library
+        return
+    variables, resources = read_variables(), Resources()
+    settings = resolve_settings(Settings(), variables)
+    budget = await Budget.open(settings, resources.journal, _ignore)
+    async with open_library(settings, variables, resources, budget, _ignore) as library:
+        yield library
+
+
+def _callable(**parts: Any) -> CallableTool:
+    tool = CallableTool.from_function(**parts)
+    assert isinstance(tool, CallableTool)
+    return tool
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+def _as_text(reading: Reading) -> str:
+    pages = (
+        f"# {each.source.title}\n{each.source.url}\n\n{each.text}" for each in reading.documents
+    )
+    return "\n\n".join([*pages, *reading.leads, *map(str, reading.problems)]) or "Nothing found."

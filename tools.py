@@ -1,0 +1,92 @@
+"""The tools a worker may call. Add any LangChain `@tool` to `get_all_tools`; its output is citable.
+
+A tool's docstring is what the worker's model reads about it.
+"""
+
+from langchain_core.tools import BaseTool
+
+from models.events import Todo, TodosUpdated
+from models.evidence import Reading
+from models.search import SourceKind
+from sources.tooling import callable_tool, current_desk, current_library, reading_tool
+from store.plan_file import update_plan_file
+
+
+def get_all_tools() -> list[BaseTool]:
+    return [search_and_fetch, search, fetch]
+
+
+@reading_tool
+async def search_and_fetch(query: str, source: SourceKind = "any") -> Reading:
+    """Search, and read the top results. The usual choice."""
+    async with current_library() as library:
+        return await library.search_and_read(library.request(query, source))
+
+
+@reading_tool
+async def search(query: str, source: SourceKind = "any") -> Reading:
+    """List results without reading them, to choose what to fetch."""
+    async with current_library() as library:
+        return await library.search(library.request(query, source))
+
+
+@reading_tool
+async def fetch(url: str, query: str = "") -> Reading:
+    """Read one web page or PDF. The query says which parts of it you need."""
+    async with current_library() as library:
+        return await library.read(url)
+
+
+@reading_tool
+async def web_search_tool(
+    query: str,
+    category: str | None = None,
+    search_type: str = "auto",
+    include_domains: list[str] | None = None,
+) -> Reading:
+    """Search the web and read the results.
+
+    Categories: company, news, people, publication, personal site, financial report.
+    Search types: auto, neural, deep.
+    """
+    options = {
+        "category": category,
+        "search_type": search_type,
+        "include_domains": include_domains or [],
+    }
+    async with current_library() as library:
+        return await library.search_and_read(library.request(query).model_copy(update=options))
+
+
+@reading_tool
+async def get_webpage_content(
+    urls: list[str],
+    live: bool = False,
+    summary: str | None = None,
+    links: int = 0,
+    subpages: int = 0,
+) -> Reading:
+    """Read web pages.
+
+    `live` skips the engine's cache, and `summary` is a question to summarise each page for.
+    `links` and `subpages` say how many of each to add.
+    """
+    async with current_library() as library:
+        contents = await library.online().contents(
+            urls, live=live, summary=summary, links=links, subpages=subpages
+        )
+    summaries = [
+        f"Summary of {url}, not quotable: {text}" for url, text in contents.summaries.items()
+    ]
+    linked = [link for page in contents.reading.documents for link in page.links[:links]]
+    return contents.reading.model_copy(update={"leads": summaries + linked})
+
+
+@callable_tool
+def update_research_plan(todos: list[Todo], explanation: str = "") -> str:
+    """Update the to-do list that the user watches. Entries merge by id."""
+    if desk := current_desk.get():
+        desk.emit(TodosUpdated(todos=todos, explanation=explanation))
+    else:
+        update_plan_file(todos, explanation)
+    return "The plan is updated."
