@@ -9,7 +9,9 @@ from models.settings import DEFAULT_ENCODINGS
 
 
 def decode(data: bytes, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> str:
-    match = from_bytes(data, cp_isolation=list(encodings)).best()
+    matches = from_bytes(data, cp_isolation=list(encodings), threshold=0.5)
+    # The best match comes first, but other text is almost never valid UTF-8 by chance.
+    match = max(matches, key=lambda each: "utf_8" in each.could_be_from_charset, default=None)
     if match is None:
         raise UnreadableError(
             f"not text in any of {', '.join(encodings)}; add its encoding to RESEARCH_ENCODINGS"
