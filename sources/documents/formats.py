@@ -1,5 +1,6 @@
 """Which format some bytes are in, and whether they are fit to be parsed."""
 
+import csv
 import io
 import re
 import zipfile
@@ -82,6 +83,8 @@ def refusing_corrupt(format_name: str) -> Iterator[None]:
         yield
     except ResearchError:
         raise
+    except csv.Error as error:
+        raise UnreadableError(f"corrupt: {error}; look for a quotation mark left open") from error
     except MemoryError as error:
         raise UnreadableError("too large for the memory that is free") from error
     except Exception as error:

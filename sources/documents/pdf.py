@@ -93,6 +93,9 @@ def _page_text(pdf: Any, number: int) -> str:
         raise UnreadableError("corrupt") from error
     if drawn and not text:
         raise UnreadableError(_SCANNED)
+    body, _, last = text.rpartition("\n")
+    if re.fullmatch(r"\d{1,4}", last) and int(last) <= number:  # the printed page number
+        text = body
     return _LINE_END_HYPHEN.sub(lambda hyphen: _rejoined(hyphen, text), text)
 
 

@@ -14,7 +14,7 @@ OLE = b"\xd0\xcf\x11\xe0" + bytes(100)
 
 
 def test_a_pdf_is_known_by_its_signature_and_keeps_true_page_numbers():
-    data = pdf(["First words.", SCAN, "", "Last words."])
+    data = pdf(["First words.", SCAN, "", "Last words.\n4"])
     document = read(data, "https://example.org/get?id=7", media_type="text/html")
     assert [(p.page, p.text) for p in document.passages] == [
         (1, "First words."),
@@ -100,6 +100,7 @@ BAD_FILES = {
     "old.doc": (OLE, "save it as"),
     "photo": (b"\x89PNG\r\n\x1a\n\0\0", "not a format"),
     "noise.txt": (bytes(range(256)) * 9, "not text"),
+    "quote.csv": (b'a,b\n1,"' + b"word " * 30_000, "quotation mark left open"),
     "zeros.txt": (bytes(999), "text"),
 }
 

@@ -119,6 +119,11 @@ def test_a_tag_that_is_only_mentioned_hides_nothing(tag):
     assert texts(document_from_text(text, "tool:x")) == [text]
 
 
+def test_utf_8_with_many_accents_is_not_taken_for_japanese():
+    text = "city,note\nZürich,Nië Tânâ-Muçvüsü\nLima,café"
+    assert texts(read(text, "a.csv")) == [text.replace(",", " | ")]
+
+
 def test_restructuredtext():
     document = read(
         "=====\nKilns\n=====\n\n.. index:: kiln\n\nFiring\n------\n\n"
