@@ -13,7 +13,7 @@ _UNSPACED = (
 )
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u0652\u0900-\u0963\u0966-\u0dff"  # not matched by \w
 _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
-_WORD = re.compile(rf"\d+(?:[.,]\d+)+|[\w{_MARKS}]+")
+_WORD = re.compile(rf"\d+(?:[.,]\d+)+|[A-Z](?:\.[A-Z]\b)+|[\w{_MARKS}]+")
 _THOUSANDS = re.compile(r",(?=\d{3}(?!\d))")
 _IDENTIFIER_JOINT = re.compile(r"_+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile("[\u0300-\u036f\u05b0-\u05bd\u064b-\u0652]")
@@ -97,12 +97,12 @@ def _analyse(word: str) -> Iterator[str]:
         if index % 2:
             for part in filter(None, _UNSPACED_STOP.split(run)):
                 yield from (part[i : i + 2] for i in range(max(len(part) - 1, 1)))
-        elif "." in run or "," in run:
+        elif run[:1].isdigit() and ("." in run or "," in run):
             yield re.sub("[.,]", "p", _THOUSANDS.sub("", run))[
                 :_LONGEST_TERM
             ]  # 3.11 stays one token
         else:
-            parts = [part for part in _IDENTIFIER_JOINT.split(run) if part]
+            parts = [part for part in _IDENTIFIER_JOINT.split(run.replace(".", "")) if part]
             for part in ["".join(parts), *parts] if len(parts) > 1 else parts:
                 is_acronym = part.isupper() and len(part) > 1  # US, WHO, IT
                 if (is_acronym or part.lower() not in STOP_WORDS) and (folded := _fold(part)):

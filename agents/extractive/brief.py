@@ -115,6 +115,9 @@ def _place(clue: Clue) -> str:
 def _blocks(quote: Quote) -> Iterable[Block]:
     """A block for each paragraph, and for each line that is no sentence."""
     citations = [cite(quote.clue.passage)]
-    for _, lines in groupby(quote.lines, lambda line: (line.paragraph, line.is_prose or line.text)):
+    flows = quote.clue.passage.kind == "prose"
+    for _, lines in groupby(
+        quote.lines, lambda line: (line.paragraph, (flows and line.is_prose) or line.text)
+    ):
         quoted = [Sentence(text=line.text, verdict="quoted", citations=citations) for line in lines]
         yield Block(kind="quote", sentences=quoted)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from agents.extractive.clues import Clue, Line, as_phrase
@@ -11,21 +12,26 @@ from sources.ranking import rarity
 from sources.text import terms
 
 LONGEST_CHAIN = 4
-BEAM = 8
+BEAM = 5
 ENOUGH_COVERAGE = 0.4  # of the question's weight, for one passage to bear on it
 LEAST_RARITY = 0.5  # a search returns its own words, so they look commoner than they are
 NAME_WEIGHT = 1.3
 
 # A chain scores the share of the question that it covers, from 0 to 1, and then:
 SUBJECT_BONUS = 0.2  # for a source about something that the question names
-LINK_BONUS = 0.15  # for a passage tied by a name to one before it
+HEADING_BONUS = 0.3  # for a heading that says what the question says
+PHRASE_BONUS = 0.15  # for words that stand together as they do in the question
+LINK_BONUS = 0.2  # for a passage tied by a name to one before it
 STEP_COST = 0.1  # for each passage after the first
+LONG_CHAIN_COST = 0.15  # for each after the second, when its members are ranked
 SCATTERED_SHARE = 0.7  # of a term outside the passage's best sentence
 RESTATED_SHARE = 0.15  # of a term that the chain already holds
 UNLINKED_SHARE = 0.5  # of what a passage adds, if nothing ties it to the chain
 UNREADABLE_SHARE = 0.6  # for code, menus and lists of contents
 SAME_TITLE_SHARE = 0.95  # for each better passage under the same title
-MENTION = 0.5
+
+STRONG_LINK = 0.9  # one passage names what the other is about
+WEAK_LINK = 0.5  # both name the same thing
 
 
 class Chain(NamedTuple):
@@ -42,6 +48,7 @@ class Pool:
         self._phrase = as_phrase(terms(question))
         self.names = [as_phrase(terms(name)) for name in names_in(question)]
         self.weights = self._weigh(keywords(question))
+        self._pairs = [as_phrase([*pair]) for pair in pairwise(self.weights)]
         self._strengths = {clue: self._strengths_in(clue) for clue in clues}
         self._links: dict[Clue, dict[Clue, float]] = {}
 
@@ -66,10 +73,15 @@ class Pool:
         return several and self.weight_of(held) >= ENOUGH_COVERAGE * (1.5 if self.names else 1)
 
     @cached_property
+    def singles(self) -> list[Chain]:
+        """The passages that bear on the question by themselves, best first."""
+        empty = Chain((), (0.0,) * len(self.weights), 0)
+        return _best(self._extended(empty, clue) for clue in self.clues if self.bears(clue))
+
+    @cached_property
     def chains(self) -> list[Chain]:
         """Best first. Each starts at a passage that bears on the question."""
-        empty = Chain((), (0.0,) * len(self.weights), 0)
-        level = _best(self._extended(empty, clue) for clue in self.clues if self.bears(clue))
+        level = self.singles
         chains = list(level)
         for _ in range(LONGEST_CHAIN - 1):
             level = _best(longer for chain in level[:BEAM] for longer in self._extensions(chain))
@@ -78,17 +90,17 @@ class Pool:
 
     @cached_property
     def scores(self) -> dict[Clue, float]:
-        """The passages worth keeping: the best chain, then others by the best pair they are in."""
-        if not self.chains:
-            return {}
-        leader = self.chains[0]
-        scores = dict.fromkeys(leader.clues, leader.score)
-        titles = Counter(clue.source.title for clue in leader.clues)
+        """The passages worth keeping: best first, each by the best chain it is in."""
+        merits: dict[Clue, float] = {}
         for chain in self.chains:
-            for clue in chain.clues if len(chain.clues) <= 2 else ():
-                if clue not in scores:
-                    scores[clue] = chain.score * SAME_TITLE_SHARE ** titles[clue.source.title]
-                    titles[clue.source.title] += 1
+            score = chain.score - LONG_CHAIN_COST * max(len(chain.clues) - 2, 0)
+            for clue in chain.clues:
+                merits[clue] = max(merits.get(clue, 0), score)
+        titles: Counter[str] = Counter()
+        scores = {}
+        for clue in sorted(merits, key=lambda clue: -merits[clue]):
+            scores[clue] = merits[clue] * SAME_TITLE_SHARE ** titles[clue.source.title]
+            titles[clue.source.title] += 1
         return dict(sorted(scores.items(), key=lambda each: -each[1]))
 
     def bridges(self, clue: Clue) -> dict[str, float]:
@@ -136,22 +148,29 @@ class Pool:
             clue.subject != each.subject for each in chain.clues
         )
         if chain.clues:
-            link = max(self._links_of(each)[clue] for each in chain.clues)
+            link = max(self.links(each)[clue] for each in chain.clues)
             share = 1 if named else min(1, UNLINKED_SHARE + link)
             gain = gain * share + LINK_BONUS * link - STEP_COST
+        else:
+            gain += self._likeness(clue)
         if named:
             gain += min(SUBJECT_BONUS, 4 * SUBJECT_BONUS * self.weight_of(clue.subject.split()))
         covered = tuple(map(max, chain.covered, strengths))
         return Chain((*chain.clues, clue), covered, chain.score + gain)
 
-    def _links_of(self, clue: Clue) -> dict[Clue, float]:
+    def _likeness(self, clue: Clue) -> float:
+        together = sum(map(clue.mentions, self._pairs)) / max(len(self._pairs), 1)
+        shared = sum(term in self.weights for term in clue.section) / max(len(clue.section), 1)
+        return PHRASE_BONUS * together + HEADING_BONUS * shared * self.weight_of(clue.section)
+
+    def links(self, clue: Clue) -> dict[Clue, float]:
+        """How closely names tie each passage to this one, from 0 to 1."""
         if clue not in self._links:
             bridges = self.bridges(clue)
             self._links[clue] = {each: self._link(clue, each, bridges) for each in self.clues}
         return self._links[clue]
 
     def _link(self, one: Clue, other: Clue, bridges: Mapping[str, float]) -> float:
-        """From 0 to 1: strongest where one names what the other is about."""
         if other.subject == one.subject or not (one.is_readable or other.is_readable):
             return 0
         if (
@@ -161,7 +180,7 @@ class Pool:
         ):
             return 1
         shared = (
-            worth * (0.9 if name in other.subject or name == one.subject else MENTION)
+            worth * (STRONG_LINK if name in other.subject or name == one.subject else WEAK_LINK)
             for name, worth in bridges.items()
             if other.mentions(name)
         )

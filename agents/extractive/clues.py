@@ -46,6 +46,7 @@ class Clue:
         self.body = as_phrase(body)
         self.heading = as_phrase(label)
         self.subject = as_phrase(terms(_TITLE_TAIL.split(source.title)[0]))
+        self.section = terms(passage.heading.rpartition(" > ")[2])
         self._counts = Counter(body)
         self._damping = 0.15 * (1 + len(body) / USUAL_LENGTH)
         self.is_readable = passage.kind == "table" or (

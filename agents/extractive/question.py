@@ -40,12 +40,14 @@ _POINTS_BACK = re.compile(
 
 def keywords(question: str) -> list[str]:
     """The terms that an answer should hold, each once, in the question's order."""
-    return [*dict.fromkeys(terms(_unframed(question)) or terms(question))]
+    # With no names to set side by side, a source that speaks of differing is the best there is.
+    asked = _unframed(question) if sides_of(question) else _FRAMING.sub(" ", question)
+    return [*dict.fromkeys(terms(asked) or terms(question))]
 
 
 def words_for(question: str, wanted: set[str]) -> str:
     """The words of the question that give any of the `wanted` terms, to be sent as a search."""
-    words = _TOKEN.findall(_unframed(question))
+    words = _TOKEN.findall(question)
     return " ".join(dict.fromkeys(word for word in words if wanted.intersection(terms(word))))
 
 

@@ -31,7 +31,7 @@ def quotation(clue: Clue, worth: Callable[[Line], float], words: int) -> list[Li
         line, earlier, later = lines[index], lines[min(index, beside)], lines[max(index, beside)]
         if index > beside and not line.is_prose:  # the items of a list that was announced
             return float(lines[best].text.endswith((":", "：")) and not earlier.is_prose)
-        if not line.is_prose:
+        if not line.is_prose or (line.text.startswith("(") and index > beside):
             return 0
         if index < beside and _LEANS_BACK.match(later.text):
             return 3

@@ -18,7 +18,7 @@ from sources.library import Library
 
 FINDINGS_PER_STEP = 15
 NAMES_SEARCHED = 4
-NAMES_PER_QUERY = 4
+NAMES_PER_QUERY = 8
 FINDING_WORDS = 50
 
 
@@ -68,6 +68,8 @@ class ExtractiveResearcher:
         selection = Selection(task.name, clues)
         if not selection.answer:  # a model's name for a task may be a mere label
             selection = Selection(worker.assignment.question, clues)
+        # Later steps may tie in a passage that is not yet worth quoting, so more are kept.
+        chosen = dict.fromkeys([*selection.answer, *selection.others, *selection.pool.scores])
         findings = [
             Finding(
                 task_id=task.task_id,
@@ -78,13 +80,15 @@ class ExtractiveResearcher:
                 score=selection.pool.scores.get(clue)
                 or selection.pool.weight_of(selection.pool.covered([clue])),
             )
-            for clue in [*selection.answer, *selection.others][:FINDINGS_PER_STEP]
+            for clue in [*chosen][:FINDINGS_PER_STEP]
             if clue.passage.id not in known
         ]
         return Review(findings=findings, actions=self._next_actions(selection, worker))
 
     def _next_actions(self, selection: Selection, worker: WorkerState) -> list[Action]:
         if not (selection.answer and worker.actions_left):
+            return []
+        if selection.is_direct and worker.steps > 1:
             return []
         if self._sparing and selection.coverage >= self._settings.completeness_threshold:
             return []

@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
-from agents.extractive.chains import Pool
+from agents.extractive.chains import STRONG_LINK, WEAK_LINK, Pool
 from agents.extractive.clues import Clue, Line
 from agents.extractive.question import asks_for_a_fact, sides_of
 from sources.ranking import rarity
@@ -11,7 +11,11 @@ from sources.ranking import rarity
 ECHOED_PASSAGES = 3
 ECHO_WEIGHT = 0.5  # of the question's own
 PASSAGES_PER_SIDE = 2
-WORTH_READING = 0.6  # of the best passage's score
+ANCHORS = 3
+FAINT_LINK = 0.2
+RIVAL = 0.6  # of the best passage's score
+RIVAL_OF_DIRECT = 0.75
+DIRECT = 0.9  # of the question, in a single passage
 SETTLED = 0.8  # of the question, in a single sentence
 
 
@@ -22,21 +26,47 @@ class Selection:
 
     @cached_property
     def answer(self) -> list[Clue]:
-        """The best chain, or for a comparison the best on each side."""
-        if not self.pool.chains:
+        """The best passage with those it leads to, or for a comparison the best on each side."""
+        if not self.pool.singles:
             return []
-        by_side = [clue for side in self._sides for clue in self._about(side)]
-        return [*dict.fromkeys(by_side or self.pool.chains[0].clues)]
+        if by_side := [clue for side in self._sides for clue in self._about(side)]:
+            return [*dict.fromkeys(by_side)]
+        if self.is_direct:
+            return [*self.pool.singles[0].clues]
+        first, *rest = self.pool.chains[0].clues
+        answer = [first]
+        for clue in rest:
+            if self._follows(clue, answer, WEAK_LINK):
+                answer.append(clue)
+        return answer
 
     @cached_property
     def others(self) -> list[Clue]:
         """What else is worth reading, best first."""
-        least = WORTH_READING * max(self.pool.scores.values(), default=0)
-        return [
-            clue
-            for clue, score in self.pool.scores.items()
-            if score >= least and clue not in self.answer
-        ]
+        pool = self.pool
+        if not self.answer:
+            return []
+        least = pool.singles[0].score * (RIVAL_OF_DIRECT if self.is_direct else RIVAL)
+        rivals = [each.clues[0] for each in pool.singles if each.score >= least]
+        if self._sides:
+            kept = [clue for clue in rivals if any(map(clue.mentions, pool.names))]
+        elif self.is_direct:
+            led_to = [clue for clue in pool.scores if self._follows(clue, self.answer, STRONG_LINK)]
+            kept = [*rivals[:2], *led_to[:2], *rivals[2:]]
+        else:
+            anchors = [*self.answer, *rivals[:ANCHORS]]
+            kept = [
+                clue
+                for clue in pool.scores
+                if clue in rivals or self._follows(clue, anchors, FAINT_LINK)
+            ]
+        return [clue for clue in dict.fromkeys(kept) if clue not in self.answer]
+
+    @cached_property
+    def is_direct(self) -> bool:
+        """Whether one passage holds the whole question, so that there is no trail to follow."""
+        best = self.pool.singles[0].clues
+        return self.pool.weight_of(self.pool.covered(best)) >= DIRECT
 
     @property
     def coverage(self) -> float:
@@ -69,6 +99,13 @@ class Selection:
         }
         total = max(sum(echoes.values()), 3 * max(echoes.values(), default=1))
         return {term: ECHO_WEIGHT * echo / total for term, echo in echoes.items()}
+
+    def _follows(self, clue: Clue, anchors: list[Clue], closeness: float) -> bool:
+        """Whether the question names what the passage is about, or an anchor leads to it."""
+        is_named = any(name in clue.subject for name in self.pool.names) and all(
+            clue.subject != each.subject for each in anchors
+        )
+        return is_named or any(self.pool.links(each)[clue] >= closeness for each in anchors)
 
     def _about(self, side: Pool) -> list[Clue]:
         """A section on the thing itself counts for more than a mention of it."""

@@ -22,6 +22,7 @@ from sources.text import count_words, split_sentences, terms
         ("fails", "failure"),
         ("uses", "used"),
         ("Ｐｙｔｈｏｎ", "python"),
+        ("U.S.", "US"),
         ("1,000", "1000"),
         ("create_task", "createTask"),
         ("Wesson's", "Wesson"),
