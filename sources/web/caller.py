@@ -41,6 +41,13 @@ class Caller:
         self._resting: tuple[float, SearchError] | None = None
 
     async def call(self, work: Callable[[], Awaitable[Result]], seconds: float) -> Result | Problem:
+        # Retries keep their slot, so an outage is known before those in the queue have a go.
+        async with self._limiter.slots:
+            return await self._persist(work, seconds)
+
+    async def _persist(
+        self, work: Callable[[], Awaitable[Result]], seconds: float
+    ) -> Result | Problem:
         waits = list(BACK_OFF_SECONDS)
         while True:
             try:
@@ -55,20 +62,19 @@ class Caller:
                 return result
 
     async def _attempt(self, work: Callable[[], Awaitable[Result]], seconds: float) -> Result:
-        async with self._limiter.slots:
-            if not self._rest_cause():
-                await self._limiter.turn()
-            if cause := self._rest_cause():
-                raise cause.with_traceback(None)
-            try:
-                async with asyncio.timeout(seconds):
-                    return await work()
-            except TimeoutError:
-                raise ProviderDownError(f"no answer in {seconds:g} seconds") from None
-            except (SearchError, RunError, CapReachedError, SettingsError):
-                raise
-            except Exception as error:  # a provider's own bug costs only its search
-                raise SearchError(f"{type(error).__name__}: {error}") from error
+        if not self._rest_cause():
+            await self._limiter.turn()
+        if cause := self._rest_cause():
+            raise cause.with_traceback(None)
+        try:
+            async with asyncio.timeout(seconds):
+                return await work()
+        except TimeoutError:
+            raise ProviderDownError(f"no answer in {seconds:g} seconds") from None
+        except (SearchError, RunError, CapReachedError, SettingsError):
+            raise
+        except Exception as error:  # a provider's own bug costs only its search
+            raise SearchError(f"{type(error).__name__}: {error}") from error
 
     async def _wait_to_retry(self, error: SearchError, waits: list[float]) -> bool:
         if not isinstance(error, ProviderBusyError) or not waits or self._rest_cause():

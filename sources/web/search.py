@@ -83,7 +83,7 @@ class Searcher:
             return SearchOutcome(problems=error.problems)
 
     async def _ask_in_turn(self, request: SearchRequest, scope: Scope, key: str) -> SearchOutcome:
-        problems = []
+        problems: list[Problem] = []
         for provider in self._route(request.kind):
             # An empty answer is finished work, even if the next provider fails.
             empty_key = f"{key} {provider.name}"

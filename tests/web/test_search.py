@@ -93,6 +93,13 @@ async def test_a_failing_provider_is_left_alone(open_web, error, calls):
     assert len(provider.requests) == calls
 
 
+async def test_an_outage_is_not_found_again_by_every_worker(open_web):
+    provider = OwnProvider(ProviderDownError("down"))
+    web = await open_web({}, providers=[provider])
+    await asyncio.gather(*(web.search(SearchRequest(query=f"tides {n}")) for n in range(50)))
+    assert len(provider.requests) <= 2 * 8
+
+
 async def test_a_resume_repeats_only_the_search_that_failed(open_web):
     empty, spent = OwnProvider([], "empty"), OwnProvider(OutOfCreditError("no credit"))
     first = await open_web({}, providers=[empty, spent])
