@@ -15,7 +15,7 @@ def test_the_report_goes_to_standard_output_and_a_file(research, notes):
     (saved,) = Path("reports").iterdir()
     assert code == 0
     assert FACT in out and saved.read_text(encoding="utf-8").strip() == out.strip()
-    assert "2 files loaded, 1 skipped" in err and "broken.pdf" in err and str(saved) in err
+    assert "2 files loaded, 1 skipped" in err and "broken.pdf" in out and str(saved) in err
     assert err.count("OPENAI_API_KEY") == 1 and "\x1b" not in err
     todos = read_plan_file()["todos"]
     assert todos and all(todo["id"] != "stale" and todo["content"] for todo in todos)

@@ -1,0 +1,90 @@
+import io
+import json
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from tests.cli.conftest import PROGRAM, read_plan_file
+from tests.servers import islands
+from tests.servers.analyst import Analyst
+from tests.servers.model_faults import no_credit, silence
+
+FACT = "Veldra has 42 wind turbines."
+
+
+@pytest.fixture
+def analyst():
+    return Analyst(islands.TWO_PHASES)
+
+
+@pytest.fixture
+def services(analyst, set_variables):
+    with islands.services(analyst) as running:
+        set_variables(running.variables)
+        yield running
+
+
+def test_options_reach_the_model_and_the_log_tells_the_story(research, services):
+    options = ["--writer-model", "openai:gpt-4.1", "--temperature", "0.3"]
+    code, out, err = research(islands.QUESTION, *options)
+    assert code == 0 and FACT in out
+    assert {call.body["temperature"] for call in services.model.calls} == {0.3}
+    assert {call.body["model"] for call in services.calls("Plan")} == {"gpt-4.1-mini"}
+    assert services.calls("Section", "WholeReport")[0].body["model"] == "gpt-4.1"
+    for part in ("[t4] Undersea cable", "searching: Veldra wind", "read Wind on", "Checked:", "$"):
+        assert part in err
+    assert err.count("Researching") == 1 and "HTTP Request" not in err and "No model" not in err
+
+
+def test_no_credit_gives_a_brief_and_the_command_that_finishes_the_report(
+    research, services, analyst
+):
+    analyst.override = lambda call: no_credit(call, None) if "Eval" in call.schema else None
+    brief = research(islands.QUESTION, "--json", "-o", "my report.md")
+    run_id = brief.json["run_id"]
+    assert (brief.code, brief.json["stop_reason"]) == (0, "model_failed")
+    assert f"research resume {run_id} -o 'my report.md'" in brief.err and "credit" in brief.err
+
+    analyst.override = None
+    full = research("resume", "--json")
+    assert (full.code, full.json["run_id"], full.json["stop_reason"]) == (0, run_id, "complete")
+    assert [todo["status"] for todo in read_plan_file()["todos"]] == ["completed"] * 4
+
+
+def test_answers_and_changes_reach_the_planner(research, services, analyst, monkeypatch):
+    questions = {"questions": ["Which year?"]}
+    analyst.override = lambda call: questions if call.schema == "Clarification" else None
+    monkeypatch.setattr(sys, "stdin", io.StringIO("Only 2024\nLeave out prices\n\n"))
+    code, out, err = research(islands.QUESTION, "--approve")
+    first, second = services.calls("Plan")
+    assert code == 0 and FACT in out and "Which year?" in err
+    assert "Only 2024" in first.user and "Leave out prices" in second.user
+
+
+def test_ctrl_c_prints_the_resume_command_and_loses_nothing(research, services, analyst):
+    evaluating = threading.Event()
+
+    def fall_silent(call):
+        if call.schema == "EvaluationResult":
+            evaluating.set()
+            return silence(call, None)
+        return None
+
+    analyst.override = fall_silent
+    command, pipe = [*PROGRAM, islands.QUESTION, "--json"], subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True) as process:
+        try:
+            assert evaluating.wait(180)
+            process.send_signal(signal.SIGINT)
+            out, err = process.communicate(timeout=60)
+        finally:
+            process.kill()
+    assert process.returncode == 130 and "Traceback" not in err
+    assert f"main.py resume {json.loads(out)['run_id']}" in err
+
+    analyst.override, searches = None, len(services.web.queries)
+    assert FACT in research("resume").out
+    assert len(services.web.queries) == searches and len(services.calls("Plan")) == 1
