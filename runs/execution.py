@@ -95,7 +95,7 @@ class Execution:
         snapshot = await graph.aget_state(self._config)
         if snapshot.interrupts:
             pause = Pause.model_validate(snapshot.interrupts[0].value)
-            return Ending("waiting", {"pause": pause}, [Paused(pause=pause)])
+            return Ending("waiting", {"pause": pause, "reply": None}, [Paused(pause=pause)])
         state = AgentState.model_validate(snapshot.values)
         result = RunResult.of(state)
         outcome = {"result": result, "usage": state.usage, "plan": state.plan}
@@ -121,11 +121,12 @@ class Execution:
         )
 
     async def _advance(self, graph: ResearchGraph, resources: Resources) -> None:
-        claim = self._claim
+        reply, snapshot = self._claim.reply, await graph.aget_state(self._config)
         start: Any = None
-        if claim.reply:
-            start = Command(resume=claim.reply.model_dump(mode="json"))
-        elif await Checkpoints(claim).aget_tuple(self._config) is None:
+        if reply and snapshot.interrupts:
+            # A reply without the id stays in the checkpoint, and a resume would use it again.
+            start = Command(resume={snapshot.interrupts[0].id: reply.model_dump(mode="json")})
+        elif snapshot.created_at is None:
             start = self._first_state().model_dump(mode="json", exclude_unset=True)
         events: Any = graph.astream(
             start, self._config, stream_mode="custom", context=resources, durability="sync"

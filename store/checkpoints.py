@@ -12,6 +12,7 @@ from langgraph.checkpoint.base import (
     CheckpointMetadata,
     CheckpointTuple,
 )
+from langgraph.checkpoint.serde.types import RESUME
 from langgraph.types import Interrupt
 from pydantic_core import to_json
 from sqlalchemy import Connection
@@ -63,9 +64,12 @@ class Checkpoints(BaseCheckpointSaver[int]):
         task_id: str,
         task_path: str = "",
     ) -> None:
-        await self._claim.write(
-            lambda c: self._saver(c).put_writes(config, writes, task_id, task_path)
-        )
+        def put(connection: Connection) -> None:
+            self._saver(connection).put_writes(config, writes, task_id, task_path)
+            if any(channel == RESUME for channel, _ in writes):
+                self._claim.drop_reply(connection)  # so it is neither lost nor used twice
+
+        await self._claim.write(put)
 
     def _saver(self, connection: Connection) -> BaseCheckpointSaver[str]:
         return self._claim.database.backend.saver(connection, self.serde)

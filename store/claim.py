@@ -79,9 +79,7 @@ class Claim:
             last = select(func.max(events.c.number)).where(events.c.run_id == self.run_id)
             self._last_event = connection.scalar(last) or 0
             taken = update(runs).where(this_run).values(status="running", owner=self._token)
-            connection.execute(
-                taken.values(stop_requested=False, pause=None, reply=None, result=None)
-            )
+            connection.execute(taken.values(stop_requested=False, pause=None, result=None))
             return True
 
         return await self.database.write(take, self.run_id)
@@ -94,6 +92,9 @@ class Claim:
             return work(connection)
 
         return self.database.write(fenced, self.run_id)
+
+    def drop_reply(self, connection: Connection) -> None:
+        connection.execute(update(runs).where(*self._is_ours).values(reply=None))
 
     async def stop_requested(self) -> bool:
         query = select(runs.c.stop_requested).where(*self._is_ours)

@@ -38,7 +38,7 @@ runs = Table(
     Column("settings", Text, nullable=False),
     Column("plan", Text),
     Column("pause", Text),
-    Column("reply", Text),  # to the pause, until a process takes the run up
+    Column("reply", Text),  # to the pause, until a checkpoint holds it
     Column("result", Text),
     Column("earlier", Text),  # what a follow-up starts from
     Column("evidence", Text),  # what a follow-up of this run would start from
