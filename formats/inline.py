@@ -56,17 +56,13 @@ def styled(text: str) -> list[Span]:
 
 
 def _spans(text: str, style: Style) -> list[Span]:
-    subscripts = [
-        match.span()
+    in_code = {  # where brackets are a subscript or a list
+        position
         for match in _MARKUP.finditer(text)
         if match["code"] and any(map(str.isalpha, match["code"]))
-    ]
-
-    def disarm(marker: re.Match[str]) -> str:
-        in_code = any(start < marker.start() and marker.end() < end for start, end in subscripts)
-        return marker[0] if in_code else f"⟦{marker[1]}⟧"
-
-    text = _MARKER.sub(disarm, text)
+        for position in range(*match.span("code"))
+    }
+    text = _MARKER.sub(lambda each: each[0] if each.start() in in_code else f"⟦{each[1]}⟧", text)
     spans, done = [], 0
     for match in _MARKUP.finditer(text):
         spans.append(Span(text[done : match.start()], style))
