@@ -18,10 +18,9 @@ from datetime import date
 from pathlib import Path
 
 from environment.variables import read_variables, resolve_settings
-from evidence.claims import Claim
 from evidence.judging import Court
 from evidence.verdicts import give_verdicts
-from evidence.verify.bearing import Shelf, bearing_passages
+from evidence.verify.bearing import Shelf, claim_with_passages
 from llm.budget import Budget
 from llm.client import Models
 from models.settings import Settings
@@ -33,7 +32,11 @@ NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 MONTHS = list(calendar.month_name)[1:]
 MONTH = re.compile(rf"\b(?:{'|'.join(MONTHS)})\b")
 QUOTATION = re.compile(r'["“]([^"“”]+)["”]')
-WORD = re.compile(r"[A-Za-z]{3,}")
+WORD = re.compile(r"[A-Za-z]+")
+SMALL = (
+    "one|first two|second three|third four|fourth five|fifth six|sixth seven|seventh eight|eighth"
+)
+SPELLED = {str(n): words for n, words in enumerate(f"{SMALL} nine|ninth ten|tenth".split(), 1)}
 PASSING = ("quoted", "supported", "unchecked")
 
 
@@ -44,12 +47,21 @@ class Pair:
         # Neither the row's id nor its label goes into anything that a model is shown.
         self.shelf = Shelf(document_from_text(self.evidence, "pair:" + self.evidence, "Source"))
 
-    def claiming(self, text):
-        return Claim(text, bearing_passages(text, [self.shelf]))
+    def gives(self, value):
+        """Whether a number, month or quotation is anywhere in the evidence, by plain search."""
+        digits = value.replace(",", "")
+        if digits in (each.replace(",", "") for each in NUMBER.findall(self.evidence)):
+            return True
+        if value in MONTHS:
+            return bool(re.search(rf"\b{value[:3]}(?:{value[3:]})?\b", self.evidence))
+        words = SPELLED.get(value) or r"\W+".join(WORD.findall(value))
+        return bool(words and re.search(rf"\b(?:{words})\b", self.evidence, re.IGNORECASE))
 
 
 async def check(pairs, texts, models=None):
-    claims = [pair.claiming(text) for pair, text in zip(pairs, texts, strict=True)]
+    claims = [
+        claim_with_passages(text, [pair.shelf]) for pair, text in zip(pairs, texts, strict=True)
+    ]
     sources = {pair.shelf.document.source.id: pair.shelf.document.source for pair in pairs}
     court = Court(models, sources, date.today()) if models else None
     await give_verdicts(claims, sources, court, unrelated=True)
@@ -61,28 +73,36 @@ def replaced(text, span, new):
 
 
 def edits(pair, vocabulary, rng):
-    """At most one edit of each kind, as (kind, the edited claim)."""
-    claim, given = pair.claim, NUMBER.findall(pair.evidence)
+    """At most one edit of each kind, as (kind, the old value's span, the new value)."""
+    claim = pair.claim
     if numbers := list(NUMBER.finditer(claim)):
         number = rng.choice(numbers)
         place = rng.choice([at for at, char in enumerate(number[0]) if char.isdigit()])
-        leading = "0" * (place == 0)
-        digit = rng.choice([d for d in "0123456789" if d not in number[0][place] + leading])
-        new = replaced(number[0], (place, place + 1), digit)
-        yield "one digit" + " (in source)" * (new in given), replaced(claim, number.span(), new)
-        alike = {each for each in given if each != number[0] and len(each) == len(number[0])}
-        if alike:
-            yield "swap", replaced(claim, number.span(), rng.choice(sorted(alike)))
+        barred = number[0][place] + "0" * (place == 0)
+        digit = rng.choice([each for each in "0123456789" if each not in barred])
+        yield "one digit", number.span(), replaced(number[0], (place, place + 1), digit)
+        others = set(NUMBER.findall(pair.evidence)) - {number[0]}
+        if alike := sorted(each for each in others if len(each) == len(number[0])):
+            yield "swap", number.span(), rng.choice(alike)
     if months := list(MONTH.finditer(claim)):
         month = rng.choice(months)
-        new = rng.choice([each for each in MONTHS if each != month[0]])
-        in_source = re.search(rf"\b{new[:3]}(?:{new[3:]})?\b", pair.evidence)
-        yield "month" + " (in source)" * bool(in_source), replaced(claim, month.span(), new)
-    quoted = [w for q in QUOTATION.finditer(claim) for w in WORD.finditer(claim, *q.span(1))]
-    if quoted:
-        word = rng.choice(quoted)
+        yield "month", month.span(), rng.choice([each for each in MONTHS if each != month[0]])
+    if quotations := [each for each in QUOTATION.finditer(claim) if WORD.search(each[1])]:
+        quotation = rng.choice(quotations)
+        word = rng.choice(list(WORD.finditer(quotation[1])))
         new = rng.choice([each for each in vocabulary if each != word[0].lower()])
-        yield "quoted word", replaced(claim, word.span(), new.title() if word[0].istitle() else new)
+        new = new.title() if word[0].istitle() else new
+        yield "quoted word", quotation.span(1), replaced(quotation[1], word.span(), new)
+
+
+def group_of(pair, kind, span, new):
+    if kind == "swap":
+        return "figure swapped for another of its length from the same source"
+    if pair.gives(new):
+        return "edit that happens to give a value found elsewhere in the source"
+    if not pair.gives(pair.claim[slice(*span)]):
+        return "edit of a value that the source does not give in so many words"
+    return "edit of a value in the source to one that is not"
 
 
 def share(part, whole):
@@ -103,29 +123,23 @@ async def without_a_model(pairs, seeds, show):
     # Editing a claim that is flagged anyway would count as a catch, so those are left out.
     clean = [pair for pair, flag in zip(pairs, flagged, strict=True) if not flag]
     vocabulary = sorted({word.lower() for pair in pairs for word in WORD.findall(pair.claim)})
-    caught = defaultdict(list)
+    caught = defaultdict(lambda: defaultdict(list))
     for seed in seeds:
         rng = random.Random(seed)
         made = [(pair, *edit) for pair in clean for edit in edits(pair, vocabulary, rng)]
-        edited, kinds, texts = zip(*made, strict=True)
-        for kind, claim in zip(kinds, await check(edited, texts), strict=True):
-            caught[kind].append(claim.verdict not in PASSING)
-            if show and claim.verdict in PASSING and kind != "swap" and "(" not in kind:
-                print(f"  missed ({kind}): {claim.text}")
-    groups = {
-        "edits caught, new value not in the source": ["one digit", "month", "quoted word"],
-        "edits caught, new value happens to be elsewhere in the source": [
-            "one digit (in source)",
-            "month (in source)",
-        ],
-        "all edits caught": [kind for kind in sorted(caught) if kind != "swap"],
-        "figures swapped for another of the same length from the source, caught": ["swap"],
-    }
-    for title, kinds in groups.items():
-        results = [result for kind in kinds for result in caught[kind]]
-        print(f"{title}: {share(sum(results), len(results))}")
-        for kind in kinds if 1 < len(kinds) < 4 else []:
-            print(f"  {kind}: {share(sum(caught[kind]), len(caught[kind]))}")
+        texts = [replaced(pair.claim, span, new) for pair, _, span, new in made]
+        for edit, claim in zip(made, await check([each[0] for each in made], texts), strict=True):
+            kind, group, is_caught = edit[1], group_of(*edit), claim.verdict not in PASSING
+            caught[group][kind].append(is_caught)
+            if kind != "swap":
+                caught["any edit"][kind].append(is_caught)
+            if show and not is_caught and group.endswith("is not"):
+                print(f"  missed {edit[3]}: {claim.text}")
+    for group, kinds in sorted(caught.items()):
+        results = [result for each in kinds.values() for result in each]
+        print(f"caught, {group}: {share(sum(results), len(results))}")
+        for kind, each in sorted(kinds.items()):
+            print(f"  {kind}: {share(sum(each), len(each))}")
 
 
 async def with_a_judge(pairs, model, size, seed):

@@ -29,14 +29,15 @@ def figures_given(text: str) -> list[Figure]:
 
 
 def is_missing(figure: Figure, given: Sequence[Figure]) -> bool:
+    if figure.kind == "label":
+        namesakes = [each for each in given if each.before.lower() == figure.before.lower()]
+        return bool(namesakes) and not any(agrees(figure, each) for each in namesakes)
     if any(agrees(figure, each) for each in given):
         return False
     if figure.parts and not figure.values and "." in figure.text:
         return True  # a version: its parts, found here and there, do not make it
     if figure.parts and not any(is_missing(part, given) for part in figure.parts):
         return False
-    if figure.kind == "label":
-        return any(each.before.lower() == figure.before.lower() for each in given)
     if figure.kind == "word":
         counted = figure.after not in ("", "of", "or", "and", "to", "in") and figure.values != (1,)
         return counted and any(each.after == figure.after for each in given)
@@ -52,21 +53,19 @@ def agrees(claimed: Figure, given: Figure) -> bool:
     factor = given.unit.size / claimed.unit.size if both else 1
     actual = [value * factor for value in given.values]
     if claimed.is_year and claimed.after == "s":
-        return given.is_year and claimed.text.rstrip("0")[:3] == given.text[: _decade(claimed)]
+        start = re.sub("00?$", "", claimed.text)  # of "the 1990s" or "the 1800s"
+        return given.is_year and given.text.startswith(start)
     if _is_version(claimed) and _is_version(given):
         return f"{given.text}.".startswith(f"{claimed.text}.")
     if any(value in actual for value in claimed.values):
         return True
+    if factor != 1:  # a conversion is rounded, whether it says so or not
+        claimed = replace(claimed, hedge=claimed.hedge or "about")
     return _may_round(claimed, given) and rounds_to(claimed, actual)
 
 
 def rounds_to(claimed: Figure, actual: Iterable[Decimal]) -> bool:
     return any(_rounds(claimed, value, exact) for exact in actual for value in claimed.values)
-
-
-def _decade(figure: Figure) -> int:
-    """The digits that a year shares with "the 1990s" or "the 1800s"."""
-    return len(figure.text.rstrip("0")[:3])
 
 
 def _comparable(claimed: Figure, given: Figure) -> bool:

@@ -5,12 +5,11 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from llm.client import Models
-
 from evidence.claims import Claim, Exhibit
 from evidence.judging import Court
 from evidence.markup import clean
 from evidence.verdicts import NO_CITATION, give_verdicts
+from llm.client import Models
 from models.evidence import Evidence, Passage
 from models.report import Draft, Sentence
 from sources.ranking import rank
@@ -28,6 +27,11 @@ class Checker:
         self._evidence = evidence
         self._question = question
         self._court = Court(models, evidence.sources, today) if models else None
+
+    @property
+    def failures(self) -> list[str]:
+        """Why calls to the judge or for repairs gave nothing, for the report's account."""
+        return sorted(set(self._court.failures)) if self._court else []
 
     async def check(self, drafts: Sequence[Draft], pool: Sequence[Passage]) -> list[Sentence]:
         """One sentence for each draft, in order. A repair may cite any passage of `pool`."""
@@ -105,7 +109,9 @@ def _in_shape_of(claim: Claim, repair: Draft) -> Draft | None:
         return None
     pieces, rest = [], claim.text
     for old, new in zip(claim.cells, repair.cells, strict=True):
-        found = re.match(rf"(?:; )?([^;]*?: ){re.escape(old)}(?=; |$)", rest) if old else None
-        pieces.append(f"{found[1]}{new}" if found else new)
-        rest = rest[found.end() :] if found else re.sub(r"^(?:; )?[^;]*: ?(?=;|$)", "", rest)
+        if found := re.match(rf"([^;]*?: ?){re.escape(old)}(?:; |$)", rest):
+            pieces.append(f"{found[1].rstrip()} {new}")
+            rest = rest[found.end() :]
+        elif new:
+            pieces.append(new)
     return repair.model_copy(update={"text": "; ".join(pieces)})

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
+from itertools import permutations
 
 from evidence.amounts import figures_given, is_missing, rounds_to
 from evidence.calculation import recompute
-from evidence.dates import Dated, Day, is_given, months_named, split_dates
+from evidence.dates import Dated, Day, implied_days, is_given, months_named, split_dates
 from evidence.figures import Figure, find_figures, normalise
 from evidence.markup import ADDRESS, without_markers
 from evidence.quotations import find_quotations, stands_in, wording
@@ -47,12 +49,13 @@ class Grounds:
     days: list[Day]
     figures: list[Figure]
 
-    @classmethod
-    def of(cls, text: str) -> "Grounds":
+    @staticmethod
+    @lru_cache(maxsize=512)
+    def of(text: str) -> "Grounds":
         dates, rest = split_dates(normalise(without_markers(text)))
         days = [day for each in dates for day in each.readings] + months_named(rest)
         years = " ; ".join(str(each.readings[0].year or "") for each in dates)
-        return cls(wording(text), days, figures_given(f"{rest} ; {years}"))
+        return Grounds(wording(text), days, figures_given(f"{rest} ; {years}"))
 
     @classmethod
     def cited(cls, passages: Sequence[Passage], sources: Mapping[str, Source]) -> "Grounds":
@@ -77,12 +80,13 @@ class Grounds:
 
     def lacks(self, claimed: Particulars) -> Particulars:
         years = {int(each.text) for each in self.figures if each.is_year}
+        days = [*self.days, *implied_days(self.days, self.words)] if claimed.dates else []
         return Particulars(
             [each for each in claimed.quotations if not stands_in(each, self.words)],
             [
                 each
                 for each in claimed.dates
-                if not any(is_given(day, self.days, years) for day in each.readings)
+                if not any(is_given(day, days, years) for day in each.readings)
             ],
             [each for each in claimed.figures if is_missing(each, self.figures)],
         )
@@ -102,6 +106,26 @@ def find_fault(text: str, grounds: Grounds, calculation: str | None = None) -> s
         claimed = Particulars(claimed.quotations, claimed.dates, others)
     missing = grounds.lacks(claimed)
     return f"“{_excerpt(missing.first)}” is not in the cited passages" if missing else ""
+
+
+def implied_calculation(text: str, grounds: Grounds) -> str | None:
+    """The arithmetic behind "from 120 to 150, up 25%", where a text names none but shows it."""
+    claimed = Particulars.of(text)
+    missing = grounds.lacks(claimed).figures
+    if len(missing) != 1 or not _is_amount(missing[0]):
+        return None
+    shown = [each for each in claimed.figures if _is_amount(each) and each not in missing]
+    is_share = missing[0].unit.dimension == "percent"
+    for a, b in permutations([each for each in shown[:6] if each.values], 2):
+        forms = ["({a} - {b}) / {b}", "{a} / {b}"] if is_share else []
+        # Small whole numbers add up to each other by chance.
+        if a.unit == missing[0].unit and (a.unit.dimension or min(a.values + b.values) > 100):
+            forms += ["{a} - {b}", "{a} + {b}"]
+        for form in forms if a.unit == b.unit else []:
+            calculation = form.format(a=f"{a.values[0]:f}", b=f"{b.values[0]:f}")
+            if not find_fault(text, grounds, calculation):
+                return calculation
+    return None
 
 
 def _is_amount(figure: Figure) -> bool:

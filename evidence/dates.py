@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from evidence.figures import one_of
-from evidence.vocabulary import MONTHS
+from evidence.vocabulary import MONTHS, WEEKDAYS
 
 _MONTH = rf"\b(?P<month>{one_of(MONTHS)})"
 _DAY = r"(?:\d\d?)(?:st|nd|rd|th|er|º|o)?"
@@ -64,6 +66,23 @@ def months_named(text: str) -> list[Day]:
     """Every capitalised month, for a passage may name one where a claim is sure to mean it."""
     names = (name.lower() for name in re.findall(r"\b[A-Z]\w+", text))
     return [Day(MONTHS[name], None, None) for name in names if name in MONTHS]
+
+
+def implied_days(given: Sequence[Day], words: str) -> Iterator[Day]:
+    """What a dated article means by "on Wednesday" or "yesterday", and by "in June"."""
+    named = set(words.split())
+    weekdays = {number for name, number in WEEKDAYS.items() if name in named}
+    months = {each.month for each in given if not each.day and not each.year}
+    for each in dict.fromkeys(given):
+        with suppress(ValueError):  # not a whole date
+            dateline = date(each.year or 0, each.month, each.day or 0)
+            for offset in range(-6, 1):
+                day = dateline + timedelta(offset)
+                if day.weekday() in weekdays or (offset == -1 and "yesterday" in named):
+                    yield Day(day.month, day.day, day.year)
+            for month in months:
+                yield Day(month, None, dateline.year + (month < dateline.month))
+                yield Day(month, None, dateline.year - (month > dateline.month))
 
 
 def is_given(claimed: Day, given: Sequence[Day], years: Collection[int]) -> bool:

@@ -30,7 +30,7 @@ _LETTER = rf"[^\W\d_{CJK}]"
 
 def one_of(names: Iterable[str]) -> str:
     """A pattern for the longest of the names that does not end inside a word."""
-    ordered = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    ordered = "|".join(map(re.escape, sorted(names, key=lambda name: (-len(name), name))))
     return rf"(?:{ordered})(?!(?<={_LETTER}){_LETTER})"
 
 
@@ -46,7 +46,7 @@ _FIGURE = re.compile(
             |\ thousand(?:\ and)?\ {_CARDINAL}){{0,8}})
       | (?P<han>[{"".join(HAN_DIGITS)}十][{"".join(HAN_DIGITS)}十百千]{{0,8}}) )
     (?:[ -]?(?P<scale>{_SCALE})\.?|(?P<letter>[kmbt])\b)?
-    (?:[ -]?(?:de\ |d')?(?P<unit>{one_of(UNITS)}))?""",
+    (?:[ -]?(?:de\ |d')?(?P<unit>{one_of(UNITS.keys() - {"in"})}|in(?=\ \(|\))))?""",
     re.VERBOSE | re.IGNORECASE,
 )
 _HEDGE = re.compile(
@@ -71,8 +71,8 @@ class Figure:
     """A number as it was written.
 
     `values` are its possible readings, each as precise as it was given: 1.2 million is 1.2E+6.
-    A `label` is part of a name (GPT-4) and a `word` is spelled out; neither need be repeated by a
-    passage, but neither may be contradicted.
+    A `label` is part of a name (GPT-4, 5G) and a `word` is spelled out. A passage need not repeat
+    either, but must not contradict it.
     """
 
     text: str
@@ -152,6 +152,8 @@ def _figure(match: re.Match[str]) -> Figure:
         return replace(figure, kind="number" if is_amount or currency else "word")
     if _NAME_BEFORE.search(lead) and not currency and not figure.is_year and not name:
         figure = replace(figure, kind="label")
+    if re.match("[A-Z]", match.string[match.end() : match.end() + 1]) and match[0] == digits:
+        figure = replace(figure, kind="label", before=figure.after) if len(digits) == 1 else figure
     pieces = re.split("[ ']" if written else "[ '.,]", digits)
     if len(pieces) == 1:
         return figure

@@ -7,8 +7,8 @@ from typing import NamedTuple
 _ITEM = r"(?:\^|(?:source|ref\.?|passage) ?)?(?:[PS]?[1-9]\d{0,2}|[0-9a-f]{16})"
 _LABEL = r"(?:(?:source|passage)s?:? )?P\d{1,3}"
 _MARKER = re.compile(
-    rf" ?(?:[\[［【]{{1,2}}{_ITEM}(?: ?[,;，、–-] ?{_ITEM}){{0,30}}"
-    r"(?:†[^\]】]{0,40})?[\]］】]{1,2}|\[\^[\w-]{1,40}\])",
+    rf" ?(?:\[\[\d{{1,3}}\]\]|[\[［【]{_ITEM}(?: ?[,;，、–-] ?{_ITEM}){{0,30}}"
+    r"(?:†[^\]】]{0,40})?[\]］】]|\[\^[\w-]{1,40}\])",
     re.IGNORECASE,
 )
 _LABELS = re.compile(

@@ -41,6 +41,12 @@ def wording(text: str) -> str:
 
 def stands_in(quotation: str, words: str) -> bool:
     """Whether `words`, a `wording`, hold the quotation. It may omit […] and adapt [words]."""
+    title, _, subtitle = quotation.partition(": ")
+    if subtitle.strip() and _is_title(quotation) and wording(title) in words:
+        # A work may be named in full where the passage has its short title, but not misnamed.
+        first, _, rest = subtitle.strip().partition(" ")
+        if wording(f"{title} {first}") not in words and wording(rest) not in words:
+            return True
     place = 0
     for piece in filter(str.strip, map(wording, _OMISSION.split(quotation))):
         place = words.find(piece, place)
@@ -48,6 +54,10 @@ def stands_in(quotation: str, words: str) -> bool:
             return False
         place += len(piece) - 1
     return True
+
+
+def _is_title(text: str) -> bool:
+    return all(word[0].isupper() for word in re.findall(r"[^\W\d]{5,}", text))
 
 
 def is_verbatim(text: str, passage: str) -> bool:

@@ -85,7 +85,7 @@ _UNITS = {
     ("inr", "1"): "₹/inr/rupees",
     ("length", "0.001"): "mm/millimetres/millimeters",
     ("length", "0.01"): "cm/centimetres/centimeters",
-    ("length", "0.0254"): "inch/inches",
+    ("length", "0.0254"): "in/inch/inches",
     ("length", "0.3048"): "ft/foot/feet",
     ("length", "1"): "m/metre/metres/meter/meters/米",
     ("length", "1000"): "km/kilometre/kilometres/kilometer/kilometers/公里/千米",
@@ -108,6 +108,8 @@ UNITS = {
     for (dimension, size), names in _UNITS.items()
     for name in names.split("/")
 }
+
+WEEKDAYS = _numbered("monday tuesday wednesday thursday friday saturday sunday", start=0)
 
 ABOUT = (
     "about|around|roughly|approximately|approx\\.?|some|circa|c\\.|ca\\.|estimated|close to|~|≈"

@@ -1,12 +1,15 @@
 """The passages of a source that bear on a claim."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from math import fsum
 
-from evidence.checks import Grounds, Particulars
+from evidence.checks import Grounds, Particulars, implied_calculation
+from evidence.claims import Claim
 from evidence.quotations import is_verbatim
 from models.evidence import Document, Passage
-from sources.ranking import rank
+from sources.ranking import rank, rarity
 from sources.text import terms
 
 _BEST = 3
@@ -15,32 +18,37 @@ _MOST_ADDED = 4
 
 
 class Shelf:
-    """One source, with what has been worked out about it for earlier claims."""
+    """One source, ready to be searched for many claims."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self._grounds: dict[str, Grounds] = {}
 
     def ranked(self, claim: str) -> list[Passage]:
         """A claim in another language may match nothing, and then the opening has to do."""
         wanted, passages = set(terms(claim)), self.document.passages
         if len(passages) > _SEARCHED * 4:
-            order = sorted(range(len(passages)), key=lambda at: -len(wanted & self._terms[at]))
+            shared = [wanted & each for each in self._terms]
+            holding = Counter(term for each in shared for term in each)
+            scores = [fsum(rarity(holding[term], len(shared)) for term in each) for each in shared]
+            order = sorted(range(len(passages)), key=lambda at: -scores[at])
             passages = [passages[at] for at in order[: _SEARCHED * 4]]
         return rank(claim, passages, limit=_SEARCHED) or self.document.passages[:_SEARCHED]
 
     def grounds(self, passage: Passage) -> Grounds:
-        if passage.id not in self._grounds:
-            source = self.document.source
-            self._grounds[passage.id] = Grounds.cited([passage], {source.id: source})
-        return self._grounds[passage.id]
+        return Grounds.cited([passage], {passage.source_id: self.document.source})
 
     @cached_property
     def _terms(self) -> list[set[str]]:
         return [set(terms(passage.text)) for passage in self.document.passages]
 
 
-def bearing_passages(claim: str, shelves: Sequence[Shelf]) -> list[Passage]:
+def claim_with_passages(text: str, shelves: Sequence[Shelf]) -> Claim:
+    passages = _bearing(text, shelves)
+    sources = {shelf.document.source.id: shelf.document.source for shelf in shelves}
+    return Claim(text, passages, implied_calculation(text, Grounds.cited(passages, sources)))
+
+
+def _bearing(claim: str, shelves: Sequence[Shelf]) -> list[Passage]:
     """Each source's best matches, and then those that hold a figure or quotation still missing."""
     rankings = [(shelf, shelf.ranked(claim)) for shelf in shelves]
     verbatim = [

@@ -10,9 +10,9 @@ from formats.labels import every_label
 
 _TITLES = re.compile(
     r"(?:[\dIVX]+\.? )?(?:(?:list of |key |cited |selected )?(?:sources?|references?)"
-    r"(?: list| cited| used| consulted| and \w+)?|bibliography|works cited|citations|(?:foot|end)?notes"
-    r"|literatur(?:verzeichnis)?|einzelnachweise|références|bibliographie|referencias|bibliografía"
-    r"|referências|参考文献|参考资料|литература)"
+    r"(?: list| cited| used| consulted| and \w+)?|bibliography|works cited|citations"
+    r"|(?:foot|end)?notes|literatur(?:verzeichnis)?|einzelnachweise|références|bibliographie"
+    r"|referencias|bibliografía|referências|参考文献|参考资料|литература)"
 )
 _BRACKETED = re.compile(r"\s*[\[【](\^[^\]\s]{1,40}|\d{1,4})[\]】][:.]?")
 _NUMBERED = re.compile(r"\s*\(?(\d{1,3})(?:[.):]\s|\s)")
@@ -44,7 +44,8 @@ class Bibliography:
         pointed_at = {link[1] for piece in pieces for link in LINK.finditer(piece.text)}
         listed = False
         for heading, section in _sections(pieces):
-            if _is_account(heading, section, after_sources=listed):
+            known = len(found.entries)
+            if is_account := _is_account(heading, section, after_sources=listed):
                 section = [each for each in section if _MARKER.search(unlinked(each.text))]
             is_list = heading is not None and _names_sources(heading)
             lines = [line for piece in section for line in _entry_lines(piece, is_list)]
@@ -54,8 +55,8 @@ class Bibliography:
                 if not found._take(piece, place if is_list else None, pointed_at)
                 and not unlinked(piece.text).strip().startswith(notes)
             ]
-            listed = len(kept) < len(lines)
-            if heading and (kept or not (lines or is_list or _is_account(heading, []))):
+            listed = len(found.entries) > known
+            if heading and (kept or not (listed or is_list or is_account)):
                 found.body.append(heading)
             found.body += kept
         return found
@@ -73,9 +74,10 @@ class Bibliography:
         label = bracketed or (_NUMBERED.match(text) if place or is_note else None)
         if label and not addresses and _MARKER.search(text, label.end()):
             return False
-        if not (label or (piece.kind == "bullet" and anchors and addresses)):
-            if not place or (not addresses and _MARKER.search(text)):
-                return False
+        is_target = piece.kind == "bullet" and anchors and addresses
+        is_listed = place and (addresses or not _MARKER.search(text))
+        if not (label or is_target or is_listed):
+            return False
         name = label[1] if label else str(piece.number or place or "")
         title = " ".join(text[label.end() if label else 0 :].split())
         number = int(name) if name.lstrip("0").isdecimal() else None

@@ -18,7 +18,7 @@ class Findings:
     no_fact: set[Claim] = field(default_factory=set)
     maybe_no_fact: set[Claim] = field(default_factory=set)
     problems: list[Problem] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # each fails the verification
 
     @property
     def claims(self) -> list[Claim]:

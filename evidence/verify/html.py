@@ -53,7 +53,7 @@ class _Reader:
                 pass
             elif child.tag == "tr":
                 self._row(child)
-            elif not _is_block(child):
+            elif not _is_block(child) or re.fullmatch(r"\s*\[\d+\]\s*", text):
                 text += self._inline(child)
             else:
                 self._add(text, like)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from evidence.claims import Claim
-from evidence.verify.bearing import Shelf, bearing_passages
+from evidence.verify.bearing import Shelf, claim_with_passages
 from evidence.verify.bibliography import Entry
 from evidence.verify.findings import Findings
 from evidence.verify.shelving import located
@@ -62,10 +62,9 @@ def _claim(
     reasons: Mapping[str, str],
 ) -> Claim:
     readable = [shelves[each] for each in cited if each in shelves]
-    claim = Claim(statement.text, cells=statement.cells)
-    if readable:
-        claim.passages = bearing_passages(statement.text, readable)
-    elif cited:
+    claim = claim_with_passages(statement.text, readable) if readable else Claim(statement.text)
+    claim.cells = statement.cells
+    if cited and not readable:
         # With no text, these keep the reader's way from the claim to the sources it names.
         claim.passages = [Passage(id="", source_id=each, text="") for each in cited]
         claim.verdict = "unverifiable"

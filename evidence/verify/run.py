@@ -1,6 +1,7 @@
 """Verifies a report: reads it, reads what it cites, and gives each claim a verdict."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -49,7 +50,7 @@ async def verify_report(path: Path | str, settings: Settings | None = None) -> R
 
     A report that cannot be read raises SettingsError.
     """
-    path = Path(path).expanduser()
+    path = Path(path)
     async with _verification(str(path), settings) as run:
         if path.suffix.lower() == ".zip":
             findings = await asyncio.to_thread(lambda: pair_with_bundled_texts(read_bundle(path)))
@@ -97,6 +98,9 @@ class _Run:
 
     async def pair(self, pieces: Sequence[Piece], title: str, folder: Path) -> Findings:
         check_size(sum(len(piece.text) for piece in pieces), MOST_TEXT_BYTES, "its text")
+        for piece in pieces:
+            parts = re.split("([\ue000-\ue002])", piece.text)
+            piece.text = "".join(redact(part, self.variables) for part in parts)
         paragraphs = await asyncio.to_thread(find_statements, pieces)
         cited = (located(entry.address) for entry in cited_entries(paragraphs))
         addresses = list(dict.fromkeys(filter(None, cited)))
@@ -132,10 +136,9 @@ class _Run:
             sources_found=len(findings.sources),
             sources_read=len(findings.sources) - len(findings.problems),
             problems=findings.problems,
-            errors=findings.errors + (court.failures if court else []),
+            errors=findings.errors + (sorted(set(court.failures)) if court else []),
         )
-        result = await asyncio.to_thread(_result, findings, account)
-        return RunResult.model_validate_json(redact(result.model_dump_json(), self.variables))
+        return await asyncio.to_thread(_result, findings, account)
 
 
 @asynccontextmanager
@@ -173,7 +176,7 @@ def _result(findings: Findings, account: Account) -> RunResult:
     report = number_sources(report, findings.sources, keeping=findings.numbers)
     return RunResult(
         query=findings.title,
-        status="completed",
+        status="failed" if findings.errors else "completed",
         report=to_markdown(report),
         errors=[*account.errors, *map(str, account.problems)],
         sources=report.sources,

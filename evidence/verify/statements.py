@@ -19,8 +19,8 @@ _CITATION = re.compile(
     rf"(?P<code>`[^`\n\ue000]+`)|(?P<mark> ?\[⚠[^\[\]]{{0,40}}\])"
     rf"| ?[(\[（](?:(?i:sources?|see|via):? )?(?P<aside>(?:{_ANY_LINK}[,; ]*){{1,20}})[)\]）]"
     rf"| ?(?P<link>{_ANY_LINK})"
-    rf"| ?[\[【]{{1,2}}(?:(?i:source) )?(?P<label>{_NUMBERS}|\^[^\]\s]{{1,40}})(?:†[^】]*)?[\]】]{{1,2}}"
-    r"(?:,(?= ?\[))?"
+    rf"| ?[\[【]{{1,2}}(?:(?i:source) )?(?P<label>{_NUMBERS}|\^[^\]\s]{{1,40}})"
+    r"(?:†[^】]{0,40})?[\]】]{1,2}(?:,(?= ?\[))?"
 )
 _BARE_LABEL = re.compile(r"[\W\d_]*|(?i:source|link|ref)\W*\d*|(?:https?|file)://.*|www\..*")
 _RAISED_DIGITS = re.compile("[⁰¹²³⁴-⁹]+")
