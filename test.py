@@ -94,9 +94,7 @@ async def main(live):
         if live:
             result = await research(LIVE_QUESTIONS[name])
             print(result.final_report)
-            print(
-                f"{name}: {len(result.plan_history[0].tasks)} tasks, {result.planning_iteration} rounds"
-            )
+            print("Tasks by round:", [len(plan.tasks) for plan in result.plan_history])
         else:
             await scenario()
         print(f"{name}: passed")

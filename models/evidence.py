@@ -91,6 +91,15 @@ class Evidence(BaseModel):
     sources: dict[str, Source] = {}
 
     @classmethod
+    def of(
+        cls, findings: list[Finding], passages: dict[str, Passage], sources: dict[str, Source]
+    ) -> Self:
+        """The findings, with only those passages and sources that they cite."""
+        cited = {each: passages[each] for finding in findings for each in finding.passage_ids}
+        origins = {passage.source_id: sources[passage.source_id] for passage in cited.values()}
+        return cls(findings=findings, passages=cited, sources=origins)
+
+    @classmethod
     def merged(cls, parts: Iterable[Self]) -> Self:
         """All the parts in order, with each finding once."""
         whole = cls()

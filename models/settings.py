@@ -95,9 +95,12 @@ class Settings(BaseModel):
     @property
     def effort(self) -> Effort:
         """The depth's limits, with those that were set one by one."""
-        chosen = {"rounds": self.max_rounds, "actions": self.max_iter, "words": self.words}
         usual = _EFFORTS[self.depth]
-        return Effort(**usual._asdict() | {name: n for name, n in chosen.items() if n})
+        return usual._replace(
+            rounds=self.max_rounds or usual.rounds,
+            actions=self.max_iter or usual.actions,
+            words=self.words or usual.words,
+        )
 
     def model_for(self, role: Role) -> str | None:
         own: str | None = getattr(self, f"{role}_model")

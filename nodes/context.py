@@ -26,7 +26,6 @@ from sources.library import Library, Resources, open_library
 from sources.mcp_tools import open_mcp_tools, read_mcp_servers, secrets_of
 from sources.web.provider import SearchProvider
 from store.journal import Journal
-from tools import get_all_tools
 
 __all__ = ["Blueprint", "Resources", "Run", "RunScope", "current_run"]
 
@@ -108,6 +107,8 @@ class RunScope(AsyncExitStack):
         library = await self.enter_async_context(
             open_library(settings, variables, self._resources, budget, emit, blueprint.sources)
         )
+        from tools import get_all_tools  # late, so that an application can replace it
+
         tools = [*get_all_tools(), *blueprint.tools]
         if servers:
             tools += await self.enter_async_context(open_mcp_tools(servers, variables))

@@ -6,7 +6,6 @@ from formats.labels import guess_language
 from formats.markdown import to_markdown
 from llm.budget import Budget
 from models.evidence import Evidence, Problem, Reading
-from models.plan import WorkerTask
 from models.report import Account, Report
 from models.settings import NO_MODEL, Settings
 from models.state import AgentState
@@ -47,17 +46,16 @@ async def write_brief(
         return state
 
     assert state.today
-    task = WorkerTask(task_id="brief", name=state.query, queries=[state.query])
     passages = {passage.id: passage for each in documents for passage in each.passages}
     sources = {each.source.id: each.source for each in documents}
     researcher = ExtractiveResearcher(settings, None)
-    assignment = Assignment(question=state.query, today=state.today, task=task, allowance=0)
-    unreviewed = WorkerState(assignment=assignment, passages=[*passages.values()], sources=sources)
-    findings = (await researcher.review(unreviewed)).findings
-    cited = {each: passages[each] for finding in findings for each in finding.passage_ids}
-    rescued = Evidence(findings=findings, passages=cited, sources=sources)
-    state.evidence = Evidence.merged([state.evidence, rescued])
-    state.identified_gaps = [each.name for each in state.tasks if each.status != "completed"]
+    unfinished = [task for task in state.tasks if task.status == "pending"]
+    for task in unfinished:
+        assignment = Assignment(question=state.query, today=state.today, task=task, allowance=0)
+        worker = WorkerState(assignment=assignment, passages=[*passages.values()], sources=sources)
+        findings = (await researcher.review(worker)).findings
+        state.evidence = Evidence.merged([state.evidence, Evidence.of(findings, passages, sources)])
+    state.identified_gaps = [task.name for task in unfinished] or state.identified_gaps
     return _published(state, await researcher.write(state, _blank_report(state, NO_MODEL)))
 
 

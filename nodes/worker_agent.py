@@ -46,7 +46,7 @@ async def act(state: WorkerState) -> WorkerState:
             result.stop_reason = outcome.reason
 
     state.sources |= {document.source.id: document.source for document in documents}
-    state.passages = _new_passages(readings, state) if actions else _background(state, run)
+    state.passages = _new_passages(readings, state) or _background(state, run)
     state.shown += [passage.id for passage in state.passages]
     state.leads = [lead for reading in readings for lead in reading.leads] + [*map(str, problems)]
     state.steps += 1
@@ -65,10 +65,8 @@ async def review(state: WorkerState) -> WorkerState:
     result.error = decision.error
     result.stop_reason = decision.stop_reason or result.stop_reason
 
-    cited = {each for finding in decision.value.findings for each in finding.passage_ids}
-    passages = {passage.id: passage for passage in state.passages if passage.id in cited}
-    sources = {each.source_id: state.sources[each.source_id] for each in passages.values()}
-    new = Evidence(findings=decision.value.findings, passages=passages, sources=sources)
+    seen = result.evidence.passages | {passage.id: passage for passage in state.passages}
+    new = Evidence.of(decision.value.findings, seen, state.sources)
     result.evidence = Evidence.merged([result.evidence, new])
 
     if not (result.error or result.stop_reason):
@@ -149,6 +147,8 @@ def _new_passages(readings: list[Reading], state: WorkerState) -> list[Passage]:
 def _background(state: WorkerState, run: Run) -> list[Passage]:
     """A task with no search of its own starts from what earlier phases found."""
     task, background = state.assignment.task, state.assignment.background
+    if state.steps or (task.queries and task.needs_web_search):
+        return []
     state.sources |= background.sources
     focus = f"{task.name} {task.description} {state.assignment.question}"
     return rank(focus, [*background.passages.values()], limit=run.researcher.passages_per_action)

@@ -31,6 +31,10 @@ def isolated(tmp_path_factory, monkeypatch):
             raise OSError("tests reach only loopback")
         return connect(self, address)
 
+    def refuse_ddgs(*args, **kwargs):
+        raise OSError("tests reach only loopback")
+
+    monkeypatch.setattr("ddgs.DDGS", refuse_ddgs)  # it connects in native code, past the guard
     monkeypatch.setattr(socket, "getaddrinfo", resolve_loopback)
     monkeypatch.setattr(socket.socket, "connect", connect_loopback)
 
