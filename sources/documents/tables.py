@@ -74,9 +74,17 @@ def _find_table(cells: Iterable[list[str]]) -> tuple[list[str], Table]:
     start = next(i for i, count in enumerate(filled) if count >= max(usual * 0.6, min(usual, 2)))
     if start and len(sample[start - 1]) == len(sample[start]):
         start -= 1  # a header whose first cell is blank
+    if _groups_columns(*sample[start : start + 2]):
+        start += 1
     margin = min(next(i for i, cell in enumerate(row) if cell) for row in sample[start:])
     body = (row if any(row[:margin]) else row[margin:] for row in chain(sample[start:], rows))
     return [" ".join(filter(None, row)) for row in sample[:start]], Table(next(body), body)
+
+
+def _groups_columns(row: list[str], below: Sequence[str] = ()) -> bool:
+    """Whether a row has gaps, as merged cells leave, over a full row of names."""
+    named = len(below) >= len(row) and all(cell[:1].isalpha() for cell in below)
+    return named and bool(row[0]) and not all(row)
 
 
 def _trimmed(row: list[str]) -> list[str]:

@@ -36,6 +36,10 @@ def test_one_column_keeps_its_commas():
     assert read_table(data, ".csv") == (["question"], [[question] for question in questions])
 
 
+def test_groups_of_columns_are_not_the_header():
+    assert read_table(b"Where,,Sum\ncity,land,price\nLima,Peru,3\n", ".csv").header[0] == "city"
+
+
 def test_short_rows_are_filled():
     assert read_table(b"a,b,c\n1\n2\n3,4\n", ".csv").rows[0] == ["1", "", ""]
 
