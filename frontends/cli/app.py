@@ -21,6 +21,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _spare_the_collector() -> None:
-    """Imports make a million objects that never die. Don't scan them over and over, nor at exit."""
+    """Imports make many objects that never die. Don't scan them over and over, nor at exit."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -1,5 +1,7 @@
 """Progress as plain lines, for files and pipes."""
 
+import textwrap
+
 from frontends.cli.progress import STAGES, Progress, describe_action
 from frontends.cli.terminal import count, one_line, say
 from models.events import (
@@ -58,7 +60,9 @@ class Log:
                     lines += [(2, f"[{task.task_id}] {task.name}") for task in phase.worker_tasks]
                 return lines
             case TaskChanged(status="completed" | "failed"):
-                detail = event.detail and f": {event.detail}"
+                detail = (
+                    event.detail and f": {textwrap.shorten(event.detail, 160, placeholder='...')}"
+                )
                 return [(1, f"[{event.task_id}] {event.status}{detail}")]
             case ActionStarted():
                 return [(1, f"[{event.task_id}] {describe_action(event)}")]

@@ -77,7 +77,10 @@ class Progress:
                 self.notices.append(event.message)
             case UsageChanged():
                 self.usage = event.usage
-                self.started = min(self.started, time.monotonic() - event.usage.seconds)
+
+    def start_clock(self, spent: Usage) -> None:
+        """Go on from what was spent, so that time spent stopped or waiting does not count."""
+        self.usage, self.started = spent, time.monotonic() - spent.seconds
 
     def add_plan(self, plan: ExecutionPlan, round_number: int = 0) -> None:
         """A plan replaces its own earlier copy, such as the one a resumed run started from."""

@@ -42,15 +42,16 @@ class Session:
             if record.plan:
                 self._progress.add_plan(record.plan)
             if record.status not in ("waiting", "completed", "failed"):
-                record = await self._watch(None)
+                record = await self._watch(record, None)
             while record.status == "waiting" and (reply := await self._ask(record)):
-                record = await self._watch(reply)
+                record = await self._watch(record, reply)
             code = await self._deliver(record)
             if record.resumable:
                 self._say_how_to_resume()
             return code
 
-    async def _watch(self, reply: Reply | None) -> RunRecord:
+    async def _watch(self, record: RunRecord, reply: Reply | None) -> RunRecord:
+        self._progress.start_clock(record.usage)
         view = self._view()
         with if_interrupted(view.close):
             view.open()
