@@ -129,7 +129,8 @@ def _is_account(
 
 def _entry_lines(piece: Piece, is_list: bool) -> list[Piece]:
     """Entries are often typed one to a line, with no blank line between them."""
-    if not is_list and not _BRACKETED.match(unlinked(piece.text)):
+    is_note = piece.text.startswith(f"\ue000{RAISED}") or _BRACKETED.match(unlinked(piece.text))
+    if not is_list and not is_note:
         return [piece]
     first, *others = _ENTRY_LINE.split(piece.text)
     return [replace(piece, text=first), *(Piece("paragraph", line) for line in others)]

@@ -26,6 +26,7 @@ class _Glyph(NamedTuple):
     size: float
     x: float
     y: float
+    bottom: float  # of its ink, which tells a raised digit
     target: str
 
 
@@ -46,7 +47,9 @@ def read_pdf(data: bytes) -> list[Piece]:
     lines = _without_margins([page for page in pages if page])
     if not lines:
         raise UnreadableError("it has no text layer; run OCR on it first")
-    body = mode(line.size for line in lines for _ in line.text)
+    sizes = Counter(line.size for line in lines for _ in line.text)
+    common = (size for size, count in sizes.items() if count > sizes.total() / 6)
+    body = max(common, default=sizes.most_common(1)[0][0]) or 1
     steps = [a.y - b.y for a, b in pairwise(lines) if a.y - b.y >= a.size and a.size == b.size]
     leading = min(median_low(sorted(steps)[: len(steps) // 2 + 1] or [body]), body * 2.4)
     margin = max(line.right for line in lines)
@@ -56,7 +59,12 @@ def read_pdf(data: bytes) -> list[Piece]:
             paragraphs[-1].append(line)
         else:
             paragraphs.append([line])
-    return [_piece(paragraph, body) for paragraph in paragraphs]
+    pieces = [_piece(paragraph, body) for paragraph in paragraphs]
+    for before, piece in pairwise([Piece("paragraph", ""), *pieces]):
+        opens_table = piece.kind == "row" and before.kind not in ("header", "row")
+        if opens_table and not re.search(r"\[\d|\ue000", piece.text):
+            piece.kind = "header"
+    return pieces
 
 
 def _lines(pdf: Any, number: int) -> Iterator[_Line]:
@@ -70,9 +78,18 @@ def _lines(pdf: Any, number: int) -> Iterator[_Line]:
         if line and abs(glyph.y - line[-1].y) > max(glyph.size, line[-1].size) * 0.7:
             yield _line(line, number)
             line = []
+        if len(line) > 1 and _opens_cell(glyph, line):
+            line.append(glyph._replace(text="\t", target="", bottom=glyph.y))
         line.append(glyph)
     if line:
         yield _line(line, number)
+
+
+def _opens_cell(glyph: _Glyph, line: Sequence[_Glyph]) -> bool:
+    """A wide gap, other than the one after a list's bullet or number."""
+    if glyph.x - line[-1].x < glyph.size * 2.2:
+        return False
+    return not re.fullmatch(r"\W+|\[?\d+[.)\]] ?", "".join(each.text for each in line))
 
 
 def _glyphs(layer: Any, links: Sequence[tuple[Any, str]]) -> Iterator[_Glyph]:
@@ -90,7 +107,8 @@ def _glyphs(layer: Any, links: Sequence[tuple[Any, str]]) -> Iterator[_Glyph]:
             if box.left <= across <= box.right and (box.bottom - up) * (box.top - up) <= 0
         )
         text = chr(min(raw.FPDFText_GetUnicode(layer, index), 0x10FFFF))
-        yield _Glyph(text, size, x.value, y.value, next(targets, ""))
+        bottom = layer.get_charbox(index)[1] if text.isdigit() else y.value
+        yield _Glyph(text, size, x.value, y.value, bottom, next(targets, ""))
 
 
 def _links(pdf: Any, page: Any) -> Iterator[tuple[Any, str]]:
@@ -110,12 +128,12 @@ def _line(glyphs: Sequence[_Glyph], page: int) -> _Line:
     size, y = mode(each.size for each in glyphs), mode(each.y for each in glyphs)
 
     def target_of(glyph: _Glyph) -> str:
-        return glyph.target or RAISED * (glyph.size < size * 0.9 and glyph.y > y + size * 0.15)
+        return glyph.target or RAISED * (glyph.bottom > y + size * 0.2)
 
     text = ""
     for target, run in groupby(glyphs, key=target_of):
-        words = literal("".join(each.text for each in run))
-        label = words.rstrip()
+        words = "".join(literal(each.text) if each.text != "\t" else "\t" for each in run)
+        label = words.rstrip(" ")
         text += raised(label) if target == RAISED else linked(label, target) if target else label
         text += " " * (label != words)
     return _Line(text.strip(), size, glyphs[0].x, glyphs[-1].x, y, page)
@@ -137,24 +155,37 @@ def _without_margins(pages: Sequence[Sequence[_Line]]) -> list[_Line]:
     ]
 
 
+def _is_next_cell(above: _Line, line: _Line) -> bool:
+    """After a cell of several lines, the text goes a little way back up, and to the right."""
+    rises = 0 < line.y - above.y < line.size * 15
+    return rises and line.page == above.page and line.left > above.left
+
+
 def _runs_on(above: _Line, line: _Line, leading: float, margin: float) -> bool:
     text, before = unlinked(line.text), unlinked(above.text)
     if abs(above.size - line.size) > 0.15 * line.size or _BULLET.match(text):
         return False
+    if _is_next_cell(above, line):
+        return True
     room_left = margin - above.right > line.size * (len(text.partition(" ")[0]) * 0.6 + 4)
     if line.page != above.page or line.y > above.y:
         return not room_left and not re.search(r"[.!?。\]]$", before)
-    if above.y - line.y > leading * 1.2:
+    if above.y - line.y > leading * 1.2 or ("\t" in above.text and "\t" in line.text):
         return False
     return not (room_left and (_ITEM.match(text) or re.search(r"[.!?。\]]$", before)))
 
 
 def _piece(lines: Sequence[_Line], body: float) -> Piece:
-    text = "\n".join(line.text for line in lines)
+    text = lines[0].text + "".join(
+        ("\t" if _is_next_cell(above, line) else "\n") + line.text
+        for above, line in pairwise(lines)
+    )
     text = re.sub(f"[{_LINE_END_HYPHENS}]\n?", "-", text)
     text = re.sub(rf"(?<=\w-)\n|(?<=[{CJK}，。])\n(?=[{CJK}])", "", text)
     text = re.sub(r"(://[^\s\ue001]*)\n(?=[^\s\[]*[/=_.-][^\s]*\w/?(?:\n|$))", r"\1", text)
-    if lines[0].size > body * 1.08:
+    if "\t" in text:
+        return Piece("row", text)
+    if lines[0].size > body * 1.08 and len(lines) < 4 and not re.search(r"[.。\]\ue002]$", text):
         return Piece("heading", text, level=1 if lines[0].size > body * 1.7 else 2)
     if bullet := _BULLET.match(text):
         return Piece("bullet", text[bullet.end() :])

@@ -30,6 +30,8 @@ _RAISE, _LOWER = (
 )
 _TAKES_A_POWER = re.compile(r"(?:(?<![\d.,])10|\b(?:[kcm]?m|ft|mi|[a-zA-Z]))$")
 _SENTENCE_END = re.compile(r"(?<!\bal)[.!?。！？][\"'”’)]*$")
+# A title or byline that was typed as a paragraph: a few words, with no stop and no amount.
+_CAPTION = re.compile(r"(?!.*(?:[%$€£。，]|\b\d{3}\b|\d[.,]\d))(?:\S{1,20} ){0,7}\S{0,19}[\w)]")
 _ONLY_A_CREDIT = re.compile(r"\W*(?:sources?)?\W*", re.IGNORECASE)
 
 
@@ -77,6 +79,8 @@ def find_statements(pieces: Sequence[Piece]) -> list[Paragraph]:
         text, marks = _without_citations(piece.text, bibliography.entries)
         if piece.kind == "heading":
             parts.append(Paragraph(Block.heading(text.strip(), max(piece.level, 1)), []))
+        elif piece.kind == "paragraph" and not marks and _CAPTION.fullmatch(text):
+            parts.append(Paragraph(Block.heading(text, 4), []))
         elif _ONLY_A_CREDIT.fullmatch(text):
             for statement in parts[-1].statements if parts else []:
                 statement.inherit(_merged("", marks))

@@ -21,7 +21,7 @@ from tests.servers.loopback import Response, Server
 from tests.servers.model import ModelServer
 
 PAGES = {
-    "/bridge": "The bridge opened in 1932. It carries 160,000 vehicles a day. Its arch spans 503 m.",
+    "/bridge": "The bridge opened in 1932. It carries 160,000 vehicles a day. It spans 503 m.",
     "/tunnel": "The tunnel opened in 1992 and cost $554 million. Traffic rose from 120 to 150.",
 }
 LOCAL = Settings(allow_hosts=["127.0.0.1"])
@@ -62,9 +62,10 @@ STYLES = {
     "trailing.md": "{q} [Roads]({a}) {w} [[2]]({b})",
     "bare.txt": "{q_} ({a}).\n\n{w}\n\nSource: {b}",
     "raised.md": "{q}¹ {w}²\n\nNotes\n\n1. {a}\n2. {b}",
-    "notes.html": '<nav>In 7 parts</nav><p>{q}<sup><a href="#n1">1</a></sup> {w}<a href="#n2">†</a>'
-    '<script>9</script></p><ol><li id="n1"><a href="{a}">A</a><li id="n2"><p>{b}</ol>',
-    "raised.html": "<p>{q}<sup>1</sup> {w}<sup>1,2</sup></p><h2>Sources</h2><ol><li>{a}<li>{b}</ol>",
+    "notes.html": '<nav>In 7 parts</nav><p>{q}<sup><a href="#n1">1</a></sup>'
+    ' {w}<a href="#n2">†</a><script>9</script></p>'
+    '<ol><li id="n1"><a href="{a}">A</a><li id="n2"><p>{b}</ol>',
+    "raised.html": "<p>{q}<sup>1</sup> {w}<sup>1,2</sup></p><p>Notes</p><ol><li>{a}<li>{b}</ol>",
 }
 
 
@@ -125,6 +126,8 @@ async def test_pdf_footnotes_and_links(site):
 
 async def test_what_a_citation_covers(site):
     text = """# Crossings in 2026
+
+By Jane Doe, March 2026
 
 Its arch spans 504 m. Daily it carries 160,000 vehicles. [7] The toll is $4. More follows.
 
@@ -250,7 +253,7 @@ async def test_our_own_reports_give_their_claims_and_no_others(extension, langua
     report = save_ours(f"ours.{extension}", site, language)
     result = await verify_report(f"ours.{extension}", LOCAL)
     assert verdicts(result) == OURS
-    assert [each.text for each in result.claims[:4]] == [each.text for each in report.claims[:4]]
+    assert [each.text for each in result.claims] == [each.text for each in report.claims]
     assert (result.status, result.errors, result.query) == ("completed", [], "Crossings")
     assert bool(site.requests) == (extension != "zip")
 
