@@ -69,7 +69,9 @@ class _Page:
     def _take(self, clue: Clue, selection: Selection, words: int) -> list[Line]:
         lines = quotation(clue, selection.worth, min(words, self._words_left))
         length = sum(line.words for line in lines)
-        is_needed = not self._quotes or clue in selection.answer or clue.is_readable
+        is_needed = (
+            clue.is_readable or clue in selection.answer or not selection.answer[0].is_readable
+        )
         fits = not self._quotes or length <= self._words_left
         best = max(lines, key=selection.worth)
         if not (is_needed and fits and self._admits(clue.source)) or self._repeats(best):

@@ -21,6 +21,7 @@ NAME_WEIGHT = 1.3
 SUBJECT_BONUS = 0.2  # for a source about something that the question names
 HEADING_BONUS = 0.3  # for a heading that says what the question says
 PHRASE_BONUS = 0.15  # for words that stand together as they do in the question
+SENTENCE_BONUS = 0.15  # for one sentence that holds the question without help from its title
 LINK_BONUS = 0.2  # for a passage tied by a name to one before it
 STEP_COST = 0.1  # for each passage after the first
 LONG_CHAIN_COST = 0.15  # for each after the second, when its members are ranked
@@ -159,9 +160,13 @@ class Pool:
         return Chain((*chain.clues, clue), covered, chain.score + gain)
 
     def _likeness(self, clue: Clue) -> float:
-        together = sum(map(clue.mentions, self._pairs)) / max(len(self._pairs), 1)
+        together = sum(pair in clue.body for pair in self._pairs) / max(len(self._pairs), 1)
         shared = sum(term in self.weights for term in clue.section) / max(len(clue.section), 1)
-        return PHRASE_BONUS * together + HEADING_BONUS * shared * self.weight_of(clue.section)
+        return (
+            PHRASE_BONUS * together
+            + SENTENCE_BONUS * self.weight_of(self.best_line(clue).terms) ** 4 * clue.is_readable
+            + HEADING_BONUS * shared**2 * self.weight_of(clue.section)
+        )
 
     def links(self, clue: Clue) -> dict[Clue, float]:
         """How closely names tie each passage to this one, from 0 to 1."""

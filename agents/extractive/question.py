@@ -5,6 +5,7 @@ import re
 
 from sources.text import STOP_WORDS, split_sentences, terms
 
+MOST_PARTS = 10
 MOST_KEYWORDS = 24
 LONGEST_QUERY = 300
 
@@ -85,7 +86,7 @@ def parts_of(query: str, earlier: str = "") -> list[str]:
     elif len(questions) < 2:
         questions = sentences
     parts = []
-    for question in questions:
+    for question in questions[:MOST_PARTS]:
         before = earlier or query.partition(question)[0]
         leans = _POINTS_BACK.search(question) or len(keywords(question)) < 2
         if before and leans and not names_in(question):
@@ -99,8 +100,8 @@ def parts_of(query: str, earlier: str = "") -> list[str]:
 
 def sides_of(question: str) -> list[str]:
     """A comparison as one question about each thing compared. Any other question has no sides."""
-    names = names_in(_unframed(question))
-    if not (_COMPARING.search(question) and 2 <= len(names) <= 4):
+    names = names_in(_unframed(question)) if _COMPARING.search(question) else []
+    if not 2 <= len(names) <= 4:
         return []
     others = ("|".join(re.escape(each) for each in names if each not in name) for name in names)
     return [" ".join(re.sub(other, " ", _unframed(question)).split()) for other in others if other]

@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
-from agents.extractive.chains import STRONG_LINK, WEAK_LINK, Pool
+from agents.extractive.chains import STRONG_LINK, Pool
 from agents.extractive.clues import Clue, Line
 from agents.extractive.question import asks_for_a_fact, sides_of
 from sources.ranking import rarity
@@ -12,9 +12,10 @@ ECHOED_PASSAGES = 3
 ECHO_WEIGHT = 0.5  # of the question's own
 PASSAGES_PER_SIDE = 2
 ANCHORS = 3
+FIRM_LINK = 0.55  # more than a name that both merely mention
 FAINT_LINK = 0.2
 RIVAL = 0.6  # of the best passage's score
-RIVAL_OF_DIRECT = 0.75
+RIVAL_OF_DIRECT = 0.8
 DIRECT = 0.9  # of the question, in a single passage
 SETTLED = 0.8  # of the question, in a single sentence
 
@@ -36,7 +37,7 @@ class Selection:
         first, *rest = self.pool.chains[0].clues
         answer = [first]
         for clue in rest:
-            if self._follows(clue, answer, WEAK_LINK):
+            if clue.is_readable and self._follows(clue, answer, FIRM_LINK):
                 answer.append(clue)
         return answer
 
