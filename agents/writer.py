@@ -62,6 +62,7 @@ class Writer:
         assert state.today
         self._models, self._settings, self._state, self._emit = models, settings, state, emit
         self._report = report.model_copy(deep=True)
+        self._errors: list[str] = []
         self._template = load_template(settings)
         self._parts = dict(enumerate(template_parts(self._template), 1))
         self._findings = in_turn(state)
@@ -83,7 +84,9 @@ class Writer:
         else:
             written = await (self._by_sections() if self._wants_sections() else self._at_once())
             report.blocks = self._assembled(written)
-        report.account.errors += sorted(set(self._models.warnings))
+        report.account.errors += sorted(
+            {*self._errors, *self._models.warnings, *self._checker.failures}
+        )
         return report
 
     def _wants_short_answer(self) -> bool:
@@ -216,7 +219,7 @@ class Writer:
                 Section, task, material, words, lambda reply: require_citations(reply.blocks)
             )
         except (ModelCallError, CapReachedError) as error:
-            self._report.account.errors.append(f"“{name}” could not be written. {error}")
+            self._errors.append(f"“{name}” could not be written. {error}")
             if isinstance(error, CapReachedError):
                 self._report.account.stop_reason = error.reason
             return None

@@ -38,6 +38,7 @@ def as_node(step: Callable[[AgentState, Run], Awaitable[AgentState]]) -> Node:
         run.emit(StageChanged(status=state.status))
         try:
             state = await step(state, run)
+            await run.budget.record_time()
             state.usage = state.report.account.usage if state.report else run.budget.usage
         except RunError as error:
             if scope.resumable:

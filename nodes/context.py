@@ -1,5 +1,6 @@
 """What a run works with, outside its state: models, sources, tools and secrets."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, field
@@ -99,7 +100,9 @@ class RunScope(AsyncExitStack):
         servers = read_mcp_servers(settings.mcp_config) if settings.mcp_config else {}
         variables = secrets_of(servers) | self._variables
         budget = await Budget.open(settings, journal, emit)
-        models = Models.open(settings, variables, journal, budget, emit, blueprint.models)
+        models = await asyncio.to_thread(
+            Models.open, settings, variables, journal, budget, emit, blueprint.models
+        )
         if models:
             await self.enter_async_context(aclosing(models))
         name = models.name if models else NO_MODEL

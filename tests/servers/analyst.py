@@ -59,6 +59,8 @@ class Analyst:
     def __call__(self, call):
         if self.override and (reply := self.override(call)) is not None:
             return reply
+        if not call.schema:
+            return "OK"
         return judge.answer(call) or getattr(self, f"answer_{call.schema}")(call)
 
     def answer_Clarification(self, call):
