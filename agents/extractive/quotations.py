@@ -35,7 +35,7 @@ def quotation(clue: Clue, worth: Callable[[Line], float], words: int) -> list[Li
             return 0
         if index < beside and _LEANS_BACK.match(later.text):
             return 3
-        near = earlier.paragraph == later.paragraph and (abs(index - best) == 1 or values[index])
+        near = earlier.paragraph == later.paragraph and (index == best + 1 or values[index])
         if near or length < TOO_SHORT or values[index] > values[best] / 2:
             return values[index] + (1 if index > beside else 0.9)
         return 0

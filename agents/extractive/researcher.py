@@ -35,7 +35,9 @@ class ExtractiveResearcher:
     async def plan(self, state: AgentState, max_tasks: int) -> ExecutionPlan:
         parts = state.identified_gaps or _parts(state)
         tasks = [
-            WorkerTask(task_id=f"t{number}", name=part, queries=self._first_queries(part))
+            WorkerTask(
+                task_id=f"t{number}", name=part, queries=self._first_queries(part, state.guidance)
+            )
             for number, part in enumerate(parts[:max_tasks], 1)
         ]
         summary = "Search for the question, then for the names in the best passages."
@@ -58,9 +60,9 @@ class ExtractiveResearcher:
         blocks = await asyncio.to_thread(lambda: compose(_selections(state), language, words))
         return report.model_copy(update={"kind": "brief", "blocks": blocks})
 
-    def _first_queries(self, part: str) -> list[str]:
+    def _first_queries(self, part: str, guidance: list[str]) -> list[str]:
         others = sides_of(part) or ([] if self._sparing else names_in(part)[:NAMES_SEARCHED])
-        return [*dict.fromkeys(map(as_query, [part, *others]))]
+        return [*dict.fromkeys(map(as_query, [part, *others, *guidance]))]
 
     def _review(self, worker: WorkerState) -> Review:
         task, known = worker.assignment.task, worker.result.evidence.passages

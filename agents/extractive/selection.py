@@ -10,12 +10,12 @@ from sources.ranking import rarity
 
 ECHOED_PASSAGES = 3
 ECHO_WEIGHT = 0.5  # of the question's own
-PASSAGES_PER_SIDE = 2
+PASSAGES_PER_SIDE = 3
 ANCHORS = 3
 FIRM_LINK = 0.55  # more than a name that both merely mention
 FAINT_LINK = 0.2
 RIVAL = 0.6  # of the best passage's score
-RIVAL_OF_DIRECT = 0.8
+CLOSE_RIVAL = 0.8
 DIRECT = 0.9  # of the question, in a single passage
 SETTLED = 0.8  # of the question, in a single sentence
 
@@ -47,7 +47,7 @@ class Selection:
         pool = self.pool
         if not self.answer:
             return []
-        least = pool.singles[0].score * (RIVAL_OF_DIRECT if self.is_direct else RIVAL)
+        least = pool.singles[0].score * (CLOSE_RIVAL if self.is_direct or self._sides else RIVAL)
         rivals = [each.clues[0] for each in pool.singles if each.score >= least]
         if self._sides:
             kept = [clue for clue in rivals if any(map(clue.mentions, pool.names))]
@@ -116,4 +116,5 @@ class Selection:
             for clue in side.clues
             if clue.is_readable and any(map(clue.mentions, side.names))
         }
-        return sorted(value, key=lambda clue: -value[clue])[:PASSAGES_PER_SIDE]
+        best = sorted(value, key=lambda clue: -value[clue])[:PASSAGES_PER_SIDE]
+        return [clue for clue in best if value[clue] >= CLOSE_RIVAL * value[best[0]]]
