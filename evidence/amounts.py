@@ -39,7 +39,7 @@ def is_missing(figure: Figure, given: Sequence[Figure]) -> bool:
     if figure.parts and not any(is_missing(part, given) for part in figure.parts):
         return False
     if figure.kind == "word":
-        counted = figure.after not in ("", "of", "or", "and", "to", "in") and figure.values != (1,)
+        counted = figure.after not in ("", "of", "or", "and", "to", "in") and 1 not in figure.values
         return counted and any(each.after == figure.after for each in given)
     return True
 

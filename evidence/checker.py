@@ -54,6 +54,7 @@ class Checker:
         cleaned, cells = clean(draft.text, known), [clean(cell, known) for cell in draft.cells]
         calculation = draft.calculation and clean(draft.calculation, known).text
         claim = Claim(cleaned.text, cited, calculation or None, [cell.text for cell in cells])
+        claim.context = draft.context
         self.removed += cleaned.invented_links + cleaned.markers + len(named) - len(cited)
         if any(each.invented_links for each in (cleaned, *cells)):
             claim.fail("it gave a link that was never retrieved")
@@ -114,4 +115,4 @@ def _in_shape_of(claim: Claim, repair: Draft) -> Draft | None:
             rest = rest[found.end() :]
         elif new:
             pieces.append(new)
-    return repair.model_copy(update={"text": "; ".join(pieces)})
+    return repair.model_copy(update={"text": "; ".join(pieces), "context": claim.context})

@@ -38,7 +38,7 @@ class Particulars:
 
     @property
     def first(self) -> str:
-        return [*self.quotations, *(each.text for each in (*self.dates, *self.figures))][0]
+        return (self.quotations or [each.text for each in self.dates or self.figures])[0]
 
 
 @dataclass(frozen=True)

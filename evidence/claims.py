@@ -21,6 +21,7 @@ class Claim:
     cells: list[str] = field(default_factory=list)
     verdict: Verdict | None = None
     reason: str = ""
+    context: str = ""
 
     def fail(self, reason: str) -> None:
         self.verdict, self.reason = "unsupported", " ".join(reason.split())[:_LONGEST_REASON]
@@ -66,8 +67,8 @@ class Batch:
                 label = labels[passage.id] = f"P{len(labels) + 1}"
                 passages[label] = passage
                 lines.append(quote_passage(label, passage, sources[passage.source_id]))
-        if exhibit.context:
-            lines.append(element("context", exhibit.context))
+        if context := exhibit.claim.context or exhibit.context:
+            lines.append(element("context", context))
         claim, number = exhibit.claim, len(self.claims) + 1
         cites = " ".join(labels[passage.id] for passage in claim.passages)
         attributes = {"id": str(number), "cites": cites, "calculation": claim.calculation or ""}

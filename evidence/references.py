@@ -53,7 +53,7 @@ def number_sources(
         cited = (sources[citation.source_id] for citation in sentence.citations)
         sentence.independent_sources = count_independent(cited)
     report.sources = [
-        Reference(**sources[source_id].model_dump() | {"number": number})
+        Reference.model_validate(sources[source_id].model_dump() | {"number": number})
         for source_id, number in sorted(numbers.items(), key=lambda item: item[1])
     ]
     return report

@@ -14,8 +14,8 @@ from sources.text import terms
 NO_CITATION = "it states a fact with no citation"
 
 _LEAVES_OPEN = re.compile(
-    r"\b(?:sources?|evidence|passages?|documents?|data|research)\b.{0,60}"
-    r"\b(?:not|no|nothing|silent|open|disagree|differ|conflict)\b"
+    r"\b(?:sources?|evidence|passages?|documents?|data|research) (?:\w+ )?"
+    r"(?:(?:do|does|did|is|are) not|no|nothing|silent|leaves?|disagree|differ|conflict)\b"
     r"|\b(?:no|none|neither)\b.{0,40}\b(?:sources?|evidence|passages?|documents?|data)\b"
     r"|\b(?:unclear|unknown|not (?:known|found|clear)|open question)\b|[?？]$",
     re.IGNORECASE,
@@ -45,7 +45,7 @@ async def give_verdicts(
     Claims that are `unrelated` are no context for each other.
     """
     pending = [each for each in (claims if only is None else only) if each.verdict is None]
-    await asyncio.to_thread(lambda: [_check_in_code(each, sources) for each in pending])
+    await asyncio.to_thread(_check_in_code, [each for each in pending if each.passages], sources)
     waiting = dict.fromkeys(
         each for each in pending if each.verdict in (None, "unchecked") and terms(each.text)
     )
@@ -63,17 +63,17 @@ async def give_verdicts(
         await asyncio.to_thread(_settle_uncited, uncited, judgements, told)
 
 
-def _check_in_code(claim: Claim, sources: Mapping[str, Source]) -> None:
-    if not claim.passages:
-        return
-    if not claim.calculation and any(is_verbatim(claim.text, each.text) for each in claim.passages):
-        claim.verdict = "quoted"
-    elif fault := find_fault(claim.text, Grounds.cited(claim.passages, sources), claim.calculation):
-        claim.fail(fault)
-    elif all(is_torn_from_negation(claim.text, each.text) for each in claim.passages):
-        claim.fail("the passage denies these words")
-    else:
-        claim.verdict = "unchecked"
+def _check_in_code(claims: Sequence[Claim], sources: Mapping[str, Source]) -> None:
+    for claim in claims:
+        text, passages = claim.text, claim.passages
+        if not claim.calculation and any(is_verbatim(text, each.text) for each in passages):
+            claim.verdict = "quoted"
+        elif fault := find_fault(text, Grounds.cited(passages, sources), claim.calculation):
+            claim.fail(fault)
+        elif all(is_torn_from_negation(text, each.text) for each in passages):
+            claim.fail("the passage denies these words")
+        else:
+            claim.verdict = "unchecked"
 
 
 def _context(claims: Sequence[Claim], place: int, shown: Collection[Claim]) -> str:
@@ -113,7 +113,9 @@ def _settle_uncited(
         elif ruling == "no_fact" or leaves_open:
             is_fact = False
         else:
-            is_fact = bool(grounds.lacks(found)) or _tells_something_new(claim.text, known)
+            restates = bool(amounts) and not _REASONING.match(claim.text)
+            is_new = grounds.lacks(found) or _tells_something_new(claim.text, known)
+            is_fact = restates or bool(is_new)
         if is_fact:
             claim.fail(NO_CITATION)
 

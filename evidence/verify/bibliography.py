@@ -72,7 +72,8 @@ class Bibliography:
             text = f"{opening[2]} {unlinked(piece.text[opening.end() :])}"
         bracketed = _BRACKETED.match(text)
         label = bracketed or (_NUMBERED.match(text) if place or is_note else None)
-        if label and not addresses and _MARKER.search(text, label.end()):
+        cites = label and (_MARKER.search(text, label.end()) or not text[label.end() :].strip())
+        if cites and not addresses:
             return False
         is_target = piece.kind == "bullet" and anchors and addresses
         is_listed = place and (addresses or not _MARKER.search(text))

@@ -25,6 +25,7 @@ def read_markdown(text: str) -> list[Piece]:
         def validateLink(self, url: str) -> bool:
             return True  # it would refuse file: links, and nothing here is ever shown or followed
 
+    text = re.sub(r"\r\n?", "\n", text).replace("\0", "")
     # Left as link definitions, "[1]: address" would turn "[1][2]" into one link.
     text = _DEFINITION.sub(r"\n\\[\1\\] ", _FRONT_MATTER.sub("", text))
     html = Parser("commonmark").enable("table").render(_NUMBERED_LINK.sub(r"\1", text))

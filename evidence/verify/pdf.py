@@ -17,6 +17,7 @@ from sources.documents.pdf import _PDFIUM, _open
 MOST_PAGES = 500
 _BULLET = re.compile(r"[•‣▪◦●–-] ")
 _ITEM = re.compile(r"(?:[•‣▪◦●–-]|\d{1,3}[.)]) ")
+_WRAPPED_MARKER = re.compile(r"\[(?:\d+\]|⚠)(?!.*://).*")
 _PAGE_NUMBER = re.compile(r"(?:page )?\d+(?: ?(?:/|of) ?\d+)?", re.IGNORECASE)
 _LINE_END_HYPHENS = "\x02\ufffe\xad"
 
@@ -145,7 +146,12 @@ def _without_margins(pages: Sequence[Sequence[_Line]]) -> list[_Line]:
     def look(line: _Line) -> tuple[str, int]:
         return re.sub(r"^\d+|\d+(?: ?/ ?\d+)?$", "", line.text), round(line.y)
 
-    edges = {line for page in pages for line in (*page[:1], *page[-2:])}
+    edges = {
+        line
+        for page in pages
+        for line, inner in ((page[0], page[1:2]), (page[-1], page[-2:-1]))
+        if all(abs(line.y - each.y) > line.size * 2 for each in inner) and "[" not in line.text
+    }
     repeats = Counter(map(look, edges))
     return [
         line
@@ -167,6 +173,9 @@ def _runs_on(above: _Line, line: _Line, leading: float, margin: float) -> bool:
         return False
     if _is_next_cell(above, line):
         return True
+    is_cited = _WRAPPED_MARKER.fullmatch(text) and re.search(r"[.!?。\]]$", before)
+    if is_cited and above.right > margin - line.size * 6:
+        return True
     room_left = margin - above.right > line.size * (len(text.partition(" ")[0]) * 0.6 + 4)
     if line.page != above.page or line.y > above.y:
         return not room_left and not re.search(r"[.!?。\]]$", before)
@@ -182,6 +191,7 @@ def _piece(lines: Sequence[_Line], body: float) -> Piece:
     )
     text = re.sub(f"[{_LINE_END_HYPHENS}]\n?", "-", text)
     text = re.sub(rf"(?<=\w-)\n|(?<=[{CJK}，。])\n(?=[{CJK}])", "", text)
+    text = re.sub(rf"(?<=[{CJK}]) (?=\w)|(?<=\w) (?=[{CJK}])", "", text) if "。" in text else text
     text = re.sub(r"(://[^\s\ue001]*)\n(?=[^\s\[]*[/=_.-][^\s]*\w/?(?:\n|$))", r"\1", text)
     if "\t" in text:
         return Piece("row", text)

@@ -164,10 +164,11 @@ async def test_only_facts_need_a_citation(judge_model):
         draft("The sources do not say what the toll is."),
         draft("This suggests that the crossing matters a great deal to commuters."),
         draft("The bridge was designed by John Bradfield."),
+        draft("It carries 160,000 vehicles."),
     ]
     sentences, _ = await check(drafts, judge_model=judge_model)
     first = "unchecked" if judge_model else "supported"
-    assert verdicts(sentences) == [first, None, None, None, "unsupported"]
+    assert verdicts(sentences) == [first, None, None, None, "unsupported", "unsupported"]
 
 
 async def test_a_lenient_judge_cannot_clear_a_claim_of_its_verdict():

@@ -60,12 +60,13 @@ STYLES = {
     "footnotes.md": "{q}[^a] {w}[^b]\n\n[^a]: Bridge, {a}.\n[^b]: <{b}>",
     "inline.md": "The [bridge]({a}#history) opened in 1932. {w_} ([Roads, 2020]({b})).",
     "trailing.md": "{q} [Roads]({a}) {w} [[2]]({b})",
+    "stranded.md": "{q}\n\n[1]\n\n{w}\r\r[2]\r\r[1]: {a}\r[2]: {b}",
     "bare.txt": "{q_} ({a}).\n\n{w}\n\nSource: {b}",
     "raised.md": "{q}¹ {w}²\n\nNotes\n\n1. {a}\n2. {b}",
     "notes.html": '<nav>In 7 parts</nav><p>{q}<sup><a href="#n1">1</a></sup>'
     ' {w}<a href="#n2">†</a><script>9</script></p>'
     '<ol><li id="n1"><a href="{a}">A</a><li id="n2"><p>{b}</ol>',
-    "raised.html": "<p>{q}<sup>1</sup> {w}<sup>1,2</sup></p><p>Notes</p><ol><li>{a}<li>{b}</ol>",
+    "raised.html": "{q}<sup>1</sup> {w}<sup>1,2</sup><p>Notes</p><ol><li>{a}<li>{b}</ol>",
 }
 
 
