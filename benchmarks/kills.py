@@ -9,10 +9,12 @@ request and all later ones, and the kill waits until the earlier replies are com
 
 import argparse
 import asyncio
+import itertools
+import multiprocessing
 import os
 import random
+import runpy
 import sqlite3
-import subprocess
 import sys
 import tempfile
 import threading
@@ -49,7 +51,7 @@ _COMMITTED = """
 
 @dataclass
 class Outcome:
-    killed: bool  # False if the run ended first
+    killed: bool  # False if the run ended first, and then the point does not count
     same_report: bool
     answered: int  # requests that had their whole reply before the kill
     repeated: list[float]  # for each of those that was made again, its age at the kill
@@ -59,6 +61,13 @@ def stage_of(request):
     if request.path.endswith("/chat/completions"):
         return _STAGE_OF_SCHEMA.get(Call(request, request.json).schema, "writing")
     return "searching" if request.path == "/search" else "fetching"
+
+
+class Paraphraser(Analyst):
+    """A verbatim sentence would need no judge."""
+
+    def facts(self, call):
+        return [fact | {"text": f"In short, {fact['text']}"} for fact in super().facts(call)]
 
 
 class Range:
@@ -128,28 +137,39 @@ class Range:
 
 @contextmanager
 def open_range():
-    analyst = Analyst(TWO_PHASES, TARIFF_PLAN, needs=NEEDS_TARIFF)
+    analyst = Paraphraser(TWO_PHASES, TARIFF_PLAN, needs=NEEDS_TARIFF)
     delays = dict.fromkeys(("model_delay", "search_delay", "page_delay"), LATENCY)
     with (
         services(analyst, raw_content=False, **delays) as servers,
         patch.dict(os.environ, without_services(os.environ) | servers.variables, clear=True),
     ):
+        os.environ["PYTHONPATH"] = str(MAIN.parent)
         yield Range(servers)
 
 
 @contextmanager
 def _command_line(home):
-    with subprocess.Popen(
-        [sys.executable, MAIN, QUESTION, "-o", "report.md"],
-        cwd=home,
-        env=os.environ | {"RESEARCH_HOME": home},
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+    """A process of its own, forked from one that has done the slow imports."""
+    forks = multiprocessing.get_context("forkserver")
+    forks.set_forkserver_preload(
+        ["runs.execution", "langchain_openai", "trafilatura", "runs.stored"]
+    )
+    process = forks.Process(target=_research, args=(home, dict(os.environ)))
+    process.start()
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.join()
+
+
+def _research(home, variables):
+    os.chdir(home)
+    os.environ.clear()
+    os.environ.update(variables, RESEARCH_HOME=home)
+    sys.argv = [str(MAIN), QUESTION]
+    sys.stdout = sys.stderr = Path("output.txt").open("w", encoding="utf-8")  # noqa: SIM115
+    runpy.run_path(str(MAIN), run_name="__main__")
 
 
 async def _status(home):
@@ -173,13 +193,17 @@ def main():
     args = parser.parse_args()
     outcomes = []
     with tempfile.TemporaryDirectory() as empty, chdir(empty), open_range() as range_:
-        for seed in range(args.points):
-            stage = STAGES[seed % len(STAGES)]
-            outcomes.append(range_.kill_and_resume(stage, seed, settled=args.settled))
-            print(seed, stage, outcomes[-1], file=sys.stderr)
+        for seed in itertools.count():
+            stage = STAGES[len(outcomes) % len(STAGES)]
+            outcome = range_.kill_and_resume(stage, seed, settled=args.settled)
+            print(seed, stage, outcome, file=sys.stderr)
+            if outcome.killed or not outcome.same_report:
+                outcomes.append(outcome)
+            if len(outcomes) == args.points:
+                break
     ages = [age for outcome in outcomes for age in outcome.repeated]
-    print(f"Killed before the end: {sum(each.killed for each in outcomes)} of {len(outcomes)}")
-    print(f"Same report after the resume: {sum(each.same_report for each in outcomes)}")
+    same = sum(each.same_report for each in outcomes)
+    print(f"Same report after the resume: {same} of {len(outcomes)}")
     print(f"Requests answered before the kill: {sum(each.answered for each in outcomes)}")
     print(f"Of those, made again: {len(ages)}")
     if ages:
