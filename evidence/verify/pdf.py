@@ -94,7 +94,7 @@ def _opens_cell(glyph: _Glyph, line: Sequence[_Glyph]) -> bool:
 
 
 def _glyphs(layer: Any, links: Sequence[tuple[Any, str]]) -> Iterator[_Glyph]:
-    from pypdfium2 import raw
+    from pypdfium2 import raw  # type: ignore[import-untyped]
 
     x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
     for index in range(layer.count_chars()):
