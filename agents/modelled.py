@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agents import evaluator, planner, reviewer
+from agents.fields import asking_for_fields, fill_fields
 from agents.toolbox import Toolbox
 from agents.writer import Writer
 from llm.client import Models
@@ -33,7 +34,11 @@ class ModelResearcher:
         return await reviewer.review(self.models, worker, self.toolbox.signatures(web=web))
 
     async def evaluate(self, state: AgentState) -> EvaluationResult:
-        return await evaluator.evaluate(self.models, state)
+        return await evaluator.evaluate(
+            self.models, asking_for_fields(state, self.library.settings)
+        )
 
     async def write(self, state: AgentState, report: Report) -> Report:
+        if self.library.settings.output_schema:
+            return await fill_fields(self.models, self.library.settings, state, report)
         return await Writer(self.models, self.library.settings, state, report, self.emit).write()

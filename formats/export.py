@@ -33,6 +33,10 @@ def check_destination(path: Path) -> None:
     """Refuse, before anything is spent, a file that could not be saved. Creates nothing."""
     if _known(path.suffix) == ".pdf":
         check_typst()
+    check_place(path)
+
+
+def check_place(path: Path) -> None:
     try:
         nearest = next(place for place in (path, *path.absolute().parents) if _exists(place))
     except (OSError, ValueError) as error:

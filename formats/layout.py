@@ -99,18 +99,18 @@ def _field_tables(report: Report, words: Wording) -> Iterator[Block]:
         if field.value is None:
             value = words.colon.join(filter(None, [words["not_found"], field.reason]))
         else:
-            value = _readable(field.value)
+            value = readable(field.value)
         backing = field.model_dump(exclude={"value"})
         rows.append(Sentence(text=value, cells=[name, value], **backing))
     if rows:
         yield Block(kind="table", columns=[words["field"], words["value"]], sentences=rows)
 
 
-def _readable(value: object) -> str:
+def readable(value: object) -> str:
     if isinstance(value, list):
-        return "; ".join(map(_readable, value))
+        return "; ".join(map(readable, value))
     if isinstance(value, dict):
-        return ", ".join(f"{name}: {_readable(item)}" for name, item in value.items())
+        return ", ".join(f"{name}: {readable(item)}" for name, item in value.items())
     return value if isinstance(value, str) else json.dumps(value)
 
 

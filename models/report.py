@@ -32,6 +32,7 @@ class Draft(BaseModel):
         None  # the arithmetic behind a computed figure, as "(150 - 120) / 120"
     )
     cells: list[str] = []  # of a table row, whose `text` then reads "column: cell; column: cell"
+    context: str = ""  # what a judge needs to understand it, where no sentence before it tells
 
 
 class Citation(BaseModel):
@@ -87,6 +88,7 @@ class FieldValue(BaseModel):
     verdict: Verdict | None = None
     citations: list[Citation] = []
     reason: str = ""
+    calculation: str | None = None
 
 
 class Account(BaseModel):

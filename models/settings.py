@@ -6,6 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
+from models.schema import usable_schema
 from models.usage import Role
 
 Depth = Literal["quick", "standard", "deep"]
@@ -90,7 +91,8 @@ class Settings(BaseModel):
     language: str | None = Field(default=None, max_length=40)
     template: str = "report"  # a built-in name, a Markdown file, or an outline itself
     words: int | None = Field(default=None, ge=20, le=20_000)
-    output_schema: dict[str, JsonValue] | None = None
+    # A JSON Schema, or a Pydantic model class, which is turned into one.
+    output_schema: Annotated[dict[str, JsonValue] | None, BeforeValidator(usable_schema)] = None
 
     @property
     def effort(self) -> Effort:

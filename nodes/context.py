@@ -18,7 +18,7 @@ from agents.toolbox import Toolbox
 from environment.variables import Variables, read_variables, resolve_settings
 from llm.budget import Budget
 from llm.client import Models
-from models.errors import CapReachedError, ModelCallError
+from models.errors import CapReachedError, ModelCallError, SettingsError
 from models.events import Emit, Notice, RunStarted
 from models.report import StopReason
 from models.settings import NO_MODEL, Settings
@@ -105,6 +105,10 @@ class RunScope(AsyncExitStack):
         )
         if models:
             await self.enter_async_context(aclosing(models))
+        elif settings.output_schema:
+            raise SettingsError(
+                "Typed fields need a model. Set a key or --model, or drop --schema."
+            )
         name = models.name if models else NO_MODEL
         emit(RunStarted(query=query, model=name))
         library = await self.enter_async_context(

@@ -1,6 +1,7 @@
 """Synthesis: the checked report, or an honest failure when there is nothing to write from."""
 
 from agents.extractive.researcher import ExtractiveResearcher
+from agents.fields import unfilled
 from evidence.references import number_sources
 from formats.labels import guess_language
 from formats.markdown import to_markdown
@@ -21,7 +22,7 @@ async def synthesis(state: AgentState, run: Run) -> AgentState:
         state.problems = run.library.files.skipped + state.problems
     if not state.evidence.findings:
         return _failed(state, _why_no_evidence(state))
-    blank = _blank_report(state, run.model_name)
+    blank = _blank_report(state, run.settings, run.model_name)
     report, error, cap = await run.decide("The writing", lambda agent: agent.write(state, blank))
     state.errors = [*report.account.errors, error] if error else report.account.errors
     state.stop_reason = cap or ("model_failed" if error else report.account.stop_reason)
@@ -56,10 +57,11 @@ async def write_brief(
         findings = (await researcher.review(worker)).findings
         state.evidence = Evidence.merged([state.evidence, Evidence.of(findings, passages, sources)])
     state.identified_gaps = [task.name for task in unfinished] or state.identified_gaps
-    return _published(state, await researcher.write(state, _blank_report(state, NO_MODEL)))
+    blank = _blank_report(state, settings, NO_MODEL)
+    return _published(state, await researcher.write(state, blank))
 
 
-def _blank_report(state: AgentState, model: str) -> Report:
+def _blank_report(state: AgentState, settings: Settings, model: str) -> Report:
     assert state.today
     account = Account(
         question=state.query,
@@ -74,7 +76,10 @@ def _blank_report(state: AgentState, model: str) -> Report:
     )
     language = state.plan.language if state.plan else None
     return Report(
-        title=state.query, language=language or guess_language(state.query), account=account
+        title=state.query,
+        language=language or guess_language(state.query),
+        fields=unfilled(settings),
+        account=account,
     )
 
 

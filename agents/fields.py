@@ -1,0 +1,171 @@
+"""The model fills typed fields in place of prose. A value stands only as it was checked."""
+
+import json
+from contextlib import suppress
+from typing import Annotated, Any
+
+from pydantic import (
+    BaseModel,
+    Field,
+    JsonValue,
+    ValidationError,
+    WithJsonSchema,
+    create_model,
+    model_validator,
+)
+
+from agents.material import Label, Labelled, heading_of, in_turn, passages_of
+from evidence.checker import Checker
+from evidence.verdicts import NO_CITATION
+from formats.inline import one_line
+from formats.layout import readable
+from llm.client import Models
+from models.prompt import Prompt
+from models.report import Draft, FieldValue, Report, Sentence
+from models.schema import Schema, validator_for
+from models.settings import Settings
+from models.state import AgentState
+from utils import load_prompt
+
+TOKENS_PER_FIELD = 200
+_LONGEST_REASON = 200
+_LONGEST_QUESTION = 600  # as shown to the judge beside each value
+_NOT_FOUND = "The sources read do not give it."
+_NO_VALUE = {"", "-", "–", "—", "n/a", "null", "unknown", "not found", "not stated"}
+
+
+class Proposal(BaseModel):
+    passages: list[Label] = []  # first, so that the model looks before it answers
+    value: JsonValue = None
+    calculation: str | None = None
+    missing: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_meant(cls, given: Any) -> dict[str, Any]:
+        """A weak model's one malformed field must not cost the others."""
+        if not isinstance(given, dict):
+            return {"value": given}
+        cited = given.get("passages") or []
+        texts = {key: str(given[key]) for key in ("calculation", "missing") if given.get(key)}
+        labels = cited if isinstance(cited, list) else [cited]
+        return {"value": given.get("value"), "passages": labels, **texts}
+
+
+def wanted_fields(settings: Settings) -> dict[str, Schema]:
+    schema: Schema = settings.output_schema or {}
+    return dict(schema.get("properties", {}))
+
+
+def unfilled(settings: Settings) -> dict[str, FieldValue]:
+    """What a brief says of the fields, when it has to stand in for the model."""
+    reason = "The model failed or a cap was reached before it could be filled in."
+    return {name: FieldValue(reason=reason) for name in wanted_fields(settings)}
+
+
+def asking_for_fields(state: AgentState, settings: Settings) -> AgentState:
+    """So that the evaluator takes a field that nothing fills for a gap."""
+    named = "; ".join(_meaning(*each) for each in wanted_fields(settings).items())
+    guidance = [f"The answer is these fields, and only these: {named}"] if named else []
+    return state.model_copy(update={"guidance": [*state.guidance, *guidance]})
+
+
+async def fill_fields(
+    models: Models, settings: Settings, state: AgentState, report: Report
+) -> Report:
+    assert state.today
+    wanted, passages = wanted_fields(settings), passages_of(in_turn(state), state.evidence)
+    labelled = Labelled(passages, state.evidence.sources)
+    # Not every server shows its model the reply's schema, so the request names the fields too.
+    listed = "\n".join(f"- {_meaning(*each)}" for each in wanted.items())
+    prompt = Prompt(
+        instructions=load_prompt("fields"),
+        material=labelled.quoted(),
+        request=f"{heading_of(state)}\nWrite in the language {report.language}. Fields:\n{listed}",
+    )
+    reply_tokens = 400 + TOKENS_PER_FIELD * len(wanted)
+    reply = await models.ask("writer", prompt, _reply_shape(wanted), reply_tokens=reply_tokens)
+
+    fields, drafts, question = {}, {}, state.query[:_LONGEST_QUESTION]
+    for (name, schema), (_, proposal) in zip(wanted.items(), reply, strict=True):
+        fields[name] = field = _proposed(proposal, schema)
+        if field.value is not None:
+            drafts[name] = Draft(
+                text=f"{name}: {readable(field.value)}",
+                cells=[readable(field.value)],
+                passage_ids=labelled.ids(proposal.passages),
+                calculation=proposal.calculation or None,
+                context=f"One field of the answer to “{question}”: {_meaning(name, schema)}",
+            )
+    checker = Checker(models, state.evidence, question=state.query, today=state.today)
+    for name, claim in zip(drafts, await checker.check([*drafts.values()], passages), strict=True):
+        fields[name] = _as_checked(fields[name].value, claim, wanted[name])
+    report = report.model_copy(update={"fields": fields}, deep=True)
+    report.account.errors += [*models.warnings, *checker.failures]
+    return report
+
+
+def _meaning(name: str, schema: Schema) -> str:
+    return f"{name} ({schema['description']})" if schema.get("description") else name
+
+
+def _reply_shape(wanted: dict[str, Schema]) -> type[BaseModel]:
+    """It asks for each field's type but takes any, so that one bad value costs no other."""
+    members: dict[str, Any] = {}
+    for place, (name, schema) in enumerate(wanted.items()):
+        shown = {key: each for key, each in schema.items() if key not in ("default", "description")}
+        value = Annotated[JsonValue, WithJsonSchema({"anyOf": [shown, {"type": "null"}]})]
+        proposal = create_model(f"Field{place}", __base__=Proposal, value=(value, None))
+        members[f"field{place}"] = (proposal, Field(default_factory=proposal, alias=name))
+    return create_model("Fields", **members)
+
+
+def _proposed(proposal: Proposal, schema: Schema) -> FieldValue:
+    """The value if it has the field's type, or else the reason that there is none."""
+    value = proposal.value
+    if value in (None, [], {}) or _stands_for_nothing(readable(value), schema):
+        return FieldValue(reason=one_line(proposal.missing or "")[:_LONGEST_REASON] or _NOT_FOUND)
+    fault = _fault(value, schema)
+    if fault and isinstance(value, str):
+        value = _read_back(value, schema)
+        fault = fault if value is None else ""
+    if fault:
+        return FieldValue(reason=f"The value given does not fit the schema: {fault}.")
+    return FieldValue(value=value)
+
+
+def _as_checked(value: JsonValue, claim: Sentence, schema: Schema) -> FieldValue:
+    """A verdict belongs to the claim's last wording, so a repaired value is read from that."""
+    if claim.verdict in (None, "unsupported") or not claim.citations:
+        return FieldValue(reason=f"The value given failed its check: {claim.reason or NO_CITATION}")
+    [checked] = claim.cells
+    if checked != readable(value):
+        value = _read_back(checked, schema)
+    if value is None:
+        return FieldValue(reason="The value given failed its check, and its repair gave none.")
+    return FieldValue(value=value, **claim.model_dump(include=set(FieldValue.model_fields)))
+
+
+def _read_back(text: str, schema: Schema) -> JsonValue:
+    """The value of the field's type that reads as `text`, or None."""
+    if _stands_for_nothing(text, schema):
+        return None
+    candidates: list[Any] = [text, text.split("; ")]
+    with suppress(ValueError, RecursionError):
+        candidates.insert(1, json.loads(text))
+    return next((each for each in candidates if not _fault(each, schema)), None)
+
+
+def _stands_for_nothing(text: str, schema: Schema) -> bool:
+    """As "unknown" does, unless the schema offers it as a choice."""
+    return text.strip(" .").casefold() in _NO_VALUE and text not in schema.get("enum", ())
+
+
+def _fault(value: JsonValue, schema: Schema) -> str:
+    try:
+        validator_for(schema).validate_json(json.dumps(value, allow_nan=False), strict=True)
+    except ValidationError as error:
+        return error.errors()[0]["msg"]
+    except ValueError:
+        return "Input should be a finite number"
+    return ""

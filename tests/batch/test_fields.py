@@ -1,0 +1,178 @@
+from datetime import date
+from enum import Enum
+from pathlib import Path
+
+import pytest
+from pydantic import BaseModel, Field, ValidationError
+
+from models import Settings
+from models.errors import SettingsError
+from tests.graph.running import NO_CREDIT, REFUSAL, answering
+from tests.graph.running import research as run_graph
+from tests.servers import judge
+from tests.servers.analyst import Analyst, elements, plan, task
+
+QUESTION = "How does Veldra generate its electricity?"
+COUNT = {"type": "integer", "description": "wind turbines on the island"}
+
+
+class Kind(Enum):
+    WIND = "wind"
+    TIDES = "tides"
+
+
+class Farm(BaseModel):
+    opened: int = Field(ge=1900)
+
+
+class Island(BaseModel):
+    turbines: int = Field(description="wind turbines on the island")
+    kind: Kind
+    farm: Farm | None = None
+    surveyed: date | None = None
+
+
+class Tree(BaseModel):
+    branches: list["Tree"]
+
+
+def filling(values, ruling=lambda case: "supported", repair=lambda case: None):
+    """A model that gives these values, each citing the passage on Veldra unless it is a tuple."""
+
+    def override(call):
+        if call.schema != "Fields":
+            return judge.answer(call, ruling, repair)
+        cited = [each["id"] for each, text in elements(call, "passage") if "42" in text]
+        return {
+            name: {"passages": cited} | (value[0] if isinstance(value, tuple) else {"value": value})
+            for name, value in values.items()
+        }
+
+    return Analyst(plan([task("Veldra wind")]), override=override)
+
+
+async def fields_of(properties, **settings):
+    result = await run_graph(QUESTION, output_schema={"properties": properties}, **settings)
+    return result.report.fields
+
+
+async def test_a_pydantic_model_gets_typed_values_with_passage_source_and_verdict(serve):
+    missing = ({"value": None, "missing": "No survey date is given."},)
+    values = {"turbines": 42, "kind": "wind", "farm": {"opened": 2019}, "surveyed": missing}
+    services = serve(filling(values))
+
+    result = await run_graph(QUESTION, output_schema=Island)
+
+    fields = result.report.fields
+    island = Island(**{name: field.value for name, field in fields.items()})
+    assert island == Island(turbines=42, kind=Kind.WIND, farm=Farm(opened=2019))
+    assert [field.verdict for field in fields.values()] == [*["supported"] * 3, None]
+    [citation] = fields["turbines"].citations
+    assert "42 wind turbines" in citation.quote
+    assert result.report.sources[citation.source - 1].url.endswith("/veldra")
+    assert fields["surveyed"].reason == "No survey date is given."
+    assert not result.report.blocks
+    assert "| turbines | 42 [1] |" in result.final_report
+    for call in services.calls("Plan", "EvaluationResult", "Fields", "Judgements"):
+        assert QUESTION in call.user
+        assert "wind turbines on the island" in call.user
+
+
+async def test_each_bad_value_is_left_empty_with_its_reason_and_costs_no_other(serve):
+    cases = {
+        "words": (COUNT, "a few", "valid integer"),
+        "truth": (COUNT, True, "valid integer"),
+        "endless": ({"type": "number"}, "NaN", "valid number"),
+        "too_many": (COUNT | {"maximum": 10}, 42, "less than or equal to 10"),
+        "no_choice": ({"enum": ["coal", "gas"]}, "wind", "'coal' or 'gas'"),
+        "no_date": ({"type": "string", "format": "date"}, "spring 2019", "valid date"),
+        "invented": (COUNT, 57, "“57” is not in the cited passages"),
+        "uncited": (COUNT, ({"value": 42, "passages": []},), "no citation"),
+        "miscited": (COUNT, ({"value": 42, "passages": "P99"},), "never read"),
+        "refuted": ({"type": "string"}, "Acme", "the passages say something else"),
+        "link": ({"type": "string"}, "https://veldra.example/farm", "never retrieved"),
+        "filler": ({"type": "string"}, "Unknown", "do not give it"),
+    }
+    values = {name: value for name, (_, value, _) in cases.items()}
+    good = {"as_text": "42", "dozens": ({"value": 3.5, "calculation": "42 / 12"},)}
+    serve(
+        filling(values | good, lambda case: "unsupported" if "Acme" in case.text else "supported")
+    )
+
+    others = {"as_text": COUNT, "dozens": {"type": "number"}, "left_out": COUNT}
+    fields = await fields_of({name: case[0] for name, case in cases.items()} | others)
+
+    for name, (_, _, reason) in cases.items():
+        assert (name, fields[name].value, fields[name].verdict) == (name, None, None)
+        assert reason in fields[name].reason
+    assert [fields[name].value for name in others] == [42, 3.5, None]
+    assert fields["dozens"].calculation == "42 / 12"
+
+
+@pytest.mark.parametrize(("cell", "value"), [("42", 42), ("42 turbines", None), ("–", None)])
+async def test_a_repair_never_leaves_the_old_value_standing(serve, cell, value):
+    serve(filling({"n": 57}, repair=lambda case: {"passages": [*case.passages], "cells": [cell]}))
+
+    field = (await fields_of({"n": COUNT}))["n"]
+
+    assert (field.value, field.verdict) == (value, value and "supported")
+    assert bool(field.reason) == (value is None)
+
+
+async def test_a_value_that_no_judge_saw_says_so(serve):
+    serve(filling({"n": 42}))
+    field = (await fields_of({"n": COUNT}, judge_model="none"))["n"]
+    assert (field.value, field.verdict) == (42, "unchecked")
+
+
+@pytest.mark.parametrize("failure", [REFUSAL, NO_CREDIT])
+def test_the_fallback_brief_leaves_the_fields_empty(serve, research, failure):
+    serve(Analyst(plan([task("Veldra wind")]), override=answering("Fields", failure)))
+    Path("fields.json").write_text('{"properties": {"n": {"type": "integer"}}}')
+
+    result = research(QUESTION, "--schema", "fields.json", "--json").json
+
+    assert "42 wind turbines" in result["report"]
+    assert result["fields"]["n"]["value"] is None
+    assert "The model failed" in result["fields"]["n"]["reason"]
+
+
+async def test_fields_need_a_model(serve):
+    services = serve()
+    with pytest.raises(SettingsError, match="need a model"):
+        await fields_of({"n": COUNT}, model="none")
+    assert not services.web.requests
+
+
+def test_references_are_resolved_once_and_for_all():
+    schema = {
+        "definitions": {"a/b": {"type": "integer"}},
+        "properties": {"n": {"allOf": [{"$ref": "#/definitions/a~1b"}], "description": "count"}},
+    }
+    settings = Settings(output_schema=schema)
+    assert settings.output_schema == {
+        "properties": {"n": {"type": "integer", "description": "count"}}
+    }
+    assert Settings.model_validate_json(settings.model_dump_json()) == settings
+
+
+@pytest.mark.parametrize(
+    ("schema", "cause"),
+    [
+        ({"owner": "string"}, 'under "properties"'),
+        ({"properties": {f"f{n}": {} for n in range(51)}}, "1 to 50 fields"),
+        ({"properties": {"a": "string"}}, "a schema is an object"),
+        ({"properties": ["a"]}, "no usable JSON Schema"),
+        ({"properties": {"a": {"type": "text"}}}, "'a' cannot be used: its type 'text'"),
+        ({"properties": {"a": {"type": "string", "pattern": "("}}}, "'a' cannot be used"),
+        ({"properties": {"a": {"type": "number", "minimum": "low"}}}, "'a' cannot be used"),
+        ({"properties": {"a": {"enum": []}}}, "'a' cannot be used"),
+        ({"properties": {"a": {"not": {}}}}, "not is not supported"),
+        ({"properties": {"a": {"$ref": "other.json#/a"}}}, "points to nothing"),
+        (Tree, "refers to itself"),
+        (int, "a schema is an object"),
+    ],
+)
+def test_an_unusable_schema_is_refused(schema, cause):
+    with pytest.raises(ValidationError, match=cause):
+        Settings(output_schema=schema)
