@@ -15,6 +15,7 @@ from frontends.cli.commands import (
     doctor,
     export,
     graph,
+    mcp,
     query,
     resume,
     runs,
@@ -50,6 +51,7 @@ COMMANDS = {
     "delete": Command(delete, "Remove a stored run and its sources."),
     "graph": Command(graph, "Draw the graph, or a run's plan."),
     "doctor": Command(doctor, "Try the configured models and search, and say what to fix."),
+    "mcp": Command(mcp, "Serve research to an assistant, over MCP on standard input and output."),
     "worker": Command(worker, "Take queued runs from Postgres and carry them out."),
 }
 

@@ -1,0 +1,68 @@
+"""What every MCP tool answers with. An assistant's model reads it, so it says what to do next."""
+
+from collections import Counter
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from models.report import Sentence, Verdict
+from models.result import RunResult
+
+Status = Literal["running", "completed", "interrupted", "failed"]
+
+_NEXT_STEPS: dict[Status, str] = {
+    "running": "Call check_research with this run_id until the status changes.",
+    "completed": "Keep the citations, and pass on the warning on any claim that has one.",
+    "interrupted": "Tell the user of any errors. Once they are fixed, call resume_research.",
+    "failed": "Tell the user what the errors say.",
+}
+
+
+class Quote(BaseModel):
+    url: str
+    page: int | None
+    text: str
+
+
+class Claim(BaseModel):
+    text: str
+    verdict: Verdict | None
+    reason: str
+    quotes: list[Quote]
+
+
+class Outcome(BaseModel):
+    run_id: str
+    status: Status
+    next_step: str
+    progress: str = ""
+    report: str = Field(default="", description="Markdown, with numbered citations.")
+    verdicts: dict[str, int] = Field(default={}, description="How many claims have each verdict.")
+    claims: list[Claim] = Field(default=[], description="Those that failed, or all if asked for.")
+    errors: list[str] = []
+    cost_usd: float | None = Field(default=None, description="Null if unknown.")
+
+
+def outcome_of(
+    run_id: str, status: Status, result: RunResult | None = None, *, all_claims: bool = False
+) -> Outcome:
+    outcome = Outcome(run_id=run_id, status=status, next_step=_NEXT_STEPS[status])
+    if result:
+        urls = {source.number: source.url for source in result.sources}
+        outcome.report, outcome.errors = result.report, result.errors
+        outcome.cost_usd = result.usage.cost_usd
+        outcome.verdicts = dict(Counter(str(claim.verdict) for claim in result.claims))
+        outcome.claims = [
+            _claim(claim, urls)
+            for claim in result.claims
+            if all_claims or claim.verdict in ("unsupported", "unverifiable")
+        ]
+    return outcome
+
+
+def _claim(claim: Sentence, urls: dict[int, str]) -> Claim:
+    quotes = [
+        Quote(url=urls.get(citation.source, ""), page=citation.page, text=citation.quote)
+        for citation in claim.citations
+    ]
+    return Claim(text=claim.text, verdict=claim.verdict, reason=claim.reason, quotes=quotes)
