@@ -81,18 +81,16 @@ class Toolbox:
 def condense(reading: Reading, focus: str, limit: int, *, links: bool) -> Reading:
     """The reading cut down to its best `limit` passages, before any model sees it."""
     documents = reading.documents
-    best = rank(
-        focus,
-        [passage for document in documents for passage in document.passages],
-        titles={document.source.id: document.source.title for document in documents},
-        limit=limit,
-        per_source=max(limit // 2, limit // max(len(documents), 1)),
-    )
+    best = [passage for document in documents for passage in document.passages]
+    if len(best) > limit:  # an index has already chosen, and knows better which words are rare
+        titles = {document.source.id: document.source.title for document in documents}
+        share = max(limit // 2, limit // len(documents))
+        best = rank(focus, best, titles=titles, limit=limit, per_source=share)
     matched = {passage.source_id for passage in best}
     kept, leads = [], list(reading.leads)
     for document in documents:
         passages = [passage for passage in best if passage.source_id == document.source.id]
-        # A tool's bare answer, or a page in another language, shares no word with the task.
+        # A tool's answer, or a page in another language, may share no word with the task.
         if len(best) < limit and document.source.id not in matched:
             passages = document.passages[:OPENING_PASSAGES]
         kept.append(document.model_copy(update={"passages": passages, "links": []}))

@@ -170,10 +170,15 @@ class Writer:
         share = len(findings) / sum(len(each.findings) for each in outline.sections)
         names = [each.topic or self._part(each.part).heading for each in outline.sections]
         name = names.pop(outline.sections.index(section))
+        # A passage may serve several sections, and its points should still be made once.
+        shown = {passage.id for passage in passages}
+        assigned = (self._findings[n - 1] for each in outline.sections for n in each.findings)
+        taken = [f for f in assigned if f not in findings and shown.intersection(f.passage_ids)]
+        others = [*names, *(element("finding", finding.statement) for finding in taken)]
         blocks = await self._draft(
             name,
             f"Write only the section “{name}”. {self._part(section.part).guidance}\n"
-            f"Other sections cover: {'; '.join(names) or 'nothing else'}.",
+            f"Leave to other sections: {'; '.join(others) or 'nothing'}.",
             self._labelled.quoted(passages),
             share * (1 - SUMMARY_SHARE),
         )

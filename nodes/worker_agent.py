@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+from dataclasses import replace
 from typing import Literal
 
 from langgraph.graph import END, START, StateGraph
@@ -118,14 +119,14 @@ async def _use_tool(action: Action, state: WorkerState, run: Run) -> Reading:
         return Reading(problems=[Problem(kind="unread", subject=url[:200], reason=reason)])
     run.emit(ActionStarted(task_id=task.task_id, tool=action.tool, subject=url or query))
     online = task.needs_web_search or url in state.assignment.urls
-    desk = Desk(run.library if online else run.library.offline(), run.emit)
+    limit = run.researcher.passages_per_action
+    library = replace(run.library if online else run.library.offline(), passages_per_search=limit)
     try:
         async with asyncio.timeout(run.budget.research_seconds_left()):
-            reading = await run.toolbox.use(action, desk)
+            reading = await run.toolbox.use(action, Desk(library, run.emit))
     except TimeoutError:
         raise CapReachedError("max_time") from None
     focus = f"{query} {task.name}" if query else f"{task.name} {task.description}"
-    limit = run.researcher.passages_per_action
     return await asyncio.to_thread(condense, reading, focus, limit, links=effort.follows_links)
 
 

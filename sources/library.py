@@ -20,7 +20,6 @@ from sources.web.provider import SearchProvider
 from sources.web.shared import SharedWeb
 from store.journal import Journal
 
-PASSAGES_PER_COLLECTION = 24
 MEMORY = "memory"
 
 
@@ -42,6 +41,7 @@ class Library:
     uses_web: bool  # whether searches go there too, or only the pages that the user named
     files: FileIndex | None
     memory: Collection | None
+    passages_per_search: int = 12  # from each collection
 
     @property
     def kinds(self) -> list[SourceKind]:
@@ -108,7 +108,7 @@ class Library:
 
     async def _search_at_hand(self, request: SearchRequest) -> list[Document]:
         searches = (
-            each.search(request.query, PASSAGES_PER_COLLECTION)
+            each.search(request.query, self.passages_per_search)
             for each in self.at_hand
             if request.kind in ("any", "files") or each is self.memory
         )
