@@ -96,7 +96,13 @@ def condense(reading: Reading, focus: str, limit: int, *, links: bool) -> Readin
         kept.append(document.model_copy(update={"passages": passages, "links": []}))
         if links:
             leads += _best_links(document.links, focus)
-    return reading.model_copy(update={"documents": kept, "leads": leads})
+    bad_pages = [
+        Problem(kind="unread", subject=document.source.url, reason=reason)
+        for document in documents
+        for reason in document.unread
+    ]
+    problems = reading.problems + bad_pages
+    return Reading(documents=kept, found=reading.found, problems=problems, leads=leads)
 
 
 def _best_links(links: list[str], focus: str) -> list[str]:

@@ -84,6 +84,10 @@ class Writer:
         else:
             written = await (self._by_sections() if self._wants_sections() else self._at_once())
             report.blocks = self._assembled(written)
+        if removed := self._checker.removed:
+            self._errors.append(
+                f"Links or references that the writer made up, and that were removed: {removed}."
+            )
         report.account.errors += sorted(
             {*self._errors, *self._models.warnings, *self._checker.failures}
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 from environment.variables import Variables
 from llm.budget import Budget
 from models.errors import SettingsError, UnreadableError
-from models.events import Emit
+from models.events import Emit, ProblemMet
 from models.evidence import Document, Problem, Reading
 from models.search import SearchRequest, SourceKind
 from models.settings import Settings
@@ -21,6 +21,7 @@ from sources.web.shared import SharedWeb
 from store.journal import Journal
 
 MEMORY = "memory"
+SKIPS_ANNOUNCED = 20  # the result lists them all
 
 
 @dataclass
@@ -142,4 +143,6 @@ async def open_library(
                 emit=emit,
             )
             await stack.enter_async_context(aclosing(files))
+            for problem in files.skipped[:SKIPS_ANNOUNCED]:
+                emit(ProblemMet(problem=problem))
         yield Library(settings, resources.journal, web, uses_web, files, resources.memory)

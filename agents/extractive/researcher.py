@@ -110,7 +110,11 @@ def _selections(state: AgentState) -> list[Selection]:
     vouched = {passage_id for finding in unscored for passage_id in finding.passage_ids}
     for clue in clues:
         clue.is_vouched = clue.passage.id in vouched
-    return [Selection(part, clues) for part in _parts(state)]
+    selections = [Selection(part, clues) for part in _parts(state)]
+    if any(each.answer for each in selections):
+        return selections
+    # A model's tasks may have found what the question's own words don't reach.
+    return [Selection(task.name, clues) for task in state.tasks] or selections
 
 
 def _coverage(state: AgentState) -> dict[str, float]:

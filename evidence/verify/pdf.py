@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from evidence.figures import CJK
 from evidence.verify.pieces import RAISED, Piece, linked, literal, raised, unlinked
 from models.errors import UnreadableError
-from sources.documents.pdf import _PDFIUM, _open
+from sources.documents.pdf import PDFIUM_LOCK, open_pdf
 
 MOST_PAGES = 500
 _BULLET = re.compile(r"[•‣▪◦●–-] ")
@@ -41,7 +41,7 @@ class _Line(NamedTuple):
 
 
 def read_pdf(data: bytes) -> list[Piece]:
-    with _PDFIUM, closing(_open(data)) as pdf:
+    with PDFIUM_LOCK, closing(open_pdf(data)) as pdf:
         if len(pdf) > MOST_PAGES:
             raise UnreadableError(f"too large: over the limit of {MOST_PAGES} pages; split it")
         pages = [list(_lines(pdf, number)) for number in range(len(pdf))]

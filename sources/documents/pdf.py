@@ -14,14 +14,14 @@ from sources.documents.office import stated
 
 # pdfium must never run in two threads at once, even on different files. So every object of its
 # is closed under this lock, and none is left to the garbage collector.
-_PDFIUM = threading.RLock()
+PDFIUM_LOCK = threading.RLock()
 _SCANNED = "scanned, with no text layer; run OCR on it first"
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe]")
 
 
 def read_pdf(data: bytes) -> Content:
     """A PDF's own dates tell when the file was made, not the work, so none is taken."""
-    with _PDFIUM, closing(_open(data)) as pdf:
+    with PDFIUM_LOCK, closing(open_pdf(data)) as pdf:
         if len(pdf) > MAX_PAGES:
             raise UnreadableError(f"too large: over the limit of {MAX_PAGES:,} pages; split it")
         title, author = _property(pdf, "Title"), _property(pdf, "Author")
@@ -29,7 +29,7 @@ def read_pdf(data: bytes) -> Content:
     return Content(_blocks(data, unread), title, author, unread=unread)
 
 
-def _open(data: bytes) -> Any:
+def open_pdf(data: bytes) -> Any:
     from pypdfium2 import PdfDocument, PdfiumError, raw  # type: ignore[import-untyped]
 
     try:
@@ -50,8 +50,8 @@ def _property(pdf: Any, name: str) -> str:
 def _blocks(data: bytes, unread: list[str]) -> Iterator[Block]:
     failed: dict[str, list[int]] = {}
     has_text = False
-    with _PDFIUM:
-        pdf = _open(data)
+    with PDFIUM_LOCK:
+        pdf = open_pdf(data)
         count = len(pdf)
     try:
         bookmarks = _bookmarks(pdf)
@@ -65,7 +65,7 @@ def _blocks(data: bytes, unread: list[str]) -> Iterator[Block]:
             has_text = has_text or bool(text)
             yield from page_blocks(text, bookmarks.get(number, []))
     finally:
-        with _PDFIUM:
+        with PDFIUM_LOCK:
             pdf.close()
     if failed and not has_text:
         raise UnreadableError(next(iter(failed)))
@@ -75,7 +75,7 @@ def _blocks(data: bytes, unread: list[str]) -> Iterator[Block]:
 def _bookmarks(pdf: Any) -> dict[int, list[Heading]]:
     """The headings that the outline puts on each page."""
     found: dict[int, list[Heading]] = {}
-    with _PDFIUM, suppress(UnicodeError):
+    with PDFIUM_LOCK, suppress(UnicodeError):
         for mark in pdf.get_toc():
             if (target := mark.get_dest()) and (index := target.get_index()) is not None:
                 found.setdefault(index + 1, []).append(Heading(mark.get_title(), mark.level + 1))
@@ -86,7 +86,7 @@ def _page_text(pdf: Any, number: int) -> str:
     from pypdfium2 import PdfiumError, raw
 
     try:
-        with _PDFIUM, closing(pdf[number - 1]) as page, closing(page.get_textpage()) as layer:
+        with PDFIUM_LOCK, closing(pdf[number - 1]) as page, closing(page.get_textpage()) as layer:
             text: str = layer.get_text_range().strip()
             drawn = raw.FPDFPage_CountObjects(page) > 0
     except PdfiumError as error:
