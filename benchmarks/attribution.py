@@ -142,8 +142,11 @@ async def without_a_model(pairs, seeds, show):
             print(f"  {kind}: {share(sum(each), len(each))}")
 
 
-async def with_a_judge(pairs, model, size, seed):
+async def with_a_judge(pairs, model, size, seed, rest):
     sample = random.Random(seed).sample(pairs, min(size, len(pairs)))
+    if rest:
+        sample = [pair for pair in pairs if pair not in sample]
+        random.Random(seed).shuffle(sample)  # so that no order hints at a label
     variables, journal = read_variables(), Journal()
     settings = resolve_settings(Settings(model=model), variables)
     budget = await Budget.open(settings, journal, lambda _: None)
@@ -152,7 +155,7 @@ async def with_a_judge(pairs, model, size, seed):
         claims = await check(sample, [pair.claim for pair in sample], models)
     finally:
         await models.aclose()
-    print(f"{model}, {len(sample)} pairs drawn with seed {seed}; partial counts as not supported")
+    print(f"{model}, {len(sample)} pairs, seed {seed}; partial counts as not supported")
     print("verdicts:", dict(Counter(claim.verdict for claim in claims)))
     for origin in [None, *sorted({pair.origin for pair in sample})]:
         right = defaultdict(list)
@@ -172,6 +175,7 @@ def main():
     parser.add_argument("path", type=Path)
     parser.add_argument("--model", help="judge with this model")
     parser.add_argument("--sample", type=int, default=120, help="pairs to judge (default: 120)")
+    parser.add_argument("--rest", action="store_true", help="judge the pairs outside the sample")
     parser.add_argument("--seed", type=int, default=1, help="of the sample, or the first of edits")
     parser.add_argument("--seeds", type=int, default=10, help="rounds of edits (default: 10)")
     parser.add_argument("--show", action="store_true", help="print what the code checks get wrong")
@@ -179,7 +183,7 @@ def main():
     with (args.path / "pairs.jsonl").open(encoding="utf-8") as lines:
         pairs = [Pair(json.loads(line)) for line in lines]
     if args.model:
-        asyncio.run(with_a_judge(pairs, args.model, args.sample, args.seed))
+        asyncio.run(with_a_judge(pairs, args.model, args.sample, args.seed, args.rest))
     else:
         asyncio.run(without_a_model(pairs, range(args.seed, args.seed + args.seeds), args.show))
 

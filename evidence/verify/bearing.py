@@ -15,6 +15,7 @@ from sources.text import terms
 _BEST = 3
 _SEARCHED = 60  # passages of each source in which a missing figure or quotation is looked for
 _MOST_ADDED = 4
+_MOST_FOR_WORDS = 3
 
 
 class Shelf:
@@ -49,7 +50,7 @@ def claim_with_passages(text: str, shelves: Sequence[Shelf]) -> Claim:
 
 
 def _bearing(claim: str, shelves: Sequence[Shelf]) -> list[Passage]:
-    """Each source's best matches, and then those that hold a figure or quotation still missing."""
+    """Each source's best matches, then those that hold a word, figure or quotation still missing."""
     rankings = [(shelf, shelf.ranked(claim)) for shelf in shelves]
     verbatim = [
         found
@@ -60,9 +61,10 @@ def _bearing(claim: str, shelves: Sequence[Shelf]) -> list[Passage]:
         return verbatim
     each_gives = max(1, _BEST + 1 - len(shelves))
     chosen = [passage for _, ranking in rankings for passage in ranking[:each_gives]]
-    held = Grounds.joined(
-        s.grounds(each) for s, ranking in rankings for each in ranking[:each_gives]
-    )
+    others = [passage for _, ranking in rankings for passage in ranking[each_gives:]]
+    chosen += _with_missing_words(claim, chosen, others)
+    sources = {shelf.document.source.id: shelf.document.source for shelf in shelves}
+    held = Grounds.cited(chosen, sources)
     missing, most = held.lacks(Particulars.of(claim)), len(chosen) + _MOST_ADDED
     for shelf, ranking in rankings:
         for passage in ranking[each_gives:]:
@@ -72,3 +74,17 @@ def _bearing(claim: str, shelves: Sequence[Shelf]) -> list[Passage]:
             if (left := with_it.lacks(missing)) != missing:
                 chosen, held, missing = [*chosen, passage], with_it, left
     return chosen
+
+
+def _with_missing_words(claim: str, chosen: list[Passage], others: list[Passage]) -> list[Passage]:
+    """A claim often joins facts from far apart, and the lesser one matches few of its words."""
+    missing = set(terms(claim)).difference(*(terms(passage.text) for passage in chosen))
+    offers = [(passage, missing.intersection(terms(passage.text))) for passage in others if missing]
+    added: list[Passage] = []
+    while offers and len(added) < _MOST_FOR_WORDS:
+        passage, words = max(offers, key=lambda offer: len(offer[1] & missing))
+        if not words & missing:
+            break
+        added.append(passage)
+        missing -= words
+    return added
