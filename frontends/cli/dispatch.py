@@ -19,6 +19,7 @@ from frontends.cli.commands import (
     query,
     resume,
     runs,
+    serve,
     verify,
     worker,
 )
@@ -51,6 +52,7 @@ COMMANDS = {
     "delete": Command(delete, "Remove a stored run and its sources."),
     "graph": Command(graph, "Draw the graph, or a run's plan."),
     "doctor": Command(doctor, "Try the configured models and search, and say what to fix."),
+    "serve": Command(serve, "Serve a web page to research in, and its HTTP API."),
     "mcp": Command(mcp, "Serve research to an assistant, over MCP on standard input and output."),
     "worker": Command(worker, "Take queued runs from Postgres and carry them out."),
 }

@@ -1,0 +1,1 @@
+"""`research serve`: a web page and the HTTP API that it uses."""

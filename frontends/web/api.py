@@ -1,0 +1,167 @@
+"""The public HTTP API."""
+
+import asyncio
+from collections.abc import AsyncIterable
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, Depends, Form, Header, HTTPException, Query, Request, Response
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+
+from formats.export import default_report_path, render
+from frontends.web.desk import Desk
+from frontends.web.shapes import FollowUp, NewRun, Offer, Refusal, Run, UsableReply, Verification
+from models.errors import SettingsError
+from models.evidence import Document
+from models.run import RunRecord, RunSummary
+
+_MEDIA_TYPES = {
+    "md": "text/markdown",
+    "html": "text/html",
+    "pdf": "application/pdf",
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "json": "application/json",
+    "bib": "text/x-bibtex",
+    "zip": "application/zip",
+}
+
+router = APIRouter(prefix="/api", responses={"4XX": {"model": Refusal}})
+
+
+async def _desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    return desk
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]
+
+
+async def _stored(run_id: str, desk: TheDesk) -> RunRecord:
+    try:
+        return await desk.runs.get(run_id)
+    except SettingsError:
+        raise HTTPException(404, "There is no such run. It may have been deleted.") from None
+
+
+Stored = Annotated[RunRecord, Depends(_stored)]
+
+
+async def _must_be_a_form(request: Request) -> None:
+    if "json" in request.headers.get("content-type", ""):
+        raise HTTPException(415, "Send a new run as a form, since it may hold files.")
+
+
+@router.get("/server")
+async def describe_server(desk: TheDesk) -> Offer:
+    return desk.offer
+
+
+@router.get("/runs")
+async def list_runs(
+    desk: TheDesk,
+    search: Annotated[str, Query(max_length=500)] = "",
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 50,
+) -> list[RunSummary]:
+    """The runs whose question or id holds every word of `search`, newest first."""
+    return (await desk.runs.list(search))[offset : offset + limit]
+
+
+@router.post("/runs", status_code=201, dependencies=[Depends(_must_be_a_form)])
+async def start_run(
+    asked: Annotated[NewRun, Form(media_type="multipart/form-data")], desk: TheDesk
+) -> Run:
+    settings = desk.policy.for_run(asked)
+    async with desk.place():
+        # The number keeps files of one name apart. Like any folder in a name, it is dropped.
+        uploads = {f"{n}/{file.filename}": await file.read() for n, file in enumerate(asked.files)}
+        run_id = await desk.runs.create(asked.query, settings, uploads=uploads)
+        await desk.start(run_id)
+    return await desk.show(run_id)
+
+
+@router.get("/runs/{run_id}")
+async def get_run(run: Stored, desk: TheDesk) -> Run:
+    return await desk.show(run.run_id)
+
+
+@router.delete("/runs/{run_id}", status_code=204)
+async def delete_run(run: Stored, desk: TheDesk) -> None:
+    """Stops the run, and removes it with its sources and uploads."""
+    await desk.runs.stop(run.run_id)
+    await desk.runs.delete(run.run_id)
+
+
+@router.get("/runs/{run_id}/events", response_class=EventSourceResponse)
+async def follow_run(
+    run: Stored, desk: TheDesk, last_event_id: Annotated[int, Header(ge=0, lt=2**31)] = 0
+) -> AsyncIterable[ServerSentEvent]:
+    """The events after `Last-Event-ID`. One named `end` follows once the run is not active."""
+    async for number, event in desk.runs.follow(run.run_id, last_event_id):
+        yield ServerSentEvent(id=str(number), data=desk.screen.data(event))
+    yield ServerSentEvent(event="end", data={})
+
+
+@router.post("/runs/{run_id}/stop")
+async def stop_run(run: Stored, desk: TheDesk) -> Run:
+    """Answers once nothing more is being spent."""
+    await desk.runs.stop(run.run_id)
+    return await desk.show(run.run_id)
+
+
+@router.post("/runs/{run_id}/resume")
+async def resume_run(run: Stored, desk: TheDesk, reply: UsableReply | None = None) -> Run:
+    """Goes on with a stopped run. A waiting one needs the reply to its `pause`; `{}` accepts."""
+    if run.status in ("completed", "failed"):
+        raise HTTPException(409, "This run is over.")
+    if (run.status == "waiting") != (reply is not None):
+        raise HTTPException(409, f"This run is {'not ' if reply else ''}waiting for a reply.")
+    desk.policy.check_resumable(run.settings)
+    async with desk.place(run.run_id):
+        await desk.start(run.run_id, reply)
+    return await desk.show(run.run_id)
+
+
+@router.post("/runs/{run_id}/follow-ups", status_code=201)
+async def follow_up(asked: FollowUp, run: Stored, desk: TheDesk) -> Run:
+    """A new run that starts from this one's evidence, sources and uploads."""
+    if run.result and run.result.document and run.result.document.kind == "verification":
+        raise HTTPException(409, "A verification cannot be followed up. Start a new run.")
+    settings = desk.policy.for_follow_up(run.settings)
+    async with desk.place():
+        run_id = await desk.runs.follow_up(run.run_id, asked.query, settings)
+        await desk.start(run_id)
+    return await desk.show(run_id)
+
+
+@router.get("/runs/{run_id}/report.{extension}", response_class=Response)
+async def download_report(extension: str, run: Stored, desk: TheDesk) -> Response:
+    """The report in one of the server's `formats`."""
+    if extension not in _MEDIA_TYPES:
+        raise HTTPException(404, f"The formats are {', '.join(desk.offer.formats)}.")
+    if (result := await desk.result(run)) is None:
+        raise HTTPException(409, "This run has no report yet.")
+    cited = [source.id for source in result.sources] if extension == "zip" else []
+    documents = await desk.runs.store.documents(run.run_id, cited)
+    content = await asyncio.to_thread(render, result, extension, documents)
+    name = default_report_path(run.query, Path()).with_suffix(f".{extension}").name
+    disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
+    return Response(content, headers=disposition, media_type=_MEDIA_TYPES[extension])
+
+
+@router.get("/runs/{run_id}/sources/{source_id}")
+async def get_source(source_id: str, run: Stored, desk: TheDesk) -> Document:
+    """A source's whole text, as the run read it."""
+    wanted = [source_id] if source_id.isalnum() else []
+    document = (await desk.runs.store.documents(run.run_id, wanted)).get(source_id)
+    if document is None:
+        raise HTTPException(404, "The text of this source is not stored.")
+    return document.model_copy(update={"source": desk.screen.data(document.source), "links": []})
+
+
+@router.post("/verifications", status_code=201)
+async def verify(asked: Verification, desk: TheDesk) -> Run:
+    """Checks a report against the web pages it cites, and answers with the finished run."""
+    async with desk.place():
+        return await desk.show(await desk.verify(asked.text))

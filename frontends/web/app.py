@@ -1,0 +1,60 @@
+"""The routes behind their guard, with every error as one readable `detail`."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.types import ASGIApp
+
+from frontends.web import api, page
+from frontends.web.desk import Desk
+from frontends.web.guard import Guard
+from frontends.web.shapes import MOST_FILES
+from models.errors import ResearchError, RunError, SettingsError
+from store.errors import RunBusyError
+
+_STATUSES = {SettingsError: 422, RunBusyError: 409, RunError: 503, ResearchError: 409}
+_MOST_FAULTS = 5
+
+
+def create_app(desk: Desk, token: str | None) -> ASGIApp:
+    app = FastAPI(
+        title="research-graph",
+        version="1",
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # both pages load their scripts from a CDN
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        form_limits={"max_files": MOST_FILES},
+        exception_handlers={
+            RequestValidationError: _invalid,
+            ResearchError: _refused,
+            Exception: _unforeseen,
+        },
+    )
+    app.state.desk = desk
+    app.include_router(api.router)
+    app.include_router(page.router)
+    return Guard(app, token)
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+    """Unlike FastAPI's own answer, this does not send the input back."""
+    faults = []
+    for fault in error.errors()[:_MOST_FAULTS]:
+        field = ".".join(map(str, fault["loc"][1:]))[:80]
+        cause = fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{field}: {cause}" if field else cause)
+    return _answer(422, "; ".join(faults))
+
+
+async def _refused(request: Request, error: ResearchError) -> JSONResponse:
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    return _answer(status, request.app.state.desk.screen.message(str(error)))
+
+
+async def _unforeseen(_: Request, error: Exception) -> JSONResponse:
+    return _answer(500, f"Unexpected {type(error).__name__}. Serve with --verbose for the details.")
+
+
+def _answer(status: int, detail: str) -> JSONResponse:
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)

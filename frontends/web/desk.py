@@ -1,0 +1,69 @@
+"""One server's runs: it admits only so many at once, and shows them screened."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import HTTPException
+
+from evidence.verify.run import verify_text
+from frontends.web.policy import Policy
+from frontends.web.screen import Screen
+from frontends.web.shapes import Offer, Run
+from models.plan import Reply
+from models.result import RunResult
+from models.run import RunRecord
+from runs.dispatch import Dispatcher
+from store.claim import Claim, locked
+from store.runs import NewRun
+
+
+class Desk:
+    def __init__(self, runs: Dispatcher, policy: Policy, screen: Screen, offer: Offer) -> None:
+        self.runs, self.policy, self.screen, self.offer = runs, policy, screen, offer
+        self._started: set[str] = set()
+        self._places_held = 0
+        self._counting = asyncio.Lock()
+
+    @asynccontextmanager
+    async def place(self, run_id: str = "") -> AsyncIterator[None]:
+        """Held while a run is being started or a report verified. `run_id` may reuse its own."""
+        most = self.offer.limits.runs_at_once
+        async with self._counting:
+            self._started -= {
+                each for each in set(self._started) if not await self.runs.is_active(each)
+            }
+            if len(self._started - {run_id}) + self._places_held >= most:
+                full = f"This server is at its limit of runs at once ({most})."
+                raise HTTPException(429, f"{full} Wait for one to end, or stop one.")
+            self._places_held += 1
+        try:
+            yield
+        finally:
+            self._places_held -= 1
+
+    async def start(self, run_id: str, reply: Reply | None = None) -> None:
+        """Needs a `place`."""
+        await self.runs.start(run_id, reply)
+        self._started.add(run_id)
+
+    async def verify(self, text: str) -> str:
+        """The verdicts are stored as a finished run, to be found and saved like any other."""
+        settings, store = self.policy.for_verification(), self.runs.store
+        result = await verify_text(text, settings)
+        result.run_id = await store.add(NewRun(f"Verification: {result.query}", settings))
+        async with locked(store.database, result.run_id):
+            claim = Claim(store.database, result.run_id)
+            await claim.take()
+            await claim.save({"result": result, "usage": result.usage}, status=result.status)
+        return result.run_id
+
+    async def show(self, run_id: str) -> Run:
+        # In this order, a run that ends in between is not shown at rest without its result.
+        active = await self.runs.is_active(run_id)
+        record = await self.runs.get(run_id)
+        shown = {"active": active, "result": await self.result(record)}
+        return Run.model_validate(dict(record) | shown)
+
+    async def result(self, record: RunRecord) -> RunResult | None:
+        return record.result and await asyncio.to_thread(self.screen.result, record.result)

@@ -1,0 +1,113 @@
+"""The operator's settings, and how far a request may depart from them."""
+
+from contextlib import suppress
+
+from agents.templates import BUILT_IN
+from environment.variables import Variables, make_settings, resolve_settings
+from formats.export import EXTENSIONS
+from formats.pdf import check_typst
+from frontends.web.shapes import Caps, Limits, NewRun, Offer
+from models.errors import SettingsError
+from models.settings import Settings
+from sources.documents.formats import EXTENSIONS as FILE_TYPES
+from sources.library import MEMORY
+from sources.web.providers.choice import ENGINES, chosen_names
+from sources.web.urls import Scope
+
+# A follow-up takes these from the run it follows, and all else from the operator.
+_INHERITED = {"depth", "docs", "search", "include_domains", "exclude_domains", "since", "language"}
+
+
+class Policy:
+    def __init__(self, chosen: Settings, variables: Variables) -> None:
+        self.settings = resolve_settings(chosen, variables)
+        self._scope = Scope.of(self.settings)
+        self._default_sources = self.settings.search or chosen_names(self.settings, variables)
+        on_request = [*chosen_names(Settings(), variables), *chosen_names(Settings(), {}), MEMORY]
+        usable = [name for name, engine in ENGINES.items() if engine.is_configured(variables)]
+        self._sources = self.settings.search or list(dict.fromkeys([*usable, *on_request]))
+        # Actions are capped even when the operator is silent: at what the deepest run takes.
+        most_actions = self.settings.max_iter or Settings(depth="deep").effort.actions
+        caps = self.settings.model_dump(include=set(Caps.model_fields))
+        self._caps = Caps(**caps | {"max_iter": most_actions})
+
+    def offer(self, model: str | None, runs_at_once: int) -> Offer:
+        return Offer(
+            model=model,
+            depth=self.settings.depth,
+            sources=self._sources,
+            default_sources=self._default_sources,
+            has_documents=bool(self.settings.docs),
+            templates=list(BUILT_IN),
+            file_types=list(FILE_TYPES),
+            formats=_formats(),
+            caps=self._caps,
+            limits=Limits(runs_at_once=runs_at_once),
+        )
+
+    def for_run(self, asked: NewRun) -> Settings:
+        for name, most in self._caps:
+            if most and (getattr(asked, name) or 0) > most:
+                raise SettingsError(f"{name} may be at most {most:,} on this server.")
+        if unknown := [name for name in asked.search if name not in self._sources]:
+            choices = ", ".join(self._sources)
+            raise SettingsError(f"This server has no source {unknown[0]!r}. Choose from {choices}.")
+        plain = {"depth", "language", "words", "approve", *Caps.model_fields}
+        return make_settings(
+            self.settings.model_dump()
+            | asked.model_dump(include=plain, exclude_none=True)
+            | self._domains(asked)
+            | {"template": self._template(asked)}
+            | ({"search": asked.search} if asked.search or asked.files else {})
+        )
+
+    def for_follow_up(self, earlier: Settings) -> Settings:
+        """The earlier run may be the command line's, with other models, tools and caps."""
+        own = self.settings.model_dump(exclude=_INHERITED)
+        for name in Caps.model_fields:
+            own[name] = min(filter(None, [own[name], getattr(earlier, name)]), default=None)
+        return Settings(**own)
+
+    def for_verification(self) -> Settings:
+        """With no `docs`, a pasted report can have no file opened."""
+        return self.settings.model_copy(update={"docs": []})
+
+    def check_resumable(self, stored: Settings) -> None:
+        for name in Caps.model_fields:
+            most = getattr(self.settings, name)
+            own = stored.effort.actions if name == "max_iter" else getattr(stored, name)
+            if most and (own is None or own > most):
+                raise SettingsError(
+                    f"This run may spend more than this server's {name} of {most:,}. "
+                    "Go on with it in a terminal, with: research resume"
+                )
+
+    def _template(self, asked: NewRun) -> str:
+        if asked.template and asked.outline:
+            raise SettingsError("Give a template or an outline, not both.")
+        if asked.outline:
+            return asked.outline + "\n"  # a single line would be taken for a file's name
+        if asked.template and asked.template not in BUILT_IN:
+            raise SettingsError(f"The template must be one of {', '.join(BUILT_IN)}.")
+        return asked.template or self.settings.template
+
+    def _domains(self, asked: NewRun) -> dict[str, list[str]]:
+        """A request can only narrow the operator's."""
+        own = self.settings
+        Scope.of(Settings(exclude_domains=asked.exclude_domains))  # refuses what is no domain
+        wanted = Scope.of(Settings(include_domains=asked.include_domains))
+        narrowed = self._scope.narrowed(wanted)
+        if narrowed is None or not set(wanted.include) <= set(narrowed.include):
+            raise SettingsError(f"This server reads only {', '.join(own.include_domains)}.")
+        return {
+            "include_domains": asked.include_domains or own.include_domains,
+            "exclude_domains": [*own.exclude_domains, *asked.exclude_domains],
+        }
+
+
+def _formats() -> list[str]:
+    formats = [extension.removeprefix(".") for extension in EXTENSIONS]
+    with suppress(SettingsError):
+        check_typst()
+        return formats
+    return [each for each in formats if each != "pdf"]

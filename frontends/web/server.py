@@ -1,0 +1,102 @@
+"""Checks the operator's settings, opens the port and serves."""
+
+import asyncio
+import re
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+import uvicorn
+
+from environment.variables import Variables, read_variables
+from frontends.web.app import create_app
+from frontends.web.desk import Desk
+from frontends.web.guard import is_loopback
+from frontends.web.policy import Policy
+from frontends.web.screen import Screen
+from frontends.web.shapes import Offer
+from llm.budget import Budget
+from llm.client import Models
+from models.errors import SettingsError
+from models.settings import NO_MODEL, Settings
+from runs.dispatch import InProcess, open_dispatcher
+from store.journal import Journal
+
+TOKEN_VARIABLE = "RESEARCH_SERVE_TOKEN"
+_SHORTEST_TOKEN = 16
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The command line handles them, by cancelling the caller."""
+        yield
+
+
+@asynccontextmanager
+async def serving(
+    settings: Settings, host: str, port: int, concurrency: int
+) -> AsyncIterator[tuple[str, Offer]]:
+    """Gives the page's address. Leaving the block interrupts the runs of this process."""
+    variables = read_variables()
+    token, policy = _token(host, variables), Policy(settings, variables)
+    with _listen(host, port) as listener:
+        async with open_dispatcher(concurrency) as runs:
+            model = policy.settings.model
+            if isinstance(runs, InProcess):
+                model = await _prepare_to_run(policy.settings, variables)
+            desk = Desk(runs, policy, Screen(variables), policy.offer(model, concurrency))
+            config = uvicorn.Config(
+                create_app(desk, token), lifespan="off", ws="none", log_config=None
+            )
+            server = _Server(config)
+            task = asyncio.create_task(server.serve([listener]))
+            try:
+                shown = f"[{host}]" if ":" in host else host
+                yield f"http://{shown}:{listener.getsockname()[1]}", desk.offer
+            finally:
+                # An event stream would hold a graceful exit for as long as its run lasts.
+                server.should_exit = server.force_exit = True
+                await task
+                await _hang_up(server)
+
+
+async def _hang_up(server: uvicorn.Server) -> None:
+    for request in server.server_state.tasks:
+        request.cancel()
+    await asyncio.gather(*server.server_state.tasks, return_exceptions=True)
+
+
+def _token(host: str, variables: Variables) -> str | None:
+    token = variables.get(TOKEN_VARIABLE, "").strip()
+    if not token and is_loopback(host):
+        return None
+    if not re.fullmatch(rf"[!-~]{{{_SHORTEST_TOKEN},}}", token):
+        why = "" if token else f"Listening on {host} lets others in, so it needs an access token. "
+        raise SettingsError(
+            f"{why}Set {TOKEN_VARIABLE} to {_SHORTEST_TOKEN} or more random letters and digits."
+        )
+    return token
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise SettingsError(
+            f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host."
+        ) from error
+
+
+async def _prepare_to_run(settings: Settings, variables: Variables) -> str:
+    """The model's name. A missing key is found now, and no slow import is left to stall a page."""
+    from runs import execution  # noqa: F401
+
+    journal = Journal()
+    budget = await Budget.open(settings, journal, lambda _: None)
+    models = Models.open(settings, variables, journal, budget, lambda _: None)
+    if models is None:
+        return NO_MODEL
+    await models.aclose()
+    return models.name
