@@ -142,7 +142,7 @@ async def without_a_model(pairs, seeds, show):
             print(f"  {kind}: {share(sum(each), len(each))}")
 
 
-async def with_a_judge(pairs, model, size, seed, rest):
+async def with_a_judge(pairs, model, size, seed, rest=False):
     sample = random.Random(seed).sample(pairs, min(size, len(pairs)))
     if rest:
         sample = [pair for pair in pairs if pair not in sample]

@@ -50,7 +50,7 @@ def claim_with_passages(text: str, shelves: Sequence[Shelf]) -> Claim:
 
 
 def _bearing(claim: str, shelves: Sequence[Shelf]) -> list[Passage]:
-    """Each source's best matches, then those that hold a word, figure or quotation still missing."""
+    """Each source's best matches, then those with a word, figure or quotation still missing."""
     rankings = [(shelf, shelf.ranked(claim)) for shelf in shelves]
     verbatim = [
         found
