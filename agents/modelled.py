@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from agents import evaluator, planner, reviewer
 from agents.fields import asking_for_fields, fill_fields
 from agents.toolbox import Toolbox
-from agents.writer import Writer
+from agents.writing import writer
+from agents.writing.manuscript import Manuscript
 from llm.client import Models
 from models.events import Emit
 from models.plan import EvaluationResult, ExecutionPlan
@@ -41,4 +42,6 @@ class ModelResearcher:
     async def write(self, state: AgentState, report: Report) -> Report:
         if self.library.settings.output_schema:
             return await fill_fields(self.models, self.library.settings, state, report)
-        return await Writer(self.models, self.library.settings, state, report, self.emit).write()
+        return await writer.write(
+            Manuscript(self.models, self.library.settings, state, report, self.emit)
+        )

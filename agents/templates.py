@@ -24,7 +24,6 @@ class Part:
     heading: str
     level: int
     guidance: str = ""
-    shown: str = ""  # the heading in the report's language
     by_topic: bool = False  # it holds a subsection for each topic that the findings bring up
 
     @property

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from agents.material import Label, Labelled
 from evidence.checker import Checker
+from evidence.markup import clean
 from models.evidence import Passage
 from models.report import Block, Draft
 from sources.text import split_sentences
@@ -86,7 +87,8 @@ def _shape(block: DraftBlock, labelled: Labelled) -> list[tuple[Block, list[Draf
     lines = [line for line in block.lines if not _RULE.fullmatch(line.text)]
     if block.kind == "table" and block.columns:
         rows = [_row(line, block.columns, labelled) for line in lines]
-        table = Block(kind="table", columns=block.columns, sentences=[])
+        columns = [clean(column, lambda _: False).text for column in block.columns]
+        table = Block(kind="table", columns=columns, sentences=[])
         return [(table, [row for row in rows if row.cells != block.columns])]
     if block.kind == "paragraph":
         drafts = [draft for line in lines for draft in _sentences(line, labelled)]

@@ -1,0 +1,133 @@
+"""A full report: an outline, its sections at once, and the summary last."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable
+
+from agents.material import passages_of, quote_finding
+from agents.templates import Part
+from agents.writing.drafts import (
+    DraftBlock,
+    Line,
+    Outline,
+    OutlineSection,
+    Section,
+    require_citations,
+)
+from agents.writing.manuscript import Manuscript
+from agents.writing.skeleton import Written
+from evidence.quoting import element
+from models.errors import CapReachedError, ModelCallError
+from models.evidence import Finding
+from models.prompt import Prompt
+from utils import load_prompt
+
+MOST_SECTIONS = 40
+SUMMARY_SHARE = 0.15  # of the words
+FEWEST_WORDS = 40
+
+
+async def make_outline(script: Manuscript) -> Outline:
+    def usable(outline: Outline) -> list[OutlineSection]:
+        for section in outline.sections:
+            section.findings = [n for n in section.findings if 0 < n <= len(script.findings)]
+        bodies = (s for s in outline.sections if not script.skeleton.part(s.part).is_summary)
+        return [section for section in bodies if section.findings][:MOST_SECTIONS]
+
+    def check(outline: Outline) -> None:
+        if not usable(outline):
+            raise ValueError("Give sections, each with the numbers of its findings.")
+
+    numbered = enumerate(script.findings, 1)
+    prompt = Prompt(
+        instructions=load_prompt("outline"),
+        material=[quote_finding(finding, script.state.evidence, n) for n, finding in numbered],
+        request=f"{script.context}\nTemplate:\n{script.skeleton}",
+    )
+    room = 600 + 4 * len(script.findings)
+    outline = await script.models.ask("writer", prompt, Outline, reply_tokens=room, check=check)
+    return Outline(title=outline.title, sections=usable(outline))
+
+
+async def write_sections(script: Manuscript, outline: Outline) -> list[Written]:
+    script.entitle(outline.title)
+    body = await _all(_section(script, section, outline) for section in outline.sections)
+    summaries = (part for part in script.skeleton.parts if part.is_summary)
+    return body + await _all(_summary(script, part, body) for part in summaries)
+
+
+async def _section(script: Manuscript, section: OutlineSection, outline: Outline) -> Written:
+    def name(of: OutlineSection) -> str:
+        return of.topic or script.skeleton.part(of.part).heading
+
+    def findings(of: Iterable[OutlineSection]) -> list[Finding]:
+        return [script.findings[number - 1] for each in of for number in each.findings]
+
+    part, others = script.skeleton.part(section.part), [s for s in outline.sections if s != section]
+    own, passages = findings([section]), passages_of(findings([section]), script.state.evidence)
+    # A passage may serve several sections, and each of its points should still be made once.
+    shown = {passage.id for passage in passages}
+    taken = [f for f in findings(others) if f not in own and shown.intersection(f.passage_ids)]
+    elsewhere = [*map(name, others), *(element("finding", each.statement) for each in taken)]
+    blocks = await _draft(
+        script,
+        name(section),
+        f"Write only the section “{name(section)}”. {part.guidance}\n"
+        f"Leave to other sections: {'; '.join(elsewhere) or 'nothing'}.",
+        script.labelled.quoted(passages),
+        share=len(own) / len(findings(outline.sections)) * (1 - SUMMARY_SHARE),
+    )
+    [checked] = await script.check(blocks or [_as_bullets(script, own)], pool=passages)
+    return script.section(part, section.topic, checked)
+
+
+async def _summary(script: Manuscript, part: Part, body: list[Written]) -> Written:
+    """Written from the claims that passed, so that it can't spread one that failed."""
+    labels = script.labelled.labels
+    claims = [
+        element("claim", each.text, passages=" ".join(labels[c.passage_id] for c in each.citations))
+        for section in body
+        for block in section.blocks
+        for each in block.sentences
+        if each.citations and each.verdict != "unsupported"
+    ]
+    task = (
+        f"These claims are the body of the report. Write only its “{part.heading}”, citing the"
+        f" passages of the claims you draw on. {part.guidance}"
+    )
+    blocks = await _draft(script, part.heading, task, claims, SUMMARY_SHARE) if claims else []
+    [checked] = await script.check(blocks)
+    return script.section(part, "", checked)
+
+
+async def _draft(
+    script: Manuscript, name: str, task: str, material: list[str], share: float
+) -> list[DraftBlock]:
+    """No blocks if this one section could not be written."""
+    words = max(round(script.settings.effort.words * share), FEWEST_WORDS)
+    try:
+        reply = await script.draft(
+            Section, task, material, words, lambda reply: require_citations(reply.blocks)
+        )
+    except (ModelCallError, CapReachedError) as error:
+        script.errors.append(f"“{name}” could not be written. {error}")
+        if isinstance(error, CapReachedError):
+            script.report.account.stop_reason = error.reason
+        return []
+    return reply.blocks
+
+
+def _as_bullets(script: Manuscript, findings: list[Finding]) -> DraftBlock:
+    """The workers' own statements, which carry the facts of a section that failed."""
+    labels = script.labelled.labels
+    lines = [Line(text=f.statement, passages=[labels[i] for i in f.passage_ids]) for f in findings]
+    return DraftBlock(kind="bullets", lines=lines)
+
+
+async def _all(work: Iterable[Awaitable[Written]]) -> list[Written]:
+    """Like `gather`, but a failure waits for the calls in flight, which are paid for anyway."""
+    written = []
+    for outcome in await asyncio.gather(*work, return_exceptions=True):
+        if isinstance(outcome, BaseException):
+            raise outcome
+        written.append(outcome)
+    return written
