@@ -1,20 +1,22 @@
 """What makes the compiled graph a research graph: a scope for each run, and plain checkpoints."""
 
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import aclosing
+from dataclasses import replace
 from datetime import date
 from typing import Any, Protocol, Self
 
 from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
-from langgraph.types import Command
+from langgraph.types import Command, GraphOutput
+from pydantic import BaseModel
 
-from environment.blocking import run_blocking
+from environment.blocking import iterate_blocking, run_blocking
 from models.errors import RunError
 from models.events import StageChanged
-from models.state import AgentState
+from models.state import AgentState, Query
 from nodes.context import Blueprint, Resources, Run, RunScope
 from nodes.synthesis import write_brief
 
@@ -52,6 +54,12 @@ def as_node(step: Callable[[AgentState, Run], Awaitable[AgentState]]) -> Node:
     return node
 
 
+class ResearchInput(BaseModel):
+    """A question to research."""
+
+    query: Query
+
+
 class ResearchResult(dict[str, Any]):
     """The final `AgentState`, readable as `result.final_report` and `result["final_report"]`."""
 
@@ -72,7 +80,15 @@ class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, AgentSt
     @classmethod
     def of(cls, compiled: CompiledStateGraph[Any, Any, Any, Any], blueprint: Blueprint) -> Self:
         parts = {name: part for name, part in vars(compiled).items() if name != "__orig_class__"}
+        parts["context_schema"] = None  # the scope is ours, so no caller is asked for one
         return cls(blueprint=blueprint, **parts)
+
+    def get_input_schema(self, config: RunnableConfig | None = None) -> type[BaseModel]:
+        """Studio's form and `as_tool` would otherwise ask for the whole state."""
+        return ResearchInput
+
+    def get_input_jsonschema(self, config: RunnableConfig | None = None) -> dict[str, Any]:
+        return ResearchInput.model_json_schema()
 
     async def astream(  # type: ignore[override]
         self, input: Any, config: RunnableConfig | None = None, **options: Any
@@ -93,15 +109,26 @@ class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, AgentSt
     async def ainvoke(  # type: ignore[override]
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> ResearchResult:
-        output = await super().ainvoke(input, config, **options)
-        if not isinstance(output, dict) or "query" not in output:
-            return output  # type: ignore[no-any-return]  # the caller asked for another shape
-        return ResearchResult(output | dict(AgentState.model_validate(output)))
+        result: ResearchResult = _as_result(await super().ainvoke(input, config, **options))
+        return result
+
+    def stream(
+        self, input: Any, config: RunnableConfig | None = None, **options: Any
+    ) -> Iterator[Any]:
+        return iterate_blocking(self.astream(input, config, **options))
 
     def invoke(  # type: ignore[override]
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> ResearchResult:
         return run_blocking(self.ainvoke(input, config, **options))
+
+
+def _as_result(output: Any) -> Any:
+    if isinstance(output, GraphOutput):  # version="v2"
+        return replace(output, value=_as_result(output.value))
+    if not isinstance(output, dict) or "query" not in output:
+        return output  # the caller asked for another shape
+    return ResearchResult(output | dict(AgentState.model_validate(output)))
 
 
 def _first_state(given: Any) -> Any:
