@@ -69,6 +69,8 @@ def read_bundle(path: Path) -> Bundle:
         if manifest.format > _FORMAT:
             raise UnreadableError("the bundle was made by a newer version; upgrade to read it")
         result = RunResult.model_validate(json.loads(parts[_RESULT]))
+    except UnreadableError:  # a RuntimeError, like some kinds of damage
+        raise
     except OSError as error:
         raise UnreadableError(error.strerror or str(error)) from error
     except KeyError as error:

@@ -33,7 +33,9 @@ class _Language(BaseModel):
 
 @cache
 def _languages() -> dict[str, _Language]:
-    files = sorted((Path(__file__).parent / "wording").glob("*.json"))
+    folder = Path(__file__).parent / "wording"
+    # `langgraph dev` fails a run that calls `glob` on the event loop.
+    files = sorted(file for file in folder.iterdir() if file.suffix == ".json")
     return {file.stem: _Language.model_validate_json(file.read_bytes()) for file in files}
 
 

@@ -3,7 +3,7 @@
 from models.report import StopReason
 
 
-class ResearchError(Exception):
+class ResearchError(RuntimeError):  # LangGraph's server hides the message of a plain Exception
     """A failure that a user can read and act on."""
 
 
