@@ -1,0 +1,3 @@
+from tests.graph.conftest import serve
+
+__all__ = ["serve"]
