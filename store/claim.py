@@ -8,7 +8,7 @@ from datetime import date
 from typing import TypeVar
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, bindparam, delete, func, select, update
 
 from models.events import Event
 from models.evidence import content_id
@@ -35,13 +35,17 @@ async def locked(database: Database, run_id: str) -> AsyncIterator[None]:
         nonlocal held
         held = database.backend.lock(run_id)
 
+    def unlock() -> None:
+        if held:
+            database.backend.unlock(run_id)
+
     try:
         await database.call(lock, run_id)
         if not held:
             raise RunBusyError(run_id)
         yield
     finally:  # queued behind the run's other work, so it sees a lock taken as we were cancelled
-        await database.call(lambda: held and database.backend.unlock(run_id), run_id)
+        await database.call(unlock, run_id)
 
 
 class Claim:
@@ -56,6 +60,7 @@ class Claim:
         self.run_id = run_id
         self._token = secrets.token_hex(8)
         self._is_ours = runs.c.run_id == run_id, runs.c.owner == self._token
+        self._fence = select(runs.c.run_id).where(*self._is_ours).with_for_update(read=True)
         self._last_event = 0
 
     async def take(self, *, only_if_queued: bool = False) -> bool:
@@ -86,8 +91,7 @@ class Claim:
 
     def write(self, work: Callable[[Connection], T]) -> asyncio.Future[T]:
         def fenced(connection: Connection) -> T:
-            ours = select(runs.c.run_id).where(*self._is_ours).with_for_update(read=True)
-            if connection.scalar(ours) is None:
+            if connection.scalar(self._fence) is None:
                 raise RunTakenError(self.run_id)
             return work(connection)
 
@@ -137,26 +141,34 @@ class StoredJournal(Journal):
     def __init__(self, claim: Claim) -> None:
         super().__init__()
         self._claim = claim
+        # Built once, since building a statement takes longer than running it.
+        self._all = select(journal.c.key, journal.c.entry).filter_by(
+            run_id=claim.run_id, kind=bindparam("kind")
+        )
+        self._one = self._all.with_only_columns(journal.c.entry).filter_by(key=bindparam("key"))
+        insert = claim.database.backend.insert(journal)
+        self._upsert = insert.on_conflict_do_update(
+            index_elements=journal.primary_key, set_={"entry": insert.excluded.entry}
+        )
 
     async def _read(self, kind: Kind, key: str) -> str | None:
-        return (await self._select(kind=kind, key=_storable(key))).get(_storable(key))
+        claim, wanted = self._claim, {"kind": kind, "key": _storable(key)}
+        entry: str | None = await claim.database.read(
+            lambda c: c.scalar(self._one, wanted), claim.run_id
+        )
+        return entry
 
     async def _read_all(self, kind: Kind) -> dict[str, str]:
-        return await self._select(kind=kind)
+        rows = await self._claim.database.read(
+            lambda c: c.execute(self._all, {"kind": kind}).all(), self._claim.run_id
+        )
+        return dict(sorted((row.key, row.entry) for row in rows))
 
     async def _write(self, kind: Kind, key: str, text: str) -> None:
-        row = {"run_id": self._claim.run_id, "kind": kind, "key": _storable(key)}
-        insert = self._claim.database.backend.insert(journal)
-        upsert = insert.values(**row, entry=text, written_on=date.today()).on_conflict_do_update(
-            index_elements=list(row), set_={"entry": insert.excluded.entry}
+        row = {"run_id": self._claim.run_id, "kind": kind, "key": _storable(key), "entry": text}
+        await self._claim.write(
+            lambda c: c.execute(self._upsert, {**row, "written_on": date.today()}).close()
         )
-        await self._claim.write(lambda c: c.execute(upsert).close())
-
-    async def _select(self, **equal: str) -> dict[str, str]:
-        run_id = self._claim.run_id
-        query = select(*journal.c["key", "entry"]).filter_by(run_id=run_id, **equal)
-        rows = await self._claim.database.read(lambda c: c.execute(query).all(), run_id)
-        return dict(sorted((row.key, row.entry) for row in rows))
 
 
 def _storable(key: str) -> str:
