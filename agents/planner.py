@@ -163,4 +163,4 @@ def _as_plan(reply: Plan) -> ExecutionPlan:
 def _as_task(task: PlannedTask) -> WorkerTask:
     real = (query for query in task.queries if terms(query) and not _PLACEHOLDER.fullmatch(query))
     tidy = {"queries": [*dict.fromkeys(real)][:2], "temperature": min(max(task.temperature, 0), 1)}
-    return WorkerTask(task_id="", **task.model_dump() | tidy)
+    return WorkerTask.model_validate(task.model_dump() | tidy | {"task_id": ""})

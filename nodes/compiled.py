@@ -90,7 +90,7 @@ class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, AgentSt
     def get_input_jsonschema(self, config: RunnableConfig | None = None) -> dict[str, Any]:
         return ResearchInput.model_json_schema()
 
-    async def astream(  # type: ignore[override]
+    async def astream(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> AsyncIterator[Any]:
         lent = options.pop("context", None)

@@ -78,16 +78,21 @@ class Run:
         return ExtractiveResearcher(self.settings, self.library)
 
 
+@dataclass(repr=False, eq=False)
 class RunScope(AsyncExitStack):
     """The graph's runtime context. It opens the run at the first step, and closes it on exit."""
 
-    def __init__(self, blueprint: Blueprint, resources: Resources, *, resumable: bool) -> None:
+    _blueprint: Blueprint
+    _resources: Resources
+    resumable: bool
+    run: Run | None = None
+
+    def __post_init__(self) -> None:
         super().__init__()
-        self.resumable = resumable
-        self.run: Run | None = None
-        self._blueprint, self._resources = blueprint, resources
         self._variables = read_variables()
-        self.settings = resolve_settings(blueprint.settings, self._variables)
+        self.settings = resolve_settings(self._blueprint.settings, self._variables)
+        if self.settings.approve and not self.resumable:
+            raise SettingsError("A run can wait for approval only in a graph with a checkpointer.")
 
     async def open(self, query: str, emit: Emit) -> Run:
         """`emit` is the parent graph's writer: a subgraph's own would not reach the caller."""

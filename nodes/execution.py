@@ -11,7 +11,7 @@ from environment.secrets import redact
 from models.errors import RunError
 from models.events import TaskChanged
 from models.evidence import Evidence, Problem
-from models.plan import WorkerTask
+from models.plan import TaskStatus, WorkerTask
 from models.state import AgentState
 from models.worker import Assignment, WorkerResult
 from nodes.context import Run, current_run
@@ -69,7 +69,7 @@ def _assignments(state: AgentState, run: Run) -> list[Assignment]:
     ]
 
 
-@task(name="worker")
+@task
 async def _work(assignment: Assignment) -> dict[str, Any]:
     run, name, task_id = current_run(), assignment.task.name, assignment.task.task_id
     run.emit(TaskChanged(task_id=task_id, status="in_progress"))
@@ -92,7 +92,7 @@ async def _work(assignment: Assignment) -> dict[str, Any]:
         result = WorkerResult(error=f"The task “{name}” failed. {cause}", lost=assignment.allowance)
     if faults := searches_failed(result):
         result.error = f"The task “{name}” failed. {_listed(faults)}"
-    status = "failed" if result.error else "completed"
+    status: TaskStatus = "failed" if result.error else "completed"
     detail = result.error or f"{len(result.evidence.findings)} findings"
     run.emit(TaskChanged(task_id=task_id, status=status, detail=detail))
     if faults:

@@ -33,6 +33,8 @@ async def _plan_with_user(state: AgentState, run: Run) -> AgentState:
     while True:
         proposed = AgentState.model_validate(await _plan(state))
         reply = _ask(Pause(plan=proposed.plan))
+        while reply.answers:  # LangGraph replays an old reply after a crash; it approves nothing
+            reply = _ask(Pause(plan=proposed.plan))
         if reply.plan:
             return _with_plan(state, reply.plan, run)
         if not reply.feedback:

@@ -33,7 +33,7 @@ def read_mcp_servers(file: Path) -> dict[str, dict[str, Any]]:
 
 def secrets_of(servers: dict[str, dict[str, Any]]) -> dict[str, str]:
     """The keys that the file hands its servers, under names that `redact` takes for secret."""
-    found = {}
+    found: dict[str, str] = {}
     for entry in servers.values():
         found |= {name: str(value) for name, value in (entry.get("env") or {}).items()}
         for header, value in (entry.get("headers") or {}).items():

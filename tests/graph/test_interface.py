@@ -140,6 +140,8 @@ async def test_wrong_input_is_refused_before_anything_is_spent(serve):
         await research(docs="missing")
     with pytest.raises(SettingsError, match="literature-review"):
         await research(template="no such")
+    with pytest.raises(SettingsError, match="checkpointer"):
+        await research(approve=True)
     with pytest.raises(ValidationError, match="dept"):
         Settings(dept="quick")
     assert not services.model.calls

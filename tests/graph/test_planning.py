@@ -137,6 +137,7 @@ async def test_the_user_clarifies_changes_edits_and_approves(serve):
     started = await graph.ainvoke({"query": QUESTION}, thread)
     assert started["__interrupt__"][0].value["questions"] == ["Which islands?"]
     assert len((await reply(answers=["The northern ones"])).plan.tasks) == 4
+    assert (await reply(answers=["The northern ones"])).plan, "answers approve no plan"
     changed = (await reply(feedback="only prices")).plan
     assert not services.web.requests
     changed.phases[0].worker_tasks[0].queries = ["tariff cents"]
