@@ -52,20 +52,15 @@ class Proposal(BaseModel):
         return {"value": given.get("value"), "passages": labels, **texts}
 
 
-def wanted_fields(settings: Settings) -> dict[str, Schema]:
-    schema: Schema = settings.output_schema or {}
-    return dict(schema.get("properties", {}))
-
-
 def unfilled(settings: Settings) -> dict[str, FieldValue]:
     """What a brief says of the fields, when it has to stand in for the model."""
     reason = "The model failed or a cap was reached before it could be filled in."
-    return {name: FieldValue(reason=reason) for name in wanted_fields(settings)}
+    return {name: FieldValue(reason=reason) for name in settings.wanted_fields}
 
 
 def asking_for_fields(state: AgentState, settings: Settings) -> AgentState:
     """So that the evaluator takes a field that nothing fills for a gap."""
-    named = "; ".join(_meaning(*each) for each in wanted_fields(settings).items())
+    named = "; ".join(_meaning(*each) for each in settings.wanted_fields.items())
     guidance = [f"The answer is these fields, and only these: {named}"] if named else []
     return state.model_copy(update={"guidance": [*state.guidance, *guidance]})
 
@@ -74,7 +69,7 @@ async def fill_fields(
     models: Models, settings: Settings, state: AgentState, report: Report
 ) -> Report:
     assert state.today
-    wanted, passages = wanted_fields(settings), passages_of(in_turn(state), state.evidence)
+    wanted, passages = settings.wanted_fields, passages_of(in_turn(state), state.evidence)
     labelled = Labelled(passages, state.evidence.sources)
     # Not every server shows its model the reply's schema, so the request names the fields too.
     listed = "\n".join(f"- {_meaning(*each)}" for each in wanted.items())

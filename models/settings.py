@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
-from models.schema import usable_schema
+from models.schema import Schema, usable_schema
 from models.usage import Role
 
 Depth = Literal["quick", "standard", "deep"]
@@ -103,6 +103,12 @@ class Settings(BaseModel):
             actions=self.max_iter or usual.actions,
             words=self.words or usual.words,
         )
+
+    @property
+    def wanted_fields(self) -> dict[str, Schema]:
+        """The schema of each typed field, by its name."""
+        schema: Schema = self.output_schema or {}
+        return dict(schema.get("properties", {}))
 
     def model_for(self, role: Role) -> str | None:
         own: str | None = getattr(self, f"{role}_model")

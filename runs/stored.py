@@ -115,11 +115,14 @@ class Runs:
         return await self._store.record(await self._store.find(run_id))
 
     async def list(self, search: str = "") -> builtins.list[RunSummary]:
-        """The runs whose question or id holds every word of `search`, newest first."""
+        """The runs whose question or id holds every word of `search`, newest first.
+
+        The rows of batches are listed only by a search.
+        """
         words = search.casefold().split()
         return [
             run
-            for run in await self._store.summaries()
+            for run in await self._store.summaries(of_batches=bool(words))
             if all(word in f"{run.run_id} {run.query}".casefold() for word in words)
         ]
 

@@ -86,11 +86,11 @@ class RunStore:
         return RunRecord.model_validate(rows[0])
 
     async def summaries(
-        self, *, run_id: str | None = None, batch_key: str | None = None
+        self, *, run_id: str | None = None, of_batches: bool = True
     ) -> list[RunSummary]:
-        """Newest first: every run, or one, or those of a batch."""
-        given = {runs.c.run_id: run_id, runs.c.batch_key: batch_key}
-        conditions = [column == value for column, value in given.items() if value is not None]
+        """Newest first: every run, or one, or all but the rows `of_batches`."""
+        conditions = [] if run_id is None else [runs.c.run_id == run_id]
+        conditions += [] if of_batches else [runs.c.batch_key.is_(None)]
         rows = await self._rows(RunSummary, *conditions, run_id=run_id or "")
         return [RunSummary.model_validate(row) for row in rows]
 

@@ -11,6 +11,7 @@ from environment.secrets import redact
 from environment.variables import read_variables
 from frontends.cli.commands import (
     ask,
+    batch,
     delete,
     doctor,
     export,
@@ -54,6 +55,7 @@ COMMANDS = {
     "doctor": Command(doctor, "Try the configured models and search, and say what to fix."),
     "serve": Command(serve, "Serve a web page to research in, and its HTTP API."),
     "mcp": Command(mcp, "Serve research to an assistant, over MCP on standard input and output."),
+    "batch": Command(batch, "Research each row of a table, and save a cited table."),
     "worker": Command(worker, "Take queued runs from Postgres and carry them out."),
 }
 

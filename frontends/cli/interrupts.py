@@ -14,7 +14,7 @@ GRACE_SECONDS = 1.5  # a stored run survives a kill, so cleaning up is worth onl
 
 _interrupted = threading.Event()
 _leaving = threading.Lock()
-_last_acts: list[Callable[[], None]] = []
+_last_acts: list[Callable[[], object]] = []
 
 
 def run_interruptibly(work: Coroutine[None, None, int], farewell: Callable[[], None]) -> int:
@@ -38,7 +38,7 @@ def run_interruptibly(work: Coroutine[None, None, int], farewell: Callable[[], N
 
 
 @contextmanager
-def if_interrupted(act: Callable[[], None]) -> Iterator[None]:
+def if_interrupted(act: Callable[[], object]) -> Iterator[None]:
     """Have `act` called before the process ends, if a signal comes during the block."""
     _last_acts.append(act)
     try:

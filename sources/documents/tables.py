@@ -143,6 +143,8 @@ def _shown(cell: Any) -> str:
             return str(moment.date() if moment.time() == time() else moment)
         case int(number) | float(number) if "%" in re.sub(r'".*?"|\\.', "", cell.number_format):
             return f"{number * 100:.12g}%"
+        case int(number) if re.fullmatch("00+", cell.number_format):  # as postcodes are kept
+            return str(number).zfill(len(cell.number_format))
         case float(number):
             return f"{number:.15g}"
     return str(cell.value)

@@ -17,6 +17,7 @@ from models.settings import Settings
 from runs.dispatch import InProcess
 from runs.stored import Runs
 from runs.uploads import safely_named
+from store.batches import BatchStore
 from store.checkpoints import Checkpoints
 from store.claim import Claim, StoredJournal, locked
 from store.errors import RunBusyError, RunTakenError
@@ -110,7 +111,7 @@ async def test_a_row_of_a_batch_gets_one_run(store):
     await store.add(NewRun("Alone", Settings()))
 
     assert ids[0] == ids[1] == ids[2] != ids[3]
-    assert {run.run_id for run in await store.summaries(batch_key="table")} == set(ids)
+    assert {run.run_id for run in await BatchStore(store.database, "table").rows()} == set(ids)
 
 
 async def test_a_unique_start_of_an_id_finds_the_run(store):

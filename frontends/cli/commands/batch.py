@@ -1,0 +1,114 @@
+"""`research batch FILE -o TABLE`"""
+
+import argparse
+import asyncio
+import math
+from contextlib import aclosing
+from typing import TYPE_CHECKING
+
+from environment.variables import read_variables, resolve_settings
+from frontends.cli import options
+from frontends.cli.interrupts import if_interrupted
+from frontends.cli.terminal import say
+from models.errors import SettingsError
+from models.settings import Settings
+from runs.batch.purse import Purse
+
+if TYPE_CHECKING:
+    from runs.batch.questions import Questions
+    from runs.batch.schedule import Schedule
+
+_GO_ON = "The same command again does only the unfinished rows."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=options.user_path, metavar="FILE", help="a .csv or .xlsx, or a .txt list")
+    options.add_destination_option(parser, "save as .csv, .xlsx or .jsonl", required=True)
+    add("--question", metavar="TEXT", help='as "Who owns {company}?" (default: that column)')
+    add(
+        "--concurrency",
+        type=_count,
+        metavar="N",
+        help="rows at once (default: 4, or as many as the workers take)",
+    )
+    add("--fresh", action="store_true", help="delete this batch's stored runs and start over")
+    add = parser.add_argument_group("caps on the whole batch (the others are per row)").add_argument
+    add("--max-total-cost", type=_amount, metavar="USD", help="money")
+    add("--max-total-tokens", type=_count, metavar="N", help="tokens, in and out")
+    options.add_run_options(parser)
+
+
+async def run(args: argparse.Namespace) -> int:
+    from frontends.cli.tally import announce
+    from runs.batch.opening import open_batch
+    from runs.batch.questions import read_questions
+    from runs.batch.table import check_table_destination
+
+    chosen = options.settings_from(args)
+    settings = resolve_settings(chosen, read_variables())
+    purses = _purses(args, settings)
+    check_table_destination(args.output, args.file)
+    table = await asyncio.to_thread(read_questions, args.file, args.question, settings.encodings)
+    async with open_batch(args.file, chosen, purses, args.concurrency, announce) as schedule:
+        if args.fresh:
+            await schedule.forget()
+        await schedule.load(row.question for row in table.rows if row.question)
+        return await _work_through(schedule, table, [*settings.wanted_fields], args)
+
+
+async def _work_through(
+    schedule: "Schedule", table: "Questions", fields: list[str], args: argparse.Namespace
+) -> int:
+    from frontends.cli.tally import Tally
+    from runs.batch.table import save_table
+
+    tally = Tally(table, schedule)
+
+    def deliver() -> bool:
+        """Whether every row that asks a question has its answer."""
+        tally.close()
+        save_table(args.output, table, schedule.outcomes, fields)
+        answered = all(outcome.is_answered for outcome in schedule.outcomes.values())
+        say(f"Saved to {args.output}: {tally.summary()}.")
+        if not answered:
+            go_on = f"{_GO_ON} Leave out --fresh." if args.fresh else _GO_ON
+            say(f"{schedule.stopped_because} {go_on}".strip())
+        return answered
+
+    with if_interrupted(deliver):
+        try:
+            tally.open()
+            async with aclosing(schedule.run()) as ended:
+                async for entry in ended:
+                    tally.show(entry.question, entry.outcome)
+        except Exception:
+            deliver()
+            raise
+        return 0 if deliver() else 1
+
+
+def _purses(args: argparse.Namespace, settings: Settings) -> list[Purse]:
+    purses = [
+        Purse("max_cost", args.max_total_cost, settings.max_cost),
+        Purse("max_tokens", args.max_total_tokens, settings.max_tokens),
+    ]
+    for purse in purses:
+        if purse.total and purse.row_cap and purse.row_cap > purse.total:
+            raise SettingsError(f"{purse.option} is less than the cap on one row.")
+    return [purse for purse in purses if purse.total]
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def _amount(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"must be a number above 0, not {text!r}")

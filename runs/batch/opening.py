@@ -1,0 +1,67 @@
+"""Readies a batch. Whatever can be refused is refused here, before anything is spent."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from environment.variables import Variables, read_variables, research_home
+from models.errors import SettingsError
+from models.events import Emit
+from models.model_spec import default_model
+from models.settings import Settings
+from runs.batch.ledger import batch_key, with_caps
+from runs.batch.purse import Purse
+from runs.batch.schedule import Schedule
+from runs.dispatch import InProcess, open_dispatcher
+from runs.pinning import pin_settings
+from store.claim import locked
+from store.errors import RunBusyError
+from store.memory import MemoryIndex
+
+USUAL_CONCURRENCY = 4
+ANSWER_WORDS = 150
+
+
+@asynccontextmanager
+async def open_batch(
+    path: Path, chosen: Settings, purses: Sequence[Purse], concurrency: int | None, emit: Emit
+) -> AsyncIterator[Schedule]:
+    """`path` is the input's, which with the settings names the batch. `emit` hears of indexing."""
+    variables = read_variables()
+    settings = await asyncio.to_thread(_for_a_row, chosen, variables)
+    async with AsyncExitStack() as stack:
+        limit = concurrency or USUAL_CONCURRENCY
+        dispatcher = await stack.enter_async_context(open_dispatcher(limit))
+        model = settings.model
+        if isinstance(dispatcher, InProcess):  # else the keys and the files are the workers'
+            caps = {purse.cap: purse.allowance() for purse in purses}
+            await _rehearse(with_caps(settings, caps), dispatcher, variables, emit)
+            concurrency, model = limit, model or default_model(variables)
+        key = batch_key(path, settings.model_copy(update={"model": model}))
+        try:
+            await stack.enter_async_context(locked(dispatcher.store.database, key))
+        except RunBusyError:
+            raise SettingsError(f"Another command is already working on {path}.") from None
+        yield Schedule(dispatcher, key, settings, purses, concurrency)
+
+
+def _for_a_row(chosen: Settings, variables: Variables) -> Settings:
+    """Nobody is there to approve a plan, and an answer should fit a cell."""
+    settings = pin_settings(chosen, variables).model_copy(update={"approve": False})
+    if settings.template != "report" or settings.words or "template" in chosen.model_fields_set:
+        return settings
+    return settings.model_copy(update={"template": "brief", "words": ANSWER_WORDS})
+
+
+async def _rehearse(
+    settings: Settings, dispatcher: InProcess, variables: Variables, emit: Emit
+) -> None:
+    """Opens all that a run opens, which finds wrong settings and indexes the files once."""
+    from nodes.context import Blueprint, Resources, RunScope
+    from runs.memory import Memory
+
+    memory = Memory(MemoryIndex(dispatcher.store.database, ""))
+    resources = Resources(memory=memory, index_folder=research_home(variables) / "index")
+    async with RunScope(Blueprint(settings), resources, resumable=False) as scope:
+        await scope.open("", emit)

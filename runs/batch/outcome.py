@@ -1,0 +1,63 @@
+"""What a table shows of a row's run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, Self
+
+from formats.layout import Prose
+from formats.parts import Phrase, Wording
+from models.report import FieldValue, Reference, Report
+from models.run import RunRecord
+
+RowStatus = Literal["completed", "partial", "failed", "interrupted", "pending", "skipped"]
+CAPS = ("max_iter", "max_cost", "max_tokens", "max_time")
+
+
+@dataclass
+class Outcome:
+    """A `partial` row was cut short by a cap or the model; an `interrupted` one can be resumed."""
+
+    status: RowStatus = "pending"
+    note: str = ""
+    answer: str = ""
+    fields: dict[str, FieldValue] = field(default_factory=dict)
+    sources: list[Reference] = field(default_factory=list)
+    cost_usd: float | None = None
+    run_id: str = ""
+
+    @property
+    def is_answered(self) -> bool:
+        return self.status in ("completed", "partial")
+
+    @classmethod
+    def of(cls, record: RunRecord) -> Self:
+        outcome = cls("interrupted", cost_usd=record.usage.cost_usd, run_id=record.run_id)
+        if not (result := record.result):
+            outcome.status = "pending" if record.status == "created" else "interrupted"
+            return outcome
+        notes = list(result.errors)
+        if record.status == "completed" or record.status == "failed":
+            outcome.status = record.status
+        if report := result.document:
+            words = Wording(report.language, report.labels)
+            outcome.answer = "\n".join(_lines(report, words))
+            outcome.fields, outcome.sources = report.fields, report.sources
+            if result.stop_reason in (*CAPS, "model_failed") and record.status == "completed":
+                outcome.status = "partial"
+                notes.insert(0, words[f"stop_{result.stop_reason}"])
+            notes += [words["brief"]] if report.kind == "brief" and not report.fields else []
+        outcome.note = " ".join(" ".join(notes).split())
+        return outcome
+
+
+def _lines(report: Report, words: Wording) -> Iterator[str]:
+    """Plain text, with the citation numbers and the marks on claims that failed."""
+    for part in Prose(words, {source.number for source in report.sources}).parts(report.blocks):
+        if part.kind == "table":
+            yield from (" | ".join(map(_text, row)) for row in part.rows)
+        elif part.kind != "heading" or _text(part.phrases[0]) != words["answer"]:
+            yield "• " * (part.kind == "bullet") + "".join(map(_text, part.phrases))
+
+
+def _text(phrase: Phrase) -> str:
+    return "".join(span.text for span in phrase.spans)

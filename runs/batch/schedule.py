@@ -1,0 +1,158 @@
+"""Takes a batch's unfinished rows through their runs, as far as its caps and the services allow."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncGenerator, Iterable, Sequence
+
+from models.evidence import content_id
+from models.run import RunRecord
+from models.settings import Settings
+from runs.batch.ledger import ADJUSTABLE, Entry, latest_attempts, with_caps
+from runs.batch.outcome import Outcome
+from runs.batch.purse import Purse
+from runs.dispatch import Dispatcher
+from runs.stored import interrupt
+from store.batches import BatchStore
+
+MOST_BREAKDOWNS = 5  # one after another, after which the fault is not the rows'
+_SPARE_ROWS = 8  # queued for workers that are idle, or yet to start
+_SECONDS_BETWEEN_LOOKS = 0.25
+
+
+class Schedule:
+    """`load`, then `run`. With no `concurrency`, it keeps as many rows queued as workers take."""
+
+    def __init__(
+        self,
+        dispatcher: Dispatcher,
+        key: str,
+        settings: Settings,
+        purses: Sequence[Purse],
+        concurrency: int | None,
+    ) -> None:
+        self.stopped_because = ""
+        self._dispatcher, self._key, self._settings = dispatcher, key, settings
+        self._purses, self._concurrency = purses, concurrency
+        self._stored = BatchStore(dispatcher.store.database, key)
+        self._entries: dict[str, Entry] = {}
+        self._waiting: deque[Entry] = deque()
+        self._active: dict[str, Entry] = {}  # by run id
+        self._endings: dict[str, asyncio.Task[RunRecord]] = {}
+        self._taken = self._breakdowns = 0
+
+    @property
+    def outcomes(self) -> dict[str, Outcome]:
+        """By question."""
+        return {question: entry.outcome for question, entry in self._entries.items()}
+
+    @property
+    def unfinished(self) -> set[str]:
+        return {entry.question for entry in (*self._waiting, *self._active.values())}
+
+    async def forget(self) -> None:
+        for row in await self._stored.rows():
+            await self._dispatcher.stop(row.run_id)
+            await self._dispatcher.delete(row.run_id)
+
+    async def load(self, questions: Iterable[str]) -> None:
+        self._entries = {question: Entry(question) for question in questions}
+        by_id = {content_id(question): entry for question, entry in self._entries.items()}
+        rows = await self._stored.rows()
+        for row in rows:
+            for purse in self._purses:
+                purse.settle(row.run_id, row.usage)
+        for question_id, (attempt, row) in latest_attempts(rows).items():
+            if question_id in by_id or row.queued:
+                record = await self._dispatcher.store.record(row.run_id)
+                entry = by_id.get(question_id) or Entry(record.query)
+                entry.attempt = attempt
+                entry.note(record)
+                if row.queued:  # by an earlier command, which was killed
+                    self._watch(entry, row.run_id, record.settings)
+        offered = with_caps(self._settings, {k: v for k, v in self._allowances("").items() if v})
+        watched = self.unfinished
+        left = (each for each in self._entries.values() if each.question not in watched)
+        unfinished = (entry for entry in left if not entry.is_finished(offered))
+        self._waiting.extend(sorted(unfinished, key=lambda entry: entry.turn))
+
+    async def run(self) -> AsyncGenerator[Entry, None]:
+        """Each row as its run comes to rest. Leaving early stops the runs under way."""
+        try:
+            while True:
+                while self._waiting and self._has_room() and await self._start_next():
+                    pass
+                if not self._active:
+                    return
+                for record in await self._ended():
+                    yield self._settle(record)
+        finally:
+            await interrupt(*self._endings.values())
+            await self._stored.stop_queued()
+
+    def _has_room(self) -> bool:
+        return len(self._active) < (self._concurrency or 2 * self._taken + _SPARE_ROWS)
+
+    def _allowances(self, run_id: str) -> dict[str, float]:
+        return {purse.cap: purse.allowance(run_id) for purse in self._purses}
+
+    async def _start_next(self) -> bool:
+        entry = self._waiting[0]
+        caps = self._allowances(entry.resumes)
+        self.stopped_because = self._why_not(caps)
+        if self.stopped_because:
+            return False
+        settings = with_caps(self._settings, caps)
+        if run_id := entry.resumes:
+            own = (await self._dispatcher.store.record(run_id)).settings
+            adjusted = own.model_copy(update=settings.model_dump(include=ADJUSTABLE))
+            await self._stored.change_settings(run_id, adjusted)
+        else:
+            run_id = await self._dispatcher.create(
+                entry.question, settings, batch_key=self._key, row_key=entry.next_row_key()
+            )
+        if not entry.outcome.is_answered:
+            entry.outcome = Outcome("interrupted", run_id=run_id)  # should the table be saved now
+        self._watch(self._waiting.popleft(), run_id, settings)
+        await self._dispatcher.start(run_id)
+        return True
+
+    def _why_not(self, caps: dict[str, float]) -> str:
+        for purse in self._purses:
+            # A run refuses a cap that is too small for its model.
+            if not caps[purse.cap] or (purse.runs_low and self._breakdowns):
+                return f"{purse.option} leaves no room for another row."
+        if self._breakdowns >= MOST_BREAKDOWNS:
+            return f"A service or a setting failed {MOST_BREAKDOWNS} rows, one after another."
+        return ""
+
+    def _watch(self, entry: Entry, run_id: str, settings: Settings) -> None:
+        self._active[run_id] = entry
+        for purse in self._purses:
+            purse.hold(run_id, settings)
+
+    async def _ended(self) -> list[RunRecord]:
+        """One query looks at all the queued runs: a wait for each would load the database."""
+        queued = await self._stored.queued()
+        self._taken = sum(status == "running" for status in queued.values())
+        for run_id in self._active.keys() - queued.keys() - self._endings.keys():
+            self._endings[run_id] = asyncio.create_task(self._dispatcher.wait(run_id))
+        if self._endings:
+            await asyncio.wait(
+                self._endings.values(),
+                timeout=_SECONDS_BETWEEN_LOOKS if queued else None,
+                return_when=asyncio.FIRST_COMPLETED,
+            )
+        else:
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+        ended = [run_id for run_id, ending in self._endings.items() if ending.done()]
+        return [self._endings.pop(run_id).result() for run_id in ended]
+
+    def _settle(self, record: RunRecord) -> Entry:
+        entry = self._active.pop(record.run_id)
+        entry.note(record)
+        for purse in self._purses:
+            purse.settle(record.run_id, record.usage)
+        # Finding nothing says something about the row. A failing model or search engine may not.
+        model_failed = record.result and record.result.stop_reason == "model_failed"
+        self._breakdowns = self._breakdowns + 1 if record.resumable or model_failed else 0
+        return entry

@@ -1,0 +1,48 @@
+"""The stored runs of one batch, read and changed together."""
+
+from typing import NamedTuple
+
+from sqlalchemy import select, update
+
+from models.settings import Settings
+from models.usage import Usage
+from store.database import Database
+from store.schema import runs
+
+
+class StoredRow(NamedTuple):
+    row_key: str
+    run_id: str
+    usage: Usage
+    queued: bool
+
+
+class BatchStore:
+    def __init__(self, database: Database, batch_key: str) -> None:
+        self._database = database
+        self._ours = runs.c.batch_key == batch_key
+
+    async def rows(self) -> list[StoredRow]:
+        query = select(*runs.c["row_key", "run_id", "usage", "queued"]).where(self._ours)
+        return await self._database.read(
+            lambda c: [
+                StoredRow(row.row_key, row.run_id, Usage.model_validate_json(row.usage), row.queued)
+                for row in c.execute(query)
+            ]
+        )
+
+    async def queued(self) -> dict[str, str]:
+        """The status of each run that is left to the workers, by its id."""
+        query = select(*runs.c["run_id", "status"]).where(self._ours, runs.c.queued)
+        return await self._database.read(lambda c: dict(c.execute(query).tuples().all()))
+
+    async def stop_queued(self) -> None:
+        statement = update(runs).where(self._ours, runs.c.queued)
+        statement = statement.values(stop_requested=True, queued=False)
+        await self._database.write(lambda c: c.execute(statement).close())
+
+    async def change_settings(self, run_id: str, settings: Settings) -> None:
+        """They hold from the run's next start."""
+        statement = update(runs).where(self._ours, runs.c.run_id == run_id)
+        statement = statement.values(settings=settings.model_dump_json())
+        await self._database.write(lambda c: c.execute(statement).close(), run_id)
