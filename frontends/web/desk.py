@@ -17,6 +17,8 @@ from runs.dispatch import Dispatcher
 from store.claim import Claim, locked
 from store.runs import NewRun
 
+_LONGEST_NAME = 200
+
 
 class Desk:
     def __init__(self, runs: Dispatcher, policy: Policy, screen: Screen, offer: Offer) -> None:
@@ -50,8 +52,11 @@ class Desk:
     async def verify(self, text: str) -> str:
         """The verdicts are stored as a finished run, to be found and saved like any other."""
         settings, store = self.policy.for_verification(), self.runs.store
+        await store.database.set_up(store.database.backend.set_up_checkpoints)
         result = await verify_text(text, settings)
-        result.run_id = await store.add(NewRun(f"Verification: {result.query}", settings))
+        opening = result.claims[0].text if result.claims else ""
+        name = f"Verification: {result.query}. {opening}"[:_LONGEST_NAME].strip()
+        result.run_id = await store.add(NewRun(name, settings))
         async with locked(store.database, result.run_id):
             claim = Claim(store.database, result.run_id)
             await claim.take()

@@ -16,7 +16,9 @@ M = TypeVar("M", bound=BaseModel)
 # Only what our own code wrote is touched. A passage stays verbatim.
 _MESSAGES = {"errors", "message", "detail", "reason"}
 _ADDRESSES = {"url", "subject"}
-_UPLOAD = re.compile(r"(file://)?(?:[A-Za-z]:)?[/\\].*[/\\]uploads[/\\]\w{12}[/\\]files[/\\](.+)")
+_FOLDER = r"[/\\]uploads[/\\]\w{12}[/\\]files[/\\]"
+_UPLOAD = re.compile(rf"(file://)?(?:[A-Za-z]:)?[/\\].*{_FOLDER}(.+)")
+_UPLOAD_FOLDER = re.compile(rf"(?<!\S)\S*{_FOLDER}")
 _MODEL_ADDRESS = re.compile(r" at https?://\S*[\w/]")  # a worker's is not among our variables
 
 
@@ -30,7 +32,7 @@ class Screen:
         }
 
     def message(self, text: str) -> str:
-        text = _MODEL_ADDRESS.sub("", redact(text, self._variables))
+        text = _UPLOAD_FOLDER.sub("", _MODEL_ADDRESS.sub("", redact(text, self._variables)))
         for name, endpoint in self._endpoints.items():
             text = endpoint.sub(f"<{name}>", text)
         return text

@@ -27,7 +27,7 @@ export async function askView(context) {
     onkeydown: submitOnEnter,
   });
   const onsubmit = attempt(alert, async () => {
-    const run = await post("runs", runRequest(form, documents.files(), offer));
+    const run = await post("runs", runRequest(form, await documents.files(), offer));
     forget();
     await keepFiles([]);
     location.hash = `#/runs/${run.run_id}`;
@@ -64,7 +64,8 @@ function runRequest(form, files, offer) {
   const chosen = new FormData(form);
   const request = new FormData();
   const own = chosen.get("template") === "own";
-  if (own && !chosen.get("outline").trim()) throw new Error("Write an outline, or choose a template.");
+  if (own && !chosen.get("outline").trim())
+    throw new Error("Write an outline, or choose a template.");
   const unsent = ["web", "search", own ? "template" : "outline"];
   for (const [name, value] of chosen) {
     if (unsent.includes(name)) continue;
@@ -93,9 +94,26 @@ function noModel() {
   const code = (text) => el("code", text);
   return el(
     "details.hint",
-    el("summary", "No model is set, so you get a brief of exact quotations. ", el("u", "Add a model")),
-    el("p", "For a written report, put one of these lines in a file named ", code(".env"), " in the folder where you run ", code("research serve"), ", and start it again."),
+    el(
+      "summary",
+      "No model is set, so you get a brief of exact quotations. ",
+      el("u", "Add a model"),
+    ),
+    el(
+      "p",
+      "For a written report, put one of these lines in a file named ",
+      code(".env"),
+      " in the folder where you run ",
+      code("research serve"),
+      ", and start it again.",
+    ),
     el("pre", "OPENROUTER_API_KEY=…\nOPENAI_API_KEY=…\nOLLAMA_BASE_URL=http://localhost:11434"),
-    el("p", code("--model"), " chooses a particular one, and ", code("research doctor"), " tries it."),
+    el(
+      "p",
+      code("--model"),
+      " chooses a particular one, and ",
+      code("research doctor"),
+      " tries it.",
+    ),
   );
 }

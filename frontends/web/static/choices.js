@@ -26,7 +26,11 @@ export function depthChoice(offer) {
       el("input", { type: "radio", name: "depth", value, checked: value === offer.depth }),
       capital(value),
     );
-  return el("div.segments", { role: "radiogroup", "aria-label": "Depth" }, Object.entries(DEPTHS).map(option));
+  return el(
+    "div.segments",
+    { role: "radiogroup", "aria-label": "Depth" },
+    Object.entries(DEPTHS).map(option),
+  );
 }
 
 export function moreChoices(offer) {
@@ -36,13 +40,23 @@ export function moreChoices(offer) {
     el("summary", "Sources, report and budget"),
     group("Sources", sources(offer)),
     group("Report", report(offer)),
-    group("Spend at most", el("div.row", CAPS.map((cap) => capField(offer, ...cap)))),
+    group(
+      "Spend at most",
+      el(
+        "div.row",
+        CAPS.map((cap) => capField(offer, ...cap)),
+      ),
+    ),
   );
 }
 
 function sources(offer) {
   const source = (value) =>
-    tick(sourceName(value), { name: "search", value, checked: offer.default_sources.includes(value) });
+    tick(sourceName(value), {
+      name: "search",
+      value,
+      checked: offer.default_sources.includes(value),
+    });
   const domains = (name, placeholder) => el("input", { name, placeholder, autocapitalize: "off" });
   return [
     el("div.ticks", offer.sources.map(source)),
@@ -68,10 +82,25 @@ function report(offer) {
     el(
       "div.row",
       field("Template", template),
-      field("Language", el("input", { name: "language", maxlength: 40, placeholder: "The question's" })),
-      field("Words", el("input", { name: "words", type: "number", min: 20, max: 20000, placeholder: "By depth" })),
+      field(
+        "Language",
+        el("input", { name: "language", maxlength: 40, placeholder: "The question's" }),
+      ),
+      field(
+        "Words",
+        el("input", {
+          name: "words",
+          type: "number",
+          min: 20,
+          max: 20000,
+          placeholder: "By depth",
+        }),
+      ),
     ),
-    el("div.outline", field("Outline", outline, "Markdown headings. Text under one guides the writer.")),
+    el(
+      "div.outline",
+      field("Outline", outline, "Markdown headings. Text under one guides the writer."),
+    ),
   ];
 }
 

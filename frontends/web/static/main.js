@@ -51,7 +51,12 @@ function trouble(error) {
   const way = gone
     ? el("a.button", { href: "#/" }, "Start new research")
     : button("button", "Try again", route);
-  return el("section.opening", el("h1", title), el("p.lead", { role: "alert" }, error.message), way);
+  return el(
+    "section.opening",
+    el("h1", title),
+    el("p.lead", { role: "alert" }, error.message),
+    way,
+  );
 }
 
 function signIn() {

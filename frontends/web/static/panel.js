@@ -2,13 +2,16 @@
 
 import { get } from "./api.js";
 import { button, el, fill } from "./dom.js";
-import { sourceText } from "./source.js";
+import { asPassage, sourceText } from "./source.js";
 import { dotted } from "./words.js";
 
 const panel = document.getElementById("panel");
 const narrow = matchMedia("(max-width: 56rem)");
 let opener = null;
 let latest = {}; // the source last fetched, which the next sentence often cites too
+
+const citationsOf = ({ result }) =>
+  [...result.claims, ...Object.values(result.fields)].flatMap((each) => each.citations);
 
 export function closePanel() {
   document.querySelector(".claim.chosen")?.classList.remove("chosen");
@@ -22,7 +25,7 @@ export function closePanel() {
 
 /** `cite` is the citation that was clicked, if it was one. */
 export function showClaim(run, claim, cite) {
-  const citations = run.result.claims.concat(Object.values(run.result.fields)).flatMap((each) => each.citations);
+  const citations = citationsOf(run);
   const ids = (element) => element?.dataset.passageIds?.split(" ") ?? [];
   const cited = ids(claim).flatMap((id) => citations.find((each) => each.passage_id === id) ?? []);
   const first = cited.find((each) => ids(cite).includes(each.passage_id)) ?? cited[0];
@@ -35,8 +38,12 @@ export function showClaim(run, claim, cite) {
     tabs.forEach((tab, n) => (tab.ariaPressed = String(cited[n] === citation)));
     drawSource(body, run, citation.source_id, citation, sentence);
   }
-  const head = [judgement(claim), el("p.sentence", { dir: "auto" }, sentence), tabs.length > 1 && el("div.tabs", tabs)];
-  open((cite ?? claim).querySelector(".marker") ?? claim, head, body);
+  const head = [
+    judgement(claim),
+    el("p.sentence", { dir: "auto" }, sentence),
+    tabs.length > 1 && el("div.tabs", tabs),
+  ];
+  open((cite ?? citeOf(claim))?.querySelector(".marker") ?? claim, head, body);
   claim.classList.add("chosen");
   if (first) choose(first);
   else fill(body, el("p.empty", "There is no passage to show for this sentence."));
@@ -44,7 +51,7 @@ export function showClaim(run, claim, cite) {
 
 export function showSource(run, sourceId, from) {
   const body = el("div.source");
-  open(from, el("p.faint", "The source, as this run read it"), body);
+  open(from, el("p.faint", "What this run kept of the source"), body);
   drawSource(body, run, sourceId);
 }
 
@@ -71,9 +78,14 @@ function ownText(claim) {
   return copy.textContent.trim();
 }
 
+/** Sentences in a row that quote one passage share the citation after the last of them. */
+function citeOf(claim) {
+  return claim && (claim.querySelector(".cite") ?? citeOf(claim.nextElementSibling));
+}
+
 /** Taken from the export's card, which has it in the report's language. */
 function judgement(claim) {
-  const parts = [...(claim.querySelector(".evidence")?.children ?? [])];
+  const parts = [...(citeOf(claim)?.querySelector(".evidence").children ?? [])];
   const end = parts.findIndex((part) => part.matches(".exact"));
   const own = (end < 0 ? parts : parts.slice(0, end)).map((part) => part.cloneNode(true));
   return el("div.judgement", { "data-verdict": claim.dataset.verdict }, own);
@@ -81,18 +93,26 @@ function judgement(claim) {
 
 async function drawSource(body, run, sourceId, citation, sentence) {
   const source = run.result.sources.find((each) => each.id === sourceId);
-  const text = el("div.text", { tabindex: 0, role: "region", "aria-label": "The source's text" }, el("p.empty", "Loading…"));
+  const text = el(
+    "div.text",
+    { tabindex: 0, role: "region", "aria-label": "The source's text" },
+    el("p.empty", "Loading…"),
+  );
   fill(body, origin(source), text);
   try {
-    const whole = run.result.document.kind !== "verification";
-    sourceText(text, whole ? await passages(run, sourceId) : [], citation, sentence);
+    sourceText(text, await passages(run, sourceId), citation, sentence);
   } catch (error) {
     sourceText(text, [], citation, sentence);
     text.prepend(el("p.alert", { role: "alert" }, error.message));
   }
 }
 
+/** A verification keeps only the passages that it weighed. */
 async function passages(run, sourceId) {
+  if (run.result.document.kind === "verification") {
+    const own = citationsOf(run).filter((each) => each.source_id === sourceId && each.quote);
+    return [...new Map(own.map((each) => [each.passage_id, asPassage(each)])).values()];
+  }
   const path = `runs/${run.run_id}/sources/${sourceId}`;
   const source = latest.path === path ? latest.source : await get(path);
   latest = { path, source };
@@ -100,9 +120,15 @@ async function passages(run, sourceId) {
 }
 
 function origin({ number, title, url, author, published, teaser }) {
-  const address = /^https?:\/\//i.test(url) ? el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, url) : url;
+  const address = /^https?:\/\//i.test(url)
+    ? el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, url)
+    : url;
   const details = dotted(author, published, teaser && "search excerpt only");
-  return el("div.origin", el("h2", { dir: "auto" }, `[${number}] ${title || url}`), el("small", details && `${details} · `, address));
+  return el(
+    "div.origin",
+    el("h2", { dir: "auto" }, `[${number}] ${title || url}`),
+    el("small", details && `${details} · `, address),
+  );
 }
 
 addEventListener("keydown", (event) => {

@@ -52,7 +52,11 @@ function entry(run) {
       "a",
       { href, "aria-current": href === location.hash && "page" },
       el("span.question", { dir: "auto" }, run.query.slice(0, 200)),
-      el("small", { "data-status": run.status }, dotted(status, when(run.created_at), run.follows && "follow-up")),
+      el(
+        "small",
+        { "data-status": run.status },
+        dotted(status, when(run.created_at), run.follows && "follow-up"),
+      ),
     ),
   );
 }

@@ -7,7 +7,9 @@ export const pauseForm = (run, reply) => (run.pause.plan ? planForm : questionsF
 
 function questionsForm(run, reply) {
   const alert = alertBox();
-  const answers = run.pause.questions.map((_, n) => el("input", { name: `answer${n}`, dir: "auto" }));
+  const answers = run.pause.questions.map((_, n) =>
+    el("input", { name: `answer${n}`, dir: "auto" }),
+  );
   const onsubmit = attempt(alert, async () => {
     await reply({ answers: answers.map((answer) => answer.value) });
     forget();
@@ -15,7 +17,11 @@ function questionsForm(run, reply) {
   const form = el(
     "form.pause.stack",
     { onsubmit },
-    el("div", el("h2", "A few questions first"), el("p.faint", "Leave any of them empty to skip it.")),
+    el(
+      "div",
+      el("h2", "A few questions first"),
+      el("p.faint", "Leave any of them empty to skip it."),
+    ),
     run.pause.questions.map((question, n) => field(question, answers[n])),
     alert,
     el("div.actions", el("button.primary", "Continue")),
@@ -28,7 +34,8 @@ function planForm(run, reply) {
   const key = `plan ${run.run_id}`;
   const proposed = JSON.stringify(run.pause.plan);
   const saved = recall(key);
-  const draft = saved?.proposed === proposed ? saved : { proposed, plan: JSON.parse(proposed), feedback: "" };
+  const draft =
+    saved?.proposed === proposed ? saved : { proposed, plan: JSON.parse(proposed), feedback: "" };
   const save = () => keep(key, draft);
   const alert = alertBox();
   const send = (makeReply) =>
@@ -36,7 +43,9 @@ function planForm(run, reply) {
       await reply(makeReply());
       keep(key, null);
     });
-  const approve = send(() => (JSON.stringify(draft.plan) === proposed ? {} : { plan: tidied(draft.plan) }));
+  const approve = send(() =>
+    JSON.stringify(draft.plan) === proposed ? {} : { plan: tidied(draft.plan) },
+  );
   const replan = send(() => ({ feedback: draft.feedback }));
   const feedback = el("input", {
     required: true,
@@ -47,11 +56,24 @@ function planForm(run, reply) {
   return el(
     "div.pause.stack",
     { oninput: save },
-    el("div", el("h2", "The plan"), el("p.faint", { dir: "auto" }, draft.plan.summary)),
+    el(
+      "div",
+      el("h2", "Check the plan"),
+      el("p.faint", { dir: "auto" }, draft.plan.summary),
+      el("small", "Every line can be edited."),
+    ),
     draft.plan.phases.map((phase) => phaseEditor(phase, save)),
-    alert,
-    el("div.actions", button("button.primary", "Approve and start", approve)),
-    el("form.replan", { onsubmit: replan }, field("Or say what to change", feedback), el("button", "Plan again")),
+    el(
+      "form.replan",
+      { onsubmit: replan },
+      field("Or say what to change", feedback),
+      el("button", "Plan again"),
+    ),
+    el(
+      "div.dock",
+      alert,
+      el("div.actions", button("button.primary", "Approve and start", approve)),
+    ),
   );
 }
 
@@ -66,7 +88,11 @@ function phaseEditor(phase, save) {
     change(phase.worker_tasks.filter((each) => each !== task));
     adder.focus();
   };
-  const draw = () => fill(tasks, phase.worker_tasks.map((task) => taskEditor(task, remove)));
+  const draw = () =>
+    fill(
+      tasks,
+      phase.worker_tasks.map((task) => taskEditor(task, remove)),
+    );
   const adder = button("button.quiet", "+ Add a task", () => {
     change([...phase.worker_tasks, { task_id: "", name: "", description: "", queries: [] }]);
     tasks.lastChild.querySelector("input").focus();
@@ -77,15 +103,29 @@ function phaseEditor(phase, save) {
 
 function taskEditor(task, remove) {
   const bound = (name, label, value, set) =>
-    el(name, { value, rows: 1, dir: "auto", "aria-label": label, placeholder: label, oninput: (event) => set(event.target.value) });
+    el(name, {
+      value,
+      rows: 1,
+      dir: "auto",
+      "aria-label": label,
+      placeholder: label,
+      oninput: (event) => set(event.target.value),
+    });
   return el(
     "div.task",
     bound("input.name", "Task", task.name, (text) => (task.name = text)),
-    button("button.remove", "×", () => remove(task), { "aria-label": `Remove the task ${task.name}` }),
+    button("button.remove", "×", () => remove(task), {
+      "aria-label": `Remove the task ${task.name}`,
+    }),
     el("small", { "aria-hidden": "true" }, "Find out"),
     bound("textarea", "What to find out", task.description, (text) => (task.description = text)),
     el("small", { "aria-hidden": "true" }, "Search for"),
-    bound("textarea", "Searches, one a line", task.queries.join("\n"), (text) => (task.queries = text.split("\n"))),
+    bound(
+      "textarea",
+      "Searches, one a line",
+      task.queries.join("\n"),
+      (text) => (task.queries = text.split("\n")),
+    ),
   );
 }
 
@@ -95,7 +135,18 @@ function tidied(plan) {
     const queries = task.queries.map((query) => query.trim()).filter(Boolean);
     const name = task.name.trim() || task.description.trim() || queries[0];
     if (!name) return [];
-    return { ...task, name, description: task.description.trim() || name, queries: queries.length ? queries : [name] };
+    return {
+      ...task,
+      name,
+      description: task.description.trim() || name,
+      queries: queries.length ? queries : [name],
+    };
   };
-  return { ...plan, phases: plan.phases.map((phase) => ({ ...phase, worker_tasks: phase.worker_tasks.flatMap(complete) })) };
+  return {
+    ...plan,
+    phases: plan.phases.map((phase) => ({
+      ...phase,
+      worker_tasks: phase.worker_tasks.flatMap(complete),
+    })),
+  };
 }

@@ -3,7 +3,12 @@
 import { el, fill } from "./dom.js";
 import { count, dotted, spending } from "./words.js";
 
-const STAGES = { planning: "Plan", executing: "Research", evaluating: "Evaluate", synthesizing: "Write and check" };
+const STAGES = {
+  planning: "Plan",
+  executing: "Research",
+  evaluating: "Evaluate",
+  synthesizing: "Write and check",
+};
 const TASKS = { pending: "Waiting", in_progress: "Working", completed: "Done", failed: "Failed" };
 const VERBS = { search: "Searching", search_and_fetch: "Searching", fetch: "Fetching" };
 const MOST_LISTED = 12;
@@ -23,7 +28,9 @@ export class Progress {
 
   constructor({ live }) {
     this.live = live;
-    this.element = el(live ? "section.progress.live" : "section.progress", { "aria-label": "Progress" });
+    this.element = el(live ? "section.progress.live" : "section.progress", {
+      "aria-label": "Progress",
+    });
     this.#draw();
   }
 
@@ -49,7 +56,10 @@ export class Progress {
         this.#statuses.set(event.task_id, event.status);
         return this.#activities.set(event.task_id, event.detail);
       case "action_started":
-        return this.#activities.set(event.task_id, `${VERBS[event.tool] ?? event.tool}: ${event.subject}`);
+        return this.#activities.set(
+          event.task_id,
+          `${VERBS[event.tool] ?? event.tool}: ${event.subject}`,
+        );
       case "source_read":
         this.#sources.set(event.url, event.title || event.url);
         return this.#activities.set(event.task_id, `Reading ${event.title || event.url}`);
@@ -70,7 +80,13 @@ export class Progress {
       this.element,
       this.#stages(),
       el("p.faint", this.#totals()),
-      phases.map((phase) => [el("h2", phase.name), el("ul.tasks", phase.worker_tasks.map((task) => this.#task(task)))]),
+      phases.map((phase) => [
+        el("h2", phase.name),
+        el(
+          "ul.tasks",
+          phase.worker_tasks.map((task) => this.#task(task)),
+        ),
+      ]),
       listing("Still open", this.#gaps),
       listing("Written and checked", [...this.#sections]),
       listing("Sources read", [...this.#sources.values()]),
@@ -80,8 +96,11 @@ export class Progress {
 
   #stages() {
     const stages = Object.keys(STAGES);
-    const at = ["completed", "failed"].includes(this.#stage) ? stages.length : stages.indexOf(this.#stage);
-    const step = (stage, n) => el(n < at ? "li.done" : "li", { "aria-current": n === at && "step" }, STAGES[stage]);
+    const at = ["completed", "failed"].includes(this.#stage)
+      ? stages.length
+      : stages.indexOf(this.#stage);
+    const step = (stage, n) =>
+      el(n < at ? "li.done" : "li", { "aria-current": n === at && "step" }, STAGES[stage]);
     return el("ol.stages", stages.map(step));
   }
 
@@ -89,7 +108,8 @@ export class Progress {
     if (!this.#stage) return this.live && "Waiting for its turn…";
     const { done, total, skipped } = this.#indexing ?? {};
     if (done < total) return `Reading your documents: ${done} of ${total}`;
-    const documents = total && count(total - skipped, "document") + (skipped ? ` (${skipped} skipped)` : "");
+    const documents =
+      total && count(total - skipped, "document") + (skipped ? ` (${skipped} skipped)` : "");
     return dotted(documents, `${count(this.#sources.size, "source")} read`, spending(this.#usage));
   }
 
@@ -109,5 +129,13 @@ export class Progress {
 function listing(title, lines) {
   const earlier = lines.length - MOST_LISTED;
   const shown = [...lines.slice(-MOST_LISTED), ...(earlier > 0 ? [`and ${earlier} earlier`] : [])];
-  return lines.length > 0 && [el("h2", title), el("ul.lines", shown.map((line) => el("li", { dir: "auto" }, line)))];
+  return (
+    lines.length > 0 && [
+      el("h2", title),
+      el(
+        "ul.lines",
+        shown.map((line) => el("li", { dir: "auto" }, line)),
+      ),
+    ]
+  );
 }

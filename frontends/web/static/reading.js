@@ -42,5 +42,10 @@ function open(run, event) {
   const cite = marker?.closest(".cite");
   cite?.classList.add("dismissed");
   if (claim) showClaim(run, claim, cite);
-  else showSource(run, run.result.sources.find((each) => marker.hash === `#source-${each.number}`).id, marker);
+  else
+    showSource(
+      run,
+      run.result.sources.find((each) => marker.hash === `#source-${each.number}`).id,
+      marker,
+    );
 }

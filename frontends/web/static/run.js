@@ -34,13 +34,24 @@ export async function runView(context, runId) {
   fill(root, toolbar(context, run, alert), alert, heading(run, report));
   const resume = (reply) => post(`runs/${run.run_id}/resume`, reply).then(context.reload);
   if (run.pause) return root.append(pauseForm(run, resume));
-  if (run.status !== "completed") root.append(setback(run, attempt(alert, () => resume())));
+  if (run.status !== "completed")
+    root.append(
+      setback(
+        run,
+        attempt(alert, () => resume()),
+      ),
+    );
   if (report) root.append(report);
   if (report && run.result.document.kind !== "verification") root.append(followUpForm(run));
   if (!report && run.status === "interrupted") {
     const progress = new Progress({ live: false });
     root.append(progress.element);
-    await follow(run.run_id, signal, (event) => progress.apply(event), () => {});
+    await follow(
+      run.run_id,
+      signal,
+      (event) => progress.apply(event),
+      () => {},
+    );
   }
 }
 
@@ -59,7 +70,9 @@ async function watch(context, run) {
 function heading(run, report) {
   if (!report) return el("h1.asked", { dir: "auto" }, run.query);
   const { title, kind } = run.result.document;
-  return kind !== "verification" && title !== run.query && el("p.asked", { dir: "auto" }, run.query);
+  return (
+    kind !== "verification" && title !== run.query && el("p.asked", { dir: "auto" }, run.query)
+  );
 }
 
 function toolbar({ offer }, run, alert) {
@@ -74,10 +87,21 @@ function toolbar({ offer }, run, alert) {
   return el(
     "div.toolbar",
     el("span.state", { "data-status": status, role: "status" }, STATUSES[status]),
-    el("span.facts", facts, run.follows && [" · ", el("a", { href: `#/runs/${run.follows}` }, "Earlier question")]),
+    el(
+      "span.facts",
+      facts,
+      run.follows && [" · ", el("a", { href: `#/runs/${run.follows}` }, "Earlier question")],
+    ),
     run.active
-      ? button("button", "Stop", attempt(alert, () => post(`${path}/stop`)))
-      : [run.result?.document && downloads(offer, run, alert), button("button.quiet", "Delete", remove)],
+      ? button(
+          "button",
+          "Stop",
+          attempt(alert, () => post(`${path}/stop`)),
+        )
+      : [
+          run.result?.document && downloads(offer, run, alert),
+          button("button.quiet", "Delete", remove),
+        ],
   );
 }
 
@@ -101,7 +125,13 @@ function downloads(offer, run, alert) {
       },
     },
     el("summary.button", "Download"),
-    el("div", { tabindex: "-1" }, Object.entries(FORMATS).filter(([format]) => offer.formats.includes(format)).map(item)),
+    el(
+      "div",
+      { tabindex: "-1" },
+      Object.entries(FORMATS)
+        .filter(([format]) => offer.formats.includes(format))
+        .map(item),
+    ),
   );
   return menu;
 }
@@ -115,7 +145,7 @@ function setback(run, resume) {
     return el("section.setback", el("div", el("h2", title), causes, nothing && el("p", advice)));
   }
   const title = run.status === "created" ? "This run has not started" : "This run was stopped";
-  const kept = el("p", "All that it did is kept, and nothing is paid for twice.");
+  const kept = el("p", "Its finished work is kept, and it can go on from there.");
   return el(
     "section.setback",
     el("div", el("h2", title), causes, kept),
@@ -139,7 +169,12 @@ function followUpForm(run) {
     forget();
     location.hash = `#/runs/${next.run_id}`;
   });
-  const form = el("form.follow-up", { onsubmit }, alert, el("div.composer", question, el("button.primary", "Ask")));
+  const form = el(
+    "form.follow-up.dock",
+    { onsubmit },
+    alert,
+    el("div.composer", question, el("button.primary", "Ask")),
+  );
   const forget = keepForm(`follow-up ${run.run_id}`, form);
   return form;
 }

@@ -41,7 +41,12 @@ export async function uploads({ offer, signal }, alert, onChange) {
     fill(list, files.map(chip));
   }
 
-  const picker = el("input", { type: "file", multiple: true, hidden: true, accept: offer.file_types.join() });
+  const picker = el("input", {
+    type: "file",
+    multiple: true,
+    hidden: true,
+    accept: offer.file_types.join(),
+  });
   picker.addEventListener("change", () => {
     add(picker.files);
     picker.value = "";
@@ -56,12 +61,24 @@ export async function uploads({ offer, signal }, alert, onChange) {
       event.preventDefault();
       list.closest(".composer").classList.toggle("dropping", type === "dragover");
       if (type !== "drop") return;
-      const folder = [...event.dataTransfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory);
+      const folder = [...event.dataTransfer.items].some(
+        (item) => item.webkitGetAsEntry()?.isDirectory,
+      );
       if (folder) alert.textContent = "Drop the files in a folder, not the folder itself.";
       else add(event.dataTransfer.files);
     };
     addEventListener(type, onDrag, { signal });
   }
   draw();
-  return { list, control: [adder, picker], files: () => files };
+  return { list, control: [adder, picker], files: () => Promise.all(files.map(readable)) };
+}
+
+/** A browser will not send a file that changed after it was chosen, and does not say why. */
+async function readable(file) {
+  try {
+    await file.slice(0, 1).arrayBuffer();
+    return file;
+  } catch {
+    throw new Error(`${file.name} has changed or moved. Remove it, and add it again.`);
+  }
 }

@@ -12,7 +12,8 @@ export function verifyView({ root, offer, signal }) {
   const placeholder = "The bridge opened in 1932 [1].\n\n[1] https://example.org/bridge";
   const text = el("textarea", { name: "text", required: true, rows: 12, dir: "auto", placeholder });
   const onsubmit = attempt(alert, async () => {
-    status.textContent = "Reading its sources… You can leave: the verdicts will be among your runs.";
+    status.textContent =
+      "Reading its sources… You can leave: the verdicts will be among your runs.";
     const run = await post("verifications", { text: text.value }).finally(() => fill(status));
     forget();
     if (signal.aborted) refreshPast();

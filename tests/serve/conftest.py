@@ -1,0 +1,50 @@
+import threading
+from contextlib import asynccontextmanager
+
+import httpx
+import pytest
+
+from models.settings import Settings
+from tests.servers.islands import services
+
+
+@pytest.fixture
+def world(monkeypatch):
+    """The scripted model and web, as the server's services."""
+    with services(raw_content=False) as servers:
+        for name, value in servers.variables.items():
+            monkeypatch.setenv(name, value)
+        yield servers
+
+
+@pytest.fixture
+def gate(world):
+    """The model answers no worker until this is set, which holds a run in its first phase."""
+    opened, analyst = threading.Event(), world.model.reply
+
+    def reply(call):
+        if call.schema.startswith("Findings"):
+            opened.wait(60)
+        return analyst(call)
+
+    world.model.reply = reply
+    yield opened
+    opened.set()
+
+
+@pytest.fixture
+def serve():
+    """`async with serve(**settings) as client`: a real uvicorn on loopback."""
+    for package in ("fastapi", "python_multipart", "uvicorn"):
+        pytest.importorskip(package, reason="needs the serve extra")
+    from frontends.web.server import serving
+
+    @asynccontextmanager
+    async def serve(*, host="127.0.0.1", port=0, concurrency=8, **settings):
+        async with (
+            serving(Settings(**settings), host, port, concurrency) as (address, _),
+            httpx.AsyncClient(base_url=address, timeout=60) as client,
+        ):
+            yield client
+
+    return serve

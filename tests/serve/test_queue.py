@@ -1,0 +1,36 @@
+"""With PostgreSQL the server only queues, and a worker does the rest."""
+
+import asyncio
+
+import pytest
+
+from runs.stored import interrupt
+from tests.serve.calls import CRANE, NOTES, at_rest, start
+from tests.servers.postgres import PostgresServer, why_no_postgres
+
+
+@pytest.fixture
+def in_postgres(monkeypatch):
+    if reason := why_no_postgres():
+        pytest.skip(reason)
+    with PostgresServer() as server:
+        monkeypatch.setenv("RESEARCH_DATABASE_URL", server.new_database())
+        yield
+
+
+async def test_a_run_queued_by_one_server_is_shown_by_another(serve, in_postgres):
+    from runs.worker import work
+
+    async with serve() as first:
+        assert (await first.get("/api/server")).json()["model"] is None
+        run = await start(first, CRANE, [("notes.md", NOTES)])
+    async with serve() as second:
+        queued = (await second.get(run)).json()
+        worker = asyncio.create_task(work(1, lambda _: None))
+        try:
+            result = (await at_rest(second, run))["result"]
+        finally:
+            await interrupt(worker)
+        source = await second.get(f"{run}/sources/{result['sources'][0]['id']}")
+    assert (queued["status"], queued["active"]) == ("created", True)
+    assert "85 tonnes" in result["report"] and "Gulls" in source.text
