@@ -23,10 +23,7 @@ def rank(
     bodies = [terms(passage.text) for passage in passages]
     labels = [f"{titles.get(each.source_id, '')}\n{each.heading}" for each in passages]
     label_terms = {label: list(dict.fromkeys(terms(label))) for label in labels}
-    scores = _bm25(
-        terms(query),
-        [body + label_terms[label] for body, label in zip(bodies, labels, strict=True)],
-    )
+    scores = _bm25(terms(query), bodies, [label_terms[label] for label in labels])
     ranked: list[Passage] = []
     texts: set[str] = set()
     taken: Counter[str] = Counter()
@@ -47,16 +44,20 @@ def rarity(holding: int, among: int) -> float:
     return math.log(1 + (among - holding + 0.5) / (holding + 0.5))
 
 
-def _bm25(query: Iterable[str], texts: Sequence[list[str]]) -> list[float]:
+def _bm25(
+    query: Iterable[str], texts: Sequence[list[str]], labels: Sequence[list[str]]
+) -> list[float]:
     wanted = Counter(query)
     matches = [Counter(filter(wanted.__contains__, text)) for text in texts]
+    # Without the labels: search results have the query in their titles, which would make its
+    # main words seem too common to matter.
     holding = Counter(term for match in matches for term in match)
-    weights = {
-        term: rarity(count, len(texts)) * math.sqrt(wanted[term]) for term, count in holding.items()
-    }
-    usual_length = sum(map(len, texts)) / max(len(texts), 1) or 1
+    weights = {term: rarity(holding[term], len(texts)) * math.sqrt(n) for term, n in wanted.items()}
+    lengths = [len(text) + len(label) for text, label in zip(texts, labels, strict=True)]
+    usual_length = sum(lengths) / max(len(texts), 1) or 1
     scores = []
-    for text, match in zip(texts, matches, strict=True):
-        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(text) / usual_length)
+    for match, label, length in zip(matches, labels, lengths, strict=True):
+        match.update(filter(wanted.__contains__, label))
+        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / usual_length)
         scores.append(sum(weights[term] * n / (n + damping) for term, n in match.items()))
     return scores

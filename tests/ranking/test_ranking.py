@@ -49,3 +49,9 @@ def test_one_source_cannot_drown_the_rest():
 def test_nothing_to_rank():
     assert rank("otter", []) == rank("the", passages("The otter.")) == []
     assert rank("otter", passages("Otter."), limit=0) == []
+
+
+def test_a_word_in_every_title_still_tells_passages_apart():
+    given = passages("Ferry traffic rose.", "Fuel costs fell.", "Wage costs grew.", "Rain came.")
+    titles = {passage.source_id: "Ferry traffic" for passage in given}
+    assert ranked("ferry traffic costs", given, titles=titles)[0] == "Ferry traffic rose."
