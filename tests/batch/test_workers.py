@@ -1,0 +1,94 @@
+"""`research batch` on workers and a real PostgreSQL."""
+
+import asyncio
+import os
+import re
+import signal
+import subprocess
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from sqlalchemy import text
+
+from runs.dispatch import open_dispatcher
+from runs.stored import interrupt
+from tests.batch.companies import TEMPLATE, fact, name, read_rows, write_companies
+from tests.cli.conftest import PROGRAM
+from tests.runs.helpers import Gate, repeated, until
+from tests.servers.variables import without_services
+from tests.servers.worker import worker_process
+
+
+@contextmanager
+def batch_process():
+    """Only the workers have the keys."""
+    command = [*PROGRAM, "batch", "in.csv", "--question", TEMPLATE, "-o", "out.csv"]
+    ours = {name: os.environ[name] for name in ("RESEARCH_DATABASE_URL", "RESEARCH_HOME")}
+    with subprocess.Popen(command, env=without_services(os.environ) | ours) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+async def exit_code(process):
+    await until(lambda: process.poll() is not None, seconds=240)
+    return process.returncode
+
+
+async def count_is(number, runs, table):
+    query = text(f"SELECT count(*) FROM {table}")
+    return await runs.store.database.read(lambda c: c.scalar(query)) == number
+
+
+async def test_each_row_ends_once_despite_a_kill_and_a_restart(world, postgres, in_postgres):
+    gate = Gate(world.model, lambda call: call.schema == "EvaluationResult")
+    logs, rows = [Path(f"worker-{n}.log") for n in range(3)], range(12)
+    variables = world.variables | {"RESEARCH_DATABASE_URL": os.environ["RESEARCH_DATABASE_URL"]}
+    write_companies(rows)
+    with ExitStack() as stack:
+        workers = [stack.enter_context(worker_process(log, 2, variables)) for log in logs]
+        batch = stack.enter_context(batch_process())
+        await until(lambda: len(gate.reached) == 6, seconds=240)
+
+        workers[0].kill()
+        postgres.stop()
+        gate.open()  # so that paid replies arrive while the database is down
+        postgres.start()
+
+        assert await exit_code(batch) == 0
+        async with open_dispatcher(1) as runs:
+            await until(lambda: count_is(0, runs, "procrastinate_jobs"))
+            assert await count_is(len(rows), runs, "research_runs")
+        assert [each.poll() for each in workers[1:]] == [None, None]
+
+    table = read_rows()
+    assert [(row["company"], row["status"], row["answer"]) for row in table] == [
+        (name(n), "completed", f"{fact(n)} [1]") for n in rows
+    ]
+    said = "".join(log.read_text(encoding="utf-8") for log in logs)
+    assert sorted(re.findall(r"Run (\w+): completed", said)) == sorted(r["run_id"] for r in table)
+    assert sorted(world.web.queries) == sorted(map(name, rows))
+    assert len(repeated(world.model.requests)) == 2  # in flight on the worker that was killed
+
+
+async def test_ctrl_c_withdraws_the_queued_rows_and_a_kill_leaves_them_to_the_next_command(
+    world, in_postgres
+):
+    from runs.worker import work
+
+    write_companies(range(3))
+    async with open_dispatcher(1) as runs:
+        for stop, left in ((signal.SIGINT, 0), (signal.SIGKILL, 3)):
+            with batch_process() as batch:
+                await until(lambda: count_is(3, runs, "research_runs WHERE queued"))
+                batch.send_signal(stop)
+                await exit_code(batch)
+            assert await count_is(left, runs, "research_runs WHERE queued")
+
+        with batch_process() as batch:
+            working = asyncio.create_task(work(2, print))
+            assert await exit_code(batch) == 0
+            await interrupt(working)
+    assert [row["status"] for row in read_rows()] == ["completed"] * 3
+    assert sorted(world.web.queries) == sorted(map(name, range(3)))
