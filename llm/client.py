@@ -143,9 +143,10 @@ class Models:
         if said.cap and request.role == "writer":
             cap = said.cap.replace("_", "-")
             self._admit(f"The writing was cut short by --{cap}: some evidence was left out.")
-        elif request.fitted.trimmed and not said.cap:
-            window = f"{request.window:,}"
-            self._notice(f"Some material was left out to fit a window of {window} tokens.")
+        elif said.window and request.role in ("worker", "writer"):
+            self._admit("Some passages were left out to fit the model's window.")
+        elif said.window:
+            self._notice(f"Some material was left out to fit a window of {said.window:,} tokens.")
         return said
 
     async def _send(self, request: Request) -> Said:

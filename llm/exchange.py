@@ -31,6 +31,7 @@ class Said(BaseModel):
     cached_tokens: int = 0
     usd: float | None = None  # the provider's own figure
     cap: StopReason = ""  # the cap that cost the prompt some material
+    window: int = 0  # the window that did so, in tokens
 
 
 async def exchange(

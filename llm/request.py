@@ -123,6 +123,7 @@ class Request:
                 return failure
             endpoint.answers += 1
             said.cap = self.fitted.cap
+            said.window = self.window if self.fitted.trimmed and not said.cap else 0
             await self._settle(due, said, manner)
             return said
 
