@@ -1,6 +1,7 @@
 """A model judges whether passages support claims, and mends the claims that fail."""
 
 import asyncio
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -129,9 +130,11 @@ class Court:
                 return []
             return [(batch, reply)]
 
+        # The calls run at once, so even shares finish soonest.
+        most = math.ceil(len(exhibits) / math.ceil(len(exhibits) / _CLAIMS_PER_CALL))
         calls = [
             asyncio.ensure_future(ask(batch))
-            for batch in batches(exhibits, self.sources, room=room, most=_CLAIMS_PER_CALL)
+            for batch in batches(exhibits, self.sources, room=room, most=most)
         ]
         try:
             return [answer for answers in await asyncio.gather(*calls) for answer in answers]
