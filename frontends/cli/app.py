@@ -12,6 +12,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit code."""
     if argv is None:
         _spare_the_collector()
+        # httpx would load its own command line, and with it click, rich and pygments.
+        sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:
         from frontends.cli.dispatch import dispatch  # late, so that Ctrl-C during it is caught
 
