@@ -18,6 +18,8 @@ class OurModel:
         self.world = world
 
     def __call__(self, call):
+        if not call.schema:  # a test of the connection
+            return "OK"
         answer = judge.answer(call, self._judge, self._repair)
         answer = answer or getattr(self, f"answer_{call.schema}")(call)
         strict = call.body.get("response_format", {}).get("json_schema", {}).get("schema")
