@@ -106,6 +106,7 @@ function toolbar({ offer }, run, alert) {
 }
 
 function downloads(offer, run, alert) {
+  const hasSources = run.result.document.kind !== "verification";
   const close = () => {
     menu.open = false;
     menu.firstChild.focus();
@@ -129,7 +130,7 @@ function downloads(offer, run, alert) {
       "div",
       { tabindex: "-1" },
       Object.entries(FORMATS)
-        .filter(([format]) => offer.formats.includes(format))
+        .filter(([format]) => offer.formats.includes(format) && (hasSources || format !== "zip"))
         .map(item),
     ),
   );
