@@ -48,6 +48,16 @@ class ExecutionPlan(BaseModel):
     def tasks(self) -> list[WorkerTask]:
         return [task for phase in self.phases for task in phase.worker_tasks]
 
+    def after(self, earlier: "ExecutionPlan | None") -> "ExecutionPlan":
+        """A copy that opens with the earlier rounds' phases. A resume may tell of a round twice."""
+        ids = {task.task_id for task in self.tasks}
+        kept = [
+            phase
+            for phase in (earlier.phases if earlier else [])
+            if ids.isdisjoint(task.task_id for task in phase.worker_tasks)
+        ]
+        return self.model_copy(update={"phases": kept + self.phases}).model_copy(deep=True)
+
 
 class EvaluationResult(BaseModel):
     """How well the findings answer the question."""

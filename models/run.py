@@ -32,6 +32,6 @@ class RunRecord(RunSummary):
     """An interrupted run has a `result` if an error stopped it: the brief so far, or the cause."""
 
     settings: Settings
-    plan: ExecutionPlan | None = None  # the latest, with each task's status
+    plan: ExecutionPlan | None = None  # the phases of every round, with each task's status
     pause: Pause | None = None
     result: RunResult | None = None

@@ -98,7 +98,10 @@ class Execution:
             return Ending("waiting", {"pause": pause, "reply": None}, [Paused(pause=pause)])
         state = AgentState.model_validate(snapshot.values)
         result = RunResult.of(state)
-        outcome = {"result": result, "usage": state.usage, "plan": state.plan}
+        plan = None
+        for each in state.plan_history:
+            plan = each.after(plan)
+        outcome = {"result": result, "usage": state.usage, "plan": plan}
         return Ending(result.status, {**outcome, "evidence": state.evidence})
 
     async def _equip(self, stack: AsyncExitStack) -> tuple[Settings, Resources]:

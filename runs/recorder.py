@@ -25,7 +25,7 @@ class Recorder:
                 self.usage = event.usage
                 self._unsaved = [each for each in self._unsaved if each.type != event.type]
             case PlanMade():
-                self._plan = event.plan.model_copy(deep=True)
+                self._plan = event.plan.after(self._plan)
             case TaskChanged() if self._plan:
                 for task in self._plan.tasks:
                     if task.task_id == event.task_id:

@@ -195,6 +195,11 @@ class Runs:
                 listener(Paused(pause=record.pause))
 
 
+def store_of(runs: Runs) -> RunStore:
+    """For our own front ends. Not public."""
+    return runs._store
+
+
 async def interrupt(*tasks: asyncio.Task[Any]) -> None:
     """Cancels each task once, since a second time would cut its tidying short, and waits."""
     for task in tasks:

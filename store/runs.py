@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
+from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -21,6 +22,7 @@ from store.database import Database
 from store.schema import events, journal, runs, uploads
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+_DESTINATION = "destination"
 _JSON_COLUMNS = ("usage", "settings", "plan", "pause", "result")
 
 
@@ -121,6 +123,21 @@ class RunStore:
     async def uploads(self, run_id: str) -> dict[str, bytes]:
         query = select(uploads.c.name, uploads.c.content).where(uploads.c.run_id == run_id)
         return await self.database.read(lambda c: {n: data for n, data in c.execute(query)}, run_id)  # noqa: C416
+
+    async def note_destination(self, run_id: str, path: Path) -> None:
+        """In the journal, since only a resume needs it."""
+        entry = {"entry": json.dumps(str(path)), "written_on": date.today()}
+        statement = (
+            self.database.backend.insert(journal)
+            .values(run_id=run_id, kind=_DESTINATION, key="", **entry)
+            .on_conflict_do_update(index_elements=journal.primary_key, set_=entry)
+        )
+        await self.database.write(lambda c: c.execute(statement).close(), run_id)
+
+    async def destination(self, run_id: str) -> Path | None:
+        query = select(journal.c.entry).filter_by(run_id=run_id, kind=_DESTINATION)
+        entry = await self.database.read(lambda c: c.scalar(query), run_id)
+        return Path(json.loads(entry)) if entry else None
 
     async def leave_reply(self, run_id: str, reply: Reply) -> None:
         """Kept with the pause, so that it cannot be applied twice, or to a later one."""

@@ -37,8 +37,7 @@ class Sqlite:
     def explain(self, error: BaseException) -> str:
         return (
             f"Cannot use the stored runs in {self._folder}: {error}. Check that the disk has room "
-            "and that the folder is writable, or set RESEARCH_HOME to another one. "
-            "`research resume` goes on with a run that this has stopped."
+            "and that the folder is writable, or set RESEARCH_HOME to another one."
         )
 
     def worth_retrying(self, error: BaseException, seconds_waited: float) -> bool:

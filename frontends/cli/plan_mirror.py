@@ -29,7 +29,7 @@ class PlanMirror:
         """Afresh, since another run's tasks, or those of a rejected plan, may be in the file."""
         progress = self._progress
         todos = [Todo(id=t.task_id, status=t.status, content=t.name) for t in progress.tasks]
-        explanation = [progress.query, *(plan.summary for plan in progress.plans.values())][-1]
+        explanation = progress.plan.summary if progress.plan else progress.query
         await self._write([*todos, *self._workers_own], explanation, fresh=True)
 
     async def _write(

@@ -38,7 +38,7 @@ class Progress:
     model: str = ""
     stage: Status | None = None
     indexing: Indexing | None = None
-    plans: dict[int, ExecutionPlan] = field(default_factory=dict)  # by round
+    plan: ExecutionPlan | None = None  # of every round
     activities: dict[str, str] = field(default_factory=dict)  # by task
     sources: set[str] = field(default_factory=set)
     sections: list[SectionChecked] = field(default_factory=list)
@@ -61,7 +61,7 @@ class Progress:
             case Indexing():
                 self.indexing = event
             case PlanMade():
-                self.add_plan(event.plan, event.round)
+                self.plan = event.plan.after(self.plan)
             case TaskChanged():
                 self.activities[event.task_id] = event.detail
                 if task := self.task(event.task_id):
@@ -82,18 +82,9 @@ class Progress:
         """Go on from what was spent, so that time spent stopped or waiting does not count."""
         self.usage, self.started = spent, time.monotonic() - spent.seconds
 
-    def add_plan(self, plan: ExecutionPlan, round_number: int = 0) -> None:
-        """A plan replaces its own earlier copy, such as the one a resumed run started from."""
-        ids = {task.task_id for task in plan.tasks}
-        self.plans = {
-            number: earlier
-            for number, earlier in self.plans.items()
-            if ids.isdisjoint(task.task_id for task in earlier.tasks)
-        } | {round_number: plan.model_copy(deep=True)}
-
     @property
     def phases(self) -> list[ExecutionPhase]:
-        return [phase for plan in self.plans.values() for phase in plan.phases]
+        return self.plan.phases if self.plan else []
 
     @property
     def tasks(self) -> list[WorkerTask]:

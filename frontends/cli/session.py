@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING
 from frontends.cli.approval import ask_user
 from frontends.cli.interrupts import if_interrupted
 from frontends.cli.log import Log
-from frontends.cli.output import default_destination, show_result
+from frontends.cli.output import check_output, default_destination, show_result
 from frontends.cli.plan_mirror import PlanMirror
 from frontends.cli.progress import Progress
 from frontends.cli.terminal import command_line, one_line, say
 from models.errors import ResearchError, SettingsError
+from models.events import SourceRead
 from models.plan import Reply
 from models.result import RunResult
 from models.run import RunRecord
-from runs.stored import Runs
+from runs.stored import Runs, store_of
+from store.errors import StoreError
 
 if TYPE_CHECKING:
     from frontends.cli.dashboard import Dashboard
@@ -39,8 +41,7 @@ class Session:
             self._run_id = record.run_id  # the user may have typed only its start
             self._args.run_id = record.run_id  # so that a failure printed as JSON names the run
             self._args.query = self._progress.query = record.query
-            if record.plan:
-                self._progress.add_plan(record.plan)
+            await self._recall(record)
             if record.status not in ("waiting", "completed", "failed"):
                 record = await self._watch(record, None)
             while record.status == "waiting" and (reply := await self._ask(record)):
@@ -49,6 +50,20 @@ class Session:
             if record.resumable:
                 self._say_how_to_resume()
             return code
+
+    async def _recall(self, record: RunRecord) -> None:
+        """Take up what earlier stretches of the run did, and where they were to save it."""
+        store = store_of(self._runs)
+        self._progress.plan = record.plan
+        events = await store.events(record.run_id)
+        self._progress.sources = {each.url for _, each in events if isinstance(each, SourceRead)}
+        if not record.resumable:
+            return
+        if self._output:
+            await store.note_destination(record.run_id, self._output.absolute())
+        elif remembered := await store.destination(record.run_id):
+            check_output(remembered)
+            self._output = remembered
 
     async def _watch(self, record: RunRecord, reply: Reply | None) -> RunRecord:
         self._progress.start_clock(record.usage)
@@ -65,6 +80,8 @@ class Session:
                 if not await self._runs.list(self._run_id):  # one that never began is not kept
                     self._args.run_id = ""
                 raise
+            except StoreError as error:
+                raise StoreError(f"{error}\n{self._how_to_resume()}") from error
             finally:
                 view.close()
         return await self._runs.get(self._run_id)
@@ -112,5 +129,7 @@ class Session:
         return ""
 
     def _say_how_to_resume(self) -> None:
-        destination = ["-o", str(self._output)] if self._output else []
-        say(f"To go on with this run: {command_line('resume', self._run_id, *destination)}")
+        say(self._how_to_resume())
+
+    def _how_to_resume(self) -> str:
+        return f"To go on with this run: {command_line('resume', self._run_id)}"

@@ -115,8 +115,7 @@ async def test_the_plan_file_keeps_every_round_and_the_workers_own_entries():
 
 
 async def test_a_replayed_plan_replaces_the_one_a_resumed_run_started_from():
-    progress = Progress()
-    progress.add_plan(plan_of("t1", "t2", "t3", "t4"))
+    progress = Progress(plan=plan_of("t1", "t2", "t3", "t4"))
     await mirror(progress, *under_way())
     assert len(progress.tasks) == 4
 

@@ -1,12 +1,15 @@
 import io
 import json
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 
+from store.sqlite import Sqlite
 from tests.cli.conftest import PROGRAM, read_plan_file
 from tests.servers import islands
 from tests.servers.analyst import Analyst
@@ -46,12 +49,43 @@ def test_no_credit_gives_a_brief_and_the_command_that_finishes_the_report(
     brief = research(islands.QUESTION, "--json", "-o", "my report.md")
     run_id = brief.json["run_id"]
     assert (brief.code, brief.json["stop_reason"]) == (0, "model_failed")
-    assert f"research resume {run_id} -o 'my report.md'" in brief.err and "credit" in brief.err
+    assert f"research resume {run_id}\n" in brief.err and "credit" in brief.err
 
     analyst.override = None
     full = research("resume", "--json")
     assert (full.code, full.json["run_id"], full.json["stop_reason"]) == (0, run_id, "complete")
     assert [todo["status"] for todo in read_plan_file()["todos"]] == ["completed"] * 4
+    assert Path("my report.md").read_text(encoding="utf-8") == full.json["report"]
+
+
+def test_a_resume_remembers_every_round_and_source(research, services, analyst):
+    analyst.second_plan, analyst.needs = islands.TARIFF_PLAN, islands.NEEDS_TARIFF
+    analyst.override = lambda call: no_credit(call, None) if call.schema == "Outline" else None
+    run_id = research(islands.QUESTION, "--json").json["run_id"]
+    assert research("graph", run_id).out.count("(completed)") == 5
+
+    analyst.override = None
+    assert "Finished: 5 sources" in research("resume").err
+    assert [todo["status"] for todo in read_plan_file()["todos"]] == ["completed"] * 5
+    assert research("graph", run_id).out.count("(completed)") == 5
+
+
+def test_a_full_disk_gives_the_command_that_finishes_the_report(research, services, analyst):
+    def refuse(connection):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    def fill_the_disk(call):
+        if call.schema == "EvaluationResult":
+            disk.setattr(Sqlite, "begin_writing", staticmethod(refuse))
+
+    analyst.override = fill_the_disk
+    with pytest.MonkeyPatch.context() as disk:
+        stopped = research(islands.QUESTION, "--json")
+    assert stopped.code == 1 and "disk is full" in stopped.err
+    assert stopped.err.endswith(f"research resume {stopped.json['run_id']}\n")
+
+    analyst.override = None
+    assert FACT in research("resume").out and len(services.calls("Plan")) == 1
 
 
 def test_answers_and_changes_reach_the_planner(research, services, analyst, monkeypatch):
