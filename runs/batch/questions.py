@@ -36,13 +36,13 @@ class Questions(NamedTuple):
 
 def read_questions(path: Path, template: str | None, encodings: Sequence[str]) -> Questions:
     """Each row's question is `template` with its cells put in, or else its `question` cell."""
+    names = _names_in(template or _QUESTION_COLUMN)
     try:
-        table = _read(path, template, encodings)
+        table = _read(path, names, encodings, may_be_a_list=not template)
     except (OSError, UnreadableError) as error:
         cause = getattr(error, "strerror", None) or error
         raise SettingsError(f"Cannot read {path}: {cause}.") from error
-    names = _names_in(template or _QUESTION_COLUMN)
-    header, rows = _from_the_header(table, names)
+    header, rows = _from_the_header(table, names) or table
     width = max(map(len, [header, *rows]))
     if len(rows) > MOST_ROWS or width > MOST_COLUMNS:
         raise SettingsError(
@@ -56,13 +56,15 @@ def read_questions(path: Path, template: str | None, encodings: Sequence[str]) -
     return Questions(header, [_row(row, template or _QUESTION_COLUMN, places) for row in rows])
 
 
-def _read(path: Path, template: str | None, encodings: Sequence[str]) -> Rows:
+def _read(
+    path: Path, names: Sequence[str], encodings: Sequence[str], *, may_be_a_list: bool
+) -> Rows:
     extension = path.suffix.lower()
     if extension not in (*_TABLES, *_LISTS):
         raise UnreadableError("save it as .csv or .xlsx, or as .txt with a question on each line")
     check_size(path.stat().st_size, MAX_TEXT_BYTES)
     data = path.read_bytes()
-    if extension in _LISTS and not template:
+    if extension in _LISTS and may_be_a_list:
         lines = [
             line for each in decode(data, encodings).splitlines() if (line := clean(each).strip())
         ]
@@ -70,7 +72,9 @@ def _read(path: Path, template: str | None, encodings: Sequence[str]) -> Rows:
             raise UnreadableError("empty")
         if not _HEADED.search(lines[0]):
             return Rows(["question"], [[line] for line in lines])
-    return read_table(data, extension, encodings)
+    return read_table(
+        data, extension, encodings, lambda sheet: bool(_from_the_header(sheet, names))
+    )
 
 
 def _names_in(template: str) -> list[str]:
@@ -80,13 +84,13 @@ def _names_in(template: str) -> list[str]:
     return names
 
 
-def _from_the_header(table: Rows, names: Sequence[str]) -> Rows:
+def _from_the_header(table: Rows, names: Sequence[str]) -> Rows | None:
     """A title can be as wide as a narrow table's header, so only the names tell them apart."""
     lines = [table.header, *table.rows]
     for place, line in enumerate(lines[:_LINES_ABOVE_A_HEADER]):
         if set(map(_folded, names)) <= set(map(_folded, line)):
             return Rows(line, lines[place + 1 :])
-    return table
+    return None
 
 
 def _place_of(name: str, header: Sequence[str], *, own_template: bool) -> int:

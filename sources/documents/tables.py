@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from datetime import datetime, time
 from itertools import chain, islice
@@ -31,8 +31,17 @@ class Rows(NamedTuple):
     rows: list[list[str]]
 
 
-def read_table(data: bytes, extension: str, encodings: Sequence[str] = DEFAULT_ENCODINGS) -> Rows:
-    """A CSV file or a workbook's first filled sheet, without empty rows or a title above it."""
+def read_table(
+    data: bytes,
+    extension: str,
+    encodings: Sequence[str] = DEFAULT_ENCODINGS,
+    prefer: Callable[[Rows], bool] = lambda _: True,
+) -> Rows:
+    """A CSV file or a workbook's first filled sheet, without empty rows or a title above it.
+
+    A later sheet is taken if it is the first to satisfy `prefer`.
+    """
+    first = None
     workbook = extension.lower().lstrip(".") in ("xlsx", "xlsm")
     check_size(len(data), MAX_FILE_BYTES if workbook else MAX_TEXT_BYTES)
     with refusing_corrupt("XLSX" if workbook else "CSV"):
@@ -40,8 +49,13 @@ def read_table(data: bytes, extension: str, encodings: Sequence[str] = DEFAULT_E
         for _, cells in sheets:
             _, table = _find_table(cells)
             if width := len(table.header):
-                return Rows(table.header, [row + [""] * (width - len(row)) for row in table.rows])
-    raise UnreadableError("empty")
+                rows = Rows(table.header, [row + [""] * (width - len(row)) for row in table.rows])
+                if prefer(rows):
+                    return rows
+                first = first or rows
+    if first is None:
+        raise UnreadableError("empty")
+    return first
 
 
 def read_csv(text: str) -> Content:

@@ -36,8 +36,10 @@ def test_files_as_people_save_them(name, text, encoding):
     assert [row.question for row in rows] == ASKED
 
 
-def test_a_workbook_with_a_title_is_read_as_it_shows():
+def test_a_workbook_with_a_cover_and_a_title_is_read_as_it_shows():
     workbook = Workbook()
+    workbook.active.append(["Read me first"])
+    workbook.active = workbook.create_sheet()
     for row in [["Suppliers"], [], ["Zip", "Company Name"], [1067, "Müller, Söhne"]]:
         workbook.active.append(row)
     workbook.active["A4"].number_format = "00000"
