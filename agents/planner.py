@@ -2,12 +2,13 @@
 
 import re
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from agents.material import heading_of, in_turn, quote_finding
 from agents.templates import load_template, template_parts
 from agents.toolbox import Toolbox
 from evidence.quoting import element
+from formats.labels import language_code
 from llm.client import Models
 from models.plan import ExecutionPhase, ExecutionPlan, WorkerTask
 from models.prompt import Prompt
@@ -41,6 +42,12 @@ class PlannedTask(BaseModel):
     needs_web_search: bool = True
     temperature: float = 0
 
+    @model_validator(mode="before")
+    @classmethod
+    def _search_the_name_if_not_told(cls, task: object) -> object:
+        """The schema asks for queries, but a plan without them is still worth following."""
+        return {"queries": [task.get("name")]} | task if isinstance(task, dict) else task
+
 
 class PlannedPhase(BaseModel):
     name: str
@@ -72,7 +79,7 @@ async def plan(
             task.queries and (task.needs_web_search or library.at_hand) for task in tasks
         )
         if not (searches or state.evidence.findings or (tasks and toolbox.own_tools)):
-            raise ValueError("The plan needs a task that searches, with real keywords as queries.")
+            raise ValueError("No task has needs_web_search true and real keywords as queries.")
 
     request = [heading_of(state), _sources(library, toolbox), _limits(library.settings, max_tasks)]
     prompt = Prompt(
@@ -153,9 +160,11 @@ def _as_plan(reply: Plan) -> ExecutionPlan:
         for phase in reply.phases
     ]
     tasks = sum(len(phase.worker_tasks) for phase in phases)
+    language = language_code(reply.language or "")
     return ExecutionPlan(
-        **reply.model_dump(exclude={"phases", "short_answer"}),
+        **reply.model_dump(exclude={"phases", "short_answer", "language"}),
         phases=phases,
+        language=None if language == "und" else language,
         short_answer=tasks <= 1 if reply.short_answer is None else reply.short_answer,
     )
 

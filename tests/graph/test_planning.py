@@ -105,6 +105,19 @@ async def test_without_a_usable_plan_the_question_itself_is_researched(serve, us
     assert "Planning went on without the model" in result.final_report
 
 
+async def test_a_task_planned_without_queries_searches_its_name(serve):
+    tasks = [{"task_id": n, "name": each["name"], "output": None} for n, each in enumerate(ISLANDS)]
+    services = serve(Analyst(plan(tasks)))
+    result = await research()
+    assert sorted(services.web.queries) == ["Askoy solar", "Norvik tides", "Veldra wind"]
+    assert len(services.calls("Plan")) == 1 and not result.errors
+
+
+async def test_a_planned_language_that_is_none_gives_way_to_the_questions(serve):
+    services = serve(Analyst(plan(ISLANDS, language="string")))
+    assert (await research()).report.language == "en" and not services.calls("Translation")
+
+
 async def test_documents_alone_make_no_web_request(serve):
     services = serve(Analyst(plan([task("Veldra wind", source="web")])))
     Path("notes.md").write_text("# Veldra\n\nVeldra is adding 7 wind turbines.", "utf-8")
