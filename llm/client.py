@@ -126,7 +126,7 @@ class Models:
                 endpoint.thinking_tokens = max(endpoint.thinking_tokens, UNASKED_THINKING_TOKENS)
             request = _again(first, asking, fault, cuts)
         if partial is None:
-            message = f"The model {endpoint.name} gave no usable reply: {fault}."
+            message = f"The model {endpoint.name} gave no usable reply: {fault.rstrip('.')}."
             raise ModelCallError(redact(message, self._run.variables))
         self._admit(f"A reply of the {role} was cut off, and only its whole parts were kept.")
         return partial

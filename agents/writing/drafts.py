@@ -22,6 +22,10 @@ class Line(BaseModel):
     passages: list[Label]
     calculation: str | None = None
 
+    @property
+    def labels(self) -> list[str]:
+        return [*self.passages, *_INLINE_LABEL.findall(self.text)]
+
 
 class DraftBlock(BaseModel):
     kind: Literal["paragraph", "bullets", "table"]
@@ -60,9 +64,9 @@ class Outline(BaseModel):
     sections: list[OutlineSection]
 
 
-def require_citations(blocks: Sequence[DraftBlock]) -> None:
+def require_citations(blocks: Sequence[DraftBlock], labelled: Labelled) -> None:
     lines = [line for block in blocks for line in block.lines if line.text.strip()]
-    if not any(line.passages or _INLINE_LABEL.search(line.text) for line in lines):
+    if not any(labelled.known_ids(line.labels) for line in lines):
         raise ValueError("Write at least one line, and give the ids of the passages behind it.")
 
 
@@ -97,8 +101,8 @@ def _shape(block: DraftBlock, labelled: Labelled) -> list[tuple[Block, list[Draf
 
 
 def _draft(text: str, line: Line, labelled: Labelled) -> Draft:
-    labels = [*line.passages, *_INLINE_LABEL.findall(line.text)]
-    return Draft(text=text, passage_ids=labelled.ids(labels), calculation=line.calculation or None)
+    cited = labelled.ids(line.labels)
+    return Draft(text=text, passage_ids=cited, calculation=line.calculation or None)
 
 
 def _sentences(line: Line, labelled: Labelled) -> list[Draft]:

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from agents.material import Labelled, heading_of, in_turn, passages_of
 from agents.templates import Part
-from agents.writing.drafts import DraftBlock, check_sections
+from agents.writing.drafts import DraftBlock, check_sections, require_citations
 from agents.writing.skeleton import Skeleton, Written
 from evidence.checker import Checker
 from formats.markdown import blocks_to_markdown
@@ -59,8 +59,11 @@ class Manuscript:
         task: str,
         material: list[str],
         words: int,
-        check: Callable[[Reply], None],
+        blocks_of: Callable[[Reply], Sequence[DraftBlock]],
     ) -> Reply:
+        def check(reply: Reply) -> None:
+            require_citations(blocks_of(reply), self.labelled)
+
         prompt = Prompt(
             instructions=load_prompt("synthesis_agent"),
             material=material,

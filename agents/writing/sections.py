@@ -5,14 +5,7 @@ from collections.abc import Awaitable, Iterable
 
 from agents.material import passages_of, quote_finding
 from agents.templates import Part
-from agents.writing.drafts import (
-    DraftBlock,
-    Line,
-    Outline,
-    OutlineSection,
-    Section,
-    require_citations,
-)
+from agents.writing.drafts import DraftBlock, Line, Outline, OutlineSection, Section
 from agents.writing.manuscript import Manuscript
 from agents.writing.skeleton import Written
 from evidence.quoting import element
@@ -105,9 +98,7 @@ async def _draft(
     """No blocks if this one section could not be written."""
     words = max(round(script.settings.effort.words * share), FEWEST_WORDS)
     try:
-        reply = await script.draft(
-            Section, task, material, words, lambda reply: require_citations(reply.blocks)
-        )
+        reply = await script.draft(Section, task, material, words, lambda reply: reply.blocks)
     except (ModelCallError, CapReachedError) as error:
         script.errors.append(f"“{name}” could not be written. {error}")
         if isinstance(error, CapReachedError):

@@ -1,7 +1,7 @@
 """Chooses how to write: a short answer or a short report in one call, a full one by sections."""
 
 from agents.templates import BUILT_IN
-from agents.writing.drafts import ShortAnswer, WholeReport, require_citations
+from agents.writing.drafts import ShortAnswer, WholeReport
 from agents.writing.manuscript import TOKENS_PER_WORD, Manuscript
 from agents.writing.sections import make_outline, write_sections
 from agents.writing.skeleton import Written
@@ -46,7 +46,7 @@ async def _short_answer(script: Manuscript, words: int) -> list[Block]:
         "Write a title and a short answer, with the answer itself in the first sentence.",
         script.labelled.quoted(),
         words,
-        lambda reply: require_citations(reply.blocks),
+        lambda reply: reply.blocks,
     )
     script.entitle(reply.title)
     [blocks] = await script.check(reply.blocks)
@@ -80,7 +80,7 @@ async def _at_once(script: Manuscript) -> list[Written]:
         f" A part that is by topic takes several, each with its `topic`.\n{script.skeleton}",
         script.labelled.quoted(),
         script.settings.effort.words,
-        lambda reply: require_citations([b for each in reply.sections for b in each.blocks]),
+        lambda reply: [block for section in reply.sections for block in section.blocks],
     )
     script.entitle(reply.title)
     checked = await script.check(*(section.blocks for section in reply.sections))

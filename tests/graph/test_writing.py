@@ -59,6 +59,13 @@ async def test_a_lying_writer_is_marked_sentence_by_sentence(serve):
     )
 
 
+async def test_a_writer_that_cites_nothing_real_leaves_the_brief(serve):
+    serve(one_answer(*paragraph([{"text": "It is windy.", "passages": ["P99"]}])))
+    result = await research("Veldra wind turbines?")
+    assert result.report.kind == "brief" and "42 wind turbines" in result.final_report
+    assert result.errors[0].endswith("passages behind it.")
+
+
 @pytest.mark.parametrize(("planned", "asked"), [("de", None), ("en", "German")])
 async def test_fixed_headings_follow_the_language(serve, planned, asked):
     services = serve(Analyst(TWO_PHASES | {"language": planned}))
