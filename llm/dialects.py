@@ -22,6 +22,7 @@ _MARKS: dict[str, Dialect] = {
     "response_mime_type": "google_genai",
 }
 _LEAST_THINKING = 1024
+_NO_SYSTEM_ROLE = re.compile(r"system.(role|message)|'system'|roles must alternate|developer instr")
 
 
 def dialect_of(model: BaseChatModel) -> Dialect:
@@ -42,6 +43,7 @@ class Manner:
     temperature: bool = True
     reasoning: bool = True
     streams: bool = True
+    system_role: bool = True
     old_limit_name: bool = False
     most_reply_tokens: int = 32_000
 
@@ -71,6 +73,8 @@ class Manner:
             return replace(self, reasoning=False)
         if self.streams and re.search(r"\bstream|no generation chunks", details):
             return replace(self, streams=False)
+        if self.system_role and _NO_SYSTEM_ROLE.search(details):
+            return replace(self, system_role=False)
         if names_limit and re.search(r"too large|at most|less than|maximum|range", details):
             return replace(self, most_reply_tokens=reply_tokens // 2)
         if names_limit:

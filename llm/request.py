@@ -169,6 +169,8 @@ class Request:
     def _messages(self, manner: Manner) -> list[BaseMessage]:
         texts = self._system(manner), SEPARATOR.join([*self.fitted.material, self.prompt.request])
         system, user = (text.encode(errors="replace").decode() for text in texts)
+        if not manner.system_role:
+            return [HumanMessage(system + SEPARATOR + user)]
         return [SystemMessage(system), HumanMessage(user)]
 
     def _fixed_bytes(self, manner: Manner) -> int:
@@ -192,13 +194,20 @@ class Request:
         where = f" at {endpoint.base_url}" if endpoint.base_url else ""
         message = f"The model {endpoint.name}{where} failed: {cause}."
         if failure.kind in ("too_long", "refused", "declined") or (
-            failure.kind in ("broken", "silent") and (others_answered or await self._probe())
+            self._may_be_alone(failure) and (others_answered or await self._probe())
         ):
             raise ModelCallError(message)
         key_variable = KEY_VARIABLES.get(endpoint.provider, "the key")
         remedy = advice(failure.kind, endpoint.provider, endpoint.name, key_variable)
         endpoint.down = f"{message}\n{remedy}"
         raise ModelUnavailableError(endpoint.down)
+
+    def _may_be_alone(self, failure: Failure) -> bool:
+        """A run can spare one throttled task, but a plan or a report is worth resuming for."""
+        if failure.kind == "busy":
+            may_ask_again = (failure.retry_after or 0) <= _LONGEST_WAIT
+            return self.role == "worker" and self.endpoint.answers > 0 and may_ask_again
+        return failure.kind in ("broken", "silent")
 
     async def _probe(self) -> bool:
         """Whether the model answers a tiny request: then the fault is this one's, not an outage."""

@@ -132,6 +132,16 @@ async def test_a_model_that_ollama_lacks(serve, start):
         await (await start(server.ollama_variables)).ask()
 
 
+async def test_without_a_system_role_the_instructions_open_the_user_message(serve, start):
+    def refuse(call, answer):
+        return faults.refusal(call, 400, "System role not supported") if call.system else answer
+
+    server = serve(faulty(answer, refuse))
+    await (await start(server.variables)).ask()
+    refused, taken = server.calls
+    assert taken.user == refused.text and taken.mode == "schema"
+
+
 @pytest.mark.parametrize("fault", ["429", "500", "silence", "cut stream"])
 async def test_an_outage_ends_the_run(serve, start, fault):
     server = serve(faulty(answer, faults.PASSING_FAULTS[fault]))
