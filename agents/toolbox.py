@@ -23,6 +23,7 @@ LONGEST_OUTPUT = 1_000_000
 OPENING_PASSAGES = 2
 LINKS_PER_PAGE = 5
 WEB_TOOLS = ("search", "fetch", "web_search_tool", "get_webpage_content")
+SEARCH_TOOLS = ("search_and_fetch", "web_search_tool", "search")  # the best first
 UNCITABLE_TOOLS = ("update_research_plan",)
 
 
@@ -31,6 +32,11 @@ class Toolbox:
         self._tools = {tool.name: tool for tool in tools}
         self._variables = variables
         self._signatures = {name: _signature(tool) for name, tool in self._tools.items()}
+        # A plan's queries go to `search_and_fetch`, or to what the user has put in its place.
+        searches = [self._tools[name] for name in SEARCH_TOOLS if name in self._tools]
+        self.can_search = bool(searches)
+        if searches:
+            self._tools[SEARCH_TOOLS[0]] = searches[0]
 
     def signatures(self, *, web: bool) -> list[str]:
         """One line for each tool that is of use with or without the web."""
@@ -39,7 +45,7 @@ class Toolbox:
     @property
     def own_tools(self) -> list[str]:
         """The signatures of the tools that the user added."""
-        ours = (*WEB_TOOLS, *UNCITABLE_TOOLS, "search_and_fetch")
+        ours = (*WEB_TOOLS, *SEARCH_TOOLS, *UNCITABLE_TOOLS)
         return [line for name, line in self._signatures.items() if name not in ours]
 
     async def use(self, action: Action, desk: Desk) -> Reading:

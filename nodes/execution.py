@@ -60,7 +60,7 @@ def _assignments(state: AgentState, run: Run) -> list[Assignment]:
         Assignment(
             question=" ".join([state.query, *state.guidance]),
             today=state.today,
-            task=each,
+            task=each if run.toolbox.can_search else each.model_copy(update={"queries": []}),
             background=state.evidence,
             urls=named,
             allowance=share + (position < spare),

@@ -19,7 +19,7 @@ from models.settings import Settings
 from models.usage import Role
 from runs.stored import Runs
 from sources.mcp_tools import open_mcp_tools, read_mcp_servers
-from sources.web.client import Web
+from sources.web.providers.choice import chosen_names
 from sources.web.trial import try_provider
 from store.journal import Journal
 
@@ -40,14 +40,13 @@ class Readiness(BaseModel):
 
 async def diagnose(settings: Settings, variables: Variables) -> AsyncIterator[Check]:
     """The trials run at once, and are reported in order."""
-    providers = await _provider_names(settings, variables)
     trials = {"Stored runs": _try_storage(variables)}
     for name, role in _roles_by_model(settings).items():
         subject = "Model" if name == settings.model else f"Model of the {role}"
         trials[subject] = _try_model(settings, variables, name)
     if settings.mcp_config:
         trials["MCP servers"] = _try_mcp_servers(settings, variables)
-    for name in providers:
+    for name in chosen_names(settings, variables):
         trials[f"Search, {name}"] = _try_provider(settings, variables, name)
     for check in [asyncio.create_task(_check(*each)) for each in trials.items()]:
         yield await check
@@ -97,16 +96,6 @@ async def _try_mcp_servers(settings: Settings, variables: Variables) -> str:
     assert settings.mcp_config
     async with open_mcp_tools(read_mcp_servers(settings.mcp_config), variables) as tools:
         return count(len(tools), "tool")
-
-
-async def _provider_names(settings: Settings, variables: Variables) -> list[str]:
-    """As in a run, documents alone make no web request."""
-    if settings.search or settings.docs:
-        return [name for name in settings.search if name != "memory"]
-    journal = Journal()
-    budget = await Budget.open(settings, journal, _ignore)
-    async with aclosing(Web(settings, variables, journal, budget)) as web:
-        return web.provider_names
 
 
 async def _try_provider(settings: Settings, variables: Variables, name: str) -> str:

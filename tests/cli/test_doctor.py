@@ -1,4 +1,7 @@
+import json
 import os
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -37,3 +40,26 @@ def test_every_fault_is_named_with_what_to_fix(research, services):
 def test_no_model_is_no_fault_and_documents_alone_try_no_search(research, notes):
     code, out, _ = research("doctor", "--docs", notes)
     assert code == 0 and "OPENAI_API_KEY" in out and "Search" not in out
+
+
+def test_a_wrong_search_address_does_not_hide_the_other_checks(research, services, set_variables):
+    set_variables({"TAVILY_BASE_URL": "tavily"})
+    code, out, _ = research("doctor")
+    assert code == 1 and "TAVILY_BASE_URL" in out and "gpt-4.1-mini answered" in out
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ({"comand": "typo"}, 'needs a "command"'),
+        ({"command": sys.executable, "args": ["-c", "exit('hk-123456789 is wrong')"]}, "is wrong"),
+    ],
+)
+def test_an_mcp_server_that_does_not_start_is_explained_without_its_key(
+    research, notes, entry, cause
+):
+    pytest.importorskip("fastmcp", reason="needs the mcp extra")
+    servers = {"harbour": entry | {"env": {"HARBOUR_KEY": "hk-123456789"}}}
+    Path("mcp.json").write_text(json.dumps({"mcpServers": servers}), "utf-8")
+    code, out, err = research("doctor", "--docs", notes, "--mcp-config", "mcp.json")
+    assert code == 1 and cause in out and "123456789" not in out + err

@@ -1,6 +1,7 @@
 """An MCP server on stdio, for the tests to start."""
 
 import os
+import sys
 
 from mcp.server.mcpserver import MCPServer
 
@@ -14,4 +15,5 @@ def ferries(island: str) -> str:
 
 
 if __name__ == "__main__":
+    print("Starting with", os.environ["HARBOUR_KEY"], file=sys.stderr)
     server.run()

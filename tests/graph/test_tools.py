@@ -48,6 +48,20 @@ async def test_a_tool_added_to_get_all_tools_is_offered_and_cited(serve, monkeyp
     assert len(elements(services.reviews[1], "passage")) == 1  # no history is sent again
 
 
+async def test_planned_queries_go_to_the_search_tool_that_is_left(serve, monkeypatch):
+    monkeypatch.setattr(tools, "get_all_tools", lambda: [tools.web_search_tool])
+    serve(Analyst(plan([task("Veldra wind", source="web")])))
+    assert "42 wind" in (await research(depth="quick")).final_report
+
+
+async def test_with_no_search_tool_left_workers_use_the_others(serve, monkeypatch):
+    monkeypatch.setattr(tools, "get_all_tools", lambda: [ferries])
+    services = serve(using("ferries", island="Veldra"))
+    result = await research(depth="quick")
+    assert "14 crossings" in result.final_report
+    assert not result.problems and not services.web.requests
+
+
 @pytest.mark.parametrize(
     ("name", "arguments", "reason"),
     [
@@ -104,18 +118,24 @@ async def test_the_plan_tool_writes_the_file_alone_and_emits_in_a_run(serve):
     assert saved["todos"] == [{"id": "a", "status": "completed", "content": "Read"}]
 
 
-async def test_an_mcp_servers_tool_is_cited_without_its_key(serve):
+async def test_an_mcp_servers_tool_is_cited_and_its_keys_stay_its_own(serve, monkeypatch, capfd):
     pytest.importorskip("fastmcp", reason="needs the mcp extra")
+    services = serve(using("harbour_ferries", island="Veldra"))
+    monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.setenv("HARBOUR_KEY", "another-value")
     script = str(Path(__file__).with_name("harbour_mcp.py"))
-    entry = {"command": sys.executable, "args": [script], "env": {"HARBOUR_KEY": "hk-123456789"}}
+    keys = {"HARBOUR_KEY": "hk-123456789", "OPENAI_API_KEY": "sk-the-servers-own"}
+    entry = {"command": sys.executable, "args": [script], "env": keys}
     Path("mcp.json").write_text(json.dumps({"mcpServers": {"harbour": entry}}), "utf-8-sig")
-    serve(using("harbour_ferries", island="Veldra"))
     result = await research(mcp_config="mcp.json")
     assert "14 ferries" in result.final_report and "harbour_ferries" in result.final_report
-    assert "hk-123456789" not in str(result)
+    assert "hk-123456789" not in str(result) + capfd.readouterr().err
+    assert "sk-the-servers-own" not in str([each.headers for each in services.model.requests])
 
 
-@pytest.mark.parametrize("text", ["", "[]", '{"servers": {}}'])
+@pytest.mark.parametrize(
+    "text", ["", "[]", '{"servers": {}}', '{"mcpServers": {"a": {"command": "a", "env": ["A=1"]}}}']
+)
 async def test_a_wrong_mcp_file_is_named(text):
     Path("mcp.json").write_text(text, "utf-8")
     with pytest.raises(SettingsError, match=r"mcp\.json"):
