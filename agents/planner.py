@@ -34,10 +34,10 @@ class Clarification(BaseModel):
 
 class PlannedTask(BaseModel):
     name: str
+    queries: list[str]
     description: str = ""
     detailed_task_outline: str = ""
     expected_output: str = ""
-    queries: list[str]
     source: SourceKind = "any"
     needs_web_search: bool = True
     temperature: float = 0
