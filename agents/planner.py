@@ -73,8 +73,15 @@ async def clarify(models: Models, state: AgentState) -> list[str]:
 async def plan(
     models: Models, library: Library, toolbox: Toolbox, state: AgentState, max_tasks: int
 ) -> ExecutionPlan:
+    def as_plan(reply: Plan) -> ExecutionPlan:
+        # With no findings and no tool to start from, a task without queries has only its name.
+        if reply.phases and not (state.evidence.findings or toolbox.own_tools):
+            for task in reply.phases[0].worker_tasks:
+                task.queries = task.queries or [task.name]
+        return _as_plan(reply)
+
     def check(reply: Plan) -> None:
-        tasks = _as_plan(reply).tasks
+        tasks = as_plan(reply).tasks
         searches = any(
             task.queries and (task.needs_web_search or library.at_hand) for task in tasks
         )
@@ -89,7 +96,7 @@ async def plan(
     )
     reply_tokens = 400 + TOKENS_PER_TASK * max_tasks
     reply = await models.ask("planner", prompt, Plan, reply_tokens=reply_tokens, check=check)
-    return _as_plan(reply)
+    return as_plan(reply)
 
 
 def _sources(library: Library, toolbox: Toolbox) -> str:

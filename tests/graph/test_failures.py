@@ -122,3 +122,9 @@ async def test_time_running_out_still_ends_in_a_report(serve):
     serve(Analyst(plan([*ISLANDS, task("Undersea cable")])), PAGES | {"/search": stall})
     result = await research(max_time=15)
     assert result.stop_reason == "max_time" and "42 wind" in result.final_report
+
+
+async def test_a_first_task_left_without_queries_searches_its_name(serve):
+    services = serve(Analyst(plan([task("Veldra wind") | {"queries": []}])))
+    assert not (await research()).errors
+    assert services.web.queries == ["Veldra wind"] and len(services.calls("Plan")) == 1
