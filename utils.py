@@ -12,11 +12,14 @@ from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 
+from environment.decoding import decode
 from environment.extras import needs_extra
 from environment.variables import read_variables, resolve_settings
 from models.errors import SettingsError
 from models.model_spec import REASONING_TOKENS, ModelSpec, default_model
 from models.settings import NO_MODEL, Settings
+
+PROMPTS = Path(__file__).parent / "prompts"
 
 
 def get_llm(temperature: float | None = None, *, spec: ModelSpec | None = None) -> BaseChatModel:
@@ -28,7 +31,7 @@ def get_llm(temperature: float | None = None, *, spec: ModelSpec | None = None) 
 
 @cache
 def load_prompt(name: str) -> str:
-    return (Path(__file__).parent / "prompts" / f"{name}.md").read_text("utf-8-sig").strip()
+    return "\n".join(decode((PROMPTS / f"{name}.md").read_bytes()).splitlines()).strip()
 
 
 def _spec_from_environment() -> ModelSpec:

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from dotenv import dotenv_values
@@ -24,6 +25,13 @@ def read_variables() -> dict[str, str]:
         raise SettingsError(f"Cannot read {file.resolve()}: {error}") from error
     layers = dotenv_values(stream=io.StringIO(text, newline=None)), os.environ
     return {name: value for layer in layers for name, value in layer.items() if value}
+
+
+def export_dotenv() -> None:
+    """Other libraries read their settings from the environment. Ours reads `.env` itself."""
+    for name, value in read_variables().items():
+        with suppress(ValueError):  # a value that the locale cannot encode
+            os.environ[name] = value
 
 
 def make_settings(values: Mapping[str, object]) -> Settings:

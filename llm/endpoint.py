@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from langchain_core.language_models import BaseChatModel
 
 from environment.secrets import redact
-from environment.variables import Variables
+from environment.variables import Variables, export_dotenv
 from llm.dialects import Manner, dialect_of, name_of
 from llm.prices import Prices
 from models.errors import SettingsError
@@ -121,6 +121,7 @@ def _open(
     if isinstance(source, BaseChatModel):
         return Endpoint(lambda temperature: _at(source, temperature), settings)
     if not isinstance(source, str):
+        export_dotenv()  # the user's own client looks for its key in the environment
         try:
             return Endpoint(lambda temperature: source(temperature or 0), settings)
         except Exception as error:

@@ -4,11 +4,10 @@ import argparse
 import logging
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple, NoReturn, Protocol
 
 from environment.secrets import redact
-from environment.variables import read_variables
+from environment.variables import export_dotenv
 from frontends.cli.commands import (
     ask,
     batch,
@@ -67,7 +66,7 @@ def dispatch(argv: Sequence[str]) -> int:
     try:
         command = _parse(argv, args)
         set_up_logs(verbose=args.verbose)
-        _export_dotenv()
+        export_dotenv()
         return run_interruptibly(command.module.run(args), lambda: _fail(args, "Interrupted."))
     except SystemExit as leaving:  # after --help or --version
         return leaving.code if isinstance(leaving.code, int) else 1
@@ -80,13 +79,6 @@ def dispatch(argv: Sequence[str]) -> int:
         _fail(args, f"Error: unexpected {type(error).__name__}: {error}")
         say("Run it again with --verbose for the details.")
         return 1
-
-
-def _export_dotenv() -> None:
-    """Other libraries read their settings from the environment. Ours reads `.env` itself."""
-    for name, value in read_variables().items():
-        with suppress(ValueError):  # a value that the locale cannot encode
-            os.environ[name] = value
 
 
 def _fail(args: argparse.Namespace, message: str) -> None:

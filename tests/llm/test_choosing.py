@@ -1,5 +1,8 @@
 import asyncio
 import json
+import os
+from pathlib import Path
+from unittest import mock
 
 import pytest
 from langchain_core.callbacks import AsyncCallbackHandler
@@ -14,7 +17,7 @@ from models.settings import Settings
 from tests.llm.conftest import ANSWER, Run, answer, numbered
 from tests.servers.loopback import Response, Server
 from tests.servers.model import MODEL, ModelServer
-from utils import get_llm
+from utils import get_llm, load_prompt
 
 HAIKU = "anthropic/claude-haiku-4.5"
 ROUTER = "https://openrouter.ai/api/v1"
@@ -161,6 +164,14 @@ def test_every_role_works_in_one_event_loop_after_another(monkeypatch, own):
     assert {call.body["temperature"] for call in server.calls} == {0.4}
 
 
+async def test_the_users_own_get_llm_finds_the_key_in_dotenv(serve, start, monkeypatch):
+    lines = (f"{name}={value}\n" for name, value in serve().variables.items())
+    Path(".env").write_text("".join(lines), "utf-8")
+    monkeypatch.setattr("utils.get_llm", lambda temperature: ChatOpenAI(model=MODEL))
+    with mock.patch.dict(os.environ):
+        assert await (await start({})).ask() == ANSWER
+
+
 async def test_any_chat_model_can_be_given(start):
     run = await start({}, chat_models={"writer": FakeListChatModel(responses=[json.dumps(ANSWER)])})
     assert await run.ask(role="planner") == ANSWER
@@ -234,3 +245,11 @@ async def test_extras(closing, start, package, model, variable, respond):
     server.respond = lambda _: Response({"error": {"code": 401, "message": "Who?"}}, 401)
     with pytest.raises(ModelUnavailableError, match="_API_KEY"):
         await run.ask(numbered(2))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_an_edited_prompt_is_read_however_it_was_saved(monkeypatch, encoding):
+    text = "You plan research – for a café.\n\nKeep it short."
+    Path(f"{encoding}.md").write_text(text, encoding, newline="\r\n")
+    monkeypatch.setattr("utils.PROMPTS", Path())
+    assert load_prompt(encoding) == text
