@@ -93,7 +93,8 @@ async def _work(assignment: Assignment) -> dict[str, Any]:
     if faults := searches_failed(result):
         result.error = f"The task “{name}” failed. {_listed(faults)}"
     status: TaskStatus = "failed" if result.error else "completed"
-    detail = result.error or f"{len(result.evidence.findings)} findings"
+    found = len(result.evidence.findings)
+    detail = result.error or f"{found} finding{'' if found == 1 else 's'}"
     run.emit(TaskChanged(task_id=task_id, status=status, detail=detail))
     if faults:
         raise SearchDownError(result)

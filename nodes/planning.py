@@ -7,15 +7,20 @@ from langgraph.func import task
 from langgraph.types import interrupt
 
 from formats.labels import guess_language, language_tag
+from models.errors import RunError
 from models.events import PlanMade
 from models.plan import ExecutionPhase, ExecutionPlan, Pause, Reply, WorkerTask
 from models.settings import Effort
 from models.state import AgentState
 from nodes.context import Run, current_run
+from sources.documents.formats import EXTENSIONS
+from sources.library import SKIPS_ANNOUNCED, Library
 from sources.text import terms
 
 
 async def planning(state: AgentState, run: Run) -> AgentState:
+    if not (state.earlier or run.toolbox.own_tools):
+        _require_sources(run.library)
     if run.settings.approve and not state.plan_history:
         state = await _plan_with_user(state, run)
     else:
@@ -23,6 +28,15 @@ async def planning(state: AgentState, run: Run) -> AgentState:
     assert state.plan
     run.emit(PlanMade(round=state.planning_iteration, plan=state.plan))
     return state
+
+
+def _require_sources(library: Library) -> None:
+    """A run whose only source is files that gave nothing stops before it spends."""
+    files = library.files
+    if files and not (files.titles or library.web or library.memory):
+        advice = f"Folders are searched for {' '.join(EXTENSIONS)}; name any other file itself."
+        lines = map(str, files.skipped[:SKIPS_ANNOUNCED] or [advice])
+        raise RunError("\n".join(["No evidence: no file under --docs could be read.", *lines]))
 
 
 async def _plan_with_user(state: AgentState, run: Run) -> AgentState:
@@ -118,7 +132,8 @@ def _runnable_phases(
 
 def _unfinished(planned: WorkerTask, state: AgentState) -> WorkerTask | None:
     """The task with only the searches that no one has made, or None if it holds nothing new."""
-    searched = {frozenset(terms(query)) for query in state.searched}
+    elsewhere = planned.source in {"news", "papers"} - {each.source for each in state.tasks}
+    searched = {frozenset(terms(query)) for query in state.searched if not elsewhere}
     queries = [query for query in planned.queries if frozenset(terms(query)) not in searched]
     done = any(each.name == planned.name and each.status == "completed" for each in state.tasks)
     if not queries and (planned.queries or done):

@@ -127,6 +127,22 @@ async def test_documents_alone_make_no_web_request(serve):
     assert "42 wind" in both.final_report and "Veldra" in services.calls("Plan")[-1].user
 
 
+@pytest.mark.parametrize(("name", "hint"), [("mail.eml", ".docx"), ("scan.pdf", "corrupt")])
+async def test_documents_that_give_nothing_cost_nothing(serve, name, hint):
+    services = serve()
+    Path(name).write_text("Veldra is adding 7 wind turbines.", "utf-8")
+    result = await research(docs=".")
+    assert (result.status, result.stop_reason) == ("failed", "no_evidence")
+    assert hint in result.errors[-1] and not services.model.calls
+
+
+async def test_the_same_words_may_be_tried_on_another_kind_of_source(serve):
+    again = plan([task("Wind in the news", "Veldra wind", source="news")])
+    services = serve(Analyst(plan([task("Veldra wind")]), again, needs=NEVER_SATISFIED))
+    await research()
+    assert [each.json["topic"] for each in services.web.requests] == ["general", "news"]
+
+
 async def test_named_pages_are_read_first(serve):
     services = serve(Analyst(plan([task("Veldra wind")])))
     result = await research(urls=[f"{services.web.url}/tariff"])
