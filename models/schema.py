@@ -23,7 +23,7 @@ _BOUNDS = {
     "exclusiveMaximum": "lt",
     "multipleOf": "multiple_of",
 }
-_LIMITS = {
+_LIMITS: dict[str | None, dict[str, str]] = {
     "string": {"minLength": "min_length", "maxLength": "max_length"},
     "array": {"minItems": "min_length", "maxItems": "max_length"},
     "integer": _BOUNDS,

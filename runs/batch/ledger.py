@@ -28,8 +28,8 @@ def batch_key(path: Path, settings: Settings) -> str:
 
 def latest_attempts(rows: Iterable[StoredRow]) -> dict[str, tuple[int, StoredRow]]:
     """By the id of their question."""
-    keyed = ((*row.row_key.split("."), row) for row in rows)
-    numbered = sorted((int(attempt), question_id, row) for question_id, attempt, row in keyed)
+    keyed = ((row.row_key.split("."), row) for row in rows)
+    numbered = sorted((int(attempt), question_id, row) for (question_id, attempt), row in keyed)
     return {question_id: (attempt, row) for attempt, question_id, row in numbered}
 
 
@@ -68,7 +68,7 @@ class Entry:
 
 
 def with_caps(settings: Settings, caps: Mapping[str, float]) -> Settings:
-    return Settings(**settings.model_dump() | dict(caps))
+    return Settings.model_validate({**settings.model_dump(), **caps})
 
 
 def _cap(settings: Settings, name: str) -> float:

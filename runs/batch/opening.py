@@ -35,7 +35,7 @@ async def open_batch(
         dispatcher = await stack.enter_async_context(open_dispatcher(limit))
         model = settings.model
         if isinstance(dispatcher, InProcess):  # else the keys and the files are the workers'
-            caps = {purse.cap: purse.allowance() for purse in purses}
+            caps: dict[str, float] = {purse.cap: purse.allowance() for purse in purses}
             await _rehearse(with_caps(settings, caps), dispatcher, variables, emit)
             concurrency, model = limit, model or default_model(variables)
         key = batch_key(path, settings.model_copy(update={"model": model}))

@@ -56,7 +56,8 @@ def save_table(
         ours = _beside(
             questions.header, ["status", *answers, "sources", "note", "cost_usd", "run_id"]
         )
-        rows = [[*questions.header, *ours], *([*r.cells, *_flat(o, fields)] for r, o in pairs)]
+        rows: list[Sequence[Cell]] = [[*questions.header, *ours]]
+        rows += ([*row.cells, *_flat(outcome, fields)] for row, outcome in pairs)
         data = _csv(rows) if path.suffix.lower() == ".csv" else _xlsx(rows)
     try:
         write_atomically(path, data)
@@ -96,7 +97,9 @@ def _flat(outcome: Outcome, fields: Sequence[str]) -> list[Cell]:
 def _cells(field: FieldValue, sources: Sequence[Reference]) -> list[Cell]:
     urls = {source.number: source.url for source in sources}
     places = (
-        " ".join(filter(None, [urls[each.source], each.page and f"p. {each.page}", each.place]))
+        " ".join(
+            filter(None, [urls[each.source], f"p. {each.page}" if each.page else "", each.place])
+        )
         for each in field.citations
     )
     return [
