@@ -38,6 +38,8 @@ def read_rows(path="out.csv"):
 def _by_company(call):
     if call.schema == "Plan":
         return plan([task(re.search(r"^Question: .*?(Firm\w+|$)", call.user, re.M)[1] or "Nobody")])
+    if call.schema.startswith("Findings") and "Nobody" in call.user:
+        return {"findings": []}
     if call.schema == "Fields":
         [(attributes, text), *_] = elements(call, "passage")
         staff = int(re.search(r"\d+", text)[0])

@@ -50,7 +50,8 @@ def test_a_table_comes_back_in_order_with_cited_answers_and_is_paid_for_once(wor
     world.web.requests.clear()
     Path("in.csv").write_text("\n".join(["ID;Company", f"1;{name(5)}", *rows]))
     assert "6 rows, 2 to research" in research(*COMMAND, "--max-time", "500").err
-    assert sorted(world.web.queries) == [name(5), "Nobody"]
+    assert [query for query in world.web.queries if "Nobody" not in query] == [name(5)]
+    assert "Nobody" in world.web.queries
     assert read_rows()[1:4] == table[:3]
 
     assert "6 rows, 5 to research" in research(*COMMAND, "--fresh").err
