@@ -24,7 +24,7 @@ def account_parts(
         "sources": [_counts(sources, words)],
         "open_questions": account.open_questions,
         **_failures(account),
-        "stopped": [words[f"stop_{account.stop_reason}"]] if account.stop_reason else [],
+        "stopped": [_why_stopped(account, words)],
         "question": [account.question],
         "date": [account.written_on.isoformat()],
         "model": [words["no_model"] if account.model == "none" else account.model],
@@ -43,6 +43,12 @@ def account_parts(
 def verdict_counts(claims: Sequence[Sentence], words: Wording) -> str:
     counts = Counter(claim.verdict for claim in claims)
     return _counts({verdict: counts[verdict] for verdict in get_args(Verdict)}, words)
+
+
+def _why_stopped(account: Account, words: Wording) -> str:
+    if account.stop_reason == "complete" and account.model == "none":
+        return words["stop_matched"]  # nothing judged whether they answer it
+    return account.stop_reason and words[f"stop_{account.stop_reason}"]
 
 
 def _backing(claims: Sequence[Sentence], words: Wording) -> str:

@@ -4,6 +4,7 @@ import json
 import unicodedata
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from formats.account import account_parts, verdict_counts
 from formats.inline import Span, link, literal, styled
@@ -48,9 +49,9 @@ class Prose:
     def citations(self, sentence: Sentence) -> list[Citation]:
         return [citation for citation in sentence.citations if citation.source in self._listed]
 
-    def phrase(self, text: str, sentence: Sentence) -> Phrase:
+    def phrase(self, text: str, sentence: Sentence, *, numbered: bool = True) -> Phrase:
         spans = styled(text)
-        numbers = sorted({citation.source for citation in self.citations(sentence)})
+        numbers = sorted({each.source for each in self.citations(sentence)}) if numbered else []
         if spans and numbers and not _ends_wide(text):
             spans.append(Span(" "))
         spans += (Span(f"[{number}]", "citation", str(number)) for number in numbers)
@@ -61,8 +62,9 @@ class Prose:
     def _text(self, block: Block) -> Part:
         phrases: list[Phrase] = []
         gap = False
-        for sentence in block.sentences:
-            phrase = self.phrase(sentence.text, sentence)
+        for sentence, following in zip_longest(block.sentences, block.sentences[1:]):
+            goes_on = block.kind == "quote" and _are_one_quotation(sentence, following)
+            phrase = self.phrase(sentence.text, sentence, numbered=not goes_on)
             if phrase.spans:
                 phrases += [Phrase([Span(" ")]), phrase] if gap else [phrase]
                 gap = not _ends_wide(sentence.text) or sentence.verdict in FAILURES
@@ -77,6 +79,14 @@ class Prose:
         for row, own, sentence in zip(rows[1:], cells[1:], block.sentences, strict=True):
             row[-1] = self.phrase(own[-1], sentence)
         return Part("table", rows=rows)
+
+
+def _are_one_quotation(sentence: Sentence, following: Sentence | None) -> bool:
+    return (
+        following is not None
+        and sentence.verdict == following.verdict == "quoted"
+        and sentence.citations == following.citations
+    )
 
 
 def _ends_wide(text: str) -> bool:

@@ -33,8 +33,9 @@ class Log:
         pass
 
     def show(self, event: Event) -> None:
+        is_repeat = isinstance(event, SourceRead) and event.url in self._progress.sources
         self._progress.apply(event)
-        for indent, line in self._lines(event):
+        for indent, line in [] if is_repeat else self._lines(event):
             say("  " * indent + one_line(line))
         for line in remarks(event):
             say(one_line(line))
@@ -71,7 +72,9 @@ class Log:
             case ProblemMet() if not remarks(event):
                 return [(1, str(event.problem))]
             case Evaluated(evaluation=evaluation):
-                score = f"Completeness: {evaluation.completeness_score:.0%}"
+                is_judged = self._progress.model != NO_MODEL
+                measure = "Completeness" if is_judged else "Words of the question found"
+                score = f"{measure}: {evaluation.completeness_score:.0%}"
                 return [(1, score), *((1, f"Gap: {gap}") for gap in evaluation.gaps)]
             case SectionChecked():
                 return [(1, f"Checked: {event.heading or 'the answer'}")]

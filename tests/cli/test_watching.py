@@ -98,6 +98,13 @@ def test_outside_text_stays_text(capsys):
         assert "\x1b" not in shown and "owned" not in shown
 
 
+def test_the_log_names_each_source_once(capsys):
+    log = Log(Progress())
+    for task_id in ("t1", "t1", "t2"):
+        log.show(events.SourceRead(task_id=task_id, url="file:///a.md", title="Notes"))
+    assert capsys.readouterr().err.count("read Notes") == 1
+
+
 async def mirror(progress, *happened):
     plan_file = PlanMirror(progress)
     for event in happened:
