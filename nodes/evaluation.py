@@ -3,6 +3,7 @@
 from models.events import Evaluated
 from models.plan import EvaluationResult
 from models.report import StopReason
+from models.settings import NO_MODEL
 from models.state import AgentState
 from nodes.context import Run
 
@@ -24,6 +25,7 @@ async def evaluation(state: AgentState, run: Run) -> AgentState:
 async def _evaluate(state: AgentState, run: Run) -> EvaluationResult:
     # A quick run could not act on a verdict, so it doesn't wait for one.
     final = run.settings.depth == "quick" and run.settings.effort.rounds == 1
+    final = final and run.model_name != NO_MODEL  # with no model there is nothing to wait for
     if final or state.stop_reason or not state.evidence.findings:
         return _by_tasks(state)
     verdict, error, state.stop_reason = await run.decide(

@@ -24,10 +24,22 @@ _UNSPACED_STOP = re.compile(
 )
 _PLURAL = re.compile(r"(?<=\w{2}[^sui])s$")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|(?<!e)ed)$|(?<=\w{4})(?:ly|ure|ation|at(?:e|ed|ing))$")
-_SECOND_ENDING = re.compile(r"(?<=\w{5})(?:ment|ence|ent|ance)$|(?<=\w{3}[st])(?:ion|or)$")
+_SECOND_ENDING = re.compile(r"(?<=\w{5})(?:ment|ence|ent|ance|er)$|(?<=\w{3}[st])(?:ion|or)$")
 _LOOSE_END = re.compile(r"(?<=\w{3})e$|(?<=\w{2}([b-df-hj-np-rtv-z]))\1$")
 
-_IRREGULAR = {"used": "use", "using": "use", "children": "child", "men": "man", "women": "woman"}
+# Each word with the forms that no ending explains.
+_IRREGULAR_FORMS = """
+    use:used,using child:children man:men woman:women born:birth die:died,dies,death win:won,winner
+    write:wrote,written,writer build:built make:made,maker sing:sang,sung,singer pay:paid sell:sold
+    buy:bought begin:began,begun speak:spoke,spoken take:took,taken give:gave,given hold:held
+    lead:led,leader choose:chose,chosen keep:kept send:sent spend:spent grow:grew,grown run:ran
+    teach:taught,teacher own:owned,owner play:player decide:decision,decisions
+"""
+_IRREGULAR = {
+    form: word
+    for word, _, forms in (entry.partition(":") for entry in _IRREGULAR_FORMS.split())
+    for form in forms.split(",")
+}
 _LONGEST_TERM = 64
 
 _STOP_WORDS = """
@@ -42,7 +54,7 @@ _STOP_WORDS = """
     au aux avec ce ces cette dans de du elle en est et il la le les ou où pourquoi qu que quel
     quelle quelles quels qui sont sur un une
     como cómo cuál cuáles cuándo del dónde el las los para por qué quién se una y
-    che da di é em os qual quais uma het een
+    ao che da di é em os qual quais uma het een
     в и из к как какие какой когда кто на не о по почему с что это
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())

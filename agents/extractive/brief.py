@@ -1,23 +1,27 @@
 """The brief: verbatim quotations under the names of their places, the best answer first."""
 
+import re
 from collections.abc import Iterable
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from agents.extractive.clues import Clue, Line
+from agents.extractive.question import asks_for_a_fact, asks_for_a_survey
 from agents.extractive.quotations import quotation
 from agents.extractive.selection import Selection
 from evidence.references import cite
-from formats.labels import labels_for
+from formats.parts import Wording
 from models.evidence import Source
 from models.report import Block, Sentence
+from models.settings import Settings
 from sources.mirrors import are_mirrors
 
 MOST_SOURCES = 10
 ANSWER_WORDS = 90
 FURTHER_WORDS = 60
 WORDS_PER_QUOTATION = 100  # of the length asked for, so that a brief stays shorter than a report
-FEWEST_QUOTATIONS = 3  # also all that a settled question gets
+FEWEST_QUOTATIONS = 3
+MISSING_NAMED = 6
 
 
 class Quote(NamedTuple):
@@ -25,23 +29,43 @@ class Quote(NamedTuple):
     lines: list[Line]
 
 
-def compose(selections: list[Selection], language: str, words: int) -> list[Block]:
+def compose(selections: list[Selection], language: str, settings: Settings) -> list[Block]:
     """One section for each question, or for a single one the answer and the further findings."""
     selections = [each for each in selections if each.answer]
+    words = settings.effort.words
     page = _Page(words)
     answers = page.fill([(each, each.answer) for each in selections], ANSWER_WORDS)
-    rest = [(each, each.others) for each in selections]
-    most = max(words // WORDS_PER_QUOTATION, FEWEST_QUOTATIONS)
-    if all(each.is_settled for each in selections):
-        most = FEWEST_QUOTATIONS * len(selections)
-    further = page.fill(rest, FURTHER_WORDS, most)
-    if len(selections) == 1:
-        labels = labels_for(language)
-        sections = [(labels["answer"], answers[0]), (labels["main_findings"], further[0])]
-    else:
-        rows = zip(selections, answers, further, strict=True)
-        sections = [(each.pool.question, first + more) for each, first, more in rows]
+    most = sum(_room_for(each, words) for each in selections)
+    further = page.fill([(each, each.others) for each in selections], FURTHER_WORDS, most)
+    wording = Wording(language)
+    sections = []
+    for selection, first, more in zip(selections, answers, further, strict=True):
+        title = selection.pool.question if len(selections) > 1 else ""
+        if selection.coverage < settings.completeness_threshold:
+            sections.append((_doubtful(title, selection, wording), first + more))
+        elif title:
+            sections.append((title, first + more))
+        else:
+            sections += [(wording["answer"], first), (wording["main_findings"], more)]
     return [block for title, quotes in sections if quotes for block in _section(title, quotes)]
+
+
+def _room_for(selection: Selection, words: int) -> int:
+    """How many quotations a question gets in all."""
+    question = selection.pool.question
+    is_vouched = any(clue.is_vouched for clue in selection.others)
+    if selection.trail or is_vouched or asks_for_a_survey(question):
+        return max(words // WORDS_PER_QUOTATION, FEWEST_QUOTATIONS)
+    return FEWEST_QUOTATIONS if asks_for_a_fact(question) else FEWEST_QUOTATIONS + 1
+
+
+def _doubtful(title: str, selection: Selection, wording: Wording) -> str:
+    """The heading of a poor match, which names what is missing."""
+    title = title or wording["closest"]
+    missing = selection.missing_words[:MISSING_NAMED]
+    if not missing or selection.answer[0].is_vouched:
+        return title
+    return f"{title} ({wording['not_found']}{wording.colon}{wording.comma.join(missing)})"
 
 
 class _Page:
@@ -70,10 +94,13 @@ class _Page:
         lines = quotation(clue, selection.worth, min(words, self._words_left))
         length = sum(line.words for line in lines)
         is_needed = (
-            clue.is_readable or clue in selection.answer or not selection.answer[0].is_readable
+            clue.is_readable
+            or clue in selection.answer
+            or not selection.answer[0].is_readable
+            or (selection.trail and any(name in clue.subject for name in selection.pool.names))
         )
         fits = not self._quotes or length <= self._words_left
-        best = max(lines, key=selection.worth)
+        best = max(lines, key=lambda line: selection.worth(line, clue))
         if not (is_needed and fits and self._admits(clue.source)) or self._repeats(best):
             return []
         if clue.source not in self._sources:
@@ -93,7 +120,7 @@ class _Page:
         """Nearly the same words again. With another figure, they are a disagreement instead."""
         own = set(line.terms)
         return any(
-            len(new := own - said) <= len(own) // 8 and all(map(str.isalpha, new))
+            len(own ^ said) <= len(own) // 3 and all(map(str.isalpha, own - said))
             for said in self._said
         )
 
@@ -105,8 +132,14 @@ def _section(title: str, quotes: list[Quote]) -> Iterable[Block]:
         by_place.setdefault(_place(quote.clue), []).append(quote)
     for place, group in by_place.items():
         yield Block.heading(place, level=3)
-        for quote in sorted(group, key=lambda quote: quote.clue.passage.position):
-            yield from _blocks(quote)
+        group.sort(key=lambda quote: quote.clue.passage.position)
+        blocks = (block for quote in group for block in _blocks(quote))
+        for columns, run in groupby(blocks, lambda block: block.columns):
+            if columns:  # a long table comes in several passages
+                rows = [row for block in run for row in block.sentences]
+                yield Block(kind="table", columns=columns, sentences=rows)
+            else:
+                yield from run
 
 
 def _place(clue: Clue) -> str:
@@ -115,11 +148,24 @@ def _place(clue: Clue) -> str:
 
 
 def _blocks(quote: Quote) -> Iterable[Block]:
-    """A block for each paragraph, and for each line that is no sentence."""
-    citations = [cite(quote.clue.passage)]
-    flows = quote.clue.passage.kind == "prose"
+    """A table, or a block for each paragraph and for each line that is no sentence."""
+    clue = quote.clue
+
+    def claim(line: Line) -> Sentence:
+        cells = _cells(line) if clue.header else []
+        return Sentence(
+            text=line.text, verdict="quoted", citations=[cite(clue.passage)], cells=cells
+        )
+
+    if clue.header:
+        yield Block(kind="table", columns=_cells(clue.header), sentences=[*map(claim, quote.lines)])
+        return
+    flows = clue.passage.kind == "prose"
     for _, lines in groupby(
         quote.lines, lambda line: (line.paragraph, (flows and line.is_prose) or line.text)
     ):
-        quoted = [Sentence(text=line.text, verdict="quoted", citations=citations) for line in lines]
-        yield Block(kind="quote", sentences=quoted)
+        yield Block(kind="quote", sentences=[*map(claim, lines)])
+
+
+def _cells(row: Line) -> list[str]:
+    return [cell.strip() for cell in re.split(r"(?<!\S)\|(?!\S)", row.text)]

@@ -2,36 +2,37 @@
 
 from collections import Counter
 
-from agents.extractive.chains import Pool
+from agents.extractive.chains import Trail
 from agents.extractive.clues import Clue
 from agents.extractive.question import as_query, words_for
 
 CHAINS_FOLLOWED = 3
 
 
-def next_queries(pool: Pool, names_per_query: int) -> list[str]:
+def next_queries(trail: Trail, names_per_query: int) -> list[str]:
     """Most promising first: the best chain before the others, and its end before its start."""
+    pool = trail.pool
     starts = (
         chain.clues[:length]
-        for chain in pool.chains[:CHAINS_FOLLOWED]
+        for chain in trail.chains[:CHAINS_FOLLOWED]
         for length in range(1, len(chain.clues) + 1)
     )
     queries: Counter[str] = Counter()
     for place, clues in enumerate(dict.fromkeys(starts)):
         lacking = words_for(pool.question, pool.weights.keys() - pool.covered(clues))
-        names = _leads(pool, clues[-1])
+        names = _leads(trail, clues[-1])
         for turn, first in enumerate(range(0, len(names), names_per_query)):
             query = " ".join([*names[first : first + names_per_query], lacking])
             queries.setdefault(as_query(query), -place - 1.5 * turn)
     return [query for query, _ in queries.most_common()]
 
 
-def _leads(pool: Pool, clue: Clue) -> list[str]:
+def _leads(trail: Trail, clue: Clue) -> list[str]:
     """The passage's new names, first those in the sentences nearest to the question."""
-    nearness = {line.text: pool.weight_of(line.terms) for line in clue.lines}
+    nearness = {line.text: trail.pool.weight_of(line.terms) for line in clue.lines}
     worth = {
         name: rarity + max((n for each, n in nearness.items() if name in each), default=0)
-        for key, rarity in pool.bridges(clue).items()
+        for key, rarity in trail.bridges(clue).items()
         if (name := clue.names.get(key))
     }
     return sorted(worth, key=lambda name: -worth[name])

@@ -15,22 +15,29 @@ _COMPARING = re.compile(
     r"|区别|區別|不同|比较|違い",
     re.IGNORECASE,
 )
+_HOW_MUCH = r"(?<=wie )(?:viele?|lange|oft|hoch|heißt)|combien|[cq]u[aá]nt[aeio]s?"
 _FRAMING = re.compile(
     r"https?://\S+|\b(?:explain|describe|summari[sz]e|please|tell me|give me|happens?"
     r"|(?<=how )(?:many|long|often)|(?<=what )(?:kinds?|sorts?|year)|(?<=the )name(?= of)"
-    r"|(?:work|mean)(?=\s?\?))\b|介绍|解释|教えて(?:ください)?",
+    r"|(?:work|mean|get)(?=\s?\?)|(?<=do I )(?:use|get)|an overview"
+    rf"|(?:latest|recent) (?:developments|advances|news|trends)|gibt es|{_HOW_MUCH})\b"
+    r"|介绍|解释|教えて(?:ください)?",
     re.IGNORECASE,
 )
 _FACTUAL = re.compile(
     r"\b(?:who|whom|when(?= (?:was|were|did|is|does|will))|where|which|what|how (?:many|much|long"
-    r"|old|far|tall|high|big))\b|多少|多[长高大久]|哪|谁|何时|什么时候|いつ|どこ|誰",
+    r"|old|far|tall|high|big)|wer|wann|wo|welche[rs]?|qui|quand|où|quién|cuándo|dónde|quem|onde"
+    rf"|{_HOW_MUCH})\b|多少|多[长高大久]|哪|谁|何时|什么时候|いつ|どこ|誰",
     re.IGNORECASE,
 )
 _OPEN_ENDED = re.compile(r"\b(?:why|what (?:are|were)|explain|describe)\b|哪些", re.IGNORECASE)
+_SURVEYING = re.compile(r"\b(?:what (?:are|were)|latest|recent|overview)\b|哪些", re.IGNORECASE)
+_ASKING = re.compile(r"[?？؟]|^(?:how|wh(?:at|o|y|en|ere|ich))\b", re.IGNORECASE)
 _TOKEN = re.compile(r"\w+(?:[.'’&-]\w+)*|\S")
 _IDENTIFIER = re.compile(r"[a-z]{2}\.[A-Za-z]{2}|[a-z]_[a-z]|[a-z][A-Z]")
 _BRACKETED = re.compile(r"[《「『“\"`]([^《》「」『』“”\"`\n]{2,60})[》」』”\"`]|([ァ-ヺー]{4,30})")
 _WITHIN_NAMES = frozenset(["of", "the", "de", "del", "la", "van", "von", "der", "da", "di"])
+_OPENERS = frozenset(".:|-*•¿")
 _MONTHS = frozenset(calendar.month_name)
 _NO_NAME = STOP_WORDS | _WITHIN_NAMES
 _POINTS_BACK = re.compile(
@@ -64,14 +71,15 @@ def names_in(text: str) -> list[str]:
     names = [quoted or foreign for quoted, foreign in _BRACKETED.findall(text)]
     for sentence in split_sentences(text):
         run: list[str] = []
-        for index, token in enumerate([*_TOKEN.findall(sentence), "."]):
+        tokens = [".", *_TOKEN.findall(sentence), "."]
+        for index, token in enumerate(tokens):
             if _IDENTIFIER.search(token) and token[0].islower():
                 names.append(token)
             elif token[0].isupper() or (run and token in _WITHIN_NAMES):
                 run.append(token)
                 continue
-            # A sentence's first word has its capital whether it is a name or not.
-            if len(run) > 1 or (run and (index > 1 or not run[0].istitle())):
+            # The first word of a sentence or an item has its capital, name or not.
+            if len(run) > 1 or (run and not (tokens[index - 2] in _OPENERS and run[0].istitle())):
                 names.append(_trimmed(run))
             run = []
     return [name for name in dict.fromkeys(names) if terms(name) and name not in _MONTHS]
@@ -110,6 +118,11 @@ def sides_of(question: str) -> list[str]:
 def asks_for_a_fact(question: str) -> bool:
     is_open = _OPEN_ENDED.search(question) or _COMPARING.search(question)
     return bool(_FACTUAL.search(question)) and not is_open
+
+
+def asks_for_a_survey(question: str) -> bool:
+    """A topic or a list, to which each further source adds something."""
+    return bool(_SURVEYING.search(question)) or not _ASKING.search(question)
 
 
 def _unframed(question: str) -> str:

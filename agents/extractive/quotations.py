@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Callable
+from itertools import accumulate, dropwhile
 
 from agents.extractive.clues import Clue, Line
 
-MOST_ROWS = 5
+MOST_ROWS = 10
 TOO_SHORT = 15  # words, for a quotation that could be longer
+MUCH = 0.25  # of the question
+
+Worth = Callable[[Line, Clue], float]
 
 _LEANS_BACK = re.compile(
     r"(?:It|Its|They|Their|He|His|She|Her|This|That|These|Those|Such|Other|Otherwise|However|But"
@@ -15,12 +19,14 @@ _LEANS_BACK = re.compile(
 )
 
 
-def quotation(clue: Clue, worth: Callable[[Line], float], words: int) -> list[Line]:
+def quotation(clue: Clue, worth: Worth, words: int) -> list[Line]:
     """The best line, and as many neighbours as help it and fit into `words`."""
     lines = clue.lines
     if clue.passage.kind == "table":
-        return _rows(lines, worth)
-    values = [worth(line) * (1 if line.is_prose else 0.5) for line in lines]
+        return _rows(lines, [worth(line, clue) for line in lines])
+    values = [worth(line, clue) * (1 if line.is_prose else 0.5) for line in lines]
+    if not any(values):
+        return _opening(lines, words)
     first = last = best = values.index(max(values))
 
     def appeal(index: int, beside: int) -> float:
@@ -29,14 +35,16 @@ def quotation(clue: Clue, worth: Callable[[Line], float], words: int) -> list[Li
         if not 0 <= index < len(lines) or length + lines[index].words > words:
             return 0
         line, earlier, later = lines[index], lines[min(index, beside)], lines[max(index, beside)]
-        if index > beside and not line.is_prose:  # the items of a list that was announced
-            return float(lines[best].text.endswith((":", "：")) and not earlier.is_prose)
+        if index > best and lines[best].text.endswith((":", "：")):  # what was announced
+            return float(line.is_prose == lines[best + 1].is_prose)
+        if index < beside and line.is_caption:
+            return float(later.is_prose and bool(values[index]))
         if not line.is_prose or (line.text.startswith("(") and index > beside):
             return 0
         if index < beside and _LEANS_BACK.match(later.text):
             return 3
-        near = earlier.paragraph == later.paragraph and (index == best + 1 or values[index])
-        if near or length < TOO_SHORT or values[index] > values[best] / 2:
+        near = index == best + 1 or values[index] or length < TOO_SHORT
+        if (near and earlier.paragraph == later.paragraph) or values[index] > values[best] / 2:
             return values[index] + (1 if index > beside else 0.9)
         return 0
 
@@ -45,11 +53,34 @@ def quotation(clue: Clue, worth: Callable[[Line], float], words: int) -> list[Li
             first -= 1
         else:
             last += 1
-    return lines[first : last + 1]
+    if first < best and _LEANS_BACK.match(lines[first].text):  # on a line that did not fit
+        first += 1
+    return _completed(lines[first : last + 1], clue, worth, words)
 
 
-def _rows(lines: list[Line], worth: Callable[[Line], float]) -> list[Line]:
-    """The first row, which names the columns, and the best of the others."""
-    header, *rows = lines
-    best = max(map(worth, rows), default=0)
-    return [header, *[row for row in rows if worth(row) >= 0.8 * best][:MOST_ROWS]]
+def _completed(quoted: list[Line], clue: Clue, worth: Worth, words: int) -> list[Line]:
+    """With a line from another paragraph, if that holds much that the quotation lacks."""
+    said = {term for line in quoted for term in line.terms} | clue.label
+    room = words - sum(line.words for line in quoted)
+    gains = {
+        index: worth(line._replace(terms=[each for each in line.terms if each not in said]), clue)
+        for index, line in enumerate(clue.lines)
+        if line.words <= room
+        and not line.is_aside
+        and all(line.paragraph != each.paragraph for each in quoted)
+    }
+    best = max(gains, key=gains.__getitem__, default=0)
+    more = [clue.lines[best]] if gains.get(best, 0) >= MUCH else []
+    return sorted(quoted + more, key=lambda line: line.paragraph)
+
+
+def _opening(lines: list[Line], words: int) -> list[Line]:
+    """Where the heading says it all, the answer starts right under it."""
+    lines = [*dropwhile(lambda line: not line.is_prose, lines)] or lines
+    totals = accumulate(line.words for line in lines)
+    return lines[: max(sum(total <= words for total in totals), 1)]
+
+
+def _rows(rows: list[Line], values: list[float]) -> list[Line]:
+    best = max(values)
+    return [row for row, value in zip(rows, values, strict=True) if value >= 0.9 * best][:MOST_ROWS]

@@ -23,7 +23,7 @@ FINDING_WORDS = 50
 
 
 class ExtractiveResearcher:
-    passages_per_action = 24
+    passages_per_action = 40
 
     def __init__(self, settings: Settings, library: Library | None) -> None:
         self._settings = settings
@@ -56,8 +56,8 @@ class ExtractiveResearcher:
         return EvaluationResult(is_complete=not gaps, completeness_score=least, gaps=gaps)
 
     async def write(self, state: AgentState, report: Report) -> Report:
-        language, words = report.language, self._settings.effort.words
-        blocks = await asyncio.to_thread(lambda: compose(_selections(state), language, words))
+        language, settings = report.language, self._settings
+        blocks = await asyncio.to_thread(lambda: compose(_selections(state), language, settings))
         return report.model_copy(update={"kind": "brief", "blocks": blocks})
 
     def _first_queries(self, part: str, guidance: list[str]) -> list[str]:
@@ -71,7 +71,7 @@ class ExtractiveResearcher:
         if not selection.answer:  # a model's name for a task may be a mere label
             selection = Selection(worker.assignment.question, clues)
         # Later steps may tie in a passage that is not yet worth quoting, so more are kept.
-        chosen = dict.fromkeys([*selection.answer, *selection.others, *selection.pool.scores])
+        chosen = dict.fromkeys([*selection.answer, *selection.others, *selection.ranking])
         findings = [
             Finding(
                 task_id=task.task_id,
@@ -79,8 +79,7 @@ class ExtractiveResearcher:
                     line.text for line in quotation(clue, selection.worth, FINDING_WORDS)
                 ),
                 passage_ids=[clue.passage.id],
-                score=selection.pool.scores.get(clue)
-                or selection.pool.weight_of(selection.pool.covered([clue])),
+                score=selection.ranking.get(clue) or selection.pool.coverage([clue]),
             )
             for clue in [*chosen][:FINDINGS_PER_STEP]
             if clue.passage.id not in known
@@ -88,13 +87,13 @@ class ExtractiveResearcher:
         return Review(findings=findings, actions=self._next_actions(selection, worker))
 
     def _next_actions(self, selection: Selection, worker: WorkerState) -> list[Action]:
-        if not (selection.answer and worker.actions_left):
+        if not (selection.trail and worker.actions_left):
             return []
         if selection.is_direct and worker.steps > 1:
             return []
         if self._sparing and selection.coverage >= self._settings.completeness_threshold:
             return []
-        queries = next_queries(selection.pool, 2 if self._sparing else NAMES_PER_QUERY)
+        queries = next_queries(selection.trail, 2 if self._sparing else NAMES_PER_QUERY)
         new = [each for each in map(Action.search, queries) if each not in worker.result.actions]
         return new[: 1 if self._sparing else worker.actions_left]
 

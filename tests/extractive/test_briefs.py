@@ -1,5 +1,10 @@
 import pytest
 
+from evidence.verify.run import verify_report
+from formats.export import save
+from models.errors import SettingsError
+from models.result import RunResult
+from models.settings import Settings
 from models.state import EarlierRun
 from sources.text import count_words
 
@@ -8,6 +13,7 @@ BRIDGE = {
     "## Design\n\nThe Orla Bridge was designed by Maren Tolvik."
 }
 ENGINEER = {"maren.md": "# Maren Tolvik\n\nMaren Tolvik grew up in Hesby and studied law there."}
+MONTHS = list(enumerate(["January", "February", "March"], 1))
 
 
 def quoted(result):
@@ -50,9 +56,11 @@ async def test_an_incidental_word_is_no_evidence(ask, question):
     assert not result.evidence.findings
 
 
-async def test_a_question_that_is_half_answered_stays_open(ask):
+@pytest.mark.parametrize("depth", ["quick", "standard"])
+async def test_a_question_that_is_half_answered_stays_open(ask, depth):
     question = "What toll do lorries pay on the Orla Bridge?"
-    result = await ask(question, BRIDGE)
+    result = await ask(question, BRIDGE, depth=depth)
+    assert headings(result)[0] == "Closest passages (not found: toll, lorries, pay)"
     assert result.evaluation.completeness_score < 0.5
     assert result.report.account.open_questions == [question]
 
@@ -117,7 +125,66 @@ async def test_a_list_of_contents_is_not_quoted_beside_prose(ask):
 async def test_a_table_row_is_quoted_under_its_header(ask):
     table = "part,price\nwidget,4.20\nsprocket,9.75\ngasket,1.10\n"
     result = await ask("What is the price of a sprocket?", {"parts.csv": table})
-    assert quoted(result) == ["part | price", "sprocket | 9.75"]
+    assert quoted(result) == ["sprocket | 9.75"]
+    assert "| part | price |\n| --- | --- |\n| sprocket | 9.75 [1] |" in result.final_report
+
+
+async def test_words_from_different_rows_do_not_make_a_match(ask):
+    rows = (f"{month} {year},{year + n}" for year in (2023, 2024) for n, month in MONTHS)
+    files = {"sales.csv": "\n".join(["month,revenue", *rows, "April 2019,77"])}
+    assert quoted(await ask("What was the revenue in March 2024?", files)) == ["March 2024 | 2027"]
+    assert (await ask("What was the revenue in March 2019?", files)).stop_reason != "complete"
+
+
+async def test_a_one_line_file_is_found_and_needs_no_further_search(ask):
+    result = await ask("What is the code for the parking gate?", {"a.txt": "Parking gate code: 41"})
+    assert quoted(result) == ["Parking gate code: 41"]
+    assert result.actions_used == 1
+    assert "judged" not in result.final_report
+
+
+async def test_a_glossary_entry_leads_over_passing_mentions_and_change_notes(ask):
+    files = {
+        "news.md": "# News\n\nChanged in version 2.1: The spill weir is a spill weir now.",
+        "tour.md": "# Tour\n\nVisitors pass the spill weir on the way to the turbines.",
+        "terms.md": "# Terms\n\nSW\n\nSee spill weir.\n\n"
+        "spill weir\n\nA low wall that lets floods pass.",
+    }
+    result = await ask("What is a spill weir?", files)
+    assert quoted(result)[:2] == ["spill weir", "A low wall that lets floods pass."]
+    assert "news.md" not in cited(result)
+
+
+async def test_under_a_heading_that_matches_the_whole_list_is_quoted(ask):
+    notes = (
+        "# Board meeting\n\n## Decisions\n\n- Move to Leeds\n- Hire a cook\n\n## Other\n\n- Lunch"
+    )
+    result = await ask("What was decided at the board meeting?", {"notes.md": notes})
+    assert quoted(result) == ["Move to Leeds", "Hire a cook"]
+
+
+async def test_a_page_that_shares_only_a_capitalised_word_is_not_followed(ask):
+    files = {
+        "court.md": "# Ruling\n\nThe Senn Court fined the driver under Art 90 last spring.",
+        "walls.md": "# Walls\n\nHang some art above the bed.",
+    }
+    assert cited(await ask("How did the Senn Court punish the driver?", files)) == ["court.md"]
+
+
+@pytest.mark.parametrize("extension", ["md", "html", "docx", "pdf"])
+async def test_a_brief_with_a_table_and_a_long_quotation_passes_verification(
+    ask, tmp_path, extension
+):
+    files = BRIDGE | {"parts.csv": "part,price\nwidget,4.20\nsprocket,9.75\n"}
+    state = await ask("When did the Orla Bridge open? What is the price of a sprocket?", files)
+    assert "> The Orla Bridge crosses the river Senn. It opened in 1931. [1]" in state.final_report
+    path = tmp_path / f".brief.{extension}"
+    try:
+        save(RunResult(query=state.query, status="completed", document=state.report), path)
+    except SettingsError as missing:
+        pytest.skip(str(missing))
+    checked = await verify_report(path, Settings(model="none", docs=[tmp_path]))
+    assert [claim.verdict for claim in checked.claims] == ["quoted", "quoted", "unchecked"]
 
 
 async def test_a_broad_question_keeps_to_ten_sources_and_to_the_words_asked_for(ask):

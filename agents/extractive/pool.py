@@ -1,0 +1,164 @@
+"""How well each passage, taken by itself, answers a question."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from operator import mul
+
+from agents.extractive.clues import Clue, Line, as_phrase
+from agents.extractive.question import keywords, names_in
+from sources.ranking import rarity
+from sources.text import terms
+
+ENOUGH_COVERAGE = 0.4  # of the question's weight, for one passage to bear on it
+LEAST_RARITY = 1  # a search returns its own words, so they look commoner than they are
+NAME_WEIGHT = 1.3
+SHORTEST_STEM = 6  # letters, for a word to be taken as the start of a compound
+
+# A passage scores the share of the question that it holds, from 0 to 1, counting only this share:
+SCATTERED_SHARE = 0.7  # of a term outside its best sentence
+PART_OF_NAME_SHARE = 0.4  # of a name's word that stands without its neighbours
+UNREADABLE_SHARE = 0.6  # of code, menus and lists of contents
+# And then:
+SUBJECT_BONUS = 0.2  # for a source about something that the question names
+HEADING_BONUS = 0.5  # for a heading that says what the question says, twice if exactly that
+PHRASE_BONUS = 0.3  # for words that stand together as they do in the question
+SENTENCE_BONUS = 0.15  # for one sentence that holds the question without help from its title
+SOURCE_BONUS = 0.35  # for a source whose other passages match too
+
+
+class Pool:
+    """Passages weighed against one question. Each term counts by how few of them hold it."""
+
+    def __init__(self, question: str, clues: list[Clue]) -> None:
+        self.question, self.clues = question, clues
+        self.phrase = as_phrase(terms(question))
+        # In capitals a word is not split, so that TechMart is found as TECHMART too.
+        unsplit = (name.upper() if name.isalpha() else name for name in names_in(question))
+        self.names = [as_phrase(terms(name)) for name in unsplit]
+        self.weights = self._weigh(self._as_written(keywords(question)))
+        self.strengths = {clue: self._strengths_in(clue) for clue in clues}
+        self.matches = {
+            clue: sum(map(mul, self.weights.values(), self.strengths[clue])) for clue in clues
+        }
+
+    @cached_property
+    def scores(self) -> dict[Clue, float]:
+        """The passages that bear on the question, best first."""
+        return best_first({clue: self._score(clue) for clue in self.clues if self._bears(clue)})
+
+    def weight_of(self, held: Iterable[str]) -> float:
+        own = set(held)
+        return sum(weight for term, weight in self.weights.items() if term in own)
+
+    def covered(self, clues: Sequence[Clue]) -> set[str]:
+        columns = zip(self.weights, *(self.strengths[clue] for clue in clues), strict=True)
+        return {term for term, *strengths in columns if any(strengths)}
+
+    def coverage(self, clues: Sequence[Clue]) -> float:
+        return self.weight_of(self.covered(clues))
+
+    def worth(self, line: Line, given: Iterable[str] = ()) -> float:
+        """What a line adds to the terms that are `given` by the heading above it."""
+        return self.weight_of(set(line.terms).difference(given)) * (0.5 if line.is_aside else 1)
+
+    def best_line(self, clue: Clue) -> Line:
+        return max(clue.lines, key=lambda line: self.worth(line, clue.label))
+
+    def said_at_once(self, clue: Clue) -> float:
+        """The share of the question that one sentence or row holds, with its heading."""
+        return self.weight_of(clue.given) + max(self.worth(line, clue.given) for line in clue.lines)
+
+    def headed(self, clue: Clue) -> float:
+        """The share of the question in the passage's heading, less the more else that says."""
+        return max(map(self._likeness, [clue.section, *clue.captions]))
+
+    def is_named(self, clue: Clue) -> bool:
+        """Whether the question holds the title of the passage's source."""
+        return bool(clue.subject.strip()) and clue.subject in self.phrase
+
+    def subject_bonus(self, clue: Clue) -> float:
+        return SUBJECT_BONUS * min(1, 4 * self.weight_of(clue.subject.split()))
+
+    def _as_written(self, asked: list[str]) -> list[str]:
+        """A word that no passage holds may be a compound of one that does, or a piece of one."""
+        known = set[str]().union(*(clue.vocabulary for clue in self.clues))
+        written = []
+        for term in asked:
+            if term in known or not term.isalpha():
+                written.append(term)
+            elif not any(term in each for each in known.intersection(asked)):
+                starts = (term[:end] for end in range(len(term), SHORTEST_STEM - 1, -1))
+                written.append(next(filter(known.__contains__, starts), term))
+        return [*dict.fromkeys(written)]
+
+    def _weigh(self, asked: list[str]) -> dict[str, float]:
+        holding = [sum(bool(clue.strength(term)) for clue in self.clues) for term in asked]
+        in_names = "".join(self.names).split()
+        weights = {}
+        for index, term in enumerate(asked):
+            # A pair of characters that no passage holds, beside one that some do, is no word.
+            unknown_pair = len(term) <= 2 and not term.isascii() and not holding[index]
+            if not (unknown_pair and any(holding[max(index - 1, 0) : index + 2])):
+                weight = LEAST_RARITY + rarity(max(holding[index], 1), len(self.clues) + 1)
+                weights[term] = weight * (NAME_WEIGHT if term in in_names else 1)
+        total = sum(weights.values())
+        return {term: weight / total for term, weight in weights.items()}
+
+    def _strengths_in(self, clue: Clue) -> tuple[float, ...]:
+        line = self.best_line(clue)
+        together = clue.label.union([] if line.is_aside else line.terms)
+        scattered = 0 if clue.header else SCATTERED_SHARE  # other rows are about other things
+        share = 1 if clue.is_readable else UNREADABLE_SHARE
+        return tuple(
+            clue.strength(term)
+            * share
+            * (1 if term in together else scattered)
+            * (PART_OF_NAME_SHARE if self._is_namesake(term, clue) else 1)
+            for term in self.weights
+        )
+
+    def _is_namesake(self, term: str, clue: Clue) -> bool:
+        """As Helen Hardin is, when the question is about Lil Hardin Armstrong."""
+        pairs = [pair for name in self.names for pair in pairwise(name.split()) if term in pair]
+        return bool(pairs) and not any(clue.mentions(as_phrase([*pair])) for pair in pairs)
+
+    def _bears(self, clue: Clue) -> bool:
+        """Whether the passage shares more with the question than an incidental word or two."""
+        if clue.is_vouched:
+            return True
+        held = self.covered([clue])
+        several = len(held) >= min(2, len(self.weights))
+        if named := [name for name in self.names if clue.mentions(name)]:
+            return several or clue.subject in named
+        return several and self.weight_of(held) >= ENOUGH_COVERAGE * (1.5 if self.names else 1)
+
+    def _score(self, clue: Clue) -> float:
+        pairs = [clue.mentions(as_phrase([*pair])) for pair in pairwise(self.weights)]
+        headed = self.headed(clue)
+        return (
+            self.matches[clue]
+            + self.is_named(clue) * self.subject_bonus(clue)
+            + HEADING_BONUS * (headed + headed**4)
+            + PHRASE_BONUS * sum(pairs) / max(len(pairs), 1)
+            + SENTENCE_BONUS * self.worth(self.best_line(clue)) ** 4 * clue.is_prose
+            + SOURCE_BONUS * self._backing(clue)
+        )
+
+    def _backing(self, clue: Clue) -> float:
+        """What the passages around it add, and how well its source's two best others match."""
+        beside = [each for each in self.clues if each.source.id == clue.source.id]
+        added = self.coverage([each for each in beside if each.frames(clue)]) - self.coverage(
+            [clue]
+        )
+        return added + sum(sorted(self.matches[e] for e in beside if e is not clue)[-2:]) / 2
+
+    def _likeness(self, heading: list[str]) -> float:
+        # Counted in letters, so that a heading such as "getrecursionlimit" matches too.
+        letters = "".join(dict.fromkeys(heading))
+        held = [t for t in self.weights if t in heading or (len(t) > 4 and t in letters)]
+        return self.weight_of(held) * min(1, sum(map(len, held)) / max(len(letters), 1)) ** 2
+
+
+def best_first(scores: dict[Clue, float]) -> dict[Clue, float]:
+    return dict(sorted(scores.items(), key=lambda each: -each[1]))
