@@ -1,8 +1,9 @@
 """The model as planner."""
 
 import re
+from functools import cache
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, create_model, model_validator
 
 from agents.material import heading_of, in_turn, quote_finding
 from agents.templates import load_template, template_parts
@@ -20,6 +21,7 @@ from sources.text import terms
 from utils import load_prompt
 
 FILES_NAMED = 15
+LONGEST_QUERY = 300
 TOKENS_PER_TASK = 220
 _PLACEHOLDER = re.compile(
     r"\W*(string|(your |search )?(query|queries|keywords?)( here)?( ?\d)?|todo|tbd|n/?a|none)\W*"
@@ -95,8 +97,25 @@ async def plan(
         request="\n\n".join([*request, *_so_far(state)]),
     )
     reply_tokens = 400 + TOKENS_PER_TASK * max_tasks
-    reply = await models.ask("planner", prompt, Plan, reply_tokens=reply_tokens, check=check)
-    return as_plan(reply)
+    schema = _plan_within(library.settings.effort.phases, max_tasks)
+    reply = await models.ask("planner", prompt, schema, reply_tokens=reply_tokens, check=check)
+    planned = as_plan(reply)
+    if library.at_hand and not library.uses_web and planned.tasks and not state.plan_history:
+        # Searching files is free, and the user's own words may be better than a small model's.
+        first = planned.tasks[0]
+        first.queries = [*dict.fromkeys([state.query[:LONGEST_QUERY], *first.queries])]
+    return planned
+
+
+@cache
+def _plan_within(phases: int, tasks: int) -> type[Plan]:
+    """The limits are in the schema to stop a small model. A longer plan is valid, and cut later."""
+    most_tasks = Field(json_schema_extra={"maxItems": tasks})
+    phase = create_model(
+        "Phase", __base__=PlannedPhase, worker_tasks=(list[PlannedTask], most_tasks)
+    )
+    most_phases = Field(json_schema_extra={"maxItems": phases})
+    return create_model("Plan", __base__=Plan, phases=(list[phase], most_phases))  # type: ignore[valid-type]
 
 
 def _sources(library: Library, toolbox: Toolbox) -> str:
@@ -157,12 +176,20 @@ def _listed(title: str, items: list[str]) -> str:
 
 
 def _as_plan(reply: Plan) -> ExecutionPlan:
+    seen: set[tuple[str, ...]] = set()
+
+    def is_new(task: PlannedTask) -> bool:
+        key = (task.name, *task.queries)
+        first_time = key not in seen
+        seen.add(key)
+        return first_time and bool(task.name.strip())
+
     phases = [
         ExecutionPhase(
             phase_id="",
             name=phase.name,
             description=phase.description,
-            worker_tasks=[_as_task(task) for task in phase.worker_tasks if task.name.strip()],
+            worker_tasks=[_as_task(task) for task in phase.worker_tasks if is_new(task)],
         )
         for phase in reply.phases
     ]

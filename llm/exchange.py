@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from llm.dialects import Mode, bind_shape, dialect_of
 from llm.failures import BrokenStreamError
+from llm.parsing import is_looping
 from llm.schemas import Shape
 from models.report import StopReason
 
@@ -50,6 +51,7 @@ async def exchange(
     stream = bind_shape(model, mode, shape).astream(messages)
     chunks: list[AIMessage] = []
     chars_left = reply_tokens * _MOST_CHARS_PER_TOKEN  # for a server that ignores the limit
+    is_local = dialect_of(model) == "ollama"  # slow, and with no bill to wait for
     async with (
         asyncio.timeout(silence) as timer,
         aclosing(cast("AsyncGenerator[AIMessage]", stream)),
@@ -57,7 +59,10 @@ async def exchange(
         async for chunk in stream:
             timer.reschedule(asyncio.get_running_loop().time() + silence)
             chunks.append(chunk)
-            if (chars_left := chars_left - max(1, len(_text(chunk)))) < 0:
+            chars_left -= max(1, len(_text(chunk)))
+            if is_local and len(chunks) % 20 == 0 and is_looping("".join(map(_text, chunks))):
+                chars_left = -1
+            if chars_left < 0:
                 break
     streamed = [chunk for chunk in chunks if isinstance(chunk, AIMessageChunk)]
     message = add_ai_message_chunks(*streamed) if streamed else chunks[0]

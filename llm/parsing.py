@@ -19,6 +19,7 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{},]', re.DOTALL)
 _CLOSERS = {"{": "}", "[": "]"}
 _MOST_TRIES = 20
 _DEEPEST = 50
+_LOOP_CHARS = 120
 
 
 class CutOffError(ValueError):
@@ -38,6 +39,9 @@ def parse(text: str, schema: type[T], check: Callable[[T], None] | None = None) 
     fault = ValueError("it held no JSON object")
     for value in islice(_values(text), _MOST_TRIES):
         if not value.closed:
+            # A second try would go round again, and only repeats are lost.
+            if is_looping(value.text) and (kept := salvage(value.text, schema, check)):
+                return kept
             raise CutOffError("it was cut off")
         try:
             return _validate(value.text, schema, check)
@@ -53,6 +57,12 @@ def salvage(text: str, schema: type[T], check: Callable[[T], None] | None = None
             with suppress(ValueError):
                 return _validate(value.text[:end] + closers, schema, check)
     return None
+
+
+def is_looping(text: str) -> bool:
+    """Whether the text ends by saying the same thing a third time, as small models do."""
+    dense = "".join(text.split())
+    return len(dense) > _LOOP_CHARS and dense.count(dense[-_LOOP_CHARS:]) >= 3
 
 
 def _without_thoughts(text: str) -> str:

@@ -1,7 +1,7 @@
 """What the writer's model returns, and its way from there to checked blocks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from pydantic import BaseModel
@@ -77,13 +77,24 @@ async def check_sections(
     pool: Sequence[Passage],
 ) -> list[list[Block]]:
     """Each section as checked blocks. They are checked together, to save calls."""
-    shapes = [[each for block in blocks for each in _shape(block, labelled)] for blocks in sections]
+    shapes = [
+        [each for block in _said_once(blocks) for each in _shape(block, labelled)]
+        for blocks in sections
+    ]
     drafts = [draft for section in shapes for _, drafts in section for draft in drafts]
     checked = iter(await checker.check(drafts, pool))
     for section in shapes:
         for block, drafts in section:
             block.sentences = [each for _ in drafts if (each := next(checked)).text.strip()]
     return [[block for block, _ in section if block.sentences] for section in shapes]
+
+
+def _said_once(blocks: Sequence[DraftBlock]) -> Iterator[DraftBlock]:
+    said: set[str] = set()
+    for block in blocks:
+        lines = {line.text: line for line in block.lines if line.text not in said}
+        said.update(lines)
+        yield block.model_copy(update={"lines": [*lines.values()]})
 
 
 def _shape(block: DraftBlock, labelled: Labelled) -> list[tuple[Block, list[Draft]]]:

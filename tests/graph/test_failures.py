@@ -128,3 +128,14 @@ async def test_a_first_task_left_without_queries_searches_its_name(serve):
     services = serve(Analyst(plan([task("Veldra wind") | {"queries": []}])))
     assert not (await research()).errors
     assert services.web.queries == ["Veldra wind"] and len(services.calls("Plan")) == 1
+
+
+async def test_a_small_model_that_goes_round_in_circles_is_stopped_and_used(serve, monkeypatch):
+    looping = plan([task("Veldra wind")] * 400)
+    services = serve(Analyst(looping))
+    for name, value in services.model.ollama_variables.items():
+        monkeypatch.setenv(name, value)
+    result = await research()
+    assert [each.name for each in result.plan.tasks] == ["Veldra wind"] and not result.errors
+    assert len(services.calls("Plan")) == 1
+    assert result.usage.by_role["planner"].output_tokens < 1500
