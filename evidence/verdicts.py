@@ -25,6 +25,7 @@ _REASONING = re.compile(
     r"|therefore|thus|so|this|these|that|the following|below|here)\b|.*[:：]$",
     re.IGNORECASE,
 )
+_CROSS_REFERENCE = re.compile(r"\b(?:Figure|Fig\.|Table|Section|Appendix) \d\d?(?:\.\d\d?)*\b")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _NEW_TERMS_OF_A_FACT = 5
 
@@ -104,7 +105,8 @@ def _settle_uncited(
     grounds, known = Grounds.joined(map(Grounds.of, told)), set(terms(" ".join(told)))
     for claim in claims:
         ruling = judgements[claim].verdict if claim in judgements else None
-        found = Particulars.of(claim.text)
+        text = _CROSS_REFERENCE.sub("it", claim.text)
+        found = Particulars.of(text)
         amounts = [each for each in found.figures if each.kind == "number" and not each.is_year]
         speech = [each for each in found.quotations if len(each.split()) > 3]
         leaves_open = bool(_LEAVES_OPEN.search(claim.text))
@@ -114,7 +116,7 @@ def _settle_uncited(
             is_fact = False
         else:
             restates = bool(amounts) and not _REASONING.match(claim.text)
-            is_new = grounds.lacks(found) or _tells_something_new(claim.text, known)
+            is_new = grounds.lacks(found) or _tells_something_new(text, known)
             is_fact = restates or bool(is_new)
         if is_fact:
             claim.fail(NO_CITATION)

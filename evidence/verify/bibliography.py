@@ -41,7 +41,8 @@ class Bibliography:
     @classmethod
     def of(cls, pieces: Sequence[Piece]) -> "Bibliography":
         found, notes = cls(), tuple(every_label("brief") | every_label("cut_short"))
-        pointed_at = {link[1] for piece in pieces for link in LINK.finditer(piece.text)}
+        links = [link for piece in pieces for link in LINK.findall(piece.text)]
+        pointed_at = {RAISED + label if target == RAISED else target for target, label in links}
         listed = False
         for heading, section in _sections(pieces):
             known = len(found.entries)
@@ -67,9 +68,14 @@ class Bibliography:
         addresses = _addresses(piece.text)
         anchors = [f"#{name}" for name in piece.anchors if f"#{name}" in pointed_at]
         opening = LINK.match(piece.text)
-        is_note = opening is not None and opening[1] == RAISED
+        is_note = opening is not None and (
+            opening[1] == RAISED or bool(anchors and opening[2].isdecimal())  # which leads back
+        )
         if is_note and opening:
             text = f"{opening[2]} {unlinked(piece.text[opening.end() :])}"
+            addresses = _addresses(piece.text[opening.end() :])
+        elif addresses and piece.kind == "paragraph" and (level := _NUMBERED.match(text)):
+            is_note = RAISED + level[1] in pointed_at  # at the foot of a page, and not raised
         bracketed = _BRACKETED.match(text)
         label = bracketed or (_NUMBERED.match(text) if place or is_note else None)
         cites = label and (_MARKER.search(text, label.end()) or not text[label.end() :].strip())

@@ -4,7 +4,7 @@ import re
 
 from lxml.etree import _Element as Element
 
-from evidence.verify.pieces import LINK, Piece, PieceKind, linked, literal, raised
+from evidence.verify.pieces import LINK, REFERENCE, Piece, PieceKind, linked, literal, raised
 from sources.documents.markup import parse
 
 _NOT_THE_TEXT = {"head", "script", "style", "template", "nav", "pre", "svg", "noscript", "form"}
@@ -15,7 +15,7 @@ _CONTAINERS = {
 _KINDS: dict[str, PieceKind] = {"li": "bullet", "blockquote": "quote"}
 _FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.{0,5000}?\n---\n", re.DOTALL)
 _DEFINITION = re.compile(r"^ {0,3}\[(\d{1,4}|\^[^\]\s]{1,40})\]:", re.MULTILINE)
-_NUMBERED_LINK = re.compile(r"(?<![\]\\])\[([^\[\]\d^][^\[\]]{0,300})\](?=\[\d{1,4}\])")
+_NUMBERED_LINK = re.compile(r"(?<![\]\\])\[([^\[\]\d^][^\[\]]{0,300})\]\[(\d{1,4})\]")
 
 
 def read_markdown(text: str) -> list[Piece]:
@@ -28,7 +28,8 @@ def read_markdown(text: str) -> list[Piece]:
     text = re.sub(r"\r\n?", "\n", text).replace("\0", "")
     # Left as link definitions, "[1]: address" would turn "[1][2]" into one link.
     text = _DEFINITION.sub(r"\n\\[\1\\] ", _FRONT_MATTER.sub("", text))
-    html = Parser("commonmark").enable("table").render(_NUMBERED_LINK.sub(r"\1", text))
+    text = _NUMBERED_LINK.sub(rf"[\1]({REFERENCE}\2)", text)
+    html = Parser("commonmark").enable("table").render(text)
     return read_html(f"<body>{html}</body>")
 
 

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from evidence.markup import ADDRESS, is_index
 from evidence.verify.bibliography import Bibliography, Entry
-from evidence.verify.pieces import LINK, RAISED, Piece, linked, unlinked
+from evidence.verify.pieces import LINK, RAISED, REFERENCE, Piece, linked, unlinked
+from evidence.verify.styles import with_markers
 from formats.inline import plain
 from models.report import Block
 from sources.text import split_sentences
@@ -19,10 +20,14 @@ _CITATION = re.compile(
     rf"(?P<code>`[^`\n\ue000]+`)|(?P<mark> ?\[⚠[^\[\]]{{0,40}}\])"
     rf"| ?[(\[（](?:(?i:sources?|see|via):? )?(?P<aside>(?:{_ANY_LINK}[,; ]*){{1,20}})[)\]）]"
     rf"| ?(?P<link>{_ANY_LINK})"
-    rf"| ?[\[【]{{1,2}}(?:(?i:source) )?(?P<label>{_NUMBERS}|\^[^\]\s]{{1,40}})"
+    rf"| ?\((?i:sources?) (?P<named>{_NUMBERS})\)"
+    rf"| ?[\[【]{{1,2}}(?:(?i:source|cite:) )?(?P<label>{_NUMBERS}|\^[^\]\s]{{1,40}})"
     r"(?:†[^】]{0,40})?[\]】]{1,2}(?:,(?= ?\[))?"
 )
-_BARE_LABEL = re.compile(r"[\W\d_]*|(?i:source|link|ref)\W*\d*|(?:https?|file)://.*|www\..*")
+_BARE_LABEL = re.compile(
+    r"[\W\d_]*|(?i:source|link|ref)\W*\d*|(?:https?|file)://.*|www\..*"
+    r"|[a-z\d.-]+\.(?:com|org|net|gov|edu|int|io|ai|uk|de|eu)"
+)
 _RAISED_DIGITS = re.compile("[⁰¹²³⁴-⁹]+")
 _RAISE, _LOWER = (
     str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"),
@@ -72,7 +77,7 @@ def find_statements(pieces: Sequence[Piece]) -> list[Paragraph]:
     bibliography = Bibliography.of(pieces)
     parts: list[Paragraph] = []
     lead_in = Statement("")
-    for piece in bibliography.body:
+    for piece in with_markers(bibliography.body, bibliography.entries):
         if piece.kind in ("header", "row"):
             _add_row(parts, piece, bibliography.entries, lead_in)
             continue
@@ -151,8 +156,8 @@ def _without_citations(
         mark = Statement("", marked=bool(found["mark"]))
         if found["code"] or (found["label"] and is_index(found)):
             shown += found[0]
-        elif found["label"]:
-            mark = _labelled(found["label"], entries)
+        elif labels := found["label"] or found["named"]:
+            mark = _labelled(labels, entries)
         for target, label in LINK.findall(found["aside"] or found["link"] or ""):
             cited = _followed(target, label, entries, shown)
             mark.add(cited)
@@ -189,6 +194,8 @@ def _followed(target: str, label: str, entries: Mapping[str, list[Entry]], lead:
         is_source = target and not target.startswith(("mailto:", "tel:"))
         title = "" if _BARE_LABEL.fullmatch(label) else label
         return Statement("", [Entry(title, target)] if is_source else [])
+    if target.startswith(REFERENCE):
+        return _labelled(target.removeprefix(REFERENCE), entries)
     if target in entries:
         return Statement("", entries[target])
     return _labelled(numbers[1], entries) if numbers else Statement("")

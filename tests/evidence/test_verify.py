@@ -66,6 +66,17 @@ STYLES = {
     "notes.html": '<nav>In 7 parts</nav><p>{q}<sup><a href="#n1">1</a></sup>'
     ' {w}<a href="#n2">†</a><script>9</script></p>'
     '<ol><li id="n1"><a href="{a}">A</a><li id="n2"><p>{b}</ol>',
+    "labelled.md": "{q} ([roads.org][1]) {w_} ([Roads][2], [More][1]).\n\n[1]: {a}\n[2]: {b}",
+    "domains.md": "{q_}[roads.org]({a}). {w_}[roads.org]({b})[roads.org]({a}).",
+    "lowered.md": "{q}1 {w}2\n\n#### **Works cited**\n\n1. Bridge, {a}\n2. Tunnel, {b}",
+    "round.md": "{q_} (1). {w_} (1, 2).\n\n# References\n\n1. {a}\n2. {b}",
+    "worded.md": "{q_} (Source 1). {w} [cite: 2]\n\n# Sources\n\n[1] {a}\n[2] {b}",
+    "authors.md": "{q_} (Berg & Li, 2020, p. 4). {w_} (Berg et al., 2021; Berg & Li, 2020).\n\n"
+    "# References\n\nBerg, A., & Li, K. (2020). {a}\n\nBerg, A., Ødegård, P. (2021). {b}",
+    "captions.md": "As Figure 2 shows, they differ.\n\n{q}[1] {w}[2]\n\n[1]: {a}\n[2]: {b}",
+    "writer.html": '<p>{q}<a name="a1" href="#s1"><sup>1</sup></a> {w}<a href="#s2">2</a></p>'
+    '<p><a name="s1" href="#a1">1</a>Roads, {a}.</p><p><a name="s2" href="#a2">2</a>{b}</p>',
+    "foot-of-page.html": "{q}<sup>1</sup> {w}<sup>2</sup><p>1 Roads, {a}.<p>2 Roads, {b}.",
     "raised.html": "{q}<sup>1</sup> {w}<sup>1,2</sup><p>Notes</p><ol><li>{a}<li>{b}</ol>",
 }
 
@@ -84,6 +95,20 @@ async def test_every_way_of_citing_is_followed(name, site):
     assert [each.url for each in result.sources] == [f"{site.url}{path}" for path in PAGES]
     assert [each.path for each in site.requests].count("/bridge") == 1
     assert result.document.kind == "verification"
+
+
+def test_numbers_are_not_taken_for_citations_where_a_report_marks_its_own():
+    text = (
+        "It uses Llama.2 It has lanes (1, 2). It is phase 1, so far [1][2].\n\n[1]: a.md\n[2]: b.md"
+    )
+    [paragraph] = find_statements(read_markdown(text))
+    assert " ".join(each.text for each in paragraph.statements) == text.split(" [1]")[0] + "."
+
+
+def test_an_author_named_in_the_sentence_stays_in_it():
+    text = "As Berg (2020) says, it is old.\n\n# References\n\nBerg, A. (2020). a.md"
+    [[statement]] = (each.statements for each in find_statements(read_markdown(text)))
+    assert (statement.text, statement.entries[0].address) == ("As Berg says, it is old.", "a.md")
 
 
 async def test_word_footnotes_and_field_links(site):
