@@ -96,7 +96,8 @@ async def fill_fields(
     for name, claim in zip(drafts, await checker.check([*drafts.values()], passages), strict=True):
         fields[name] = _as_checked(fields[name].value, claim, wanted[name])
     report = report.model_copy(update={"fields": fields}, deep=True)
-    report.account.errors += [*models.warnings, *checker.failures]
+    report.account.errors += checker.failures
+    await models.admit(report.account)
     return report
 
 

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel
 
-from models.errors import CapReachedError
+from models.errors import CapReachedError, SettingsError
 from models.events import Emit, UsageChanged
 from models.report import StopReason
 from models.settings import Settings
@@ -65,6 +65,7 @@ class Budget:
         self._released = asyncio.Event()
         self._by_role: dict[Role, Spend] = {}
         self._search_usd = 0.0
+        self._has_searched = False
         self._research_stop: StopReason = ""
 
     @classmethod
@@ -108,7 +109,8 @@ class Budget:
     def seconds_for(self, role: Role | None) -> float | None:
         if self._settings.max_time is None:
             return None
-        return max(0, self._settings.max_time * _TIME_FOR_CALLS * _share(role) - self._seconds)
+        left = max(0, self._settings.max_time * _TIME_FOR_CALLS * _share(role) - self._seconds)
+        return left / 2 if role == "planner" else left  # a plan is no use with no time to search
 
     def left(self, role: Role | None) -> Amount:
         """What `role` may still spend, if the requests under way turn out to be free."""
@@ -120,6 +122,15 @@ class Budget:
     async def record_time(self) -> None:
         """Note the time used so far, which is otherwise noted only when something is spent."""
         await self._record("time", Charge())
+
+    def check_search_price(self, usd: float) -> None:
+        """Refuse a cap that planning could leave too small for one search."""
+        least = round(usd / (1 - _RESEARCH_SHARE), 4)
+        if self._settings.max_cost and self._settings.max_cost < least:
+            raise SettingsError(
+                f"--max-cost is too small for any report, as one search costs ${usd:g}. "
+                f"Give at least {least:g}, or choose a free --search."
+            )
 
     def paid_search(self, most_usd: float) -> AbstractAsyncContextManager[Charge]:
         """Reserve a search's price. Set `usd` on the charge once the real cost is known."""
@@ -134,7 +145,7 @@ class Budget:
         try:
             held = self._held[key] = await self._wait_for_room(role, most)
         except CapReachedError as error:
-            if role not in _LATER_SHARES:
+            if role != "planner" and role not in _LATER_SHARES:  # its stand-in's plan is searched
                 self._research_stop = error.reason
             raise
         charge = Charge(role=role, most_tokens=held.tokens, most_usd=held.usd)
@@ -153,7 +164,9 @@ class Budget:
         while True:
             if self.seconds_for(role) == 0:
                 raise CapReachedError("max_time")
-            left = self.left(role)
+            # Nothing is held back from the first search, as without it there is nothing to write.
+            is_first_search = role is None and not (self._has_searched or self._held)
+            left = self.left("judge" if is_first_search else role)
             need = most(left)
             if need.tokens > max(left.tokens, 0):
                 raise CapReachedError("max_tokens")
@@ -170,6 +183,7 @@ class Budget:
         self._spent = Amount(self._spent.tokens + tokens, self._spent.usd + usd)
         if charge.role is None:
             self._search_usd += charge.usd or 0
+            self._has_searched |= usd > 0
         elif charge.answered:
             call = Spend(
                 model_calls=1,

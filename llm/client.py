@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Self
 
 from langchain_core.language_models import BaseChatModel
+from pydantic import BaseModel
 
 from environment.secrets import redact
 from environment.variables import Variables
@@ -22,27 +23,39 @@ from models.errors import CapReachedError, ModelCallError, SettingsError
 from models.events import Emit, Notice
 from models.evidence import content_id
 from models.prompt import Prompt
+from models.report import Account, StopReason
 from models.settings import Settings
 from models.usage import Role
 from store.journal import Journal
 
 _ASKINGS = 4
 _LEAST_INPUT_TOKENS, _LEAST_OUTPUT_TOKENS = 8000, 2000  # to plan, read and write a little
-_LEAST_SECONDS = 1
+_LEAST_SECONDS = 5
 _USUAL_REPLY_TOKENS = 2000
 _USUAL_SCHEMA_BYTES = 1200
 _ENOUGH_CALLS = 1_000_000
 
 
+class _Admission(BaseModel):
+    """Recorded, since a resume does not replay the calls of finished steps."""
+
+    warning: str
+    cap: StopReason = ""
+
+
+class _Choice(BaseModel):
+    yes: bool
+
+
 class Models:
-    """The models of one run, by role. `warnings` is what the report must admit."""
+    """The models of one run, by role."""
 
     def __init__(self, endpoints: dict[Role, Endpoint], run: Run, emit: Emit) -> None:
         self._endpoints, self._run, self._emit = endpoints, run, emit
         self._under_way: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._noticed: set[str] = set()
         self.name = ", ".join(dict.fromkeys(endpoint.name for endpoint in endpoints.values()))
-        self.warnings: list[str] = []
+        self._cap_met: StopReason = ""
 
     @classmethod
     def open(
@@ -70,6 +83,22 @@ class Models:
         endpoint = self._endpoints[role]
         reply = min(_USUAL_REPLY_TOKENS + endpoint.thinking_tokens, endpoint.window * 3 // 10)
         return (endpoint.window - reply) * BYTES_PER_TOKEN - _USUAL_SCHEMA_BYTES
+
+    async def admit(self, account: Account) -> None:
+        """Adds what was left out or cut off, and the cap that cut the run short, if one did."""
+        admissions = (await self._run.journal.all("admission", _Admission)).values()
+        account.errors += sorted(each.warning for each in admissions)
+        caps = [self._cap_met, *sorted(each.cap for each in admissions)]
+        account.stop_reason = next(filter(None, caps), account.stop_reason)
+
+    async def affords(self, calls: int, role: Role, prompt_chars: int, reply_tokens: int) -> bool:
+        """Recorded, or a resume with less left would go another way and pay for both."""
+
+        async def decide() -> _Choice:
+            return _Choice(yes=self.affordable_calls(role, prompt_chars, reply_tokens) >= calls)
+
+        key = f"{calls} {role} {prompt_chars} {reply_tokens}"
+        return (await self._run.journal.once("choice", key, _Choice, decide)).yes
 
     def affordable_calls(self, role: Role, prompt_chars: int, reply_tokens: int) -> int:
         """How many such calls the caps allow. The last must find room for its whole reservation."""
@@ -109,7 +138,9 @@ class Models:
         for asking in range(1, _ASKINGS + 1):
             try:
                 said = await self._reply(request)
-            except (CapReachedError, ModelCallError):
+            except (CapReachedError, ModelCallError) as error:
+                if isinstance(error, CapReachedError):
+                    self._cap_met = error.reason
                 if partial is None:
                     raise
                 break
@@ -128,7 +159,7 @@ class Models:
         if partial is None:
             message = f"The model {endpoint.name} gave no usable reply: {fault.rstrip('.')}."
             raise ModelCallError(redact(message, self._run.variables))
-        self._admit(f"A reply of the {role} was cut off, and only its whole parts were kept.")
+        await self._admit(f"A reply of the {role} was cut off, and only its whole parts were kept.")
         return partial
 
     async def aclose(self) -> None:
@@ -140,11 +171,13 @@ class Models:
         async with self._under_way[request.key]:
             said = await self._run.journal.get("model", request.key, Said)
             said = said or await self._send(request)
-        if said.cap and request.role == "writer":
+        if said.cap:
+            work = {"writer": "writing", "judge": "checking"}.get(request.role, "research")
             cap = said.cap.replace("_", "-")
-            self._admit(f"The writing was cut short by --{cap}: some evidence was left out.")
+            warning = f"The {work} was cut short by --{cap}: some evidence was left out."
+            await self._admit(warning, said.cap)
         elif said.window and request.role in ("worker", "writer"):
-            self._admit("Some passages were left out to fit the model's window.")
+            await self._admit("Some passages were left out to fit the model's window.")
         elif said.window:
             self._notice(f"Some material was left out to fit a window of {said.window:,} tokens.")
         return said
@@ -160,8 +193,8 @@ class Models:
                 raise
             raise CapReachedError("max_time") from None
 
-    def _admit(self, warning: str) -> None:
-        self.warnings[:] = sorted({*self.warnings, warning})
+    async def _admit(self, warning: str, cap: StopReason = "") -> None:
+        await self._run.journal.put("admission", warning, _Admission(warning=warning, cap=cap))
         self._notice(warning)
 
     def _notice(self, message: str) -> None:
@@ -193,7 +226,7 @@ def _check_caps(settings: Settings, endpoint: Endpoint) -> None:
     if settings.max_tokens and settings.max_tokens < least_tokens:
         raise too_small("max-tokens", str(least_tokens))
     if settings.max_time and settings.max_time < _LEAST_SECONDS:
-        raise too_small("max-time", f"{_LEAST_SECONDS} second")
+        raise too_small("max-time", f"{_LEAST_SECONDS} seconds")
     if not settings.max_cost:
         return
     least_usd = endpoint.prices.listed(_LEAST_INPUT_TOKENS, _LEAST_OUTPUT_TOKENS)

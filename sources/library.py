@@ -135,6 +135,7 @@ async def open_library(
             shared, journal = resources.shared_web, resources.journal
             web = Web(settings, variables, journal, budget, providers=providers, shared=shared)
             await stack.enter_async_context(aclosing(web))
+            budget.check_search_price(web.search_usd)
         if settings.docs:
             files = await FileIndex.open(
                 settings.docs,

@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel
 
-Kind = Literal["model", "search", "page", "action", "document", "spend"]
+Kind = Literal["model", "search", "page", "action", "document", "spend", "admission", "choice"]
 Entry = TypeVar("Entry", bound=BaseModel)
 
 

@@ -90,12 +90,13 @@ class Manuscript:
             text = blocks_to_markdown(blocks, self.report.language)
             self._emit(SectionChecked(heading=heading, text=text))
 
-    def finished(self, blocks: list[Block]) -> Report:
+    async def finished(self, blocks: list[Block]) -> Report:
         """The report, admitting whatever went wrong in the writing."""
-        errors = {*self.errors, *self.models.warnings, *self._checker.failures}
+        errors = {*self.errors, *self._checker.failures}
         if removed := self._checker.removed:
             errors.add(f"Links or references that the writer made up were removed: {removed}.")
         self.report.account.errors += sorted(errors)
+        await self.models.admit(self.report.account)
         self.report.blocks = blocks
         return self.report
 

@@ -101,8 +101,6 @@ async def _draft(
         reply = await script.draft(Section, task, material, words, lambda reply: reply.blocks)
     except (ModelCallError, CapReachedError) as error:
         script.errors.append(f"“{name}” could not be written. {error}")
-        if isinstance(error, CapReachedError):
-            script.report.account.stop_reason = error.reason
         return []
     return reply.blocks
 

@@ -18,8 +18,8 @@ FEWEST_FINDINGS_FOR_SECTIONS = 7
 async def write(script: Manuscript) -> Report:
     await _translate(script)
     if words := _short_answer_words(script):
-        return script.finished(await _short_answer(script, words))
-    return script.finished(script.skeleton.filled(await _sections(script)))
+        return await script.finished(await _short_answer(script, words))
+    return await script.finished(script.skeleton.filled(await _sections(script)))
 
 
 async def _translate(script: Manuscript) -> None:
@@ -55,7 +55,7 @@ async def _short_answer(script: Manuscript, words: int) -> list[Block]:
 
 
 async def _sections(script: Manuscript) -> list[Written]:
-    if not _is_worth_an_outline(script):
+    if not await _is_worth_an_outline(script):
         return await _at_once(script)
     try:
         outline = await make_outline(script)
@@ -64,13 +64,13 @@ async def _sections(script: Manuscript) -> list[Written]:
     return await write_sections(script, outline)
 
 
-def _is_worth_an_outline(script: Manuscript) -> bool:
+async def _is_worth_an_outline(script: Manuscript) -> bool:
     words = script.settings.effort.words
     if words <= LONGEST_ONE_CALL_WORDS or len(script.findings) < FEWEST_FINDINGS_FOR_SECTIONS:
         return False
     # Between them, outline, sections and summary cost about what three whole drafts would.
     size = sum(len(passage.text) for passage in script.passages)
-    return script.models.affordable_calls("writer", size, words * TOKENS_PER_WORD) >= 3
+    return await script.models.affords(3, "writer", size, words * TOKENS_PER_WORD)
 
 
 async def _at_once(script: Manuscript) -> list[Written]:

@@ -1,5 +1,6 @@
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from datetime import date
 
 import pytest
 from pydantic import BaseModel, Field
@@ -8,6 +9,7 @@ from environment.variables import resolve_settings
 from llm.budget import Budget
 from llm.client import Models
 from models.prompt import Prompt
+from models.report import Account
 from models.settings import Settings
 from store.journal import Journal
 from tests.servers.model import ModelServer
@@ -54,6 +56,11 @@ class Run:
 
     async def ask(self, prompt=PROMPT, role="worker", **options):
         return (await self.models.ask(role, prompt, Facts, **options)).model_dump()
+
+    async def warnings(self):
+        account = Account(question="Why?", written_on=date(2025, 3, 14))
+        await self.models.admit(account)
+        return account.errors
 
 
 @pytest.fixture(autouse=True)

@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from llm.budget import Charge
 from models.errors import CapReachedError, ModelCallError, SettingsError
 from store.journal import Journal
 from tests.llm.conftest import ANSWER, answer, numbered
@@ -70,7 +71,7 @@ async def test_caps_hold_with_eight_workers_and_leave_room_to_write(serve, start
         assert sum(await asyncio.gather(*(spend_all(run, role, n) for n in range(8)))) > 0
     spent = server.input_tokens + server.output_tokens if cap == "max_tokens" else cost(server)
     assert spent <= limit
-    assert "cut short by --max-" in run.models.warnings[0]
+    assert "cut short by --max-" in (await run.warnings())[0]
 
 
 async def test_room_held_by_others_is_waited_for(serve, start):
@@ -120,10 +121,22 @@ async def test_a_router_that_bills_above_the_list_price(serve, start):
 
 
 async def test_max_time_ends_a_call(serve, start):
-    run = await start(serve(faulty(answer, faults.silence)).variables, max_time=1)
+    journal = Journal()
+    await journal.put("spend", "time", Charge(seconds=57.5))
+    run = await start(
+        serve(faulty(answer, faults.silence)).variables, journal=journal, max_time=100
+    )
     with pytest.raises(CapReachedError, match="--max-time"):
         await run.ask()
     assert run.budget.research_cap_reached() == "max_time"
+
+
+async def test_the_planner_cannot_use_up_the_time_or_the_right_to_search(serve, start):
+    run = await start(serve().variables, max_time=1000, max_tokens=10_000)
+    assert run.budget.seconds_for("planner") < 0.6 * run.budget.research_seconds_left()
+    with pytest.raises(CapReachedError):
+        await run.ask(numbered("long question " * 500), "planner")
+    assert run.budget.research_cap_reached() == ""
 
 
 async def test_nothing_is_sent_after_a_cancellation(serve, start):
@@ -156,7 +169,7 @@ async def test_affordable_calls_can_all_be_made_in_full(serve, start):
     calls = run.models.affordable_calls("writer", len("".join(PAGES)), 500)
     asks = (run.ask(numbered(n, PAGES), "writer", reply_tokens=500) for n in range(calls))
     assert len(await asyncio.gather(*asks)) > 3
-    assert run.models.warnings == []
+    assert await run.warnings() == []
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ async def test_a_passing_fault_is_asked_again(serve, start, protocol, fault):
     run = await start(getattr(server, protocol), model_timeout=1.5 if fault == "silence" else 60)
     assert await run.ask() == ANSWER
     assert len(server.calls) >= 2
-    assert run.models.warnings == []
+    assert await run.warnings() == []
 
 
 @both_protocols
@@ -228,7 +228,7 @@ async def test_a_cut_off_reply_gets_more_room(serve, start):
     run = await start(server.variables)
     assert await run.ask(reply_tokens=100) == long
     assert [call.limit for call in server.calls] == [100, 200]
-    assert run.models.warnings == []
+    assert await run.warnings() == []
 
 
 async def test_a_reply_that_stays_cut_off_is_salvaged_and_admitted(serve, start):
@@ -236,8 +236,8 @@ async def test_a_reply_that_stays_cut_off_is_salvaged_and_admitted(serve, start)
     run = await start(server.variables)
     facts = (await run.ask(role="writer", reply_tokens=100))["facts"]
     assert facts == ANSWER["facts"] * 14
-    assert "writer was cut off" in run.models.warnings[0]
-    assert [e.message for e in run.events if e.type == "notice"] == run.models.warnings
+    assert "writer was cut off" in (await run.warnings())[0]
+    assert [e.message for e in run.events if e.type == "notice"] == await run.warnings()
 
 
 async def test_a_model_that_thinks_unasked_gets_room_for_it(serve, start):
