@@ -35,7 +35,7 @@ def _require_sources(library: Library) -> None:
     files = library.files
     if files and not (files.titles or library.web or library.memory):
         advice = f"Folders are searched for {' '.join(EXTENSIONS)}; name any other file itself."
-        lines = map(str, files.skipped[:SKIPS_ANNOUNCED] or [advice])
+        lines = [*map(str, files.skipped[:SKIPS_ANNOUNCED])] or [advice]
         raise RunError("\n".join(["No evidence: no file under --docs could be read.", *lines]))
 
 
@@ -76,10 +76,18 @@ async def _plan(state: AgentState) -> dict[str, Any]:
     run = current_run()
     most = _most_tasks(state, run.settings.effort)
     plan, error, stop_reason = await run.decide("Planning", lambda agent: agent.plan(state, most))
+    if not (state.evidence.findings or _runnable_phases(plan, state, run.settings.effort)):
+        plan = _last_resort(state.query)
     planned = _with_plan(state, plan, run)
     planned.errors = [*state.errors, error] if error else state.errors
     planned.stop_reason = stop_reason
     return planned.model_dump(mode="json")
+
+
+def _last_resort(question: str) -> ExecutionPlan:
+    search = WorkerTask(task_id="", name=question, queries=[question])
+    phase = ExecutionPhase(phase_id="", name="Search", worker_tasks=[search])
+    return ExecutionPlan(summary="Search for the question itself.", phases=[phase])
 
 
 def _ask(pause: Pause) -> Reply:

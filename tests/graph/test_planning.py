@@ -105,6 +105,13 @@ async def test_without_a_usable_plan_the_question_itself_is_researched(serve, us
     assert "Planning went on without the model" in result.final_report
 
 
+async def test_when_plans_find_nothing_the_question_itself_is_searched(serve):
+    astray = plan([task("Zebra migration")])
+    services = serve(Analyst(astray, astray))
+    assert "42 wind turbines" in (await research()).final_report
+    assert services.web.queries == ["Zebra migration", QUESTION]
+
+
 async def test_a_task_planned_without_queries_searches_its_name(serve):
     tasks = [{"task_id": n, "name": each["name"], "output": None} for n, each in enumerate(ISLANDS)]
     services = serve(Analyst(plan(tasks)))
