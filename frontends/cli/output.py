@@ -32,7 +32,8 @@ def check_output(path: Path | None) -> None:
 def show_json(data: BaseModel) -> None:
     """Written as escapes, no character is lost to a legacy encoding."""
     text = to_json(data)
-    show(text if sys.stdout.encoding.lower() == "utf-8" else json.dumps(json.loads(text), indent=2))
+    is_legacy = (sys.stdout.encoding or "utf-8").lower() != "utf-8"  # a StringIO has none
+    show(json.dumps(json.loads(text), indent=2) if is_legacy else text)
 
 
 def show_result(result: RunResult, *, as_json: bool) -> None:

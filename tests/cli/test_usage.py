@@ -1,4 +1,6 @@
 import argparse
+import contextlib
+import io
 import json
 import subprocess
 import sys
@@ -109,3 +111,9 @@ def test_dotenv_is_read_and_the_environment_beats_it(research, monkeypatch, enco
     monkeypatch.setenv("RESEARCH_DOCS", "from-environment")
     assert "from-environment" in research("Why?").err
     assert "from-option" in research("Why?", "--docs", "from-option").err
+
+
+def test_json_can_be_caught_in_a_string(research):
+    with contextlib.redirect_stdout(io.StringIO()) as out:
+        research("--json", "--depth", "bottomless")
+    assert json.loads(out.getvalue())["status"] == "failed"
