@@ -19,7 +19,7 @@ from environment.variables import Variables
 from models.errors import SettingsError, UnreadableError
 
 if TYPE_CHECKING:
-    from fastmcp.client.transports import MCPConfigTransport
+    from fastmcp.client.transports.config import MCPConfigTransport
 
 START_SECONDS = 60
 
@@ -80,7 +80,8 @@ def _new_log() -> TextIO:
 
 def _transport(name: str, entry: dict[str, Any], log: TextIO) -> "MCPConfigTransport":
     """A server's process ends with the run, and its own messages stay off the terminal."""
-    from fastmcp.client.transports import MCPConfigTransport, StdioTransport
+    from fastmcp.client.transports import StdioTransport
+    from fastmcp.client.transports.config import MCPConfigTransport
 
     configured = MCPConfigTransport({"mcpServers": {name: entry}})
     if isinstance(process := configured.transport, StdioTransport):
