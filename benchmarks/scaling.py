@@ -75,9 +75,10 @@ def crowd(repeats):
         right, wrong = score(world, run["report"])
         cited = set(re.findall(r"http://[^/]+/(\w+)/", run["report"]))
         own = cited == {place.lower()} and run["sources_read"] <= len(world.pages) / (CROWD + 1)
-        correct += bool(
-            run["status"] == "completed" and right and own and not (wrong or run["errors"])
-        )
+        if run["status"] == "completed" and right and own and not (wrong or run["errors"]):
+            correct += 1
+        else:
+            print(f"{place}: {len(right)} facts from {cited}, {run['errors']}", file=sys.stderr)
     took = f"in {figures['seconds']:.0f} s and {figures['peak_mib']:.0f} MiB"
     what = f"{CROWD} runs at once in one process, correctly cited from only their own sources"
     yield [what, f"{correct}, {took}", CROWD, _met(correct == CROWD)]
