@@ -207,6 +207,8 @@ class Request:
         if failure.kind == "busy":
             may_ask_again = (failure.retry_after or 0) <= _LONGEST_WAIT
             return self.role == "worker" and self.endpoint.answers > 0 and may_ask_again
+        if failure.kind == "key":  # a 403 can also be about what one prompt holds
+            return self.role == "worker" and self.endpoint.answers > 0
         return failure.kind in ("broken", "silent")
 
     async def _probe(self) -> bool:

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 from langchain_core.utils.json_schema import dereference_refs
@@ -21,6 +22,7 @@ class Shape:
     schema: Json
 
     @classmethod
+    @lru_cache(maxsize=64)
     def of(cls, model: type[BaseModel]) -> Self:
         name = re.sub(r"[^\w-]", "_", model.__name__, flags=re.ASCII)[:64]
         return cls(name, _compact(dereference_refs(model.model_json_schema())))

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 from models.evidence import Problem, Source
 from models.usage import Usage
@@ -79,6 +79,7 @@ class Reference(Source):
     """A source that the report cites."""
 
     number: int
+    sketch: list[int] = Field(default=[], exclude=True)
 
 
 class FieldValue(BaseModel):

@@ -20,7 +20,9 @@ from models.events import (
 )
 from models.settings import NO_MODEL
 
-HOW_TO_ADD_A_MODEL = "To add one, set OPENAI_API_KEY, OPENROUTER_API_KEY or OLLAMA_BASE_URL."
+HOW_TO_ADD_A_MODEL = (
+    "To add one, use --model, OPENAI_API_KEY, OPENROUTER_API_KEY or OLLAMA_BASE_URL."
+)
 _FILES_PER_LINE = 100
 
 

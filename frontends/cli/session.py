@@ -4,7 +4,7 @@ import argparse
 import asyncio
 import os
 import sys
-from contextlib import aclosing
+from contextlib import ExitStack, aclosing, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,7 +68,8 @@ class Session:
     async def _watch(self, record: RunRecord, reply: Reply | None) -> RunRecord:
         self._progress.start_clock(record.usage)
         view = self._view()
-        with if_interrupted(view.close):
+        with ExitStack() as stack, if_interrupted(stack.close), if_interrupted(view.close):
+            stack.enter_context(redirect_stdout(sys.stderr))  # a user's tool may print
             view.open()
             try:
                 async with aclosing(self._runs.stream(self._run_id, reply)) as events:
