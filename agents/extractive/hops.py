@@ -1,7 +1,5 @@
 """Where to search next: a name from the best passages, with what the question still lacks."""
 
-from collections import Counter
-
 from agents.extractive.chains import Trail
 from agents.extractive.clues import Clue
 from agents.extractive.question import as_query, words_for
@@ -17,14 +15,14 @@ def next_queries(trail: Trail, names_per_query: int) -> list[str]:
         for chain in trail.chains[:CHAINS_FOLLOWED]
         for length in range(1, len(chain.clues) + 1)
     )
-    queries: Counter[str] = Counter()
+    queries: dict[str, float] = {}
     for place, clues in enumerate(dict.fromkeys(starts)):
         lacking = words_for(pool.question, pool.weights.keys() - pool.covered(clues))
         names = _leads(trail, clues[-1])
         for turn, first in enumerate(range(0, len(names), names_per_query)):
             query = " ".join([*names[first : first + names_per_query], lacking])
-            queries.setdefault(as_query(query), -place - 1.5 * turn)
-    return [query for query, _ in queries.most_common()]
+            queries.setdefault(as_query(query), place + 1.5 * turn)
+    return sorted(queries, key=queries.__getitem__)
 
 
 def _leads(trail: Trail, clue: Clue) -> list[str]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from operator import mul
 
 from agents.extractive.clues import Clue, Line, as_phrase
-from agents.extractive.question import keywords, names_in
+from agents.extractive.question import keywords, names_in, unframed
 from sources.ranking import rarity
 from sources.text import terms
 
@@ -37,6 +37,9 @@ class Pool:
         unsplit = (name.upper() if name.isalpha() else name for name in names_in(question))
         self.names = [as_phrase(terms(name)) for name in unsplit]
         self.weights = self._weigh(self._as_written(keywords(question)))
+        comparing = set(keywords(question)).difference(terms(unframed(question)))
+        phrased = [term for term in self.weights if term not in comparing]
+        self._pairs = [as_phrase([*pair]) for pair in pairwise(phrased)]
         self.strengths = {clue: self._strengths_in(clue) for clue in clues}
         self.matches = {
             clue: sum(map(mul, self.weights.values(), self.strengths[clue])) for clue in clues
@@ -134,7 +137,7 @@ class Pool:
         return several and self.weight_of(held) >= ENOUGH_COVERAGE * (1.5 if self.names else 1)
 
     def _score(self, clue: Clue) -> float:
-        pairs = [clue.mentions(as_phrase([*pair])) for pair in pairwise(self.weights)]
+        pairs = [*map(clue.mentions, self._pairs)]
         headed = self.headed(clue)
         return (
             self.matches[clue]

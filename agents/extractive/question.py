@@ -49,7 +49,7 @@ _POINTS_BACK = re.compile(
 def keywords(question: str) -> list[str]:
     """The terms that an answer should hold, each once, in the question's order."""
     # With no names to set side by side, a source that speaks of differing is the best there is.
-    asked = _unframed(question) if sides_of(question) else _FRAMING.sub(" ", question)
+    asked = unframed(question) if sides_of(question) else _FRAMING.sub(" ", question)
     return [*dict.fromkeys(terms(asked) or terms(question))]
 
 
@@ -108,11 +108,11 @@ def parts_of(query: str, earlier: str = "") -> list[str]:
 
 def sides_of(question: str) -> list[str]:
     """A comparison as one question about each thing compared. Any other question has no sides."""
-    names = names_in(_unframed(question)) if _COMPARING.search(question) else []
+    names = names_in(unframed(question)) if _COMPARING.search(question) else []
     if not 2 <= len(names) <= 4:
         return []
     others = ("|".join(re.escape(each) for each in names if each not in name) for name in names)
-    return [" ".join(re.sub(other, " ", _unframed(question)).split()) for other in others if other]
+    return [" ".join(re.sub(other, " ", unframed(question)).split()) for other in others if other]
 
 
 def asks_for_a_fact(question: str) -> bool:
@@ -125,7 +125,7 @@ def asks_for_a_survey(question: str) -> bool:
     return bool(_SURVEYING.search(question)) or not _ASKING.search(question)
 
 
-def _unframed(question: str) -> str:
+def unframed(question: str) -> str:
     return _COMPARING.sub(" ", _FRAMING.sub(" ", question))
 
 
