@@ -12,10 +12,10 @@ from tests.servers.loopback import Response
 
 THREAD = {"configurable": {"thread_id": "1"}}
 BAD_KEY = Response({"detail": {"error": "Unauthorized: missing or invalid API key."}}, status=401)
-BROKEN, THROTTLED = (Response("", status, {"Retry-After": 0}) for status in (500, 429))
+FAULTS = [Response("", status, {"Retry-After": 0}) for status in (403, 429, 500)]
 
 
-@pytest.mark.parametrize("fault", [REFUSAL, BROKEN, THROTTLED, "Not JSON."])
+@pytest.mark.parametrize("fault", [REFUSAL, *FAULTS, "Not JSON."])
 async def test_two_phases_a_replan_and_a_failing_worker(serve, fault):
     overlap = threading.Barrier(2, timeout=30)
 
