@@ -129,13 +129,6 @@ class InProcess(Dispatcher):
         self._host.shared_web = SharedWeb()
         return self
 
-    async def __aexit__(self, *_: object) -> None:
-        try:
-            await super().__aexit__()
-        finally:
-            if self._host.shared_web:
-                await self._host.shared_web.aclose()
-
     async def _enqueue(self, run_id: str) -> None:
         task = self._spawn(self._in_turn(run_id, set(self._started.get(run_id, ()))))
         self._started.setdefault(run_id, set()).add(task)

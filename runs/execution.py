@@ -26,6 +26,7 @@ from runs.host import Host
 from runs.memory import Memory
 from runs.recorder import Recorder
 from runs.uploads import unpacked, workspace
+from sources.web.shared import SharedWeb
 from store.checkpoints import Checkpoints
 from store.claim import Changes, Claim, StoredJournal
 from store.errors import StoreError
@@ -116,6 +117,8 @@ class Execution:
         if "memory" in settings.search:
             memory = Memory(MemoryIndex(self._claim.database, run_id))
             await memory.refresh()
+        # Runs at once share the providers' limits and the connections, even with no page cache.
+        host.shared_web = host.shared_web or SharedWeb(cache_characters=0)
         return settings, Resources(
             journal=self._journal,
             index_folder=index_folder,

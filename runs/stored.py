@@ -72,7 +72,10 @@ class Runs:
             await interrupt(*self._tasks)
         finally:
             database, self._opened = self._store.database, None
+            web, self._host.shared_web = self._host.shared_web, None
             await database.close()
+            if web:
+                await web.aclose()
 
     async def create(self, query: str, settings: Settings | None = None) -> str:
         """Stores a new run and returns its id. Nothing is spent until it is run."""

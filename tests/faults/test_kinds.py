@@ -1,16 +1,20 @@
 """Failures that research systems are known for, where only a whole run can show them."""
 
+import asyncio
 import gc
 import re
 import sqlite3
 import threading
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from runs.stored import Runs
 from sources.documents import reading
+from sources.web.limits import Rate
+from sources.web.providers.tavily import Tavily
 from tests.graph.running import NO_CREDIT, answering, research
 from tests.servers.analyst import Analyst, paragraph, plan, task
 from tests.servers.islands import ISLANDS, QUESTION, TWO_PHASES
@@ -126,3 +130,14 @@ def test_every_dependency_has_a_lower_and_an_upper_bound():
     needed = [*project["project"]["dependencies"], *(each for extra in extras for each in extra)]
     unbounded = [each for each in needed if not re.search(r">=[\d.]+,<\d|==\d", each)]
     assert all(each.startswith("research-graph[") for each in unbounded), unbounded
+
+
+async def test_stored_runs_at_once_share_a_providers_limit(serve, tmp_path, monkeypatch):
+    monkeypatch.setattr(Tavily, "rate", Rate(at_once=1))
+    services = serve(Analyst(plan(ISLANDS)), search_delay=0.1)
+    async with Runs(tmp_path) as runs:
+        run_ids = [await runs.create(QUESTION) for _ in range(2)]
+        await asyncio.gather(*map(runs.run, run_ids))
+    starts = [request.started for request in services.web.requests if request.path == "/search"]
+    assert len(starts) == 6
+    assert all(later - earlier >= 0.1 for earlier, later in pairwise(sorted(starts)))
