@@ -2,6 +2,7 @@
 
 from agents.extractive.researcher import ExtractiveResearcher
 from agents.fields import unfilled
+from evidence.markup import clean
 from evidence.references import number_sources
 from formats.labels import guess_language
 from formats.markdown import to_markdown
@@ -69,7 +70,9 @@ def _blank_report(state: AgentState, settings: Settings, model: str) -> Report:
         model=model,
         sources_found=max(len(state.found), len(state.read)),
         sources_read=len(state.read),
-        open_questions=state.identified_gaps,
+        open_questions=[  # in a model's words, and never checked
+            clean(gap, lambda address: address in state.query).text for gap in state.identified_gaps
+        ],
         problems=state.problems,
         errors=state.errors,
         stop_reason=state.stop_reason,

@@ -102,9 +102,14 @@ def _shape(block: DraftBlock, labelled: Labelled) -> list[tuple[Block, list[Draf
     lines = [line for line in block.lines if not _RULE.fullmatch(line.text)]
     if block.kind == "table" and block.columns:
         rows = [_row(line, block.columns, labelled) for line in lines]
-        columns = [clean(column, lambda _: False).text for column in block.columns]
+        rows = [row for row in rows if row.cells != block.columns]
+        # A column's name is checked with each of its cells, so one with no cells gets none.
+        columns = [
+            clean(column, lambda _: False).text if any(row.cells[at] for row in rows) else ""
+            for at, column in enumerate(block.columns)
+        ]
         table = Block(kind="table", columns=columns, sentences=[])
-        return [(table, [row for row in rows if row.cells != block.columns])]
+        return [(table, rows)]
     if block.kind == "paragraph":
         drafts = [draft for line in lines for draft in _sentences(line, labelled)]
         return [(Block(kind="paragraph", sentences=[]), drafts)]

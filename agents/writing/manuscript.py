@@ -11,6 +11,7 @@ from agents.templates import Part
 from agents.writing.drafts import DraftBlock, check_sections, require_citations
 from agents.writing.skeleton import Skeleton, Written
 from evidence.checker import Checker
+from evidence.checks import Grounds, Particulars
 from formats.markdown import blocks_to_markdown
 from llm.client import Models
 from models.events import Emit, SectionChecked
@@ -78,10 +79,10 @@ class Manuscript:
         return await check_sections(sections, self.labelled, self._checker, pool or self.passages)
 
     def entitle(self, title: str) -> None:
-        self.report.title = self._harmless(title) or self.report.title
+        self.report.title = self.harmless(title) or self.report.title
 
     def section(self, part: Part, topic: str, blocks: list[Block]) -> Written:
-        topic = self._harmless(topic) if part.by_topic else ""
+        topic = self.harmless(topic) if part.by_topic else ""
         self.announce(topic or self.skeleton.heading(part), blocks)
         return Written(part, topic, blocks)
 
@@ -100,10 +101,13 @@ class Manuscript:
         self.report.blocks = blocks
         return self.report
 
-    def _harmless(self, heading: str) -> str:
-        """Headings get no verdict, so one with a link or a figure of its own is dropped."""
-        known = " ".join([heading_of(self.state), *self.labelled.quoted()])
-        invents = set(re.findall(r"\d+", heading)) - set(re.findall(r"\d+", known))
-        if invents or re.search(r"://|www\.|\[", heading):
+    def harmless(self, heading: str) -> str:
+        """Headings get no verdict, so one with a link, figure or quotation of its own goes."""
+        heading = heading.strip("# \n")[:LONGEST_HEADING]
+        if re.search(r"://|www\.|\[", heading):
             return ""
-        return heading.strip("# \n")[:LONGEST_HEADING]
+        if not Particulars.of(heading):
+            return heading
+        read = Grounds.cited(self.passages, self.state.evidence.sources)
+        known = Grounds.joined([read, Grounds.of(heading_of(self.state))])
+        return "" if known.lacks(Particulars.of(heading)) else heading

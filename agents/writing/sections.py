@@ -50,7 +50,7 @@ async def write_sections(script: Manuscript, outline: Outline) -> list[Written]:
 
 async def _section(script: Manuscript, section: OutlineSection, outline: Outline) -> Written:
     def name(of: OutlineSection) -> str:
-        return of.topic or script.skeleton.part(of.part).heading
+        return script.harmless(of.topic) or script.skeleton.part(of.part).heading
 
     def findings(of: Iterable[OutlineSection]) -> list[Finding]:
         return [script.findings[number - 1] for each in of for number in each.findings]
