@@ -14,6 +14,7 @@ BUILT_IN = ("report", "brief", "comparison", "company-profile", "literature-revi
 LONGEST_TEMPLATE = 20_000
 MOST_PARTS = 40
 _TOPIC = "{topic}"
+_FRONT_MATTER = re.compile(r"\A---\s+[\w-]+:.*?[\r\n]---\s", re.DOTALL)
 _SUMMARY = re.compile(
     r"summary|abstract|tl;?dr|bottom line|zusammenfassung|résumé|resum|摘要", re.I
 )
@@ -50,7 +51,9 @@ def template_parts(template: str) -> list[Part]:
     from markdown_it import MarkdownIt
 
     tokens = MarkdownIt().parse(
-        load_prompt(f"templates/{template}") if template in BUILT_IN else template
+        load_prompt(f"templates/{template}")
+        if template in BUILT_IN
+        else _FRONT_MATTER.sub("", template)
     )
     parts: list[Part] = []
     for before, token in itertools.pairwise(tokens):

@@ -101,3 +101,7 @@ def test_a_built_in_template_opens_with_the_answer(name):
 def test_an_unusable_template_is_refused(outline):
     with pytest.raises(SettingsError, match="template"):
         load_template(Settings(template=outline))
+
+
+def test_front_matter_is_no_part_of_an_outline():
+    assert template_parts(f"---\r\ntitle: Memo\r\n---\r\n{OUTLINE}") == template_parts(OUTLINE)
