@@ -55,6 +55,7 @@ class Web:
         self._pages = Pages(self._fetcher, extraction, journal, Scope.of(settings), variables)
         self._contents = ContentReader(self._pages, self._fetcher, extraction)
         self.kinds = self._searcher.kinds
+        self.search_usd: float = getattr(chosen[0], "search_usd", 0) if chosen else 0
         self.provider_names = [provider.name for provider in chosen]
 
     async def search(self, request: SearchRequest) -> SearchOutcome:

@@ -20,6 +20,10 @@ class Brave(Engine):
     key_variables = ("BRAVE_API_KEY", "BRAVE_SEARCH_API_KEY")
     needs_key = True
 
+    @property
+    def search_usd(self) -> float:
+        return SEARCH_USD
+
     def headers(self) -> dict[str, str]:
         return {"X-Subscription-Token": self.key}
 

@@ -75,6 +75,11 @@ class Engine:
     def rate(self) -> Rate:
         return Rate(at_once=4)
 
+    @property
+    def search_usd(self) -> float:
+        """The price of a plain search."""
+        return 0
+
     @classmethod
     def is_configured(cls, variables: Variables) -> bool:
         names = cls.key_variables if cls.needs_key else (*cls.key_variables, cls.url_variable)

@@ -31,6 +31,10 @@ class Exa(Engine):
     def rate(self) -> Rate:
         return Rate(at_once=16, requests=10, per_seconds=1)
 
+    @property
+    def search_usd(self) -> float:
+        return 0.007
+
     def headers(self) -> dict[str, str]:
         return {"x-api-key": self.key}
 
@@ -47,7 +51,8 @@ class Exa(Engine):
             "contents": {"text": _TEXT},
             **_filters(request, category),
         }
-        usd = (0.015 if "deep" in search_type else 0.007) + max(count - 10, 0) * _ITEM_USD
+        usd = 0.015 if "deep" in search_type else self.search_usd
+        usd += max(count - 10, 0) * _ITEM_USD
         reply = await self.call("/search", body=body, usd=usd)
         for note in ("warnings", "notices"):
             if reply.get(note):

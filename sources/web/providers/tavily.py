@@ -23,6 +23,10 @@ class Tavily(Engine):
         production = self.key and not self.key.startswith("tvly-dev-")
         return Rate(at_once=32, requests=1000 if production else 100, per_seconds=60)
 
+    @property
+    def search_usd(self) -> float:
+        return self._price(1)
+
     def headers(self) -> dict[str, str]:
         if self.key:
             return {"Authorization": f"Bearer {self.key}"}
