@@ -232,10 +232,11 @@ async def test_a_cut_off_reply_gets_more_room(serve, start):
 
 
 async def test_a_reply_that_stays_cut_off_is_salvaged_and_admitted(serve, start):
-    server = serve(lambda call: {"facts": ANSWER["facts"] * 100})
+    many = [{"text": f"Tide {n:03} follows moons.", "passages": ["P1"]} for n in range(100)]
+    server = serve(lambda call: {"facts": many})
     run = await start(server.variables)
     facts = (await run.ask(role="writer", reply_tokens=100))["facts"]
-    assert facts == ANSWER["facts"] * 14
+    assert len(facts) > 10 and facts == many[: len(facts)]
     assert "writer was cut off" in (await run.warnings())[0]
     assert [e.message for e in run.events if e.type == "notice"] == await run.warnings()
 

@@ -66,8 +66,8 @@ async def test_what_a_finished_worker_lost_is_admitted_after_a_resume(world):
         if call.schema == "EvaluationResult":
             return faults.no_credit(call, None)
         if call.schema.startswith("Findings"):
-            findings = usual(call)["findings"]
-            return {"findings": findings * 500}
+            first = usual(call)["findings"][0]
+            return {"findings": [first | {"statement": f"Survey {n} agrees."} for n in range(900)]}
         return None
 
     usual = Analyst(TWO_PHASES)
