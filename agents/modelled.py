@@ -22,7 +22,11 @@ class ModelResearcher:
     library: Library
     toolbox: Toolbox
     emit: Emit
-    passages_per_action: int = 8
+
+    @property
+    def passages_per_action(self) -> int:
+        """A quick run makes few searches, and no worker's model reads their passages."""
+        return 11 if self.library.settings.depth == "quick" else 8
 
     async def clarify(self, state: AgentState) -> list[str]:
         return await planner.clarify(self.models, state)
@@ -31,6 +35,8 @@ class ModelResearcher:
         return await planner.plan(self.models, self.library, self.toolbox, state, max_tasks)
 
     async def review(self, worker: WorkerState) -> Review:
+        if self.library.settings.depth == "quick" and not worker.actions_left:
+            return reviewer.pass_on(worker)
         web = worker.assignment.task.needs_web_search and self.library.web is not None
         return await reviewer.review(self.models, worker, self.toolbox.signatures(web=web))
 

@@ -2,8 +2,11 @@
 
 import re
 from functools import cache
+from types import GenericAlias
+from typing import Any
 
 from pydantic import BaseModel, Field, create_model, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from agents.material import heading_of, in_turn, quote_finding
 from agents.templates import load_template, template_parts
@@ -49,6 +52,14 @@ class PlannedTask(BaseModel):
     def _search_the_name_if_not_told(cls, task: object) -> object:
         """The schema asks for queries, but a plan without them is still worth following."""
         return {"queries": [task.get("name")]} | task if isinstance(task, dict) else task
+
+
+class QuickTask(PlannedTask):
+    # In a quick run no worker's model reads a task, so the planner is asked for less.
+    description: SkipJsonSchema[str] = ""
+    detailed_task_outline: SkipJsonSchema[str] = ""
+    expected_output: SkipJsonSchema[str] = ""
+    temperature: SkipJsonSchema[float] = 0
 
 
 class PlannedPhase(BaseModel):
@@ -97,7 +108,8 @@ async def plan(
         request="\n\n".join([*request, *_so_far(state)]),
     )
     reply_tokens = 400 + TOKENS_PER_TASK * max_tasks
-    schema = _plan_within(library.settings.effort.phases, max_tasks)
+    shape = QuickTask if library.settings.depth == "quick" else PlannedTask
+    schema = _plan_within(library.settings.effort.phases, max_tasks, shape)
     reply = await models.ask("planner", prompt, schema, reply_tokens=reply_tokens, check=check)
     planned = as_plan(reply)
     if library.at_hand and not library.uses_web and planned.tasks and not state.plan_history:
@@ -108,14 +120,14 @@ async def plan(
 
 
 @cache
-def _plan_within(phases: int, tasks: int) -> type[Plan]:
+def _plan_within(phases: int, tasks: int, shape: type[PlannedTask]) -> type[Plan]:
     """The limits are in the schema to stop a small model. A longer plan is valid, and cut later."""
-    most_tasks = Field(json_schema_extra={"maxItems": tasks})
-    phase = create_model(
-        "Phase", __base__=PlannedPhase, worker_tasks=(list[PlannedTask], most_tasks)
-    )
-    most_phases = Field(json_schema_extra={"maxItems": phases})
-    return create_model("Plan", __base__=Plan, phases=(list[phase], most_phases))  # type: ignore[valid-type]
+
+    def at_most(count: int, item: type[BaseModel]) -> Any:
+        return GenericAlias(list, item), Field(json_schema_extra={"maxItems": count})
+
+    phase = create_model("Phase", __base__=PlannedPhase, worker_tasks=at_most(tasks, shape))
+    return create_model("Plan", __base__=Plan, phases=at_most(phases, phase))
 
 
 def _sources(library: Library, toolbox: Toolbox) -> str:

@@ -11,7 +11,9 @@ from models.worker import Review, WorkerState
 class Researcher(Protocol):
     """Given the same input, each method must ask the same things, or a resumed run pays again."""
 
-    passages_per_action: int  # how many of the best passages it wants to see
+    @property
+    def passages_per_action(self) -> int:
+        """How many of the best passages it wants to see."""
 
     async def clarify(self, state: AgentState) -> list[str]:
         """Up to three questions for the user, if the query is ambiguous."""

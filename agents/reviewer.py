@@ -14,10 +14,12 @@ from llm.client import Models
 from models.evidence import Finding
 from models.prompt import Prompt
 from models.worker import Action, Review, WorkerState
+from sources.text import split_sentences, terms
 from utils import load_prompt
 
 BACKGROUND_FINDINGS = 12
 MOST_LEADS = 20
+PASSED_ON = 15
 
 
 class Note(BaseModel):
@@ -59,6 +61,26 @@ async def review(models: Models, worker: WorkerState, tools: list[str]) -> Revie
     ]
     actions = reply.actions if isinstance(reply, FindingsAndActions) else []
     return Review(findings=findings, actions=actions)
+
+
+def pass_on(worker: WorkerState) -> Review:
+    """The best passages unread, for a quick run, whose one writing call reads them anyway."""
+    task = worker.assignment.task
+    wanted = set(terms(f"{task.name} {' '.join(task.queries)} {worker.assignment.question}"))
+
+    def overlap(sentence: str) -> int:
+        return len(wanted.intersection(terms(sentence)))
+
+    findings = [
+        Finding(
+            task_id=task.task_id,
+            statement=max(split_sentences(passage.text) or [passage.text], key=overlap),
+            passage_ids=[passage.id],
+            score=1 / place,
+        )
+        for place, passage in enumerate(worker.passages[:PASSED_ON], 1)
+    ]
+    return Review(findings=findings)
 
 
 def _request(worker: WorkerState, tools: list[str]) -> str:

@@ -91,6 +91,7 @@ async def test_quick_is_one_phase_of_at_most_five_and_no_replanning(serve):
     result = await research(depth="quick")
     assert [len(phase.worker_tasks) for phase in result.plan.phases] == [5]
     assert result.planning_iteration == 1 and "Executive Summary" in result.final_report
+    assert [call.schema for call in services.model.calls] == ["Plan", "WholeReport"]
     assert {each.json["max_results"] for each in services.web.requests} == {3}
 
 
