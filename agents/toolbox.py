@@ -59,6 +59,8 @@ class Toolbox:
                 message: ToolMessage = await self._tools[action.tool].ainvoke(call)
         except (RunError, CapReachedError):
             raise
+        except TimeoutError:
+            return self._failure(action, "it gave no answer in time")
         except Exception as error:
             return self._failure(action, str(error) or type(error).__name__)
         finally:
@@ -81,7 +83,10 @@ class Toolbox:
 
     def _failure(self, action: Action, reason: str) -> Reading:
         reason = " ".join(redact(reason, self._variables).split())[:300]
-        return Reading(problems=[Problem(kind="unread", subject=action.tool, reason=reason)])
+        problem = Problem(kind="unread", subject=action.tool, reason=reason)
+        if action.tool in SEARCH_TOOLS:
+            problem.kind = "provider_failed"
+        return Reading(problems=[problem])
 
 
 def condense(reading: Reading, focus: str, limit: int, *, links: bool) -> Reading:

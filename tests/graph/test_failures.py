@@ -139,3 +139,11 @@ async def test_a_small_model_that_goes_round_in_circles_is_stopped_and_used(serv
     assert [each.name for each in result.plan.tasks] == ["Veldra wind"] and not result.errors
     assert len(services.calls("Plan")) == 1
     assert result.usage.by_role["planner"].output_tokens < 1500
+
+
+async def test_a_search_past_its_deadline_is_a_failure_and_not_an_empty_result(serve, monkeypatch):
+    monkeypatch.setattr("agents.toolbox.TOOL_SECONDS", 0.05)
+    serve(search_delay=60)
+    result = await research()
+    assert result.status == "failed" and "no answer in time" in result.errors[-1]
+    assert "found nothing" not in result.errors[-1]
