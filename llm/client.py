@@ -16,7 +16,7 @@ from llm.budget import Budget
 from llm.endpoint import UNASKED_THINKING_TOKENS, Endpoint, open_endpoints
 from llm.exchange import Said
 from llm.fitting import BYTES_PER_TOKEN
-from llm.parsing import CutOffError, T, parse, salvage
+from llm.parsing import CutOffError, T, is_looping, parse, salvage
 from llm.request import Request, Run
 from llm.schemas import Shape
 from models.errors import CapReachedError, ModelCallError, SettingsError
@@ -152,6 +152,9 @@ class Models:
                     partial = salvage(said.text, schema, check) or partial
             cuts += said.out_of_room
             if cuts > 1 and partial is not None:
+                break
+            if said.out_of_room and is_looping(said.text):  # more room would only be filled too
+                fault = "it went round in circles, and was cut off"
                 break
             if said.out_of_room and "{" not in said.text:  # it was still thinking
                 endpoint.thinking_tokens = max(endpoint.thinking_tokens, UNASKED_THINKING_TOKENS)

@@ -1,5 +1,7 @@
 """Synthesis: the checked report, or an honest failure when there is nothing to write from."""
 
+from dataclasses import replace
+
 from agents.extractive.researcher import ExtractiveResearcher
 from agents.fields import unfilled
 from evidence.markup import clean
@@ -7,7 +9,8 @@ from evidence.references import number_sources
 from formats.labels import guess_language
 from formats.markdown import to_markdown
 from llm.budget import Budget
-from models.evidence import Evidence, Problem, Reading
+from models.evidence import Document, Evidence, Problem, Reading
+from models.plan import WorkerTask
 from models.report import Account, Report
 from models.settings import NO_MODEL, Settings
 from models.state import AgentState
@@ -25,6 +28,8 @@ async def synthesis(state: AgentState, run: Run) -> AgentState:
         return _failed(state, _why_no_evidence(state))
     blank = _blank_report(state, run.settings, run.model_name)
     report, error, cap = await run.decide("The writing", lambda agent: agent.write(state, blank))
+    if error and run.library.at_hand and not report.fields:
+        report = await _brief_from_files(state, run)
     state.errors = [*report.account.errors, error] if error else report.account.errors
     state.stop_reason = cap or ("model_failed" if error else report.account.stop_reason)
     state.usage = run.budget.usage
@@ -47,19 +52,40 @@ async def write_brief(
         state.stop_reason, state.status = "no_evidence", "failed"
         return state
 
-    assert state.today
-    passages = {passage.id: passage for each in documents for passage in each.passages}
-    sources = {each.source.id: each.source for each in documents}
     researcher = ExtractiveResearcher(settings, None)
     unfinished = [task for task in state.tasks if task.status == "pending"]
     for task in unfinished:
-        assignment = Assignment(question=state.query, today=state.today, task=task, allowance=0)
-        worker = WorkerState(assignment=assignment, passages=[*passages.values()], sources=sources)
-        findings = (await researcher.review(worker)).findings
-        state.evidence = Evidence.merged([state.evidence, Evidence.of(findings, passages, sources)])
+        await _add_findings(state, researcher, task, documents)
     state.identified_gaps = [task.name for task in unfinished] or state.identified_gaps
     blank = _blank_report(state, settings, NO_MODEL)
     return _published(state, await researcher.write(state, blank))
+
+
+async def _brief_from_files(state: AgentState, run: Run) -> Report:
+    """A model too weak to write has often searched badly too, and searching files is free."""
+    researcher = ExtractiveResearcher(run.settings, None)
+    library = replace(run.library.offline(), passages_per_search=researcher.passages_per_action)
+    afresh = state.model_copy(update={"identified_gaps": []})
+    for task in (await researcher.plan(afresh, run.settings.effort.tasks)).tasks:
+        readings = [await library.search_and_read(library.request(each)) for each in task.queries]
+        documents = [document for reading in readings for document in reading.documents]
+        state.read = [*dict.fromkeys(state.read + [each.source.id for each in documents])]
+        await _add_findings(state, researcher, task, documents)
+    for source_id in state.evidence.sources:
+        await library.keep(source_id)
+    return await researcher.write(state, _blank_report(state, run.settings, run.model_name))
+
+
+async def _add_findings(
+    state: AgentState, researcher: ExtractiveResearcher, task: WorkerTask, documents: list[Document]
+) -> None:
+    assert state.today
+    passages = {passage.id: passage for each in documents for passage in each.passages}
+    sources = {each.source.id: each.source for each in documents}
+    assignment = Assignment(question=state.query, today=state.today, task=task, allowance=0)
+    worker = WorkerState(assignment=assignment, passages=[*passages.values()], sources=sources)
+    findings = (await researcher.review(worker)).findings
+    state.evidence = Evidence.merged([state.evidence, Evidence.of(findings, passages, sources)])
 
 
 def _blank_report(state: AgentState, settings: Settings, model: str) -> Report:

@@ -1,4 +1,5 @@
 import threading
+from pathlib import Path
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
@@ -6,7 +7,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from agents import reviewer
 from research_graph import RunError, create_research_graph
 from tests.graph.running import NO_CREDIT, REFUSAL, answering, research
-from tests.servers.analyst import Analyst, plan, task, task_name
+from tests.servers.analyst import Analyst, elements, plan, task, task_name
 from tests.servers.islands import ISLANDS, NEEDS_TARIFF, PAGES, QUESTION, TARIFF_PLAN, TWO_PHASES
 from tests.servers.loopback import Response
 
@@ -147,3 +148,27 @@ async def test_a_search_past_its_deadline_is_a_failure_and_not_an_empty_result(s
     result = await research()
     assert result.status == "failed" and "no answer in time" in result.errors[-1]
     assert "found nothing" not in result.errors[-1]
+
+
+async def test_a_writer_that_loops_and_cites_nothing_gives_way_to_the_brief(serve):
+    lines = [{"text": "Veldra has no wind turbines at all.", "passages": []}] * 400
+    draft = {"title": "Wind", "blocks": [{"kind": "paragraph", "lines": lines}]}
+    services = serve(Analyst(override=answering("ShortAnswer", draft)))
+    result = await research("How many wind turbines has Veldra?")
+    assert result.report.kind == "brief" and "42 wind turbines" in result.final_report
+    assert len(services.calls("ShortAnswer")) == 1 and "circles" in result.errors[0]
+
+
+async def test_the_brief_of_a_failed_writer_searches_the_files_again(serve):
+    Path("farm.md").write_text("# Farm\n\nThe farm was sold in 2001.", "utf-8")
+    Path("wind.md").write_text("# Wind\n\nVeldra has 42 wind turbines.", "utf-8")
+
+    def script(call):
+        if call.schema == "FindingsAndActions":
+            sold = [each["id"] for each, text in elements(call, "passage") if "sold" in text]
+            return {"findings": [{"statement": "It was sold.", "passages": sold}]}
+        return REFUSAL if call.schema == "ShortAnswer" else None
+
+    serve(Analyst(plan([task("Farm")]), override=script))
+    result = await research("How many wind turbines has Veldra?", docs=".")
+    assert result.report.kind == "brief" and "42 wind turbines" in result.final_report
