@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 
 from pydantic import BaseModel
 
@@ -11,6 +12,7 @@ from models.errors import UnreadableError
 from models.evidence import Document, Reading, content_id
 from models.search import SearchHit, SearchRequest
 from models.settings import Settings
+from sources.web.caller import Caller
 from sources.web.contents import ContentReader, Contents
 from sources.web.extraction import Extraction
 from sources.web.fetch import Fetcher
@@ -49,11 +51,12 @@ class Web:
         self._journal = journal
         self._reads: set[asyncio.Task[Reading]] = set()
         chosen = open_providers(settings, variables, providers, shared.connections, budget)
-        extraction = Extraction(chosen, settings, variables, journal, shared)
-        self._searcher = Searcher(chosen, settings, variables, journal, shared)
-        self._fetcher = Fetcher(settings, variables, journal, shared)
-        self._pages = Pages(self._fetcher, extraction, journal, Scope.of(settings), variables)
-        self._contents = ContentReader(self._pages, self._fetcher, extraction)
+        new_caller = partial(Caller, shared=shared, variables=variables)
+        extraction = Extraction(chosen, settings, journal, new_caller)
+        fetcher = Fetcher(settings, variables, journal, shared)
+        self._searcher = Searcher(chosen, settings, journal, new_caller)
+        self._pages = Pages(fetcher, extraction, journal, Scope.of(settings), variables)
+        self._contents = ContentReader(self._pages, fetcher, extraction)
         self.kinds = self._searcher.kinds
         self.search_usd: float = getattr(chosen[0], "search_usd", 0) if chosen else 0
         self.provider_names = [provider.name for provider in chosen]

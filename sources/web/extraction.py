@@ -4,16 +4,13 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 
-from environment.variables import Variables
 from models.errors import CapReachedError, UnreadableError
 from models.evidence import content_id
 from models.settings import Settings
-from sources.web.caller import Caller
+from sources.web.caller import NewCaller
 from sources.web.provider import SearchProvider
 from sources.web.providers.engine import Engine, Extract, Extractor, PageOptions
 from sources.web.providers.exa import Exa
-from sources.web.search import limiter_of
-from sources.web.shared import SharedWeb
 from sources.web.urls import Scope, page_key
 from store.journal import Journal
 
@@ -25,14 +22,13 @@ class Extraction:
         self,
         providers: Sequence[SearchProvider],
         settings: Settings,
-        variables: Variables,
         journal: Journal,
-        shared: SharedWeb,
+        new_caller: NewCaller,
     ) -> None:
         able = [p for p in providers if isinstance(p, Engine) and isinstance(p, Extractor)]
         able.sort(key=lambda engine: not isinstance(engine, Exa))
         # Callers of their own, so that pages it cannot read do not stop the engine's searches.
-        self._extractors = [(p, Caller(p.name, limiter_of(p, shared), variables)) for p in able]
+        self._extractors = [(engine, new_caller(engine)) for engine in able]
         self._seconds = settings.fetch_timeout * 2
         self._journal = journal
         self._scope = Scope.of(settings)

@@ -5,24 +5,20 @@ from contextlib import suppress
 
 from pydantic import BaseModel, TypeAdapter
 
-from environment.variables import Variables
 from models.errors import SettingsError
 from models.evidence import Problem, content_id
 from models.search import SearchHit, SearchRequest, SourceKind
 from models.settings import Settings
-from sources.web.caller import Caller
+from sources.web.caller import NewCaller
 from sources.web.failures import RefusedError
-from sources.web.limits import Limiter, Rate
 from sources.web.provider import SearchError, SearchProvider
 from sources.web.providers.engine import Engine
 from sources.web.providers.exa import Exa
 from sources.web.providers.queries import shorten
-from sources.web.shared import SharedWeb
 from sources.web.urls import Scope, clean_url, page_key
 from store.journal import Journal
 
 _WEB_KINDS: tuple[SourceKind, ...] = ("web", "news", "papers")
-_OWN_RATE = Rate(at_once=8)
 _KIND_OF_CATEGORY: dict[str | None, SourceKind] = {
     "news": "news",
     "publication": "papers",
@@ -49,17 +45,14 @@ class Searcher:
         self,
         providers: Sequence[SearchProvider],
         settings: Settings,
-        variables: Variables,
         journal: Journal,
-        shared: SharedWeb,
+        new_caller: NewCaller,
     ) -> None:
         self._providers = providers
         self._settings = settings
         self._scope = Scope.of(settings)
         self._journal = journal
-        self._callers = {
-            p.name: Caller(p.name, limiter_of(p, shared), variables) for p in providers
-        }
+        self._callers = {provider.name: new_caller(provider) for provider in providers}
         self.kinds = [k for k in _WEB_KINDS if any(k in _kinds_of(each) for each in providers)]
 
     async def search(self, request: SearchRequest) -> SearchOutcome:
@@ -123,11 +116,6 @@ class Searcher:
         within = " within the domain and date limits" if hits else ""
         reason = f'nothing found{within} for "{shorten(request.query, 100)}"'
         return Problem(kind="nothing_found", subject=provider.name, reason=reason)
-
-
-def limiter_of(provider: SearchProvider, shared: SharedWeb) -> Limiter:
-    rate = provider.rate if isinstance(provider, Engine) else _OWN_RATE
-    return shared.provider_limiter(provider.name, rate)
 
 
 def _kinds_of(provider: SearchProvider) -> tuple[SourceKind, ...]:
