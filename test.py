@@ -38,7 +38,7 @@ def scripted(analyst):
 async def research(question):
     result = await research_graph.ainvoke(AgentState(query=question))
     assert result.status == "completed", result.errors
-    listed = {source.number for source in result.report.sources}
+    listed = {source.number for source in result.document.sources}
     assert listed and listed == {int(n) for n in re.findall(r"\[(\d+)\]", result.final_report)}
     return result
 

@@ -46,7 +46,7 @@ async def ask(question: dict[str, Any], scratch: Path) -> Outcome:
     started = time.perf_counter()
     result = await graph.ainvoke({"query": question["question"]}, context=resources)
     seconds = time.perf_counter() - started
-    cited = [Path(source.url).stem for source in result.report.sources] if result.report else []
+    cited = [Path(source.url).stem for source in result.document.sources] if result.document else []
     needed = set(question["supporting_ids"])
     found = needed.intersection(cited[:MOST_SOURCES])
     return Outcome(found == needed, len(found) / len(needed), len(cited), seconds)

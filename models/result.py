@@ -26,7 +26,7 @@ class RunResult(BaseModel):
 
     @classmethod
     def of(cls, state: AgentState) -> Self:
-        document = state.report
+        document = state.document
         return cls(
             run_id=state.run_id,
             query=state.query,

@@ -52,7 +52,7 @@ class AgentState(BaseModel):
     ready_for_synthesis: bool = False
     stop_reason: StopReason = ""
 
-    report: Report | None = None
+    document: Report | None = None
     final_report: str = ""
     usage: Usage = Usage()
     status: Status = "planning"

@@ -41,7 +41,7 @@ def as_node(step: Callable[[AgentState, Run], Awaitable[AgentState]]) -> Node:
         try:
             state = await step(state, run)
             await run.budget.record_time()
-            state.usage = state.report.account.usage if state.report else run.budget.usage
+            state.usage = state.document.account.usage if state.document else run.budget.usage
         except RunError as error:
             if scope.resumable:
                 raise  # stored as a result, it would leave a resume nothing to do

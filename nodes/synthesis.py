@@ -117,8 +117,8 @@ def _published(state: AgentState, report: Report) -> AgentState:
         return _failed(state, _why_no_evidence(state))
     closing = {"usage": state.usage, "errors": state.errors, "stop_reason": state.stop_reason}
     report = report.model_copy(update={"account": report.account.model_copy(update=closing)})
-    state.report = number_sources(report, state.evidence.sources)
-    state.final_report = to_markdown(state.report)
+    state.document = number_sources(report, state.evidence.sources)
+    state.final_report = to_markdown(state.document)
     state.status = "completed"
     return state
 

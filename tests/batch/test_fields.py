@@ -53,7 +53,7 @@ def filling(values, ruling=lambda case: "supported", repair=lambda case: None):
 
 async def fields_of(properties, **settings):
     result = await run_graph(QUESTION, output_schema={"properties": properties}, **settings)
-    return result.report.fields
+    return result.document.fields
 
 
 async def test_a_pydantic_model_gets_typed_values_with_passage_source_and_verdict(serve):
@@ -63,15 +63,15 @@ async def test_a_pydantic_model_gets_typed_values_with_passage_source_and_verdic
 
     result = await run_graph(QUESTION, output_schema=Island)
 
-    fields = result.report.fields
+    fields = result.document.fields
     island = Island(**{name: field.value for name, field in fields.items()})
     assert island == Island(turbines=42, kind=Kind.WIND, farm=Farm(opened=2019))
     assert [field.verdict for field in fields.values()] == [*["supported"] * 3, None]
     [citation] = fields["turbines"].citations
     assert "42 wind turbines" in citation.quote
-    assert result.report.sources[citation.source - 1].url.endswith("/veldra")
+    assert result.document.sources[citation.source - 1].url.endswith("/veldra")
     assert fields["surveyed"].reason == "No survey date is given."
-    assert not result.report.blocks
+    assert not result.document.blocks
     assert "| turbines | 42 [1] |" in result.final_report
     for call in services.calls("Plan", "EvaluationResult", "Fields", "Judgements"):
         assert QUESTION in call.user

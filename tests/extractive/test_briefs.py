@@ -17,24 +17,24 @@ MONTHS = list(enumerate(["January", "February", "March"], 1))
 
 
 def quoted(result):
-    return [claim.text for claim in result.report.claims]
+    return [claim.text for claim in result.document.claims]
 
 
 def cited(result):
-    return [source.url.rpartition("/")[2] for source in result.report.sources]
+    return [source.url.rpartition("/")[2] for source in result.document.sources]
 
 
 def headings(result):
-    return [block.sentences[0].text for block in result.report.blocks if block.kind == "heading"]
+    return [block.sentences[0].text for block in result.document.blocks if block.kind == "heading"]
 
 
 async def test_the_answer_comes_first_verbatim_and_with_what_its_pronoun_stands_for(ask):
     result = await ask("When did the Orla Bridge open?", BRIDGE)
-    assert result.report.kind == "brief"
+    assert result.document.kind == "brief"
     assert quoted(result)[:2] == ["The Orla Bridge crosses the river Senn.", "It opened in 1931."]
     assert headings(result)[:2] == ["Answer", "Orla Bridge"]
     assert cited(result) == ["bridge.md"]
-    for claim in result.report.claims:
+    for claim in result.document.claims:
         assert claim.verdict == "quoted"
         assert claim.text in claim.citations[0].quote
 
@@ -62,7 +62,7 @@ async def test_a_question_that_is_half_answered_stays_open(ask, depth):
     result = await ask(question, BRIDGE, depth=depth)
     assert headings(result)[0] == "Closest passages (not found: toll, lorries, pay)"
     assert result.evaluation.completeness_score < 0.5
-    assert result.report.account.open_questions == [question]
+    assert result.document.account.open_questions == [question]
 
 
 async def test_a_comparison_quotes_both_sides_though_they_use_other_words(ask):
@@ -180,7 +180,7 @@ async def test_a_brief_with_a_table_and_a_long_quotation_passes_verification(
     assert "> The Orla Bridge crosses the river Senn. It opened in 1931. [1]" in state.final_report
     path = tmp_path / f".brief.{extension}"
     try:
-        save(RunResult(query=state.query, status="completed", document=state.report), path)
+        save(RunResult(query=state.query, status="completed", document=state.document), path)
     except SettingsError as missing:
         pytest.skip(str(missing))
     checked = await verify_report(path, Settings(model="none", docs=[tmp_path]))

@@ -29,11 +29,11 @@ async def test_two_phases_a_replan_and_a_failing_worker(serve, fault):
     result = await research()
     statuses = [each.status for done in result.plan_history for each in done.tasks]
     assert statuses == ["completed", "failed", "completed", "completed", "completed"]
-    assert result.status == "completed" and result.report.kind == "report" and not overlap.broken
+    assert result.status == "completed" and result.document.kind == "report" and not overlap.broken
     assert len(result.errors) == 1 and "“Norvik tides”" in result.errors[0]
     for text in ("42 wind", "17 hectares", "120 megawatts", "31 cents", "“Norvik tides”"):
         assert text in result.final_report
-    for claim in result.report.claims:
+    for claim in result.document.claims:
         assert claim.verdict == "quoted" and claim.text in claim.citations[0].quote
 
 
@@ -82,7 +82,7 @@ async def test_a_wrong_search_key_is_named_and_the_run_can_be_resumed(serve):
 async def test_a_model_lost_late_leaves_the_brief(serve, schema):
     serve(Analyst(TWO_PHASES, override=answering(schema, NO_CREDIT)))
     result = await research()
-    assert (result.report.kind, result.stop_reason) == ("brief", "model_failed")
+    assert (result.document.kind, result.stop_reason) == ("brief", "model_failed")
     assert "Veldra" in result.final_report and "credit" in result.errors[-1]
 
 
@@ -155,7 +155,7 @@ async def test_a_writer_that_loops_and_cites_nothing_gives_way_to_the_brief(serv
     draft = {"title": "Wind", "blocks": [{"kind": "paragraph", "lines": lines}]}
     services = serve(Analyst(override=answering("ShortAnswer", draft)))
     result = await research("How many wind turbines has Veldra?")
-    assert result.report.kind == "brief" and "42 wind turbines" in result.final_report
+    assert result.document.kind == "brief" and "42 wind turbines" in result.final_report
     assert len(services.calls("ShortAnswer")) == 1 and "circles" in result.errors[0]
 
 
@@ -171,4 +171,4 @@ async def test_the_brief_of_a_failed_writer_searches_the_files_again(serve):
 
     serve(Analyst(plan([task("Farm")]), override=script))
     result = await research("How many wind turbines has Veldra?", docs=".")
-    assert result.report.kind == "brief" and "42 wind turbines" in result.final_report
+    assert result.document.kind == "brief" and "42 wind turbines" in result.final_report

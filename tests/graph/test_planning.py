@@ -123,7 +123,7 @@ async def test_a_task_planned_without_queries_searches_its_name(serve):
 
 async def test_a_planned_language_that_is_none_gives_way_to_the_questions(serve):
     services = serve(Analyst(plan(ISLANDS, language="string")))
-    assert (await research()).report.language == "en" and not services.calls("Translation")
+    assert (await research()).document.language == "en" and not services.calls("Translation")
 
 
 async def test_documents_alone_make_no_web_request(serve):

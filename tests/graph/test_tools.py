@@ -44,7 +44,7 @@ async def test_a_tool_added_to_get_all_tools_is_offered_and_cited(serve, monkeyp
     result = await research()
     assert "ferries(island: string): The daily ferries" in services.reviews[0].user
     assert "14 crossings" in result.final_report
-    assert any(each.url.startswith("tool://ferries/") for each in result.report.sources)
+    assert any(each.url.startswith("tool://ferries/") for each in result.document.sources)
     assert len(elements(services.reviews[1], "passage")) == 1  # no history is sent again
 
 
@@ -73,7 +73,7 @@ async def test_with_no_search_tool_left_workers_use_the_others(serve, monkeypatc
 async def test_a_failing_tool_is_a_problem_and_never_evidence(serve, name, arguments, reason):
     serve(using(name, **arguments))
     result = await research(tools=[ferries])
-    assert len(result.report.sources) == 1
+    assert len(result.document.sources) == 1
     assert [each.subject for each in result.problems if reason in each.reason] == [name]
 
 

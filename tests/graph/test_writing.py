@@ -33,14 +33,14 @@ async def test_sections_see_only_their_evidence_and_the_summary_comes_last(serve
 async def test_a_fact_that_two_tasks_find_is_written_once(serve):
     serve(Analyst(plan([task("Veldra wind"), task("Veldra turbines")])))
     result = await research()
-    assert len(result.evidence.findings) == 2 and len(result.report.sources) == 1
+    assert len(result.evidence.findings) == 2 and len(result.document.sources) == 1
 
 
 async def test_a_table_row_is_a_claim(serve):
     rows = [{"text": text, "passages": ["P1"]} for text in ("| Veldra | 42 |", "Veldra | 99")]
     serve(one_answer({"kind": "table", "columns": ["Island", "Wind turbines"], "lines": rows}))
     result = await research("Veldra wind turbines?")
-    assert [each.verdict for each in result.report.claims] == ["supported", "unsupported"]
+    assert [each.verdict for each in result.document.claims] == ["supported", "unsupported"]
     assert re.search(r"^\| Veldra +\| 42 ?\[1\]", result.final_report, re.MULTILINE)
 
 
@@ -53,7 +53,7 @@ async def test_a_lying_writer_is_marked_sentence_by_sentence(serve):
     ]
     serve(one_answer(*paragraph(lies), title="Veldra's 900 turbines"))
     result = await research("Veldra wind turbines?")
-    assert [each.verdict for each in result.report.claims] == ["quoted", *["unsupported"] * 4]
+    assert [each.verdict for each in result.document.claims] == ["quoted", *["unsupported"] * 4]
     assert (
         "https://made.up" not in result.final_report and "900 turbines" not in result.final_report
     )
@@ -62,7 +62,7 @@ async def test_a_lying_writer_is_marked_sentence_by_sentence(serve):
 async def test_a_writer_that_cites_nothing_real_leaves_the_brief(serve):
     serve(one_answer(*paragraph([{"text": "It is windy.", "passages": ["P99"]}])))
     result = await research("Veldra wind turbines?")
-    assert result.report.kind == "brief" and "42 wind turbines" in result.final_report
+    assert result.document.kind == "brief" and "42 wind turbines" in result.final_report
     assert result.errors[0].endswith("passages behind it.")
 
 
