@@ -98,7 +98,7 @@ class Tools:
         if self._is_too_deep(depth):
             raise SettingsError(f"This server goes no deeper than {self._deepest}.")
         settings = self._settings.model_copy(update={"depth": depth})
-        return await self._start(context, await self._runs.create(question, settings))
+        return await self._start(context, await self._runs.create(question, settings=settings))
 
     async def check_research(self, context: Context, run_id: RunId) -> Outcome:
         """Wait a while for a run or verification. Returns its progress, or its report once done.
@@ -146,7 +146,9 @@ class Tools:
         # Every field is set, so the earlier run hands down none of its own caps, files or servers.
         depth = min(earlier.settings.depth, self._deepest, key=_DEPTHS.index)
         settings = self._settings.model_copy(update={"depth": depth})
-        return await self._start(context, await self._runs.follow_up(run_id, question, settings))
+        return await self._start(
+            context, await self._runs.follow_up(run_id, question, settings=settings)
+        )
 
     async def verify_report(
         self,
@@ -169,7 +171,9 @@ class Tools:
         for key in finished[:-VERIFICATIONS_KEPT]:
             del self._verifications[key]
         run_id = _VERIFICATION + uuid.uuid4().hex[:12]
-        self._verifications[run_id] = asyncio.create_task(verify_text(text, self._settings))
+        self._verifications[run_id] = asyncio.create_task(
+            verify_text(text, settings=self._settings)
+        )
         return await self.check_research(context, run_id)
 
     async def stop_research(self, run_id: RunId) -> Outcome:

@@ -77,11 +77,11 @@ class Runs:
             if web:
                 await web.aclose()
 
-    async def create(self, query: str, settings: Settings | None = None) -> str:
+    async def create(self, query: str, *, settings: Settings | None = None) -> str:
         """Stores a new run and returns its id. Nothing is spent until it is run."""
         return await self._store.add(await self._new_run(query, settings))
 
-    async def follow_up(self, run_id: str, question: str, settings: Settings | None = None) -> str:
+    async def follow_up(self, run_id: str, query: str, *, settings: Settings | None = None) -> str:
         """Like `create`, for a run that starts from another's evidence, models and sources."""
         earlier = await self.get(run_id)
         evidence = await self._store.evidence(earlier.run_id)
@@ -90,12 +90,14 @@ class Runs:
         inherited = earlier.settings.model_dump(exclude=_OF_ONE_QUESTION)
         inherited["docs"] = await asyncio.to_thread(_still_there, earlier.settings.docs)
         changed = settings.model_dump(exclude_unset=True) if settings else {}
-        run = await self._new_run(question, Settings(**inherited | changed))
+        run = await self._new_run(query, Settings(**inherited | changed))
         run.follows = earlier.run_id
         run.earlier = EarlierRun(query=earlier.query, evidence=evidence)
         return await self._store.add(run)
 
-    async def stream(self, run_id: str, reply: Reply | None = None) -> AsyncGenerator[Event, None]:
+    async def stream(
+        self, run_id: str, *, reply: Reply | None = None
+    ) -> AsyncGenerator[Event, None]:
         """Starts or resumes the run. The events end with its result, or with `Paused`."""
         events: asyncio.Queue[Event | None] = asyncio.Queue()
         task = self._spawn(self._attend(run_id, reply, events.put_nowait))
@@ -109,7 +111,7 @@ class Runs:
         finally:
             await interrupt(task)
 
-    async def run(self, run_id: str, reply: Reply | None = None) -> RunRecord:
+    async def run(self, run_id: str, *, reply: Reply | None = None) -> RunRecord:
         """`stream` without the events."""
         await self._spawn(self._attend(run_id, reply, lambda _: None))
         return await self.get(run_id)
@@ -117,7 +119,7 @@ class Runs:
     async def get(self, run_id: str) -> RunRecord:
         return await self._store.record(await self._store.find(run_id))
 
-    async def list(self, search: str = "") -> builtins.list[RunSummary]:
+    async def list(self, *, search: str = "") -> builtins.list[RunSummary]:
         """The runs whose question or id holds every word of `search`, newest first.
 
         The rows of batches are listed only by a search.

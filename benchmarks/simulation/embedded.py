@@ -16,7 +16,7 @@ from runs.stored import Runs
 
 
 async def carry_out(runs, question, settings):
-    run_id, task_times = await runs.create(question, settings), []
+    run_id, task_times = await runs.create(question, settings=settings), []
     async for event in runs.stream(run_id):
         if isinstance(event, TaskChanged):
             task_times.append(time.monotonic())

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
@@ -29,6 +29,7 @@ from formats.markdown import to_markdown
 from llm.budget import Budget
 from llm.client import Models
 from models.errors import SettingsError, UnreadableError
+from models.evidence import Document
 from models.report import Account, Report
 from models.result import RunResult
 from models.settings import Settings
@@ -45,7 +46,7 @@ MOST_SOURCES = 500
 _MOST_MARKUP_BYTES = {"HTML": 10 * MB, "Markdown": 2 * MB, "text": 2 * MB}
 
 
-async def verify_report(path: Path | str, settings: Settings | None = None) -> RunResult:
+async def verify_report(path: Path | str, *, settings: Settings | None = None) -> RunResult:
     """Check a Markdown, HTML, DOCX or PDF report, or a .zip bundle, against the sources it cites.
 
     A report that cannot be read raises SettingsError.
@@ -60,13 +61,21 @@ async def verify_report(path: Path | str, settings: Settings | None = None) -> R
         return await run.conclude(findings)
 
 
-async def verify_text(markdown: str, settings: Settings | None = None) -> RunResult:
+async def verify_text(markdown: str, *, settings: Settings | None = None) -> RunResult:
     """Like `verify_report`, for a report given as Markdown."""
+    result, _ = await verify_keeping_sources(markdown, settings)
+    return result
+
+
+async def verify_keeping_sources(
+    markdown: str, settings: Settings | None
+) -> tuple[RunResult, list[Document]]:
+    """The verdicts, and the whole text of each source that could be read."""
     async with _verification("the text", settings) as run:
         check_size(len(markdown), MOST_TEXT_BYTES, "it")
         text = markdown.encode(errors="replace").decode().lstrip("\ufeff")
         pieces = await asyncio.to_thread(read_markdown, text)
-        return await run.conclude(await run.pair(pieces, "Report", Path()))
+        return await run.conclude(await run.pair(pieces, "Report", Path())), run.documents
 
 
 def _read_file(path: Path, encodings: Sequence[str]) -> list[Piece]:
@@ -95,6 +104,7 @@ class _Run:
     journal: Journal
     budget: Budget
     models: Models | None
+    documents: list[Document] = field(default_factory=list)
 
     async def pair(self, pieces: Sequence[Piece], title: str, folder: Path) -> Findings:
         check_size(sum(len(piece.text) for piece in pieces), MOST_TEXT_BYTES, "its text")
@@ -115,6 +125,7 @@ class _Run:
             read = await SourceReader(web, self.settings, folder).read_all(addresses)
         finally:
             await web.aclose()
+        self.documents = [each for each in read.values() if isinstance(each, Document)]
         return await asyncio.to_thread(pair_with_sources, paragraphs, read, title)
 
     async def conclude(self, findings: Findings) -> RunResult:

@@ -72,13 +72,15 @@ class Session:
             stack.enter_context(redirect_stdout(sys.stderr))  # a user's tool may print
             view.open()
             try:
-                async with aclosing(self._runs.stream(self._run_id, reply)) as events:
+                async with aclosing(self._runs.stream(self._run_id, reply=reply)) as events:
                     async for event in events:
                         if self._progress.is_news(event):
                             view.show(event)
                             await self._mirror.update(event)
             except SettingsError:
-                if not await self._runs.list(self._run_id):  # one that never began is not kept
+                if not await self._runs.list(
+                    search=self._run_id
+                ):  # one that never began is not kept
                     self._args.run_id = ""
                 raise
             except StoreError as error:

@@ -65,7 +65,7 @@ async def list_runs(
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> list[RunSummary]:
     """The runs whose question or id holds every word of `search`, newest first."""
-    return (await desk.runs.list(search))[offset : offset + limit]
+    return (await desk.runs.list(search=search))[offset : offset + limit]
 
 
 @router.post("/runs", status_code=201, dependencies=[Depends(_must_be_a_form)])
@@ -76,7 +76,7 @@ async def start_run(
     async with desk.place():
         # The number keeps files of one name apart. Like any folder in a name, it is dropped.
         uploads = {f"{n}/{file.filename}": await file.read() for n, file in enumerate(asked.files)}
-        run_id = await desk.runs.create(asked.query, settings, uploads=uploads)
+        run_id = await desk.runs.create(asked.query, settings=settings, uploads=uploads)
         await desk.start(run_id)
     return await desk.show(run_id)
 
@@ -130,7 +130,7 @@ async def follow_up(asked: FollowUp, run: Stored, desk: TheDesk) -> Run:
         raise HTTPException(409, "A verification cannot be followed up. Start a new run.")
     settings = desk.policy.for_follow_up(run.settings)
     async with desk.place():
-        run_id = await desk.runs.follow_up(run.run_id, asked.query, settings)
+        run_id = await desk.runs.follow_up(run.run_id, asked.query, settings=settings)
         await desk.start(run_id)
     return await desk.show(run_id)
 

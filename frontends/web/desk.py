@@ -53,7 +53,7 @@ class Desk:
         """The verdicts are stored as a finished run, to be found and saved like any other."""
         settings, store = self.policy.for_verification(), self.runs.store
         await store.database.set_up(store.database.backend.set_up_checkpoints)
-        result = await verify_text(text, settings)
+        result = await verify_text(text, settings=settings)
         opening = result.claims[0].text if result.claims else ""
         name = f"Verification: {result.query}. {opening}"[:_LONGEST_NAME].strip()
         result.run_id = await store.add(NewRun(name, settings))

@@ -108,7 +108,7 @@ class Schedule:
             await self._stored.change_settings(run_id, adjusted)
         else:
             run_id = await self._dispatcher.create(
-                entry.question, settings, batch_key=self._key, row_key=entry.next_row_key()
+                entry.question, settings=settings, batch_key=self._key, row_key=entry.next_row_key()
             )
         if not entry.outcome.is_answered:
             entry.outcome = Outcome("interrupted", run_id=run_id)  # should the table be saved now

@@ -152,7 +152,9 @@ async def test_a_call_cannot_pass_the_operators_limits(serve, tmp_path, monkeypa
     private.write_text("Veldra keeps 12 spare turbines.", "utf-8")
     wide = Settings(docs=private, depth="deep", max_iter=90, approve=False)
     async with Runs() as runs, connect(depth="quick", max_iter=2) as client:
-        finished, unfinished = [await runs.create("Veldra turbines?", wide) for _ in range(2)]
+        finished, unfinished = [
+            await runs.create("Veldra turbines?", settings=wide) for _ in range(2)
+        ]
         await runs.run(finished)
         assert "quick" in await refusal(client, "start_research", question="Veldra?", depth="deep")
         assert "research resume" in await refusal(client, "resume_research", run_id=unfinished)

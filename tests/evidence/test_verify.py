@@ -88,7 +88,7 @@ def styled(text, site):
 
 @pytest.mark.parametrize("name", STYLES)
 async def test_every_way_of_citing_is_followed(name, site):
-    result = await verify_report(written(name, styled(STYLES[name], site)), LOCAL)
+    result = await verify_report(written(name, styled(STYLES[name], site)), settings=LOCAL)
     assert outcome(result) == [(QUOTED, "quoted"), (WRONG, "unsupported")]
     assert "$654 million" in result.claims[1].reason
     assert result.claims[1].citations[0].quote in PAGES.values()
@@ -136,7 +136,7 @@ async def test_word_footnotes_and_field_links(site):
         "http://schemas.openxmlformats.org/officeDocument/2006/relationships/footnotes",
     )
     document.save("report.docx")
-    result = await verify_report("report.docx", LOCAL)
+    result = await verify_report("report.docx", settings=LOCAL)
     assert outcome(result) == [(QUOTED, "quoted"), (WRONG, "unsupported")]
     assert "$654 million" in result.claims[1].reason
 
@@ -145,7 +145,7 @@ async def test_pdf_footnotes_and_links(site):
     typst = pytest.importorskip("typst", reason="needs the pdf extra")
     text = '#set page(numbering: "1")\n= Ways\n{q}#footnote[Roads, {a}] The #link("{b}")[tunnel] '
     typst.compile(written("r.typ", styled(text + "cost \\$654 million.", site)), output="r.pdf")
-    result = await verify_report("r.pdf", LOCAL)
+    result = await verify_report("r.pdf", settings=LOCAL)
     assert outcome(result) == [(QUOTED, "quoted"), (WRONG, "unsupported")]
     assert "$654 million" in result.claims[1].reason
 
@@ -175,7 +175,7 @@ It is grey [5].
 [7] {a}
 [3] {b}
 """
-    result = await verify_text(styled(text, site), LOCAL)
+    result = await verify_text(styled(text, site), settings=LOCAL)
     assert outcome(result) == [
         ("Its arch spans 504 m.", "unsupported"),
         ("Daily it carries 160,000 vehicles.", "unchecked"),
@@ -192,7 +192,7 @@ It is grey [5].
 
 async def test_sources_that_cannot_be_read_make_a_claim_unverifiable(site):
     text = "It is 9 m. [1] It is 8 m. [2] {q} [1][3]\n\n[1] {a}-gone\n[2] A book, 1990.\n[3] {a}"
-    result = await verify_text(styled(text, site), LOCAL)
+    result = await verify_text(styled(text, site), settings=LOCAL)
     assert verdicts(result) == ["unverifiable", "unverifiable", "quoted"]
     assert "404" in result.claims[0].reason
     assert len(result.errors) == 2
@@ -209,7 +209,7 @@ async def test_files_are_opened_only_under_docs():
     cited = [inside.resolve().as_uri(), "docs/my%20notes.txt", "file:///moved/my%20notes.txt"]
     barred = [outside.resolve().as_uri(), "docs/../private/key.txt", "docs/link.txt"]
     text = "\n\n".join(f"{QUOTED} [1]({address})" for address in cited + barred)
-    result = await verify_text(text, Settings(docs="docs"))
+    result = await verify_text(text, settings=Settings(docs="docs"))
     assert verdicts(result) == ["quoted"] * 3 + ["unverifiable"] * 3
     assert set(verdicts(await verify_text(text))) == {"unverifiable"}
 
@@ -218,7 +218,7 @@ async def test_a_figure_is_found_far_from_the_best_match():
     filler = "\n\n".join(f"## Part\n\nThe harbour bridge toll, view {'a' * n}." for n in range(300))
     written("docs/long.md", f"{filler}\n\n## Prices\n\nCrossing costs $4.27.")
     text = "The harbour bridge toll is $4.27 ([source](long.md))."
-    (claim,) = (await verify_text(text, Settings(docs="docs"))).claims
+    (claim,) = (await verify_text(text, settings=Settings(docs="docs"))).claims
     assert (claim.verdict, "$4.27" in claim.citations[0].quote) == ("unchecked", True)
 
 
@@ -227,7 +227,7 @@ async def test_a_judge_catches_meaning_and_nothing_is_rewritten(site, monkeypatc
     with ModelServer(answer) as model:
         for name, value in model.variables.items():
             monkeypatch.setenv(name, value)
-        result = await verify_text(styled(text, site), LOCAL)
+        result = await verify_text(styled(text, site), settings=LOCAL)
     assert verdicts(result) == ["supported", "unsupported"]
     assert [call.schema for call in model.calls] == ["Judgements"]
     assert result.usage.model_calls == 1
@@ -277,7 +277,7 @@ async def test_our_own_reports_give_their_claims_and_no_others(extension, langua
     if extension == "pdf":
         pytest.importorskip("typst", reason="needs the pdf extra")
     report = save_ours(f"ours.{extension}", site, language)
-    result = await verify_report(f"ours.{extension}", LOCAL)
+    result = await verify_report(f"ours.{extension}", settings=LOCAL)
     assert verdicts(result) == OURS
     assert [each.text for each in result.claims] == [each.text for each in report.claims]
     assert (result.status, result.errors, result.query) == ("completed", [], "Crossings")
@@ -313,7 +313,7 @@ async def test_an_edited_bundle_is_noticed(part, old, new, expected, site):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 async def test_a_report_as_windows_saves_it(encoding, site):
     text = styled("# Café – “ways”\n\n" + STYLES["footnotes.md"], site).replace("\n", "\r\n")
-    result = await verify_report(written("r.md", text, encoding), LOCAL)
+    result = await verify_report(written("r.md", text, encoding), settings=LOCAL)
     assert (result.query, verdicts(result)) == ("Café – “ways”", ["quoted", "unsupported"])
 
 

@@ -183,7 +183,7 @@ async def test_a_brief_with_a_table_and_a_long_quotation_passes_verification(
         save(RunResult(query=state.query, status="completed", document=state.document), path)
     except SettingsError as missing:
         pytest.skip(str(missing))
-    checked = await verify_report(path, Settings(model="none", docs=[tmp_path]))
+    checked = await verify_report(path, settings=Settings(model="none", docs=[tmp_path]))
     assert [claim.verdict for claim in checked.claims] == ["quoted", "quoted", "unchecked"]
 
 

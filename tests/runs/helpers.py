@@ -11,13 +11,13 @@ from runs.stored import Runs
 
 async def new_run(question, settings=None):
     async with Runs() as runs:
-        return await runs.run(await runs.create(question, settings))
+        return await runs.run(await runs.create(question, settings=settings))
 
 
 async def resume(run_id, reply=None):
     """With nothing left of the `Runs` that began it, as after a restart."""
     async with Runs() as runs:
-        return await runs.run(run_id, reply)
+        return await runs.run(run_id, reply=reply)
 
 
 async def until(condition, seconds=90):

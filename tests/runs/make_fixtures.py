@@ -49,7 +49,7 @@ def _dump(home):
 async def _run(home):
     async with Runs(home) as runs:
         settings = Settings(allow_hosts="127.0.0.1")  # any port, since a test has other servers
-        return await runs.run(await runs.create(QUESTION, settings))
+        return await runs.run(await runs.create(QUESTION, settings=settings))
 
 
 def main():

@@ -61,7 +61,7 @@ async def test_runs_take_turns_and_can_be_stopped_from_elsewhere(runs, world):
 
 
 async def test_a_reply_given_at_once_is_not_lost(runs):
-    run_id = await runs.create(QUESTION, Settings(approve=True))
+    run_id = await runs.create(QUESTION, settings=Settings(approve=True))
     await runs.start(run_id)
     async for _, event in runs.follow(run_id):
         if isinstance(event, Paused):
@@ -71,7 +71,7 @@ async def test_a_reply_given_at_once_is_not_lost(runs):
 
 
 async def test_a_refusal_is_kept_with_the_run_and_spares_the_next(runs):
-    refused = await runs.create(QUESTION, Settings(search="exa"))
+    refused = await runs.create(QUESTION, settings=Settings(search="exa"))
     sound = await runs.create(QUESTION)
     await runs.start(refused)
     await runs.start(sound)

@@ -24,7 +24,7 @@ async def test_runs_are_listed_newest_first_and_found_by_their_words():
         wind, tides = [await runs.create(query) for query in ("Wind in ÅLAND", "100% tides\0")]
 
         async def found(search):
-            return [run.run_id for run in await runs.list(search)]
+            return [run.run_id for run in await runs.list(search=search)]
 
         assert await found("") == [tides, wind]
         assert await found("åland wind") == await found(wind[:8]) == [wind]
@@ -48,7 +48,7 @@ async def test_a_follow_up_needs_no_search_and_outlives_the_run_it_follows(world
     first = await new_run(QUESTION, Settings(max_iter=20))
     world.model.reply, world.web.requests = Analyst(plan()), []
     async with Runs() as runs:
-        run_id = await runs.follow_up(first.run_id[:8], TURBINES, Settings(depth="quick"))
+        run_id = await runs.follow_up(first.run_id[:8], TURBINES, settings=Settings(depth="quick"))
         await runs.delete(first.run_id)
         answer = await runs.run(run_id)
         await runs.export(run_id, "answer.zip")
@@ -82,7 +82,7 @@ async def test_delete_leaves_no_trace(world, either_database):
         uploads = {"secret.txt": b"Veldra wind earns 9 million from the Zanzibar deal."}
         first = await runs.create(QUESTION, uploads=uploads)
         assert "Zanzibar" in (await runs.run(first)).result.report
-        second = await runs.run(await runs.create(TURBINES, FROM_MEMORY))
+        second = await runs.run(await runs.create(TURBINES, settings=FROM_MEMORY))
         assert {"checkpoints", "research_memory", "research_uploads"} <= await tables_in_use(
             runs.store
         )

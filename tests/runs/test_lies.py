@@ -74,5 +74,5 @@ async def test_no_lie_reaches_the_reader_unmarked(world, follow_up):
         assert not UNCHECKABLE.search(text), path
         for last_word in [*LIES, "spinning"]:
             assert re.search(rf"\b{last_word}[\W\d]*⚠", text), (path, last_word)
-        checked = await verify_report(path, Settings(model="none"))
+        checked = await verify_report(path, settings=Settings(model="none"))
         assert [each.verdict for each in checked.claims] == ["quoted", *["unsupported"] * 5], path

@@ -109,10 +109,10 @@ async def test_a_reply_outlives_an_interruption(world, store, tidily):
 
 async def test_a_caller_can_reply_from_inside_the_stream(world):
     async with Runs() as runs:
-        run_id = await runs.create(QUESTION, Settings(approve=True))
+        run_id = await runs.create(QUESTION, settings=Settings(approve=True))
         async for event in runs.stream(run_id):
             if isinstance(event, Paused):
-                await runs.run(run_id, Reply())
+                await runs.run(run_id, reply=Reply())
         assert (await runs.get(run_id)).status == "completed"
 
 
@@ -144,7 +144,7 @@ async def test_a_resume_keeps_the_settings_that_the_run_began_with(world, monkey
     gate = Gate(world.model)
     async with (
         Runs() as runs,
-        aclosing(runs.stream(await runs.create(QUESTION, settings))) as events,
+        aclosing(runs.stream(await runs.create(QUESTION, settings=settings))) as events,
     ):
         async for event in events:
             if isinstance(event, RunStarted):
@@ -195,7 +195,7 @@ async def test_a_refused_run_leaves_nothing_but_a_refused_resume_loses_nothing(w
                 await runs.run(run_id)
         for query, settings in [(" ", {}), ("Q", {"docs": "gone"}), ("Q", {"template": "gone"})]:
             with pytest.raises(SettingsError):
-                await runs.create(query, Settings(**settings))
+                await runs.create(query, settings=Settings(**settings))
 
         assert [run.run_id for run in await runs.list()] == [stopped.run_id]
         assert (await runs.get(stopped.run_id)).result.report == stopped.result.report

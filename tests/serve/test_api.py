@@ -98,7 +98,9 @@ async def test_a_waiting_run_takes_only_a_usable_reply(serve, world):
 async def test_the_command_lines_runs_are_found_followed_up_and_deleted(serve, world):
     Path("notes.md").write_bytes(NOTES)
     async with Runs() as runs:
-        earlier = await runs.create(CRANE, Settings(docs="notes.md", model="none", max_time=500))
+        earlier = await runs.create(
+            CRANE, settings=Settings(docs="notes.md", model="none", max_time=500)
+        )
         await runs.run(earlier)
         await runs.create("Something else")
     async with serve(max_time=900, max_cost=2) as client:

@@ -88,7 +88,7 @@ async def test_a_request_cannot_go_past_the_operator(serve, monkeypatch):
         run = await start(client, CRANE, [("notes.md", NOTES)], **fields)
         async with Runs() as runs:
             settings = (await runs.get(run.rpartition("/")[2])).settings
-            uncapped = await runs.create(CRANE, Settings(docs="outline.md"))
+            uncapped = await runs.create(CRANE, settings=Settings(docs="outline.md"))
         status, detail = refusal(await client.post(f"/api/runs/{uncapped}/resume"))
     assert (settings.max_cost, settings.max_tokens) == (0.5, 5000)
     assert settings.template == "## Lifting\nTonnes.\n"

@@ -23,5 +23,5 @@ async def run(args: argparse.Namespace) -> int:
     from runs.stored import Runs
 
     async with Runs() as runs:
-        run_id = await runs.follow_up(args.earlier, args.query, settings)
+        run_id = await runs.follow_up(args.earlier, args.query, settings=settings)
         return await Session(runs, run_id, args).finish()

@@ -32,7 +32,7 @@ async def run(args: argparse.Namespace) -> int:
     from runs.stored import Runs
 
     async with Runs() as runs:
-        return await Session(runs, await runs.create(args.query, settings), args).finish()
+        return await Session(runs, await runs.create(args.query, settings=settings), args).finish()
 
 
 class _Version(argparse.Action):

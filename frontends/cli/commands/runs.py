@@ -29,7 +29,7 @@ async def run(args: argparse.Namespace) -> int:
     from runs.stored import Runs
 
     async with Runs() as runs:
-        found = await runs.list(args.text)
+        found = await runs.list(search=args.text)
     if args.json:
         show_json(RootModel[list[RunSummary]](found))
     elif found:

@@ -40,7 +40,7 @@ async def run(args: argparse.Namespace) -> int:
 
     from evidence.verify.run import verify_report
 
-    result = await verify_report(args.report, settings)
+    result = await verify_report(args.report, settings=settings)
     saved = await _save(result, args) if args.output and result.document else True
     if args.json:
         show_result(result, as_json=True)
