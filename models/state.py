@@ -25,30 +25,20 @@ class EarlierRun(BaseModel):
     evidence: Evidence
 
 
-class AgentState(BaseModel):
-    """A run starts from `query`, and from `run_id`, `today` and `earlier` where they are given."""
+class ResearchOutput(BaseModel):
+    """The part of the state that a caller is shown."""
 
     query: Query
     run_id: str = ""
     today: date | None = None
-    earlier: EarlierRun | None = None
 
-    guidance: list[str] = []  # the user's clarifications and changes to the plan
     plan: ExecutionPlan | None = None
     plan_history: list[ExecutionPlan] = []
     planning_iteration: int = 0
     current_phase_index: int = 0
 
-    evidence: Evidence = Evidence()
-    searched: list[str] = []
-    actions_used: int = 0
-    found: list[str] = []  # addresses
-    read: list[str] = []  # source ids
-    problems: list[Problem] = []
-
     evaluation: EvaluationResult | None = None
     identified_gaps: list[str] = []
-    passages_evaluated: int = 0
     ready_for_synthesis: bool = False
     stop_reason: StopReason = ""
 
@@ -57,6 +47,20 @@ class AgentState(BaseModel):
     usage: Usage = Usage()
     status: Status = "planning"
     errors: list[str] = []
+
+
+class AgentState(ResearchOutput):
+    """A run starts from `query`, and from `run_id`, `today` and `earlier` where they are given."""
+
+    earlier: EarlierRun | None = None
+    guidance: list[str] = []  # the user's clarifications and changes to the plan
+    evidence: Evidence = Evidence()
+    searched: list[str] = []
+    actions_used: int = 0
+    found: list[str] = []  # addresses
+    read: list[str] = []  # source ids
+    problems: list[Problem] = []
+    passages_evaluated: int = 0
 
     @property
     def tasks(self) -> list[WorkerTask]:

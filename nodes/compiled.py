@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from environment.blocking import iterate_blocking, run_blocking
 from models.errors import RunError
 from models.events import StageChanged
-from models.state import AgentState, Query
+from models.state import AgentState, Query, ResearchOutput
 from nodes.context import Blueprint, Resources, Run, RunScope
 from nodes.synthesis import write_brief
 
@@ -61,7 +61,7 @@ class ResearchInput(BaseModel):
 
 
 class ResearchResult(dict[str, Any]):
-    """The final `AgentState`, readable as `result.final_report` and `result["final_report"]`."""
+    """The final state, readable as `result.final_report` and `result["final_report"]`."""
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -70,7 +70,7 @@ class ResearchResult(dict[str, Any]):
             raise AttributeError(name) from None
 
 
-class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, AgentState]):
+class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, ResearchOutput]):
     """A compiled graph that sets up and closes whatever each run needs."""
 
     def __init__(self, *, blueprint: Blueprint, **parts: Any) -> None:
@@ -93,6 +93,7 @@ class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, AgentSt
     async def astream(
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> AsyncIterator[Any]:
+        options["output_keys"] = options.get("output_keys") or self.output_channels
         lent = options.pop("context", None)
         resources = lent if isinstance(lent, Resources) else Resources()
         inherited = ensure_config(config)["configurable"].get("__pregel_checkpointer")
@@ -128,7 +129,8 @@ def _as_result(output: Any) -> Any:
         return replace(output, value=_as_result(output.value))
     if not isinstance(output, dict) or "query" not in output:
         return output  # the caller asked for another shape
-    return ResearchResult(output | dict(AgentState.model_validate(output)))
+    typed = dict(AgentState.model_validate(output))
+    return ResearchResult({name: typed.get(name, value) for name, value in output.items()})
 
 
 def _first_state(given: Any) -> Any:

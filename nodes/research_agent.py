@@ -14,7 +14,7 @@ from langgraph.types import Checkpointer
 
 from models.errors import SettingsError
 from models.settings import Settings
-from models.state import AgentState
+from models.state import AgentState, ResearchOutput
 from models.usage import Role
 from nodes.compiled import ResearchGraph, as_node
 from nodes.context import Blueprint, RunScope
@@ -42,7 +42,7 @@ def create_research_graph(
     checkpointer: Checkpointer = None,
 ) -> ResearchGraph:
     """A research graph with your own settings, chat models, worker tools and search providers."""
-    builder = StateGraph(AgentState, context_schema=RunScope)
+    builder = StateGraph(AgentState, context_schema=RunScope, output_schema=ResearchOutput)
     for step in (planning, execution, evaluation, synthesis):
         builder.add_node(step.__name__, as_node(step))
     builder.add_edge(START, "planning")

@@ -2,6 +2,7 @@ import pytest
 
 from models.settings import Settings
 from nodes.research_agent import create_research_graph
+from tests.graph.running import WHOLE_STATE
 
 FILLER = {
     "garden.md": "# Garden\n\nTomatoes need sun. The effects of frost show in spring.",
@@ -19,6 +20,6 @@ def ask(tmp_path):
         for name, text in (FILLER | files).items():
             (tmp_path / name).write_text(text, encoding="utf-8")
         graph = create_research_graph(Settings(model="none", docs=[tmp_path], **settings))
-        return await graph.ainvoke({"query": question, "earlier": earlier})
+        return await graph.ainvoke({"query": question, "earlier": earlier}, output_keys=WHOLE_STATE)
 
     return run
