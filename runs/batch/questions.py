@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,8 +19,13 @@ _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
 _LISTS = (".txt", ".md", "")
 _QUESTION_COLUMN = "{question}"
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
-_HEADED = re.compile(r'(?:^|[\t;,])\s*"?question"?\s*(?:$|[\t;,])', re.IGNORECASE)
+_HEADED = re.compile(r'(?:^|[\t;,|])\s*"?question"?\s*(?:$|[\t;,|])', re.IGNORECASE)
 _LINES_ABOVE_A_HEADER = 10
+_NO_QUESTION = re.compile(r"#+ |```|[\W_]*$")  # a heading or comment, a fence, a rule
+_LIST_MARK = re.compile(r"^(?:[-*+•](?: \[[ xX]\])?|\d{1,5}[.)])\s+")
+_FORMULA_ERROR = re.compile(r"#(?:N/A|NV|NAME\?|[A-Z/0]+!)")
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|totale|totaal|合计|合計):?", re.I)
+_WORD = re.compile(r"[^\W\d_]{4}")  # longer than a unit or a currency
 
 
 class Row(NamedTuple):
@@ -38,59 +43,63 @@ def read_questions(path: Path, template: str | None, encodings: Sequence[str]) -
     """Each row's question is `template` with its cells put in, or else its `question` cell."""
     names = _names_in(template or _QUESTION_COLUMN)
     try:
-        table = _read(path, names, encodings, may_be_a_list=not template)
+        header, lines = _read(path, names, encodings, may_be_a_list=not template)
     except (OSError, UnreadableError) as error:
         cause = getattr(error, "strerror", None) or error
         raise SettingsError(f"Cannot read {path}: {cause}.") from error
-    header, rows = _from_the_header(table, names) or table
-    width = max(map(len, [header, *rows]))
-    if len(rows) > MOST_ROWS or width > MOST_COLUMNS:
+    width = max(map(len, [header, *lines]))
+    if len(lines) > MOST_ROWS or width > MOST_COLUMNS:
         raise SettingsError(
-            f"{path} has {len(rows):,} rows and {width:,} columns. "
+            f"{path} has too many {'columns' if width > MOST_COLUMNS else 'rows'}. "
             f"A batch takes up to {MOST_ROWS:,} rows and {MOST_COLUMNS} columns: split it."
         )
     places = {name: _place_of(name, header, own_template=bool(template)) for name in names}
-    if not rows:
+    if not lines:
         raise SettingsError(f"{path} has no rows under its header.")
-    header, *rows = (row + [""] * (width - len(row)) for row in [header, *rows])
-    return Questions(header, [_row(row, template or _QUESTION_COLUMN, places) for row in rows])
+    rows = []
+    for line in lines:
+        cells = line + [""] * (width - len(line))
+        fault = _fault(line, header, places, is_last=line is lines[-1])
+        rows.append(Row(cells, "", fault) if fault else _row(cells, template, places))
+    return Questions(header + [""] * (width - len(header)), rows)
 
 
 def _read(
     path: Path, names: Sequence[str], encodings: Sequence[str], *, may_be_a_list: bool
 ) -> Rows:
+    def is_header(cells: list[str]) -> bool:
+        return set(map(_folded, names)) <= set(map(_folded, cells))
+
     extension = path.suffix.lower()
     if extension not in (*_TABLES, *_LISTS):
         raise UnreadableError("save it as .csv or .xlsx, or as .txt with a question on each line")
     check_size(path.stat().st_size, MAX_TEXT_BYTES)
     data = path.read_bytes()
     if extension in _LISTS and may_be_a_list:
-        lines = [
-            line for each in decode(data, encodings).splitlines() if (line := clean(each).strip())
-        ]
-        if not lines:
-            raise UnreadableError("empty")
-        if not _HEADED.search(lines[0]):
-            return Rows(["question"], [[line] for line in lines])
-    return read_table(
-        data, extension, encodings, lambda sheet: bool(_from_the_header(sheet, names))
-    )
+        lines = decode(data, encodings).splitlines()
+        if not any(_HEADED.search(line) for line in lines[:_LINES_ABOVE_A_HEADER]):
+            return _listed(lines)
+    return read_table(data, extension, encodings, is_header, MOST_ROWS + 1)
+
+
+def _listed(lines: Sequence[str]) -> Rows:
+    """Without bullets and numbers, so that a question stays the same when the list is reordered."""
+    asked = [line for each in lines if not _NO_QUESTION.match(line := clean(each).strip())]
+    if not asked:
+        raise UnreadableError("empty")
+    unmarked = [_LIST_MARK.sub("", line) for line in asked]
+    marks = sum(map(str.__ne__, asked, unmarked))  # a lone one may be a name, as in "1. FC Köln"
+    return Rows(["question"], [[line] for line in (unmarked if 2 * marks > len(asked) else asked)])
 
 
 def _names_in(template: str) -> list[str]:
     names = [each[1] for each in _PLACEHOLDER.finditer(template) if each[1] is not None]
-    if not names:
-        raise SettingsError('--question must name a column in braces: "Who owns {company}?"')
+    if not names or not all(map(_folded, names)):
+        raise SettingsError(
+            '--question must name a column in each pair of braces: "Who owns {company}?" '
+            "Write {{ and }} for plain braces."
+        )
     return names
-
-
-def _from_the_header(table: Rows, names: Sequence[str]) -> Rows | None:
-    """A title can be as wide as a narrow table's header, so only the names tell them apart."""
-    lines = [table.header, *table.rows]
-    for place, line in enumerate(lines[:_LINES_ABOVE_A_HEADER]):
-        if set(map(_folded, names)) <= set(map(_folded, line)):
-            return Rows(line, lines[place + 1 :])
-    return None
 
 
 def _place_of(name: str, header: Sequence[str], *, own_template: bool) -> int:
@@ -100,6 +109,8 @@ def _place_of(name: str, header: Sequence[str], *, own_template: bool) -> int:
     if not places:
         known = ", ".join(f"{{{column[:60]}}}" for column in header if column)
         advice = "" if own_template else ' Add one, or ask as in --question "Who owns {column}?"'
+        if len(header) == 1:
+            advice += f" If the file has no header, put {name!r} on a line above the rest."
         raise SettingsError(f"There is no column {{{name}}}. The columns are {known}.{advice}")
     return places[0]
 
@@ -108,13 +119,29 @@ def _folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
-def _row(cells: list[str], template: str, places: dict[str, int]) -> Row:
+def _fault(line: list[str], header: list[str], places: Mapping[str, int], *, is_last: bool) -> str:
+    """Why a row should not be paid for, or ""."""
+    if len(line) > len(header):
+        return "It has more cells than the header. Put a cell that holds a delimiter in quotes."
+    if line == header:
+        return "It repeats the header."
+    for name, place in places.items():
+        if not line[place]:
+            return f"Its {name} cell is empty."
+        if _FORMULA_ERROR.fullmatch(line[place]):
+            return f"Its {name} cell holds the error {line[place]}"
+    label, *others = filter(None, line)
+    if is_last and len(line) > 1 and _TOTAL.fullmatch(label) and not any(map(_WORD.search, others)):
+        return "It looks like a line of totals. To research it, move it up."
+    return ""
+
+
+def _row(cells: list[str], template: str | None, places: Mapping[str, int]) -> Row:
     def fill(found: re.Match[str]) -> str:
         return found[0][0] if found[1] is None else cells[places[found[1]]]
 
-    if empty := [name for name, place in places.items() if not cells[place]]:
-        return Row(cells, "", f"Its {empty[0]} cell is empty.")
-    question = " ".join(unicodedata.normalize("NFC", _PLACEHOLDER.sub(fill, template)).split())
+    filled = _PLACEHOLDER.sub(fill, template or _QUESTION_COLUMN)
+    question = " ".join(unicodedata.normalize("NFC", filled).split())
     if len(question) > MAX_QUERY_LENGTH:
         return Row(cells, "", f"Its question is over {MAX_QUERY_LENGTH:,} characters long.")
     return Row(cells, question)

@@ -1,9 +1,6 @@
 """The input's rows with their outcomes, as CSV, XLSX or JSON Lines."""
 
-import csv
-import io
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,20 +8,16 @@ from typing import Any
 
 from environment.files import write_atomically
 from formats.export import check_place
-from formats.inline import one_line, plain
+from formats.inline import one_line
 from formats.layout import readable
 from models.errors import RunError, SettingsError
 from models.report import FieldValue, Reference
 from runs.batch.outcome import Outcome
 from runs.batch.questions import Questions
-
-Cell = str | int | float | bool | None
+from runs.batch.spreadsheets import Cell, to_csv, to_xlsx
 
 _EXTENSIONS = (".csv", ".xlsx", ".jsonl")
 _OF_A_FIELD = ("", "_verdict", "_passage", "_source", "_reason")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠](?!\d[\d.,]*%?\Z|\Z)")  # but not a plain signed number
-_LONGEST_CELL = 32_000  # Excel's limit is 32,767
-_LARGEST_EXACT_NUMBER = 10**15
 
 
 def check_table_destination(path: Path, source: Path) -> None:
@@ -52,13 +45,9 @@ def save_table(
     if path.suffix.lower() == ".jsonl":
         data = _json_lines(questions.header, [(r.cells, _nested(o, fields)) for r, o in pairs])
     else:
-        answers = [name + part for name in fields for part in _OF_A_FIELD] or ["answer"]
-        ours = _beside(
-            questions.header, ["status", *answers, "sources", "note", "cost_usd", "run_id"]
-        )
-        rows: list[Sequence[Cell]] = [[*questions.header, *ours]]
+        rows: list[Sequence[Cell]] = [_flat_header(questions.header, fields)]
         rows += ([*row.cells, *_flat(outcome, fields)] for row, outcome in pairs)
-        data = _csv(rows) if path.suffix.lower() == ".csv" else _xlsx(rows)
+        data = to_csv(rows) if path.suffix.lower() == ".csv" else to_xlsx(rows)
     try:
         write_atomically(path, data)
     except OSError as error:
@@ -68,16 +57,22 @@ def save_table(
         ) from error
 
 
-def _beside(taken: Iterable[str], names: Iterable[str]) -> list[str]:
-    """The names, numbered where they would repeat one that is taken."""
+def _flat_header(header: Sequence[str], fields: Sequence[str]) -> list[str]:
+    status, *closing = _beside(header, ["status", "sources", "note", "cost_usd", "run_id"])
+    answers = _beside([*header, status, *closing], fields, _OF_A_FIELD)
+    return [*header, status, *(answers or _beside(header, ["answer"])), *closing]
+
+
+def _beside(taken: Iterable[str], names: Iterable[str], endings: Sequence[str] = [""]) -> list[str]:
+    """Each name with each ending. It is numbered if one of these would repeat a taken name."""
     seen, unique = {name.casefold() for name in taken}, []
     for name in names:
-        candidate, copies = name, 1
-        while candidate.casefold() in seen:
+        stem, copies = name, 1
+        while any((stem + ending).casefold() in seen for ending in endings):
             copies += 1
-            candidate = f"{name}_{copies}"
-        seen.add(candidate.casefold())
-        unique.append(candidate)
+            stem = f"{name}_{copies}"
+        unique += [stem + ending for ending in endings]
+        seen.update((stem + ending).casefold() for ending in endings)
     return unique
 
 
@@ -133,43 +128,3 @@ def _json_lines(header: list[str], rows: Sequence[tuple[list[str], dict[str, Any
     keys = _beside([], [*header, *rows[0][1]])
     records = (dict(zip(keys, [*cells, *ours.values()], strict=True)) for cells, ours in rows)
     return "".join(f"{json.dumps(record)}\n" for record in records).encode()
-
-
-def _csv(rows: Iterable[Sequence[Cell]]) -> bytes:
-    """With a byte-order mark, by which Excel knows UTF-8."""
-
-    def shown(cell: Cell) -> str:
-        if not isinstance(cell, str):
-            return "" if cell is None else json.dumps(cell)
-        text = plain(cell)
-        return f"'{text}" if _FORMULA.match(text) else text
-
-    text = io.StringIO()
-    # Where Excel splits at semicolons, one in an unquoted cell could start a formula.
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(shown, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")
-
-
-def _xlsx(rows: Iterable[Sequence[Cell]]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("Research")
-    sheet.freeze_panes = "A2"
-
-    def shown(value: Cell) -> object:
-        if isinstance(value, int) and abs(value) >= _LARGEST_EXACT_NUMBER:
-            value = str(value)
-        if not (value and isinstance(value, str)):
-            return None if value == "" else value
-        text = plain(value)
-        cell = WriteOnlyCell(sheet, text[:_LONGEST_CELL] + " […]" * (len(text) > _LONGEST_CELL))
-        cell.data_type, cell.quotePrefix = "s", True
-        return cell
-
-    for row in rows:
-        sheet.append([shown(value) for value in row])
-    file = io.BytesIO()
-    workbook.save(file)
-    return file.getvalue()

@@ -1,31 +1,24 @@
-"""CSV files and Excel workbooks."""
+"""Finds the table in a CSV file or a sheet: its header, its rows, and the title above them."""
 
-import csv
-import io
-import re
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
-from datetime import datetime, time
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from environment.decoding import decode
 from models.errors import UnreadableError
 from models.settings import DEFAULT_ENCODINGS
+from sources.documents.cells import ONE_COLUMN, SAMPLE_ROWS, Typed, csv_rows, sheets
 from sources.documents.cleaning import clean
 from sources.documents.content import Block, Content, Heading, Location, Prose, Table
-from sources.documents.formats import check_package, refusing_corrupt
+from sources.documents.formats import refusing_corrupt
 from sources.documents.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, check_size
 
-_SAMPLE_ROWS = 50
-_SAMPLE_CHARACTERS = 64_000
-_DELIMITER_LINE = re.compile(r'"?sep=(.)"?\r?\n')
+IsHeader = Callable[[list[str]], bool]
 
 
 class Rows(NamedTuple):
-    """A table. Every row is at least as long as the header."""
+    """A table. A row is longer than the header only where a CSV line has too many delimiters."""
 
     header: list[str]
     rows: list[list[str]]
@@ -35,64 +28,92 @@ def read_table(
     data: bytes,
     extension: str,
     encodings: Sequence[str] = DEFAULT_ENCODINGS,
-    prefer: Callable[[Rows], bool] = lambda _: True,
+    is_header: IsHeader = lambda _: True,
+    enough_rows: int | None = None,
 ) -> Rows:
-    """A CSV file or a workbook's first filled sheet, without empty rows or a title above it.
+    """A CSV file or a sheet, without empty rows or a title. Reading may stop after `enough_rows`.
 
-    A later sheet is taken if it is the first to satisfy `prefer`.
+    The sheet is the first with a row that `is_header` accepts, or else the first filled one.
     """
-    first = None
     workbook = extension.lower().lstrip(".") in ("xlsx", "xlsm")
     check_size(len(data), MAX_FILE_BYTES if workbook else MAX_TEXT_BYTES)
+    most_lines = enough_rows and enough_rows + SAMPLE_ROWS
+
+    def table_in(cells: Iterable[list[str]]) -> Rows:
+        return _whole_table(list(islice(_filled(cells), most_lines)), is_header)
+
     with refusing_corrupt("XLSX" if workbook else "CSV"):
-        sheets = _sheets(data) if workbook else [("", _csv_rows(decode(data, encodings)))]
-        for _, cells in sheets:
-            _, table = _find_table(cells)
-            if width := len(table.header):
-                rows = Rows(table.header, [row + [""] * (width - len(row)) for row in table.rows])
-                if prefer(rows):
-                    return rows
-                first = first or rows
-    if first is None:
+        if workbook:
+            table = _best((table_in(cells) for _, cells in sheets(data)), is_header)
+        else:
+            text = decode(data, encodings)
+            table = table_in(csv_rows(text, strict=True))
+            cut_up = any(len(row) > 1 for row in table.rows)
+            if cut_up and len(table.header) == 1 and is_header(table.header):  # commas are text
+                table = table_in(csv_rows(text, ONE_COLUMN, strict=True))
+    if not table.header:
         raise UnreadableError("empty")
-    return first
+    width = max(map(len, [table.header, *table.rows])) if workbook else len(table.header)
+    header, *rows = (row + [""] * (width - len(row)) for row in [table.header, *table.rows])
+    return Rows(header, rows)
 
 
 def read_csv(text: str) -> Content:
-    return Content(_blocks(_csv_rows(text)))
+    return Content(_blocks(csv_rows(text)))
 
 
 def read_xlsx(data: bytes) -> Content:
     return Content(
         block
-        for name, cells in _sheets(data)
+        for name, cells in sheets(data)
         for block in chain([Location(place=f"sheet {clean(name)}")], _blocks(cells))
     )
 
 
+def _best(tables: Iterable[Rows], is_header: IsHeader) -> Rows:
+    first = Rows([], [])
+    for table in tables:
+        if table.header and is_header(table.header):
+            return table
+        first = first if first.header else table
+    return first
+
+
+def _whole_table(lines: list[list[str]], is_header: IsHeader) -> Rows:
+    """The header keeps those of its blank last cells that have something under them."""
+    if not lines:
+        return Rows([], [])
+    rows = list(map(_trimmed, lines))
+    sample = rows[:SAMPLE_ROWS]
+    guess = _header_place(sample)
+    start = next((at for at in (guess, *range(len(sample))) if is_header(rows[at])), guess)
+    margin, width = _margin(rows[start:]), max(map(len, rows[start:]))
+    return Rows(lines[start][margin:width], [row[margin:] for row in rows[start + 1 :]])
+
+
 def _blocks(cells: Iterable[list[str]]) -> Iterator[Block]:
-    above, table = _find_table(cells)
+    """Reads no further ahead than a sample, since a sheet can be very long."""
+    rows = map(_trimmed, _filled(cells))
+    sample = list(islice(rows, SAMPLE_ROWS))
+    if not sample:
+        return
+    start = _header_place(sample)
+    above = [" ".join(filter(None, row)) for row in sample[:start]]
     yield from map(Heading, above[:1])
     yield from map(Prose, above[1:])
-    yield table
+    margin = _margin(sample[start:])
+    body = (row if any(row[:margin]) else row[margin:] for row in chain(sample[start:], rows))
+    yield Table(next(body), body)
 
 
-def _find_table(cells: Iterable[list[str]]) -> tuple[list[str], Table]:
-    """The lines above the header, and the table. The header is the first row of full width."""
-    rows = filter(None, map(_trimmed, cells))
-    sample = list(islice(rows, _SAMPLE_ROWS))
-    if not sample:
-        return [], Table([], [])
+def _header_place(sample: Sequence[list[str]]) -> int:
+    """The header is the first row of full width."""
     filled = [sum(map(bool, row)) for row in sample]
     usual = max(Counter(filled).items(), key=lambda pair: (pair[0] > 1, pair[1], pair[0]))[0]
     start = next(i for i, count in enumerate(filled) if count >= max(usual * 0.6, min(usual, 2)))
     if start and len(sample[start - 1]) == len(sample[start]):
         start -= 1  # a header whose first cell is blank
-    if _groups_columns(*sample[start : start + 2]):
-        start += 1
-    margin = min(next(i for i, cell in enumerate(row) if cell) for row in sample[start:])
-    body = (row if any(row[:margin]) else row[margin:] for row in chain(sample[start:], rows))
-    return [" ".join(filter(None, row)) for row in sample[:start]], Table(next(body), body)
+    return start + _groups_columns(*sample[start : start + 2])
 
 
 def _groups_columns(row: list[str], below: Sequence[str] = ()) -> bool:
@@ -101,64 +122,24 @@ def _groups_columns(row: list[str], below: Sequence[str] = ()) -> bool:
     return named and bool(row[0]) and not all(row)
 
 
+def _margin(rows: Iterable[list[str]]) -> int:
+    """How many columns on the left are empty."""
+    return min(next(i for i, cell in enumerate(row) if cell) for row in rows)
+
+
+def _filled(cells: Iterable[list[str]]) -> Iterator[list[str]]:
+    return filter(any, ([_tidied(cell) for cell in row] for row in cells))
+
+
+def _tidied(cell: str) -> str:
+    if isinstance(cell, Typed):
+        return cell
+    return (cell if cell.isprintable() else clean(cell)).strip()
+
+
 def _trimmed(row: list[str]) -> list[str]:
-    cells = [(cell if cell.isprintable() else clean(cell)).strip() for cell in row]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _csv_rows(text: str) -> Iterator[list[str]]:
-    if declared := _DELIMITER_LINE.match(text):
-        return _split(text[declared.end() :], declared[1])
-    sample = text[:_SAMPLE_CHARACTERS]
-    delimiter = max("\t;,|", key=lambda candidate: _regularity(sample, candidate))
-    # With no delimiter there is one column, whose commas are text.
-    return _split(text, delimiter if _regularity(sample, delimiter)[0] else "\0")
-
-
-def _split(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
-
-
-def _regularity(sample: str, delimiter: str) -> tuple[float, int]:
-    """The share of rows that the delimiter cuts alike. csv.Sniffer is misled by a title line."""
-    rows = list(islice(filter(None, _split(sample, delimiter)), _SAMPLE_ROWS))
-    cut = [row for row in rows if len(row) > 1]
-    if not cut:
-        return 0, 0
-    width, count = Counter(map(len, cut)).most_common(1)[0]
-    if len(rows[0]) == 1:  # a title, or the header of a single column
-        below = len(rows) - rows.index(cut[0])
-        if cut[0][-1].endswith(("?", ".")) or count < max(2, below * 0.6):
-            return 0, 0
-    return count / len(rows), width
-
-
-def _sheets(data: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
-    from openpyxl import load_workbook
-
-    warnings.filterwarnings("ignore", module="openpyxl")  # of what it could not write back
-    check_package(data, parsed_whole=False)
-    with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as workbook:
-        for sheet in workbook.worksheets:
-            sheet.reset_dimensions()  # the stated size is often wrong
-            yield sheet.title, ([_shown(cell) for cell in row] for row in sheet.iter_rows())
-
-
-def _shown(cell: Any) -> str:
-    """A cell's value, with dates year first and percentages as such."""
-    match cell.value:
-        case None:
-            return ""
-        case bool(value):
-            return str(value).upper()
-        case datetime() as moment:
-            return str(moment.date() if moment.time() == time() else moment)
-        case int(number) | float(number) if "%" in re.sub(r'".*?"|\\.', "", cell.number_format):
-            return f"{number * 100:.12g}%"
-        case int(number) if re.fullmatch("00+", cell.number_format):  # as postcodes are kept
-            return str(number).zfill(len(cell.number_format))
-        case float(number):
-            return f"{number:.15g}"
-    return str(cell.value)
+    """Without the empty cells at the end of a filled row."""
+    end = len(row)
+    while not row[end - 1]:
+        end -= 1
+    return row[:end]
