@@ -11,6 +11,10 @@ class SettingsError(ResearchError):
     """Wrong usage or settings, found before anything is spent."""
 
 
+class NoReportError(SettingsError):
+    """A stored run lacks the report that was to be saved or followed up."""
+
+
 class RunError(ResearchError):
     """The whole run cannot go on until someone steps in: a key, credit, a server or the disk."""
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from environment.extras import needs_extra
 from environment.variables import read_variables, research_home
-from models.errors import SettingsError
+from models.errors import NoReportError, SettingsError
 from models.events import Emit, Event, Paused
 from models.plan import Reply
 from models.run import RunRecord, RunSummary
@@ -84,9 +84,12 @@ class Runs:
     async def follow_up(self, run_id: str, query: str, *, settings: Settings | None = None) -> str:
         """Like `create`, for a run that starts from another's evidence, models and sources."""
         earlier = await self.get(run_id)
+        document = earlier.result.document if earlier.result else None
+        if document and document.kind == "verification":
+            raise NoReportError("A verification cannot be followed up. Start a new run.")
         evidence = await self._store.evidence(earlier.run_id)
         if earlier.result is None or evidence is None:
-            raise SettingsError(f"Run {earlier.run_id} has no report yet. Resume it first.")
+            raise NoReportError(f"Run {earlier.run_id} has no report yet. Resume it first.")
         inherited = earlier.settings.model_dump(exclude=_OF_ONE_QUESTION)
         inherited["docs"] = await asyncio.to_thread(_still_there, earlier.settings.docs)
         changed = settings.model_dump(exclude_unset=True) if settings else {}
@@ -137,7 +140,7 @@ class Runs:
 
         record = await self.get(run_id)
         if record.result is None:
-            raise SettingsError(f"Run {record.run_id} has no report yet. Resume it first.")
+            raise NoReportError(f"Run {record.run_id} has no report yet. Resume it first.")
         cited = [source.id for source in record.result.sources]
         documents = await self._store.documents(record.run_id, cited)
         await asyncio.to_thread(save, record.result, Path(path), documents)

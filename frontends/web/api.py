@@ -11,10 +11,19 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from formats.export import default_report_path, render
 from frontends.web.desk import Desk
-from frontends.web.shapes import FollowUp, NewRun, Offer, Refusal, Run, UsableReply, Verification
+from frontends.web.shapes import (
+    FollowUp,
+    NewRun,
+    Offer,
+    Refusal,
+    Run,
+    SourceText,
+    UsableReply,
+    Verification,
+)
 from models.errors import SettingsError
-from models.evidence import Document
 from models.run import RunRecord, RunSummary
+from runs.verification import verify_and_store
 
 _MEDIA_TYPES = {
     "md": "text/markdown",
@@ -126,8 +135,6 @@ async def resume_run(run: Stored, desk: TheDesk, reply: UsableReply | None = Non
 @router.post("/runs/{run_id}/follow-ups", status_code=201)
 async def follow_up(asked: FollowUp, run: Stored, desk: TheDesk) -> Run:
     """A new run that starts from this one's evidence, sources and uploads."""
-    if run.result and run.result.document and run.result.document.kind == "verification":
-        raise HTTPException(409, "A verification cannot be followed up. Start a new run.")
     settings = desk.policy.for_follow_up(run.settings)
     async with desk.place():
         run_id = await desk.runs.follow_up(run.run_id, asked.query, settings=settings)
@@ -151,17 +158,20 @@ async def download_report(extension: str, run: Stored, desk: TheDesk) -> Respons
 
 
 @router.get("/runs/{run_id}/sources/{source_id}")
-async def get_source(source_id: str, run: Stored, desk: TheDesk) -> Document:
+async def get_source(source_id: str, run: Stored, desk: TheDesk) -> SourceText:
     """A source's whole text, as the run read it."""
     wanted = [source_id] if source_id.isalnum() else []
     document = (await desk.runs.store.documents(run.run_id, wanted)).get(source_id)
     if document is None:
         raise HTTPException(404, "The text of this source is not stored.")
-    return document.model_copy(update={"source": desk.screen.data(document.source), "links": []})
+    source = desk.screen.data(document.source)
+    return SourceText(id=source.id, url=source.url, title=source.title, passages=document.passages)
 
 
 @router.post("/verifications", status_code=201)
 async def verify(asked: Verification, desk: TheDesk) -> Run:
     """Checks a report against the web pages it cites, and answers with the finished run."""
+    settings = desk.policy.for_verification()
     async with desk.place():
-        return await desk.show(await desk.verify(asked.text))
+        run_id = await verify_and_store(desk.runs.store, asked.text, settings)
+    return await desk.show(run_id)

@@ -9,10 +9,16 @@ from frontends.web import api, page
 from frontends.web.desk import Desk
 from frontends.web.guard import Guard
 from frontends.web.shapes import MOST_FILES
-from models.errors import ResearchError, RunError, SettingsError
+from models.errors import NoReportError, ResearchError, RunError, SettingsError
 from store.errors import RunBusyError
 
-_STATUSES = {SettingsError: 422, RunBusyError: 409, RunError: 503, ResearchError: 409}
+_STATUSES = {
+    NoReportError: 409,
+    SettingsError: 422,
+    RunBusyError: 409,
+    RunError: 503,
+    ResearchError: 409,
+}
 _MOST_FAULTS = 5
 
 

@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager
 
 from fastapi import HTTPException
 
-from evidence.verify.run import verify_text
 from frontends.web.policy import Policy
 from frontends.web.screen import Screen
 from frontends.web.shapes import Offer, Run
@@ -14,10 +13,6 @@ from models.plan import Reply
 from models.result import RunResult
 from models.run import RunRecord
 from runs.dispatch import Dispatcher
-from store.claim import Claim, locked
-from store.runs import NewRun
-
-_LONGEST_NAME = 200
 
 
 class Desk:
@@ -48,20 +43,6 @@ class Desk:
         """Needs a `place`."""
         await self.runs.start(run_id, reply)
         self._started.add(run_id)
-
-    async def verify(self, text: str) -> str:
-        """The verdicts are stored as a finished run, to be found and saved like any other."""
-        settings, store = self.policy.for_verification(), self.runs.store
-        await store.database.set_up(store.database.backend.set_up_checkpoints)
-        result = await verify_text(text, settings=settings)
-        opening = result.claims[0].text if result.claims else ""
-        name = f"Verification: {result.query}. {opening}"[:_LONGEST_NAME].strip()
-        result.run_id = await store.add(NewRun(name, settings))
-        async with locked(store.database, result.run_id):
-            claim = Claim(store.database, result.run_id)
-            await claim.take()
-            await claim.save({"result": result, "usage": result.usage}, status=result.status)
-        return result.run_id
 
     async def show(self, run_id: str) -> Run:
         # In this order, a run that ends in between is not shown at rest without its result.

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 
 from agents.templates import LONGEST_TEMPLATE
 from evidence.verify.run import MOST_TEXT_BYTES
+from models.evidence import Passage
 from models.plan import Pause, Reply
 from models.result import RunResult
 from models.run import RunSummary
@@ -79,6 +80,15 @@ class Run(RunSummary):
     active: bool = Field(description="It is being carried out, or is queued.")
     pause: Pause | None = None
     result: RunResult | None = None
+
+
+class SourceText(BaseModel):
+    """A citation's `source_id` and `passage_id` are ids here."""
+
+    id: str
+    url: str
+    title: str
+    passages: list[Passage]
 
 
 class Limits(BaseModel):

@@ -26,7 +26,7 @@ async def test_uploads_are_researched_with_no_model_and_saved_in_every_format(se
 
     assert offer["model"] == "none"
     assert "85 tonnes" in result["report"]
-    assert result["sources"][0]["url"] == source["source"]["url"] == "notes é.md"
+    assert result["sources"][0]["url"] == source["url"] == "notes é.md"
     assert citation["passage_id"] in [passage["id"] for passage in source["passages"]]
     assert "Gulls" in source["passages"][-1]["text"]
     assert {"type": "indexing", "done": 3, "total": 3, "skipped": 1} in told
@@ -102,11 +102,13 @@ async def test_the_command_lines_runs_are_found_followed_up_and_deleted(serve, w
             CRANE, settings=Settings(docs="notes.md", model="none", max_time=500)
         )
         await runs.run(earlier)
-        await runs.create("Something else")
+        unfinished = await runs.create("Something else")
     async with serve(max_time=900, max_cost=2) as client:
         found = (await client.get("/api/runs", params={"search": "CRANE"})).json()
         assert [run["run_id"] for run in found] == [earlier]
         assert (await client.get("/api/runs", params={"offset": 1, "limit": 1})).json() == found
+        early = await client.post(f"/api/runs/{unfinished}/follow-ups", json={"query": "And?"})
+        assert early.status_code == 409
         asked = await client.post(f"/api/runs/{earlier}/follow-ups", json={"query": "Built when?"})
         later = await at_rest(client, f"/api/runs/{asked.json()['run_id']}")
         assert (later["status"], later["follows"]) == ("completed", earlier)
@@ -136,6 +138,12 @@ async def test_a_pasted_report_is_checked_and_kept_but_opens_no_file(serve, worl
         run = f"/api/runs/{made['run_id']}"
         assert (await client.get(run)).json() == made
         assert (await client.post(f"{run}/follow-ups", json={"query": "Why?"})).status_code == 409
+        read, refused = [f"{run}/sources/{each['id']}" for each in made["result"]["sources"]]
+        passages = (await client.get(read)).json()["passages"]
+        assert (await client.get(refused)).status_code == 404
+        Path("checked.zip").write_bytes((await client.get(f"{run}/report.zip")).content)
+    assert made["result"]["claims"][0]["citations"][0]["passage_id"] in [p["id"] for p in passages]
+    assert "regional utility" in zipfile.ZipFile("checked.zip").read("sources/1.txt").decode()
     verdicts = [claim["verdict"] for claim in made["result"]["claims"]]
     assert verdicts == ["quoted", "unsupported", "unverifiable"]
     assert "1998" not in str(made)

@@ -125,6 +125,8 @@ async def test_from_upload_to_download(serve, world, curious, gate, page):
         await main.locator(".mark").first.press("Enter")
         await expect(panel.locator(".verdict")).to_have_text("unsupported")
         await expect(panel.locator(".cited")).to_contain_text("42 wind turbines")
+        await press(page, "Stored text")
+        await expect(panel.locator(".text")).to_contain_text("avoids jargon")
         assert page.faults == []
     assert "The last ten" in world.calls("Plan")[0].user
 

@@ -2,7 +2,7 @@
 
 import { get } from "./api.js";
 import { button, el, fill } from "./dom.js";
-import { asPassage, sourceText } from "./source.js";
+import { sourceText } from "./source.js";
 import { dotted } from "./words.js";
 
 const panel = document.getElementById("panel");
@@ -10,7 +10,7 @@ const narrow = matchMedia("(max-width: 56rem)");
 let opener = null;
 let latest = {}; // the source last fetched, which the next sentence often cites too
 
-const citationsOf = ({ result }) =>
+export const citationsOf = ({ result }) =>
   [...result.claims, ...Object.values(result.fields)].flatMap((each) => each.citations);
 
 export function closePanel() {
@@ -107,12 +107,7 @@ async function drawSource(body, run, sourceId, citation, sentence) {
   }
 }
 
-/** A verification keeps only the passages that it weighed. */
 async function passages(run, sourceId) {
-  if (run.result.document.kind === "verification") {
-    const own = citationsOf(run).filter((each) => each.source_id === sourceId && each.quote);
-    return [...new Map(own.map((each) => [each.passage_id, asPassage(each)])).values()];
-  }
   const path = `runs/${run.run_id}/sources/${sourceId}`;
   const source = latest.path === path ? latest.source : await get(path);
   latest = { path, source };

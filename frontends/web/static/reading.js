@@ -2,7 +2,7 @@
 
 import { request } from "./api.js";
 import { button, el } from "./dom.js";
-import { showClaim, showSource } from "./panel.js";
+import { citationsOf, showClaim, showSource } from "./panel.js";
 
 // The only markup that the page accepts: the server's own, in which all text is escaped.
 const asIs = { createHTML: (html) => html };
@@ -15,11 +15,13 @@ export async function reportElement(run) {
   for (const link of holder.querySelectorAll('a[href^="file:" i]')) {
     link.replaceWith(link.matches(".open") ? "" : link.textContent);
   }
-  if (run.result.document.kind !== "verification") {
-    for (const entry of holder.querySelectorAll("[data-source-id]")) {
-      const open = (event) => showSource(run, entry.dataset.sourceId, event.target);
-      entry.lastChild.append(" ", button("button.link", "Stored text", open));
-    }
+  // A source that could not be read is cited with no passage.
+  const cited = citationsOf(run).filter((each) => each.quote);
+  const read = new Set(cited.map((each) => each.source_id));
+  for (const entry of holder.querySelectorAll("[data-source-id]")) {
+    if (!read.has(entry.dataset.sourceId)) continue;
+    const open = (event) => showSource(run, entry.dataset.sourceId, event.target);
+    entry.lastChild.append(" ", button("button.link", "Stored text", open));
   }
   holder.addEventListener("click", (event) => open(run, event));
   holder.addEventListener("keydown", (event) => {

@@ -106,7 +106,6 @@ function toolbar({ offer }, run, alert) {
 }
 
 function downloads(offer, run, alert) {
-  const hasSources = run.result.document.kind !== "verification";
   const close = () => {
     menu.open = false;
     menu.firstChild.focus();
@@ -130,7 +129,7 @@ function downloads(offer, run, alert) {
       "div",
       { tabindex: "-1" },
       Object.entries(FORMATS)
-        .filter(([format]) => offer.formats.includes(format) && (hasSources || format !== "zip"))
+        .filter(([format]) => offer.formats.includes(format))
         .map(item),
     ),
   );

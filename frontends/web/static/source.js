@@ -5,7 +5,7 @@ import { capital } from "./words.js";
 
 const STRETCH = 200; // passages on each side
 
-export const asPassage = (citation) => ({
+const asPassage = (citation) => ({
   ...citation,
   id: citation.passage_id,
   text: citation.quote,
