@@ -35,7 +35,8 @@ _VERIFICATION = "verify-"
 _DEPTHS: tuple[Depth, ...] = get_args(Depth)
 # A run stored with other values of these was not started under this server's rules.
 _FENCES = {"max_iter", "max_cost", "max_tokens", "max_time", "max_rounds"}
-_FENCES |= {"docs", "search", "mcp_config", "allow_hosts", "approve"}
+_FENCES |= {"docs", "search", "urls", "include_domains", "exclude_domains", "since"}
+_FENCES |= {"mcp_config", "allow_hosts", "approve"}
 
 INSTRUCTIONS = """\
 Researches questions in depth and writes reports whose every claim is checked against its source. \

@@ -2,9 +2,10 @@
 
 import asyncio
 import json
+import re
 import tempfile
 import warnings
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -15,26 +16,47 @@ from pydantic import ValidationError
 from environment.decoding import decode
 from environment.extras import needs_extra
 from environment.secrets import redact
-from environment.variables import Variables
+from environment.variables import Variables, read_variables
 from models.errors import SettingsError, UnreadableError
 
 if TYPE_CHECKING:
     from fastmcp.client.transports.config import MCPConfigTransport
 
 START_SECONDS = 60
+_VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>\w+)(?::-(?P<default>[^}]*))?\}")
 
 
 def read_mcp_servers(file: Path) -> dict[str, dict[str, Any]]:
     try:
         servers = json.loads(decode(file.expanduser().read_bytes()))["mcpServers"]
         secrets_of(servers)  # raises for an "env" or "headers" that is no object
-        return {name: entry for name, entry in servers.items() if not entry.get("disabled")}
+        enabled = {name: entry for name, entry in servers.items() if not entry.get("disabled")}
     except (OSError, UnreadableError, ValueError) as error:
         raise SettingsError(f"Cannot read the MCP file {file}: {error}") from error
     except (KeyError, TypeError, AttributeError) as error:
         raise SettingsError(
             f'{file} must look like {{"mcpServers": {{"NAME": {{"command": ...}}}}}}.'
         ) from error
+    variables = read_variables()
+
+    def value_of(match: re.Match[str]) -> str:
+        value = variables.get(match["name"], match["default"])
+        if value is None:
+            raise SettingsError(f"{file} uses {match[0]}, but {match['name']} is not set.")
+        return value
+
+    return {name: _expanded(entry, value_of) for name, entry in enabled.items()}
+
+
+def _expanded(data: Any, value_of: Callable[[re.Match[str]], str]) -> Any:
+    match data:
+        case dict():
+            return {name: _expanded(item, value_of) for name, item in data.items()}
+        case list():
+            return [_expanded(item, value_of) for item in data]
+        case str():
+            return _VARIABLE.sub(value_of, data)
+    return data
 
 
 def secrets_of(servers: dict[str, dict[str, Any]]) -> dict[str, str]:

@@ -169,6 +169,12 @@ async def test_a_call_cannot_pass_the_operators_limits(serve, tmp_path, monkeypa
         assert (await call(client, "verify_report", text=text))["verdicts"] == {"unverifiable": 1}
 
 
+async def test_a_run_over_other_domains_is_not_resumed():
+    async with Runs() as runs, connect(include_domains="example.org") as client:
+        anywhere = await runs.create(QUESTION)
+        assert "research resume" in await refusal(client, "resume_research", run_id=anywhere)
+
+
 async def test_long_verifications_return_ids_and_are_limited_and_stopped(serve):
     services = serve(page_delay=30)
     text = f"Veldra has 42 wind turbines ([utility]({services.web.url}/veldra))."
