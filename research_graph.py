@@ -14,13 +14,16 @@ from models import (
 )
 from models.errors import ResearchError, RunError, SettingsError
 from models.plan import Pause, Reply
+from models.report import Citation, FieldValue, Reference, Report, Sentence
 from models.result import RunResult
-from models.run import RunRecord
+from models.run import RunRecord, RunSummary
 from models.search import SearchHit, SearchRequest
-from sources.web.provider import SearchProvider
+from models.usage import Usage
+from sources.web.provider import ProviderBusyError, SearchProvider
 
 if TYPE_CHECKING:
-    from evidence.verify.run import verify_report
+    from evidence.verify.run import verify_report, verify_text
+    from frontends.library import export_report
     from nodes.research_agent import create_research_graph, research_graph
     from runs.stored import Runs
 else:
@@ -32,34 +35,49 @@ else:
                 from nodes import research_agent as module
             case "Runs":
                 from runs import stored as module
-            case "verify_report":
+            case "export_report":
+                from frontends import library as module
+            case "verify_report" | "verify_text":
                 from evidence.verify import run as module
             case _:
                 raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(module, name)
 
+    def __dir__() -> list[str]:
+        return __all__
+
 
 __all__ = [
     "AgentState",
+    "Citation",
     "EvaluationResult",
     "ExecutionPhase",
     "ExecutionPlan",
+    "FieldValue",
     "Pause",
+    "ProviderBusyError",
+    "Reference",
     "Reply",
+    "Report",
     "ResearchError",
     "RunError",
     "RunRecord",
     "RunResult",
+    "RunSummary",
     "Runs",
     "SearchHit",
     "SearchProvider",
     "SearchRequest",
+    "Sentence",
     "Settings",
     "SettingsError",
+    "Usage",
     "WorkerTask",
     "create_research_graph",
     "events",
+    "export_report",
     "main",
     "research_graph",
     "verify_report",
+    "verify_text",
 ]

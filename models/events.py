@@ -10,6 +10,29 @@ from models.plan import EvaluationResult, ExecutionPlan, Pause, TaskStatus
 from models.state import Status
 from models.usage import Usage
 
+__all__ = [
+    "ActionStarted",
+    "Evaluated",
+    "Event",
+    "Indexing",
+    "Notice",
+    "Paused",
+    "PlanMade",
+    "ProblemMet",
+    "RunStarted",
+    "SectionChecked",
+    "SourceRead",
+    "StageChanged",
+    "TaskChanged",
+    "TodosUpdated",
+    "UsageChanged",
+]
+
+
+def __dir__() -> list[str]:
+    """This module is public, and what it imports is not."""
+    return __all__
+
 
 class RunStarted(BaseModel):
     """The run begins, or goes on after a stop."""

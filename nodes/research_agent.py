@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, get_args
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
@@ -52,6 +53,7 @@ def create_research_graph(
     builder.add_edge("synthesis", END)
 
     blueprint = Blueprint(settings or Settings(), _by_role(models), tools, sources)
+    _check_kinds(blueprint)
     return ResearchGraph.of(builder.compile(checkpointer, name="research"), blueprint)
 
 
@@ -66,6 +68,27 @@ def _by_role(
     if unknown := models.keys() - roles:
         raise SettingsError(f"Unknown roles: {', '.join(unknown)}. Use {', '.join(roles)}.")
     return models
+
+
+def _check_kinds(given: Blueprint) -> None:
+    """These slips would otherwise show only in mid-run, as some missing attribute."""
+    if not isinstance(given.settings, Settings):
+        raise SettingsError('`settings` takes a Settings, as in Settings(depth="quick").')
+    if not all(isinstance(model, Runnable) for model in given.models.values()):
+        raise SettingsError(
+            "`models` takes LangChain chat models. Name one in Settings(model=...)."
+        )
+    if not all(isinstance(tool, BaseTool) for tool in given.tools):
+        raise SettingsError("`tools` takes LangChain tools. Put @tool on a plain function.")
+    if not all(_is_provider(source) for source in given.sources):
+        raise SettingsError(
+            "`sources` takes instances with a `name` and an async `search`. "
+            "Name a built-in provider in Settings(search=...)."
+        )
+
+
+def _is_provider(source: object) -> bool:
+    return not isinstance(source, type) and hasattr(source, "name") and hasattr(source, "search")
 
 
 research_graph = create_research_graph()

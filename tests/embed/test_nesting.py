@@ -92,6 +92,20 @@ def test_approval_passes_through_a_blocking_parent(serve):
     assert "42 wind" in parent.invoke(Command(resume=Reply()), THREAD)["final_report"]
 
 
+async def test_bookkeeping_stays_out_of_results_streams_and_parents(serve):
+    class Crowded(Parent):
+        report: str = "mine"
+        evidence: str = "mine"
+
+    serve()
+    builder = StateGraph(Crowded).add_node("research", research_graph).add_edge(START, "research")
+    outer = await builder.compile().ainvoke(Crowded(query=QUESTION))
+    assert "42 wind" in outer["final_report"] and outer["report"] == outer["evidence"] == "mine"
+    states = [each async for each in research_graph.astream(ASKED, stream_mode="values")]
+    result = await research_graph.ainvoke(ASKED)
+    assert result.keys() == states[-1].keys() and not {"evidence", "searched"} & result.keys()
+
+
 async def test_the_second_output_version_holds_the_same_result(serve):
     serve()
     assert "42 wind" in (await research_graph.ainvoke(ASKED, version="v2")).value.final_report
