@@ -28,10 +28,11 @@ from runs.recorder import Recorder
 from runs.uploads import unpacked, workspace
 from sources.web.shared import SharedWeb
 from store.checkpoints import Checkpoints
-from store.claim import Changes, Claim, StoredJournal
+from store.claim import Changes, Claim
 from store.errors import StoreError
 from store.memory import MemoryIndex
 from store.runs import RunStore
+from store.stored_journal import StoredJournal
 
 
 class Ending(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import exists, select, update
 
 from models.settings import Settings
 from models.usage import Usage
@@ -21,6 +21,7 @@ class BatchStore:
     def __init__(self, database: Database, batch_key: str) -> None:
         self._database = database
         self._ours = runs.c.batch_key == batch_key
+        self._same_input = runs.c.batch_key.startswith(batch_key.partition(".")[0])
 
     async def rows(self) -> list[StoredRow]:
         query = select(*runs.c["row_key", "run_id", "usage", "queued"]).where(self._ours)
@@ -30,6 +31,11 @@ class BatchStore:
                 for row in c.execute(query)
             ]
         )
+
+    async def has_siblings(self) -> bool:
+        """Whether the same input has runs under other settings."""
+        query = select(exists().where(self._same_input, ~self._ours))
+        return bool(await self._database.read(lambda c: c.scalar(query)))
 
     async def queued(self) -> dict[str, str]:
         """The status of each run that is left to the workers, by its id."""

@@ -8,21 +8,18 @@ from datetime import date
 from typing import TypeVar
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, bindparam, delete, func, select, update
+from sqlalchemy import Connection, delete, func, select, update
 
 from models.events import Event
-from models.evidence import content_id
 from models.plan import Reply
 from models.run import RunStatus
 from models.state import EarlierRun
 from store.database import Database
 from store.errors import RunBusyError, RunTakenError
-from store.journal import Journal, Kind
 from store.runs import unknown_run
 from store.schema import events, journal, runs
 
 T = TypeVar("T")
-_LONGEST_KEY = 200
 Changes = Mapping[str, BaseModel | None]  # by column of the run's row
 
 
@@ -133,47 +130,6 @@ class Claim:
                 _delete_checkpoints(self.database, connection, self.run_id)
 
         await self.write(save)
-
-
-class StoredJournal(Journal):
-    """Nothing is kept in memory: an entry is committed before `put` returns."""
-
-    def __init__(self, claim: Claim) -> None:
-        super().__init__()
-        self._claim = claim
-        # Built once, since building a statement takes longer than running it.
-        self._all = select(journal.c.key, journal.c.entry).filter_by(
-            run_id=claim.run_id, kind=bindparam("kind")
-        )
-        self._one = self._all.with_only_columns(journal.c.entry).filter_by(key=bindparam("key"))
-        insert = claim.database.backend.insert(journal)
-        self._upsert = insert.on_conflict_do_update(
-            index_elements=journal.primary_key, set_={"entry": insert.excluded.entry}
-        )
-
-    async def _read(self, kind: Kind, key: str) -> str | None:
-        claim, wanted = self._claim, {"kind": kind, "key": _storable(key)}
-        entry: str | None = await claim.database.read(
-            lambda c: c.scalar(self._one, wanted), claim.run_id
-        )
-        return entry
-
-    async def _read_all(self, kind: Kind) -> dict[str, str]:
-        rows = await self._claim.database.read(
-            lambda c: c.execute(self._all, {"kind": kind}).all(), self._claim.run_id
-        )
-        return dict(sorted((row.key, row.entry) for row in rows))
-
-    async def _write(self, kind: Kind, key: str, text: str) -> None:
-        row = {"run_id": self._claim.run_id, "kind": kind, "key": _storable(key), "entry": text}
-        await self._claim.write(
-            lambda c: c.execute(self._upsert, {**row, "written_on": date.today()}).close()
-        )
-
-
-def _storable(key: str) -> str:
-    """PostgreSQL can index neither a very long address nor a NUL."""
-    return key if len(key) <= _LONGEST_KEY and key.isprintable() else content_id(key)
 
 
 async def delete_run(database: Database, run_id: str) -> None:

@@ -22,6 +22,7 @@ from store.database import Database
 from store.schema import events, journal, runs, uploads
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+_ID_BYTES = 6
 _DESTINATION = "destination"
 _JSON_COLUMNS = ("usage", "settings", "plan", "pause", "result")
 
@@ -45,7 +46,7 @@ class RunStore:
 
     async def add(self, run: NewRun) -> str:
         """The id of the new run, or of the one that its batch already has for the row."""
-        run_id = secrets.token_hex(6)
+        run_id = secrets.token_hex(_ID_BYTES)
         row = {
             "run_id": run_id,
             "created_at": datetime.now(UTC).replace(tzinfo=None),
@@ -72,7 +73,10 @@ class RunStore:
 
     async def find(self, prefix: str) -> str:
         """The id of the one run that starts with `prefix`."""
-        matching = select(runs.c.run_id).where(runs.c.run_id.startswith(prefix.lower())).limit(2)
+        start, ids = prefix.lower(), runs.c.run_id
+        # Only a whole id can use the index.
+        fits = ids == start if len(start) == 2 * _ID_BYTES else ids.startswith(start)
+        matching = select(ids).where(fits).limit(2)
         plausible = prefix.isascii() and prefix.isalnum()
         found = await self.database.read(lambda c: c.scalars(matching).all()) if plausible else []
         if len(found) > 1:

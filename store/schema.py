@@ -1,4 +1,9 @@
-"""The stored format, the same in SQLite and PostgreSQL. Structured values are JSON text."""
+"""The stored format, the same in SQLite and PostgreSQL. Structured values are JSON text.
+
+The format also covers the models whose JSON is stored, and the names of the graph's nodes. Raise
+`FORMAT_VERSION` whenever an earlier release could not read what is written: a new setting, event
+type or status is enough. Then migrate in `Database.open`, and add to tests/runs/stores.
+"""
 
 from sqlalchemy import (
     Boolean,
@@ -30,8 +35,8 @@ runs = Table(
     Column("owner", Text),  # the token of the only claim that may write
     Column("stop_requested", Boolean, nullable=False, default=False),
     Column("queued", Boolean, nullable=False, default=False),  # some worker should carry it on
-    Column("batch_key", Text),
-    Column("row_key", Text),
+    Column("batch_key", Text),  # the id of the input's path, a dot, the id of the settings
+    Column("row_key", Text),  # the id of the question, a dot, the attempt from 1
     Column("follows", Text),
     Column("query", Text, nullable=False),
     Column("usage", Text, nullable=False, default="{}"),

@@ -19,9 +19,10 @@ from runs.stored import Runs
 from runs.uploads import safely_named
 from store.batches import BatchStore
 from store.checkpoints import Checkpoints
-from store.claim import Claim, StoredJournal, locked
+from store.claim import Claim, locked
 from store.errors import RunBusyError, RunTakenError
 from store.runs import NewRun
+from store.stored_journal import StoredJournal
 from tests.servers.postgres import PASSWORD
 
 NOTE = Notice(message="Größe \0 水")
