@@ -122,6 +122,8 @@ def _proposed(proposal: Proposal, schema: Schema) -> FieldValue:
     if value in (None, [], {}) or _stands_for_nothing(readable(value), schema):
         return FieldValue(reason=one_line(proposal.missing or "")[:_LONGEST_REASON] or _NOT_FOUND)
     fault = _fault(value, schema)
+    if fault and isinstance(value, float) and value.is_integer() and not _fault(int(value), schema):
+        value, fault = int(value), ""
     if fault and isinstance(value, str):
         value = _read_back(value, schema)
         fault = fault if value is None else ""
@@ -149,12 +151,21 @@ def _read_back(text: str, schema: Schema) -> JsonValue:
     candidates: list[Any] = [text, text.split("; ")]
     with suppress(ValueError, RecursionError):
         candidates.insert(1, json.loads(text))
+    candidates += [c for c in _choices(schema) if c and str(c).casefold() == text.casefold()]
     return next((each for each in candidates if not _fault(each, schema)), None)
 
 
 def _stands_for_nothing(text: str, schema: Schema) -> bool:
     """As "unknown" does, unless the schema offers it as a choice."""
-    return text.strip(" .").casefold() in _NO_VALUE and text not in schema.get("enum", ())
+    return text.strip(" .").casefold() in _NO_VALUE and text not in _choices(schema)
+
+
+def _choices(schema: Schema) -> list[JsonValue]:
+    """Of an enum, also an optional one or a list of them."""
+    parts = [*schema.get("anyOf", ()), *schema.get("oneOf", ())]
+    parts += [schema["items"]] if isinstance(schema.get("items"), dict) else []
+    own = schema.get("enum") or [schema.get("const")]
+    return [*own, *(choice for part in parts for choice in _choices(part))]
 
 
 def _fault(value: JsonValue, schema: Schema) -> str:

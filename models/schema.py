@@ -112,6 +112,9 @@ def _type_of(schema: Schema) -> Any:
     if kind == "string" and schema.get("format") in _FORMATS:
         return _FORMATS[schema["format"]]
     limits = {ours: schema[key] for key, ours in _LIMITS.get(kind, {}).items() if key in schema}
+    for key in _LIMITS.get(kind, {}).keys() & schema.keys():
+        if not isinstance(schema[key], int | float):
+            raise ValueError(f"its {key} must be a number, not {schema[key]!r}")
     if kind == "string" and "pattern" in schema:
         limits["pattern"] = re.compile(schema["pattern"])
     return Annotated[_unlimited(kind, schema), Field(**limits)]

@@ -119,6 +119,13 @@ async def test_a_repair_never_leaves_the_old_value_standing(serve, cell, value):
     assert bool(field.reason) == (value is None)
 
 
+async def test_a_value_that_differs_only_in_form_takes_the_schemas(serve):
+    optional = {"anyOf": [{"enum": ["Wind", "unknown"]}, {"type": "null"}]}
+    serve(filling({"n": 42.0, "kind": "wind", "owner": "unknown"}))
+    fields = await fields_of({"n": COUNT, "kind": optional, "owner": optional})
+    assert [repr(field.value) for field in fields.values()] == ["42", "'Wind'", "'unknown'"]
+
+
 async def test_a_value_that_no_judge_saw_says_so(serve):
     serve(filling({"n": 42}))
     field = (await fields_of({"n": COUNT}, judge_model="none"))["n"]
@@ -165,7 +172,7 @@ def test_references_are_resolved_once_and_for_all():
         ({"properties": ["a"]}, "no usable JSON Schema"),
         ({"properties": {"a": {"type": "text"}}}, "'a' cannot be used: its type 'text'"),
         ({"properties": {"a": {"type": "string", "pattern": "("}}}, "'a' cannot be used"),
-        ({"properties": {"a": {"type": "number", "minimum": "low"}}}, "'a' cannot be used"),
+        ({"properties": {"a": {"type": "number", "minimum": "low"}}}, "minimum must be a number"),
         ({"properties": {"a": {"enum": []}}}, "'a' cannot be used"),
         ({"properties": {"a": {"not": {}}}}, "not is not supported"),
         ({"properties": {"a": {"$ref": "other.json#/a"}}}, "points to nothing"),
