@@ -11,6 +11,8 @@ from procrastinate.jobs import Job
 
 from environment.secrets import redact
 from models.errors import RunError, SettingsError
+from models.model_spec import default_model
+from models.settings import NO_MODEL
 from runs.execution import Execution, failure
 from runs.queue import QUEUE, TASK, Queued
 from sources.web.shared import SharedWeb
@@ -27,7 +29,6 @@ _A_DAY = 86_400
 async def work(concurrency: int, say: Callable[[str], None]) -> None:
     """Takes runs until cancelled. Those under way then go back to the queue."""
     async with Worker(say) as worker:
-        say(f"Taking up to {concurrency} runs at once.")
         await worker.serve(concurrency)
 
 
@@ -39,6 +40,8 @@ class Worker(Queued):
             raise SettingsError("A worker takes its runs from Postgres. Set RESEARCH_DATABASE_URL.")
 
     async def serve(self, concurrency: int) -> None:
+        model = default_model(self._host.variables) or NO_MODEL
+        self._say(f"Taking up to {concurrency} runs at once. Default model: {model}.")
         retry = RetryStrategy(wait=5, retry_exceptions=[StoreError])
         self._app.task(name=TASK, queue=QUEUE, pass_context=True, retry=retry)(self._take)
         async with aclosing(SharedWeb()) as self._host.shared_web:

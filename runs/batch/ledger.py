@@ -23,7 +23,7 @@ ADJUSTABLE = {
 def batch_key(path: Path, settings: Settings) -> str:
     """It does not depend on the file's content, so rows can be added, changed and moved."""
     shaping = settings.model_dump(mode="json", exclude=ADJUSTABLE, exclude_defaults=True)
-    return content_id("batch", str(path.resolve()), json.dumps(shaping, sort_keys=True))
+    return f"{content_id(str(path.resolve()))}.{content_id(json.dumps(shaping, sort_keys=True))}"
 
 
 def latest_attempts(rows: Iterable[StoredRow]) -> dict[str, tuple[int, StoredRow]]:

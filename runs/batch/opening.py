@@ -1,8 +1,8 @@
 """Readies a batch. Whatever can be refused is refused here, before anything is spent."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 
 from environment.variables import Variables, read_variables, research_home
@@ -36,7 +36,8 @@ async def open_batch(
         model = settings.model
         if isinstance(dispatcher, InProcess):  # else the keys and the files are the workers'
             caps: dict[str, float] = {purse.cap: purse.allowance() for purse in purses}
-            await _rehearse(with_caps(settings, caps), dispatcher, variables, emit)
+            with _naming_totals(purses):
+                await _rehearse(with_caps(settings, caps), dispatcher, variables, emit)
             concurrency, model = limit, model or default_model(variables)
         key = batch_key(path, settings.model_copy(update={"model": model}))
         try:
@@ -49,9 +50,22 @@ async def open_batch(
 def _for_a_row(chosen: Settings, variables: Variables) -> Settings:
     """Nobody is there to approve a plan, and an answer should fit a cell."""
     settings = pin_settings(chosen, variables).model_copy(update={"approve": False})
-    if settings.template != "report" or settings.words or "template" in chosen.model_fields_set:
+    if settings.template != "report" or "template" in chosen.model_fields_set:
         return settings
-    return settings.model_copy(update={"template": "brief", "words": ANSWER_WORDS})
+    words = settings.words or ANSWER_WORDS
+    return settings.model_copy(update={"template": "brief", "words": words})
+
+
+@contextmanager
+def _naming_totals(purses: Sequence[Purse]) -> Iterator[None]:
+    """A row's cap that is refused may be one that the user gave for the whole batch."""
+    try:
+        yield
+    except SettingsError as error:
+        cause = str(error)
+        for purse in purses:
+            cause = cause if purse.row_cap else cause.replace(purse.row_option, purse.option)
+        raise SettingsError(cause) from error
 
 
 async def _rehearse(

@@ -38,6 +38,9 @@ class Outcome:
         notes = list(result.errors)
         if record.status == "completed" or record.status == "failed":
             outcome.status = record.status
+        elif not (result.document or result.stop_reason or record.plan or record.usage.model_calls):
+            outcome.status = "pending"  # as when a worker refuses its settings
+            notes.insert(0, "It could not start.")
         if report := result.document:
             words = Wording(report.language, report.labels)
             outcome.answer = "\n".join(_lines(report, words))

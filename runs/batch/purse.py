@@ -25,6 +25,10 @@ class Purse:
         return f"--max-total-{self.cap.removeprefix('max_')}"
 
     @property
+    def row_option(self) -> str:
+        return self.option.replace("-total", "")
+
+    @property
     def runs_low(self) -> bool:
         """Whether a row with no cap of its own gets less than it may need."""
         return not self.row_cap and self._left("") < _HEADROOM * self._costliest

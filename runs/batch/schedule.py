@@ -1,8 +1,10 @@
 """Takes a batch's unfinished rows through their runs, as far as its caps and the services allow."""
 
 import asyncio
+import math
 from collections import deque
 from collections.abc import AsyncGenerator, Iterable, Sequence
+from time import monotonic
 
 from models.evidence import content_id
 from models.run import RunRecord
@@ -17,6 +19,7 @@ from store.batches import BatchStore
 MOST_BREAKDOWNS = 5  # one after another, after which the fault is not the rows'
 _SPARE_ROWS = 8  # queued for workers that are idle, or yet to start
 _SECONDS_BETWEEN_LOOKS = 0.25
+_OUT_OF_TIME = "--max-total-time is up."
 
 
 class Schedule:
@@ -39,6 +42,7 @@ class Schedule:
         self._active: dict[str, Entry] = {}  # by run id
         self._endings: dict[str, asyncio.Task[RunRecord]] = {}
         self._taken = self._breakdowns = 0
+        self._deadline = math.inf
 
     @property
     def outcomes(self) -> dict[str, Outcome]:
@@ -48,6 +52,10 @@ class Schedule:
     @property
     def unfinished(self) -> set[str]:
         return {entry.question for entry in (*self._waiting, *self._active.values())}
+
+    async def changed_settings(self) -> bool:
+        """Whether this batch is new, though its input was researched before."""
+        return not await self._stored.rows() and await self._stored.has_siblings()
 
     async def forget(self) -> None:
         for row in await self._stored.rows():
@@ -75,19 +83,27 @@ class Schedule:
         unfinished = (entry for entry in left if not entry.is_finished(offered))
         self._waiting.extend(sorted(unfinished, key=lambda entry: entry.turn))
 
-    async def run(self) -> AsyncGenerator[Entry, None]:
-        """Each row as its run comes to rest. Leaving early stops the runs under way."""
+    async def run(self, seconds: float = math.inf) -> AsyncGenerator[Entry, None]:
+        """Each row as its run comes to rest. All are stopped after `seconds`, or on leaving."""
+        self._deadline = monotonic() + seconds
         try:
             while True:
                 while self._waiting and self._has_room() and await self._start_next():
                     pass
                 if not self._active:
                     return
+                if self._is_late:
+                    self.stopped_because = _OUT_OF_TIME
+                    await asyncio.gather(*map(self._dispatcher.stop, self._active))
                 for record in await self._ended():
                     yield self._settle(record)
         finally:
             await interrupt(*self._endings.values())
             await self._stored.stop_queued()
+
+    @property
+    def _is_late(self) -> bool:
+        return monotonic() >= self._deadline
 
     def _has_room(self) -> bool:
         return len(self._active) < (self._concurrency or 2 * self._taken + _SPARE_ROWS)
@@ -117,6 +133,8 @@ class Schedule:
         return True
 
     def _why_not(self, caps: dict[str, float]) -> str:
+        if self._is_late:
+            return _OUT_OF_TIME
         for purse in self._purses:
             # A run refuses a cap that is too small for its model.
             if not caps[purse.cap] or (purse.runs_low and self._breakdowns):
@@ -137,9 +155,10 @@ class Schedule:
         for run_id in self._active.keys() - queued.keys() - self._endings.keys():
             self._endings[run_id] = asyncio.create_task(self._dispatcher.wait(run_id))
         if self._endings:
+            must_look = queued or self._deadline < math.inf
             await asyncio.wait(
                 self._endings.values(),
-                timeout=_SECONDS_BETWEEN_LOOKS if queued else None,
+                timeout=_SECONDS_BETWEEN_LOOKS if must_look else None,
                 return_when=asyncio.FIRST_COMPLETED,
             )
         else:

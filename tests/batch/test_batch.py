@@ -180,6 +180,7 @@ def test_a_row_that_its_cap_cut_short_is_done_again_only_under_a_higher_one(worl
         (["-o", "in.csv/out.csv"], "is not a folder"),
         (["--search", "nonesuch"], "nonesuch"),
         (["--max-tokens", "10"], "too small"),
+        (["--max-total-tokens", "10"], "--max-total-tokens is too small"),
         (["--max-cost", "2", "--max-total-cost", "1"], "less than the cap on one row"),
         (["--max-total-cost", "nan"], "above 0"),
         (["--concurrency", "0"], "above 0"),
@@ -191,6 +192,40 @@ def test_wrong_usage_is_refused_before_anything_is_spent(world, research, more, 
     assert (refused.code, world.model.requests, world.web.requests) == (2, [], [])
     assert cause in refused.err
     assert [path.name for path in Path().iterdir()] == ["in.csv"]
+
+
+def test_when_the_batchs_time_is_up_its_rows_are_left_to_resume(world, research):
+    gate = Gate(world.model, lambda call: call.schema == "ShortAnswer")
+    write_companies(range(2))
+
+    late = research(*COMMAND, "--concurrency", "1", "--max-total-time", "1")
+
+    assert (late.code, statuses()[1]) == (1, "pending")
+    assert "--max-total-time is up" in late.err
+    gate.open()
+    assert research(*COMMAND).code == 0
+    assert len(world.calls("Plan")) <= 3  # one may have been in flight
+
+
+def test_other_settings_make_another_batch_and_say_so(world, research):
+    write_companies([0])
+    assert "researched before" not in research(*COMMAND).err
+    assert "researched before" in research(*COMMAND, "--words", "40").err
+    assert len(world.calls("ShortAnswer")) == 2
+    again = research(*COMMAND).err
+    assert "0 to research" in again
+    assert "researched before" not in again
+
+
+def test_ctrl_c_says_so_if_the_table_cannot_be_saved(world):
+    gate = Gate(world.model)
+    write_companies([0])
+    with subprocess.Popen([*PROGRAM, *COMMAND], stderr=subprocess.PIPE, text=True) as process:
+        while not gate.reached and process.poll() is None:
+            time.sleep(0.02)
+        Path("out.csv").mkdir()
+        process.send_signal(signal.SIGINT)
+        assert "Cannot save to out.csv" in process.communicate()[1]
 
 
 def test_ctrl_c_saves_the_rows_so_far_and_a_rerun_repeats_nothing(world, research):

@@ -20,9 +20,9 @@ from tests.servers.worker import worker_process
 
 
 @contextmanager
-def batch_process():
+def batch_process(*more):
     """Only the workers have the keys."""
-    command = [*PROGRAM, "batch", "in.csv", "--question", TEMPLATE, "-o", "out.csv"]
+    command = [*PROGRAM, "batch", "in.csv", "--question", TEMPLATE, "-o", "out.csv", *more]
     ours = {name: os.environ[name] for name in ("RESEARCH_DATABASE_URL", "RESEARCH_HOME")}
     with subprocess.Popen(command, env=without_services(os.environ) | ours) as process:
         try:
@@ -92,3 +92,29 @@ async def test_ctrl_c_withdraws_the_queued_rows_and_a_kill_leaves_them_to_the_ne
             await interrupt(working)
     assert [row["status"] for row in read_rows()] == ["completed"] * 3
     assert sorted(world.web.queries) == sorted(map(name, range(3)))
+
+
+async def test_a_row_whose_settings_a_worker_refuses_stays_pending_with_the_cause(
+    world, in_postgres
+):
+    from runs.worker import work
+
+    write_companies([0])
+    said = []
+    with batch_process("--search", "exa") as batch:
+        working = asyncio.create_task(work(1, said.append))
+        assert await exit_code(batch) == 1
+        await interrupt(working)
+    [row] = read_rows()
+    assert row["status"] == "pending"
+    assert re.match("It could not start.*EXA", row["note"])
+    assert "Default model: openai:" in said[0]
+
+
+async def test_a_batch_with_a_time_cap_does_not_wait_for_workers_for_ever(in_postgres):
+    write_companies(range(2))
+    with batch_process("--max-total-time", "1") as batch:
+        assert await exit_code(batch) == 1
+    assert [row["status"] for row in read_rows()] == ["pending"] * 2
+    async with open_dispatcher(1) as runs:
+        assert await count_is(0, runs, "research_runs WHERE queued")

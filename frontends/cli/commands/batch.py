@@ -10,7 +10,7 @@ from environment.variables import read_variables, resolve_settings
 from frontends.cli import options
 from frontends.cli.interrupts import if_interrupted
 from frontends.cli.terminal import say
-from models.errors import SettingsError
+from models.errors import RunError, SettingsError
 from models.settings import Settings
 from runs.batch.purse import Purse
 
@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("caps on the whole batch (the others are per row)").add_argument
     add("--max-total-cost", type=_amount, metavar="USD", help="money")
     add("--max-total-tokens", type=_count, metavar="N", help="tokens, in and out")
+    add("--max-total-time", type=_amount, metavar="SECONDS", help="time, of this command")
     options.add_run_options(parser)
 
 
@@ -51,6 +52,8 @@ async def run(args: argparse.Namespace) -> int:
     check_table_destination(args.output, args.file)
     table = await asyncio.to_thread(read_questions, args.file, args.question, settings.encodings)
     async with open_batch(args.file, chosen, purses, args.concurrency, announce) as schedule:
+        if await schedule.changed_settings():
+            say(f"{args.file} was researched before, but with other settings or another model.")
         if args.fresh:
             await schedule.forget()
         await schedule.load(row.question for row in table.rows if row.question)
@@ -76,14 +79,20 @@ async def _work_through(
             say(f"{schedule.stopped_because} {go_on}".strip())
         return answered
 
-    with if_interrupted(deliver):
+    def deliver_on_leaving() -> None:
+        try:
+            deliver()
+        except RunError as error:
+            say(f"Error: {error}")
+
+    with if_interrupted(deliver_on_leaving):
         try:
             tally.open()
-            async with aclosing(schedule.run()) as ended:
+            async with aclosing(schedule.run(args.max_total_time or math.inf)) as ended:
                 async for entry in ended:
                     tally.show(entry.question, entry.outcome)
         except Exception:
-            deliver()
+            deliver_on_leaving()
             raise
         return 0 if deliver() else 1
 
