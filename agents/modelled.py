@@ -15,6 +15,10 @@ from models.state import AgentState
 from models.worker import Review, WorkerState
 from sources.library import Library
 
+FEWEST_PASSAGES = {"quick": 9, "standard": 6, "deep": 8}
+MOST_PASSAGES = 11
+PASSAGES_PER_PHASE = 45
+
 
 @dataclass
 class ModelResearcher:
@@ -23,10 +27,10 @@ class ModelResearcher:
     toolbox: Toolbox
     emit: Emit
 
-    @property
-    def passages_per_action(self) -> int:
-        """A quick run makes few searches, and no worker's model reads their passages."""
-        return 11 if self.library.settings.depth == "quick" else 8
+    def passages_per_action(self, workers: int) -> int:
+        """A narrow question is read deeply. A survey takes less from each of its many searches."""
+        fewest = FEWEST_PASSAGES[self.library.settings.depth]
+        return max(fewest, min(PASSAGES_PER_PHASE // workers, MOST_PASSAGES))
 
     async def clarify(self, state: AgentState) -> list[str]:
         return await planner.clarify(self.models, state)

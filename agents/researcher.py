@@ -11,8 +11,7 @@ from models.worker import Review, WorkerState
 class Researcher(Protocol):
     """Given the same input, each method must ask the same things, or a resumed run pays again."""
 
-    @property
-    def passages_per_action(self) -> int:
+    def passages_per_action(self, workers: int) -> int:
         """How many of the best passages it wants to see."""
 
     async def clarify(self, state: AgentState) -> list[str]:

@@ -5,6 +5,7 @@ history, and works on servers without tools.
 """
 
 import json
+import math
 
 from pydantic import BaseModel
 
@@ -19,7 +20,7 @@ from utils import load_prompt
 
 BACKGROUND_FINDINGS = 12
 MOST_LEADS = 20
-PASSED_ON = 15
+PASSED_ON = 45  # by the workers of a quick run together
 
 
 class Note(BaseModel):
@@ -71,6 +72,7 @@ def pass_on(worker: WorkerState) -> Review:
     def overlap(sentence: str) -> int:
         return len(wanted.intersection(terms(sentence)))
 
+    share = math.ceil(PASSED_ON / worker.assignment.workers)
     findings = [
         Finding(
             task_id=task.task_id,
@@ -78,7 +80,7 @@ def pass_on(worker: WorkerState) -> Review:
             passage_ids=[passage.id],
             score=1 / place,
         )
-        for place, passage in enumerate(worker.passages[:PASSED_ON], 1)
+        for place, passage in enumerate(worker.passages[:share], 1)
     ]
     return Review(findings=findings)
 

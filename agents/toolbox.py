@@ -96,7 +96,7 @@ def condense(reading: Reading, focus: str, limit: int, *, links: bool) -> Readin
     if len(best) > limit:  # an index has already chosen, and knows better which words are rare
         titles = {document.source.id: document.source.title for document in documents}
         share = max(limit // 2, limit // len(documents))
-        best = rank(focus, best, titles=titles, limit=limit, per_source=share)
+        best = rank(focus, best, titles=titles, limit=limit, per_source=share, prefer_figures=True)
     matched = {passage.source_id for passage in best}
     kept, leads = [], list(reading.leads)
     for document in documents:

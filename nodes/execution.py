@@ -64,6 +64,7 @@ def _assignments(state: AgentState, run: Run) -> list[Assignment]:
             background=state.evidence,
             urls=named,
             allowance=share + (position < spare),
+            workers=len(phases[0].worker_tasks),
         )
         for position, each in enumerate(phases[0].worker_tasks)
     ]

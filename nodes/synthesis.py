@@ -64,7 +64,7 @@ async def write_brief(
 async def _brief_from_files(state: AgentState, run: Run) -> Report:
     """A model too weak to write has often searched badly too, and searching files is free."""
     researcher = ExtractiveResearcher(run.settings, None)
-    library = replace(run.library.offline(), passages_per_search=researcher.passages_per_action)
+    library = replace(run.library.offline(), passages_per_search=researcher.passages_per_action(1))
     afresh = state.model_copy(update={"identified_gaps": []})
     for task in (await researcher.plan(afresh, run.settings.effort.tasks)).tasks:
         readings = [await library.search_and_read(library.request(each)) for each in task.queries]

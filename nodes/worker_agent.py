@@ -1,8 +1,8 @@
 """The worker subgraph: act, review what was read, and act again until there is no more to gain."""
 
 import asyncio
-import itertools
 from dataclasses import replace
+from operator import itemgetter
 from typing import Literal
 
 from langgraph.graph import END, START, StateGraph
@@ -119,7 +119,7 @@ async def _use_tool(action: Action, state: WorkerState, run: Run) -> Reading:
         return Reading(problems=[Problem(kind="unread", subject=url[:200], reason=reason)])
     run.emit(ActionStarted(task_id=task.task_id, tool=action.tool, subject=url or query))
     online = task.needs_web_search or url in state.assignment.urls
-    limit = run.researcher.passages_per_action
+    limit = run.researcher.passages_per_action(state.assignment.workers)
     library = replace(run.library if online else run.library.offline(), passages_per_search=limit)
     try:
         async with asyncio.timeout(run.budget.research_seconds_left()):
@@ -135,12 +135,15 @@ def _was_offered(url: str, state: WorkerState) -> bool:
 
 
 def _new_passages(readings: list[Reading], state: WorkerState) -> list[Passage]:
-    """Each source's best passage comes before any source's second, as the end may be cut."""
-    documents = itertools.zip_longest(*(reading.documents for reading in readings))
-    ranked = [document.passages for row in documents for document in row if document]
-    passages = (each for row in itertools.zip_longest(*ranked) for each in row if each)
+    """Best first, as the end may be cut: by the rank of the source, and of the passage in it."""
+    placed = (
+        (source_rank + passage_rank, passage)
+        for reading in readings
+        for source_rank, document in enumerate(reading.documents)
+        for passage_rank, passage in enumerate(document.passages)
+    )
     by_text: dict[str, Passage] = {}
-    for passage in passages:
+    for _, passage in sorted(placed, key=itemgetter(0)):
         by_text.setdefault(passage.text, passage)
     return [passage for passage in by_text.values() if passage.id not in state.shown]
 
@@ -152,7 +155,8 @@ def _background(state: WorkerState, run: Run) -> list[Passage]:
         return []
     state.sources |= background.sources
     focus = f"{task.name} {task.description} {state.assignment.question}"
-    return rank(focus, [*background.passages.values()], limit=run.researcher.passages_per_action)
+    limit = run.researcher.passages_per_action(state.assignment.workers)
+    return rank(focus, [*background.passages.values()], limit=limit)
 
 
 def _actions_left(state: WorkerState, run: Run) -> int:

@@ -1,6 +1,7 @@
 """Which passages bear on a query: BM25 over their text, heading and source title."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -9,6 +10,7 @@ from sources.text import terms
 
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.6
+_FIGURE_BONUS = 0.15
 
 
 def rank(
@@ -18,12 +20,19 @@ def rank(
     titles: Mapping[str, str] = {},
     limit: int | None = None,
     per_source: int | None = None,
+    prefer_figures: bool = False,
 ) -> list[Passage]:
-    """The passages that match, best first, each text once. `titles` are by source id."""
+    """The passages that match, best first, each text once. `titles` are by source id.
+
+    With `prefer_figures`, a passage with a number or a date wins among near equals.
+    """
     bodies = [terms(passage.text) for passage in passages]
     labels = [f"{titles.get(each.source_id, '')}\n{each.heading}" for each in passages]
     label_terms = {label: list(dict.fromkeys(terms(label))) for label in labels}
     scores = _bm25(terms(query), bodies, [label_terms[label] for label in labels])
+    for index, passage in enumerate(passages):
+        if prefer_figures and re.search(r"\d", passage.text):
+            scores[index] *= 1 + _FIGURE_BONUS
     ranked: list[Passage] = []
     texts: set[str] = set()
     taken: Counter[str] = Counter()

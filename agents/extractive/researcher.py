@@ -5,7 +5,7 @@ import asyncio
 from agents.extractive.brief import compose
 from agents.extractive.clues import clues_from
 from agents.extractive.hops import next_queries
-from agents.extractive.question import as_query, names_in, parts_of, sides_of
+from agents.extractive.question import as_query, deed_in, names_in, parts_of, sides_of
 from agents.extractive.quotations import quotation
 from agents.extractive.selection import Selection
 from models.evidence import Finding
@@ -16,6 +16,7 @@ from models.state import AgentState
 from models.worker import Action, Review, WorkerState
 from sources.library import Library
 
+PASSAGES_PER_ACTION = 40
 FINDINGS_PER_STEP = 15
 NAMES_SEARCHED = 4
 NAMES_PER_QUERY = 8
@@ -23,11 +24,12 @@ FINDING_WORDS = 50
 
 
 class ExtractiveResearcher:
-    passages_per_action = 40
-
     def __init__(self, settings: Settings, library: Library | None) -> None:
         self._settings = settings
         self._sparing = library is not None and library.uses_web
+
+    def passages_per_action(self, workers: int) -> int:
+        return PASSAGES_PER_ACTION
 
     async def clarify(self, state: AgentState) -> list[str]:
         return []
@@ -62,6 +64,9 @@ class ExtractiveResearcher:
 
     def _first_queries(self, part: str, guidance: list[str]) -> list[str]:
         others = sides_of(part) or ([] if self._sparing else names_in(part)[:NAMES_SEARCHED])
+        if not self._sparing and (deed := deed_in(part)):
+            verb, thing = deed
+            others.append(f'"{thing} was {verb}"')  # as the answer is likely to be worded
         return [*dict.fromkeys(map(as_query, [part, *others, *guidance]))]
 
     def _review(self, worker: WorkerState) -> Review:
