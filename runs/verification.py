@@ -2,8 +2,9 @@
 
 from evidence.verify.run import verify_keeping_sources
 from models.settings import Settings
-from store.claim import Claim, StoredJournal, locked
+from store.claim import Claim, locked
 from store.runs import NewRun, RunStore
+from store.stored_journal import StoredJournal
 
 _LONGEST_NAME = 200
 
