@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from evidence.checks import Grounds, Particulars, find_fault
 from evidence.claims import Claim, Exhibit
 from evidence.judging import Court, Judgement
+from evidence.markup import clean
 from evidence.quotations import is_torn_from_negation, is_verbatim
 from models.evidence import Source
 from sources.text import terms
@@ -93,7 +94,8 @@ def _settle_cited(claim: Claim, judgement: Judgement | None, *, may_be_no_fact: 
         case "supported":
             claim.verdict = "supported"
         case "partial" | "unsupported" if judgement:
-            claim.fail(judgement.gap.strip() or "the cited passages do not establish it")
+            gap = clean(judgement.gap, known=lambda _: False).text
+            claim.fail(gap or "the cited passages do not establish it")
         case "no_fact" if may_be_no_fact:
             claim.verdict, claim.passages = None, []
 

@@ -110,6 +110,15 @@ async def test_lies_reach_no_format_unmarked(extension):
     assert "[7]" not in text
 
 
+async def test_a_judges_reason_holds_no_link():
+    def reply(call):
+        gap = "No, see https://invented.test/a and [this](https://invented.test/b) [2]."
+        return {"judgements": [{"claim": 1, "gap": gap, "verdict": "unsupported"}], "repairs": []}
+
+    (sentence,), _ = await check([draft(TRUE, BRIDGE)], reply)
+    assert sentence.reason == "No, see [link removed] and this."
+
+
 async def test_failing_claims_are_rewritten_or_cited_again_in_one_call():
     def repair(case):
         wrong_figure = "190,000" in case.attributes["fault"]
