@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from formats.inline import is_index
+
 _ITEM = r"(?:\^|(?:source|ref\.?|passage) ?)?(?:[PS]?[1-9]\d{0,2}|[0-9a-f]{16})"
 _LABEL = r"(?:(?:source|passage)s?:? )?P\d{1,3}"
 _MARKER = re.compile(
@@ -16,7 +18,6 @@ _LABELS = re.compile(
 )
 _RAISED_NUMBER = re.compile(r"(?<=[.,;。])[⁰¹²³⁴-⁹]+")
 _CODE = re.compile(r"(`[^`\n]+`)")
-_INDEXED_NAME = re.compile(r"[A-Za-z][._][A-Za-z_]+$")
 _LINK = re.compile(r"(!?)\[([^\[\]]{0,500})\]\( ?<?((?:[^()\s>]|\([^()\s]*\))*)>?(?: [^()]*)?\)")
 ADDRESS = re.compile(
     r"<?(?:\b(?:https?|ftp|file)://|\bwww\.(?=\w))"
@@ -72,11 +73,6 @@ def without_markers(text: str) -> str:
         return marker[0] if is_index(marker) else ""
 
     return _outside_code(text, lambda part: _RAISED_NUMBER.sub("", _MARKER.sub(drop, part)))
-
-
-def is_index(marker: re.Match[str]) -> bool:
-    lead = marker.string[max(0, marker.start() - 40) : marker.start()]
-    return marker[0][0] == "[" and bool(_INDEXED_NAME.search(lead))
 
 
 def _outside_code(text: str, change: Callable[[str], str]) -> str:

@@ -18,6 +18,7 @@ _TERMINAL_CODE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _FILLER = r"\s*`^\u00ad\u200b-\u200f\u2060\ufeff"
 _MARKER = re.compile(rf"[\[［【]([{_FILLER}]*\d[\d,;–\-{_FILLER}]*)[\]］】]")
+_INDEXED_NAME = re.compile(r"[A-Za-z][._][A-Za-z_]+$")
 _MARKUP = re.compile(
     r"(?<!`)`(?P<code>[^`]+)`(?!`)"
     r"|(?<![\w*])\*\*(?P<bold>[^\s*](?:[^*]*[^\s*])?)\*\*(?![\w*])"
@@ -47,7 +48,17 @@ def one_line(text: str) -> str:
 
 def literal(text: str) -> str:
     """One line in which nothing passes for a citation of ours: a page's own [3] becomes ⟦3⟧."""
-    return _MARKER.sub(r"⟦\1⟧", one_line(text))
+    return _MARKER.sub(_disarmed, one_line(text))
+
+
+def is_index(marker: re.Match[str]) -> bool:
+    """Whether a bracketed number is a subscript, as in lists[0] and sys.argv[1]."""
+    lead = marker.string[max(0, marker.start() - 40) : marker.start()]
+    return marker[0] == "[0]" or (marker[0][0] == "[" and bool(_INDEXED_NAME.search(lead)))
+
+
+def _disarmed(marker: re.Match[str]) -> str:
+    return marker[0] if is_index(marker) else f"⟦{marker[1]}⟧"
 
 
 def styled(text: str) -> list[Span]:
@@ -62,7 +73,7 @@ def _spans(text: str, style: Style) -> list[Span]:
         if match["code"] and any(map(str.isalpha, match["code"]))
         for position in range(*match.span("code"))
     }
-    text = _MARKER.sub(lambda each: each[0] if each.start() in in_code else f"⟦{each[1]}⟧", text)
+    text = _MARKER.sub(lambda each: each[0] if each.start() in in_code else _disarmed(each), text)
     spans, done = [], 0
     for match in _MARKUP.finditer(text):
         spans.append(Span(text[done : match.start()], style))

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from evidence.markup import ADDRESS, is_index
+from evidence.markup import ADDRESS
 from evidence.verify.bibliography import Bibliography, Entry
 from evidence.verify.pieces import LINK, RAISED, REFERENCE, Piece, linked, unlinked
 from evidence.verify.styles import with_markers
-from formats.inline import plain
+from formats.inline import is_index, plain
 from models.report import Block
 from sources.text import split_sentences
 

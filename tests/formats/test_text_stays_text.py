@@ -143,3 +143,9 @@ def test_only_pages_and_local_files_are_linked(url):
 
 def test_plain_keeps_the_words():
     assert plain("\x1b[31mred\x1b[0m\r\n\u202eمی\u200cشود\t👩‍🔬") == "red\nمی\u200cشود\t👩‍🔬"
+
+
+def test_a_subscript_keeps_its_brackets_and_a_footnote_does_not():
+    sentence = Sentence(text="Pass lists[0] or sys.argv[1], as Smith[2] says.")
+    markdown = blocks_to_markdown([block("paragraph", sentence)], "en")
+    assert markdown == "Pass lists[0] or sys.argv[1], as Smith⟦2⟧ says.\n"
