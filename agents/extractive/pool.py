@@ -1,12 +1,13 @@
 """How well each passage, taken by itself, answers a question."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from operator import mul
 
 from agents.extractive.clues import Clue, Line, as_phrase
-from agents.extractive.question import keywords, names_in, unframed
+from agents.extractive.question import deed_in, keywords, names_in, unframed
 from sources.ranking import rarity
 from sources.text import terms
 
@@ -25,6 +26,9 @@ HEADING_BONUS = 0.5  # for a heading that says what the question says, twice if 
 PHRASE_BONUS = 0.3  # for words that stand together as they do in the question
 SENTENCE_BONUS = 0.15  # for one sentence that holds the question without help from its title
 SOURCE_BONUS = 0.35  # for a source whose other passages match too
+DOER_BONUS = 1  # for a sentence that says by whom a thing was done, when that is the question
+
+_BY_SOMEONE = re.compile(r"\bby (?=[A-Z][\w.]* (?:[a-z]{2,3} )?[A-Z])")
 
 
 class Pool:
@@ -40,6 +44,8 @@ class Pool:
         comparing = set(keywords(question)).difference(terms(unframed(question)))
         phrased = [term for term in self.weights if term not in comparing]
         self._pairs = [as_phrase([*pair]) for pair in pairwise(phrased)]
+        deed = deed_in(question)
+        self._deed = terms(" ".join(reversed(deed))) if deed else []  # in the passive's order
         self.strengths = {clue: self._strengths_in(clue) for clue in clues}
         self.matches = {
             clue: sum(map(mul, self.weights.values(), self.strengths[clue])) for clue in clues
@@ -64,6 +70,11 @@ class Pool:
     def worth(self, line: Line, given: Iterable[str] = ()) -> float:
         """What a line adds to the terms that are `given` by the heading above it."""
         return self.weight_of(set(line.terms).difference(given)) * (0.5 if line.is_aside else 1)
+
+    def credits_someone(self, line: Line) -> bool:
+        """As "The bridge was built in 1931 by Maren Tolvik" does, if asked who built the bridge."""
+        before, *after = _BY_SOMEONE.split(line.text) if self._deed else [""]
+        return bool(after) and as_phrase(self._deed) in as_phrase(terms(before))
 
     def best_line(self, clue: Clue) -> Line:
         return max(clue.lines, key=lambda line: self.worth(line, clue.label))
@@ -146,6 +157,7 @@ class Pool:
             + PHRASE_BONUS * sum(pairs) / max(len(pairs), 1)
             + SENTENCE_BONUS * self.worth(self.best_line(clue)) ** 4 * clue.is_prose
             + SOURCE_BONUS * self._backing(clue)
+            + DOER_BONUS * any(map(self.credits_someone, clue.lines))
         )
 
     def _backing(self, clue: Clue) -> float:

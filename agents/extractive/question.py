@@ -33,6 +33,7 @@ _FACTUAL = re.compile(
 _OPEN_ENDED = re.compile(r"\b(?:why|what (?:are|were)|explain|describe)\b|哪些", re.IGNORECASE)
 _SURVEYING = re.compile(r"\b(?:what (?:are|were)|latest|recent|overview)\b|哪些", re.IGNORECASE)
 _ASKING = re.compile(r"[?？؟]|^(?:how|wh(?:at|o|y|en|ere|ich))\b", re.IGNORECASE)
+_WHO_DID = re.compile(r"[Ww]ho (?:first |originally )?([a-z]+) ([^?,\"]{1,60})\??")
 _TOKEN = re.compile(r"\w+(?:[.'’&-]\w+)*|\S")
 _IDENTIFIER = re.compile(r"[a-z]{2}\.[A-Za-z]{2}|[a-z]_[a-z]|[a-z][A-Z]")
 _BRACKETED = re.compile(r"[《「『“\"`]([^《》「」『』“”\"`\n]{2,60})[》」』”\"`]|([ァ-ヺー]{4,30})")
@@ -113,6 +114,12 @@ def sides_of(question: str) -> list[str]:
         return []
     others = ("|".join(re.escape(each) for each in names if each not in name) for name in names)
     return [" ".join(re.sub(other, " ", unframed(question)).split()) for other in others if other]
+
+
+def deed_in(question: str) -> tuple[str, str] | None:
+    """The verb and the object of a question such as "Who built the bridge?"."""
+    found = _WHO_DID.fullmatch(question.strip())
+    return (found[1], found[2]) if found and terms(found[1]) else None
 
 
 def asks_for_a_fact(question: str) -> bool:

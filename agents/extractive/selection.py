@@ -99,7 +99,8 @@ class Selection:
 
     def worth(self, line: Line, clue: Clue) -> float:
         echo = sum(self._echoes.get(term, 0) for term in dict.fromkeys(line.terms))
-        return self.pool.worth(line, () if self._sides else clue.given) + echo * (not line.is_aside)
+        own = self.pool.worth(line, () if self._sides else clue.given)
+        return own + echo * (not line.is_aside) + self.pool.credits_someone(line)
 
     @property
     def _best(self) -> Clue:
@@ -115,6 +116,8 @@ class Selection:
         pool = self.pool
         if asks_for_a_survey(pool.question):
             return self._rivals(RIVAL)
+        if crediting := [c for c in self._rivals(RIVAL) if any(map(pool.credits_someone, c.lines))]:
+            return crediting
         close = self._rivals(CLOSE_RIVAL)
         return [
             clue

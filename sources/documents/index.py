@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -26,6 +27,7 @@ T = TypeVar("T")
 
 _CANDIDATES = 400
 _MOST_TERMS = 64
+_PHRASE = re.compile(r'"([^"]{1,200})"')
 _SECONDS_PER_EVENT = 0.2
 
 
@@ -141,9 +143,12 @@ class FileIndex:
 
     def _search(self, query: str, limit: int) -> list[Document]:
         words = list(dict.fromkeys(terms(query)))[:_MOST_TERMS]
-        matches = self._database.matches(words, max(_CANDIDATES, 2 * limit))
+        quoted = map(terms, _PHRASE.findall(query)[:_MOST_TERMS])
+        phrases = [" ".join(each) for each in quoted if len(each) > 1]
+        matches = self._database.matches([*words, *phrases], max(_CANDIDATES, 2 * limit))
         size = self._database.size()
         weights = {word: rarity(self._database.holding(word), size) for word in words}
+        weights |= dict.fromkeys(phrases, sum(weights.values()))
         grouped: dict[str, list[Passage]] = {}
         for passage in best_passages(matches, weights, limit):
             grouped.setdefault(passage.source_id, []).append(passage)

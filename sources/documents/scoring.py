@@ -28,7 +28,10 @@ class Match(NamedTuple):
 def best_passages(
     matches: Sequence[Match], weights: Mapping[str, float], limit: int
 ) -> list[Passage]:
-    """Best first, each text once. One source gets over two thirds only if no other wants them."""
+    """Best first, each text once. One source gets over two thirds only if no other wants them.
+
+    `weights` are of terms, and of phrases: terms with spaces between them.
+    """
     taken: Counter[str] = Counter()
 
     def is_surplus(passage: Passage) -> bool:
@@ -56,5 +59,7 @@ def _section(passage: Passage) -> tuple[str, str | int]:
 
 def _score(match: Match, weights: Mapping[str, float], usual_length: float) -> float:
     counts = Counter(match.body + match.heading * _HEADING_WEIGHT + match.title)
+    body = f" {' '.join(match.body)} "
+    counts.update({phrase: body.count(f" {phrase} ") for phrase in weights if " " in phrase})
     damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * len(match.body) / usual_length)
     return sum(weight * counts[term] / (counts[term] + damping) for term, weight in weights.items())

@@ -190,3 +190,9 @@ async def test_cancelling_stops_the_reading_and_harms_nothing(reads):
         await task
     assert len(reads) < 300
     assert len(await found(docs, "otter", limit=300)) == 300
+
+
+async def test_words_in_quotation_marks_count_most_side_by_side():
+    docs = write({"a.txt": "Otters swim at sea.", "b.txt": "Herons, gulls, terns and sea otters."})
+    assert (await found(docs, "sea otter"))[0].startswith("Otters")
+    assert (await found(docs, '"sea otter"'))[0].startswith("Herons")

@@ -195,3 +195,15 @@ async def test_a_broad_question_keeps_to_ten_sources_and_to_the_words_asked_for(
     assert len(cited(await ask("Describe otter numbers", files))) == 10
     short = await ask("Describe otter numbers", files, words=20)
     assert 10 < sum(map(count_words, quoted(short))) <= 20
+
+
+async def test_who_did_it_is_answered_by_a_credit_though_many_passages_share_its_words(ask):
+    files = {
+        f"{n}.md": f"# Building bridge {n}\n\nBuild deck {n} first, then build the bridge on it."
+        for n in range(60)
+    }
+    credit = "The bridge was built after long delays by Maren Tolvik."
+    files["history.md"] = f"# History\n\nThe town grew up around its market and mills. {credit}"
+    result = await ask("Who built the bridge?", files)
+    assert credit in quoted(result)
+    assert cited(result) == ["history.md"]
