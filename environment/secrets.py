@@ -6,6 +6,11 @@ from environment.variables import Variables
 
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]{1,500}@")
+_URL_TOKEN = re.compile(
+    r"([?&](?:[\w-]{0,40}(?:token|secret|password|signature|api[_-]?key)|key|sig|auth)=)"
+    r"[^\s&#<>\"']*[^\s&#<>\"'.,:;)]",
+    re.IGNORECASE,
+)
 _SHORTEST_SECRET = 8  # placeholders such as "none" would blot out ordinary words
 
 
@@ -14,3 +19,8 @@ def redact(text: str, variables: Variables) -> str:
         if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
             text = text.replace(value, f"<{name}>")
     return _URL_PASSWORD.sub("", text)
+
+
+def hide_tokens(text: str) -> str:
+    """For addresses that are shown. One that is still to be fetched needs its `?token=`."""
+    return _URL_TOKEN.sub(r"\1REDACTED", text)

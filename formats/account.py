@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
+from environment.secrets import hide_tokens
 from formats.inline import Span, literal
 from formats.parts import FAILURES, Part, Wording
 from models.report import Account, Sentence, Verdict
@@ -65,7 +66,7 @@ def _counts(counts: Mapping[str, int], words: Wording) -> str:
 
 def _failures(account: Account) -> dict[str, list[str]]:
     failures: dict[str, list[str]] = {
-        kind: [str(problem) for problem in account.problems if problem.kind == kind]
+        kind: [hide_tokens(str(each)) for each in account.problems if each.kind == kind]
         for kind in ("misconfigured", "provider_failed", "unread", "nothing_found")
     }
     listed = set(map(str, account.problems))

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import TextIO
 
-from environment.secrets import redact
+from environment.secrets import hide_tokens, redact
 from formats.inline import plain
 
 
@@ -35,7 +35,7 @@ def safe(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(safe(text).split())
+    return " ".join(hide_tokens(safe(text)).split())
 
 
 def count(number: int, noun: str) -> str:
@@ -53,7 +53,7 @@ def show(text: str) -> None:
 def say(text: str, end: str = "\n") -> None:
     """Print progress, a question or an error."""
     try:
-        print(safe(text), end=end, file=sys.stderr, flush=True)
+        print(hide_tokens(safe(text)), end=end, file=sys.stderr, flush=True)
     except OSError:
         _discard(sys.stderr)
 

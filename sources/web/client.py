@@ -6,6 +6,7 @@ from functools import partial
 
 from pydantic import BaseModel
 
+from environment.secrets import hide_tokens
 from environment.variables import Variables
 from llm.budget import Budget
 from models.errors import UnreadableError
@@ -22,7 +23,7 @@ from sources.web.providers.choice import open_providers
 from sources.web.providers.engine import PageOptions
 from sources.web.search import Searcher, SearchOutcome
 from sources.web.shared import SharedWeb
-from sources.web.urls import Scope
+from sources.web.urls import Scope, check_urls
 from store.journal import Journal
 
 GRACE_SECONDS = 3.0
@@ -46,6 +47,8 @@ class Web:
         providers: Sequence[SearchProvider] = (),
         shared: SharedWeb | None = None,
     ) -> None:
+        check_urls(settings.urls)
+        self._named = settings.urls
         self._is_lent = shared is not None
         self._shared = shared = shared or SharedWeb(cache_characters=0)
         self._journal = journal
@@ -66,7 +69,12 @@ class Web:
         return await self._searcher.search(request)
 
     async def read(self, url: str) -> Document:
-        return await self._pages.read(SearchHit(url=url))
+        document = await self._pages.read(SearchHit(url=url))
+        if url not in self._named:
+            return document
+        # A token in the user's own address is theirs, and must not travel with the report.
+        source = document.source.model_copy(update={"url": hide_tokens(document.source.url)})
+        return document.model_copy(update={"source": source})
 
     async def search_and_read(self, request: SearchRequest) -> Reading:
         outcome = await self.search(request)

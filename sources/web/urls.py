@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 
 import httpx
 
+from environment.secrets import hide_tokens
 from models.errors import SettingsError
 from models.search import SearchRequest
 from models.settings import Settings
@@ -34,6 +35,18 @@ def parse_url(text: str) -> httpx.URL:
         if url.host and "%" not in url.host and 0 <= (url.port or 0) < 2**16:
             return url.copy_with(userinfo=b"", fragment=None, raw_path=url.raw_path)
     raise RefusedError("not a valid address")
+
+
+def check_urls(texts: Iterable[str]) -> None:
+    """Refuse a mistyped --url before anything is spent."""
+    for text in texts:
+        try:
+            parse_url(text)
+        except RefusedError as error:
+            raise SettingsError(
+                f"--url {hide_tokens(text)[:200]}: {error}. Write it as https://example.org/page, "
+                "or give a file with --docs."
+            ) from None
 
 
 def clean_url(text: str) -> str:

@@ -122,3 +122,17 @@ def test_ctrl_c_prints_the_resume_command_and_loses_nothing(research, services, 
     analyst.override, searches = None, len(services.web.queries)
     assert FACT in research("resume").out
     assert len(services.web.queries) == searches and len(services.calls("Plan")) == 1
+
+
+def test_a_url_with_no_scheme_is_refused_before_anything_is_spent(research, services):
+    code, _, err = research(islands.QUESTION, "--url", "example.org/veldra")
+    assert code == 2 and "--url example.org/veldra" in err and "https://" in err
+    assert not services.model.calls and not services.web.requests
+
+
+def test_a_token_in_a_url_is_sent_to_its_site_and_shown_nowhere(research, services):
+    found, lost = (f"{services.web.url}/{path}?token=s3cr3t&v=2" for path in ("tariff", "lost"))
+    code, out, err = research(islands.QUESTION, "--url", found, "--url", lost, "-o", "r.html")
+    assert code == 0 and "/tariff?token=s3cr3t&v=2" in [r.target for r in services.web.requests]
+    assert "/tariff?token=REDACTED&v=2" in out and "/lost?token=REDACTED&v=2" in out
+    assert "s3cr3t" not in out + err + Path("r.html").read_text("utf-8")
