@@ -18,12 +18,16 @@ from models.prompt import Prompt
 from models.settings import Settings
 from models.usage import Role
 from runs.stored import Runs
+from sources.documents.formats import EXTENSIONS
+from sources.documents.index import FileIndex
 from sources.mcp_tools import open_mcp_tools, read_mcp_servers
 from sources.web.providers.choice import chosen_names
 from sources.web.trial import try_provider
+from sources.web.urls import check_urls
 from store.journal import Journal
 
 _PATIENCE_SECONDS = 120  # a local model may have to be loaded first
+_SKIPS_NAMED = 3
 
 Trial = Coroutine[None, None, str]  # says what works, or raises what does not
 
@@ -40,6 +44,7 @@ class Readiness(BaseModel):
 
 async def diagnose(settings: Settings, variables: Variables) -> AsyncIterator[Check]:
     """The trials run at once, and are reported in order."""
+    check_urls(settings.urls)
     trials = {"Stored runs": _try_storage(variables)}
     for name, role in _roles_by_model(settings).items():
         subject = "Model" if name == settings.model else f"Model of the {role}"
@@ -50,13 +55,15 @@ async def diagnose(settings: Settings, variables: Variables) -> AsyncIterator[Ch
         trials[f"Search, {name}"] = _try_provider(settings, variables, name)
     for check in [asyncio.create_task(_check(*each)) for each in trials.items()]:
         yield await check
+    if settings.docs:  # last and unhurried, since a first indexing can take minutes
+        yield await _check("Documents", _try_documents(settings, variables), patience=None)
 
 
-async def _check(subject: str, trial: Trial) -> Check:
+async def _check(subject: str, trial: Trial, patience: int | None = _PATIENCE_SECONDS) -> Check:
     try:
-        return Check(subject, True, await asyncio.wait_for(trial, _PATIENCE_SECONDS))
+        return Check(subject, True, await asyncio.wait_for(trial, patience))
     except TimeoutError:
-        return Check(subject, False, f"no answer in {_PATIENCE_SECONDS} seconds")
+        return Check(subject, False, f"no answer in {patience} seconds")
     except (ResearchError, OSError) as error:
         return Check(subject, False, str(error))
 
@@ -69,6 +76,21 @@ async def _try_storage(variables: Variables) -> str:
     home = research_home(variables)
     tempfile.TemporaryFile(dir=home).close()
     return f"{stored} in {home}"
+
+
+async def _try_documents(settings: Settings, variables: Variables) -> str:
+    folder = research_home(variables) / "index"
+    files = await FileIndex.open(
+        settings.docs, folder=folder, encodings=settings.encodings, emit=_ignore
+    )
+    await files.aclose()
+    outcome = f"{count(len(files.titles), 'file')} can be read"
+    if files.skipped:
+        first = "; ".join(map(str, files.skipped[:_SKIPS_NAMED]))
+        outcome += f", {len(files.skipped):,} skipped ({first})"
+    if not files.titles:
+        raise ResearchError(f"{outcome}. Give --docs some of: {' '.join(EXTENSIONS)}")
+    return outcome
 
 
 def _roles_by_model(settings: Settings) -> dict[str | None, Role]:

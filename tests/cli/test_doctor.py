@@ -42,6 +42,14 @@ def test_no_model_is_no_fault_and_documents_alone_try_no_search(research, notes)
     assert code == 0 and "OPENAI_API_KEY" in out and "Search" not in out
 
 
+def test_documents_are_read_and_a_folder_with_none_readable_is_a_fault(research, notes):
+    (notes / "empty.md").touch()
+    code, out, _ = research("doctor", "--docs", notes)
+    assert code == 0 and "2 files can be read, 1 skipped" in out and "empty.md: empty" in out
+    code, out, _ = research("doctor", "--docs", notes / "empty.md")
+    assert code == 1 and "FIX  Documents: 0 files" in out
+
+
 def test_a_wrong_search_address_does_not_hide_the_other_checks(research, services, set_variables):
     set_variables({"TAVILY_BASE_URL": "tavily"})
     code, out, _ = research("doctor")
