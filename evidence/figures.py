@@ -26,12 +26,14 @@ from evidence.vocabulary import (
 Hedge = Literal["", "about", "above", "below"]
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W\d_{CJK}]"
+# Latin, Greek and Cyrillic, for patterns to repeat: each copy of _LETTER takes 5 ms to compile.
+_ALPHABETIC = "(?-i:[A-Za-zºÀ-ÖØ-öø-\u052f\u1e00-\u1fff])"
 
 
 def one_of(names: Iterable[str]) -> str:
     """A pattern for the longest of the names that does not end inside a word."""
     ordered = "|".join(map(re.escape, sorted(names, key=lambda name: (-len(name), name))))
-    return rf"(?:{ordered})(?!(?<={_LETTER}){_LETTER})"
+    return rf"(?:{ordered})(?!(?<={_ALPHABETIC}){_ALPHABETIC})"
 
 
 _CURRENCY = r"[$€£¥₹]|\b(?:usd|eur|gbp|jpy|cny|rmb|inr)"
@@ -50,7 +52,7 @@ _FIGURE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _HEDGE = re.compile(
-    rf"(?<!{_LETTER})(?:(?P<about>{ABOUT})|(?P<above>{ABOVE})|(?P<below>{BELOW}))"
+    rf"(?<!{_ALPHABETIC})(?:(?P<about>{ABOUT})|(?P<above>{ABOVE})|(?P<below>{BELOW}))"
     r" ?(?:us)?$",
     re.IGNORECASE,
 )
