@@ -82,6 +82,7 @@ async def start_run(
     asked: Annotated[NewRun, Form(media_type="multipart/form-data")], desk: TheDesk
 ) -> Run:
     settings = desk.policy.for_run(asked)
+    await desk.check(settings)
     async with desk.place():
         # The number keeps files of one name apart. Like any folder in a name, it is dropped.
         uploads = {f"{n}/{file.filename}": await file.read() for n, file in enumerate(asked.files)}

@@ -1,5 +1,7 @@
 """The routes behind their guard, with every error as one readable `detail`."""
 
+from typing import Any
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -45,12 +47,19 @@ def create_app(desk: Desk, token: str | None) -> ASGIApp:
 
 async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
     """Unlike FastAPI's own answer, this does not send the input back."""
-    faults = []
-    for fault in error.errors()[:_MOST_FAULTS]:
-        field = ".".join(map(str, fault["loc"][1:]))[:80]
-        cause = fault["msg"].removeprefix("Value error, ")
-        faults.append(f"{field}: {cause}" if field else cause)
-    return _answer(422, "; ".join(faults))
+    if isinstance(error.body, bytes):  # as from `curl -d`, which calls everything a form
+        return _answer(415, "Send JSON, with the header Content-Type: application/json.")
+    return _answer(422, "; ".join(map(_explain, error.errors()[:_MOST_FAULTS])))
+
+
+def _explain(fault: dict[str, Any]) -> str:
+    field = ".".join(map(str, fault["loc"][1:]))[:80]
+    if fault["type"] == "json_invalid":
+        return f"The body is not valid JSON, at character {field}."
+    if field.startswith("files."):
+        return "files: send the file itself, not its name (with curl, -F files=@NAME)."
+    cause: str = fault["msg"].removeprefix("Value error, ")
+    return f"{field}: {cause}" if field else cause
 
 
 async def _refused(request: Request, error: ResearchError) -> JSONResponse:

@@ -9,10 +9,12 @@ from fastapi import HTTPException
 from frontends.web.policy import Policy
 from frontends.web.screen import Screen
 from frontends.web.shapes import Offer, Run
+from frontends.web.trial import try_model
 from models.plan import Reply
 from models.result import RunResult
 from models.run import RunRecord
-from runs.dispatch import Dispatcher
+from models.settings import Settings
+from runs.dispatch import Dispatcher, InProcess
 
 
 class Desk:
@@ -38,6 +40,11 @@ class Desk:
             yield
         finally:
             self._places_held -= 1
+
+    async def check(self, settings: Settings) -> None:
+        """A run keeps its caps, so one with too little could never go on. Workers have own keys."""
+        if isinstance(self.runs, InProcess) and (settings.max_cost or settings.max_tokens):
+            await try_model(settings, self.policy.variables)
 
     async def start(self, run_id: str, reply: Reply | None = None) -> None:
         """Needs a `place`."""

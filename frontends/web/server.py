@@ -15,12 +15,10 @@ from frontends.web.guard import is_loopback
 from frontends.web.policy import Policy
 from frontends.web.screen import Screen
 from frontends.web.shapes import Offer
-from llm.budget import Budget
-from llm.client import Models
+from frontends.web.trial import try_model
 from models.errors import SettingsError
-from models.settings import NO_MODEL, Settings
+from models.settings import Settings
 from runs.dispatch import InProcess, open_dispatcher
-from store.journal import Journal
 
 TOKEN_VARIABLE = "RESEARCH_SERVE_TOKEN"
 _SHORTEST_TOKEN = 16
@@ -44,7 +42,9 @@ async def serving(
         async with open_dispatcher(concurrency) as runs:
             model = policy.settings.model
             if isinstance(runs, InProcess):
-                model = await _prepare_to_run(policy.settings, variables)
+                from runs import execution  # noqa: F401  (slow, and would stall the first page)
+
+                model = await try_model(policy.settings, variables)
             desk = Desk(runs, policy, Screen(variables), policy.offer(model, concurrency))
             config = uvicorn.Config(
                 create_app(desk, token), lifespan="off", ws="none", log_config=None
@@ -87,16 +87,3 @@ def _listen(host: str, port: int) -> socket.socket:
         raise SettingsError(
             f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host."
         ) from error
-
-
-async def _prepare_to_run(settings: Settings, variables: Variables) -> str:
-    """The model's name. A missing key is found now, and no slow import is left to stall a page."""
-    from runs import execution  # noqa: F401
-
-    journal = Journal()
-    budget = await Budget.open(settings, journal, lambda _: None)
-    models = Models.open(settings, variables, journal, budget, lambda _: None)
-    if models is None:
-        return NO_MODEL
-    await models.aclose()
-    return models.name

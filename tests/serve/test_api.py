@@ -174,3 +174,22 @@ async def test_the_api_describes_itself_and_no_page_loads_from_elsewhere(serve):
     routes = [f"`{method.upper()} {path}`" for path in paths for method in paths[path]]
     assert len(routes) == 12
     assert [route for route in routes if route not in manual] == []
+
+
+async def test_the_usual_slips_with_curl_are_explained(serve):
+    as_form = {"Content-Type": "application/x-www-form-urlencoded"}
+    as_json = {"Content-Type": "application/json"}
+    async with serve() as client:
+        unlabelled = await client.post("/api/verifications", content="{}", headers=as_form)
+        broken = await client.post("/api/verifications", content="{text", headers=as_json)
+        named = await client.post("/api/runs", data={"query": CRANE, "files": "notes.md"})
+    assert unlabelled.status_code == 415 and "Content-Type" in refusal(unlabelled)[1]
+    assert broken.status_code == 422 and "not valid JSON" in refusal(broken)[1]
+    assert named.status_code == 422 and "files=@" in refusal(named)[1]
+
+
+async def test_a_cap_too_small_for_a_report_is_refused_and_leaves_no_run(serve, world):
+    async with serve() as client:
+        asked = await client.post("/api/runs", data={"query": CRANE, "max_cost": 0.00001})
+        assert asked.status_code == 422 and "too small" in refusal(asked)[1]
+        assert (await client.get("/api/runs")).json() == []
