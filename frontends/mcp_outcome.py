@@ -16,6 +16,7 @@ _NEXT_STEPS: dict[Status, str] = {
     "interrupted": "Tell the user of any errors. Once they are fixed, call resume_research.",
     "failed": "Tell the user what the errors say.",
 }
+_AFTER_VERIFYING = "Correct or flag any unsupported claim. An unverifiable one may still be true."
 
 
 class Quote(BaseModel):
@@ -50,6 +51,8 @@ def outcome_of(
     if result:
         urls = {source.number: source.url for source in result.sources}
         outcome.report, outcome.errors = result.report, result.errors
+        if status == "completed" and result.document and result.document.kind == "verification":
+            outcome.next_step = _AFTER_VERIFYING
         outcome.cost_usd = result.usage.cost_usd
         outcome.verdicts = dict(Counter(str(claim.verdict) for claim in result.claims))
         outcome.claims = [

@@ -207,6 +207,8 @@ class Tools:
         return await self._find_run(run_id)
 
     async def _find_run(self, run_id: str) -> str:
+        if run_id in self._verifications:
+            raise SettingsError("A verification cannot be followed up or resumed.")
         if run_id.startswith(_VERIFICATION):
             raise SettingsError("A verification is not stored. Call verify_report again.")
         return await self._runs.store.find(run_id)

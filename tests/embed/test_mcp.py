@@ -92,6 +92,9 @@ async def test_the_official_client_researches_follows_up_and_verifies_over_stdio
         assert sum(checked["verdicts"].values()) == 2
         [wrong] = checked["claims"]
         assert wrong["verdict"] == "unsupported" and "97" in wrong["reason"]
+        assert "unsupported" in checked["next_step"]
+        asked = {"run_id": checked["run_id"], "question": "Why?"}
+        assert "cannot be followed up" in await refusal(client, "ask_follow_up", **asked)
     assert not strays and not list(Path().iterdir())
 
 
