@@ -13,4 +13,4 @@ def export_report(result: Mapping[str, Any] | RunResult, path: Path | str) -> No
     """Saves a graph's result or a `RunResult` in the format of the file's extension. Blocks."""
     if not isinstance(result, RunResult):
         result = RunResult.of(AgentState.model_validate(result))
-    save(result, Path(path))
+    save(result, Path(path).expanduser())

@@ -143,7 +143,8 @@ class Runs:
             raise NoReportError(f"Run {record.run_id} has no report yet. Resume it first.")
         cited = [source.id for source in record.result.sources]
         documents = await self._store.documents(record.run_id, cited)
-        await asyncio.to_thread(save, record.result, Path(path), documents)
+        result = record.result
+        await asyncio.to_thread(lambda: save(result, Path(path).expanduser(), documents))
 
     async def delete(self, run_id: str) -> None:
         """Removes the run and all that was stored for it. A running one must be stopped first."""

@@ -52,10 +52,11 @@ async def test_a_graphs_result_is_saved_in_any_format(serve):
         export_report(result, "report.rtf")
 
 
-async def test_a_streamed_state_and_a_verification_are_saved_too():
+async def test_a_streamed_state_and_a_verification_are_saved_too(monkeypatch):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
     graph = create_research_graph(sources=[Handbook()])
     *_, state = graph.stream({"query": "How much leave?"}, stream_mode="values")
-    export_report(state, "state.html")
+    export_report(state, "~/state.html")
     export_report(await verify_text(f"{LEAVE} [1]\n\n[1] handbook.pdf"), "checked.html")
     assert all(LEAVE in Path(name).read_text("utf-8") for name in ("state.html", "checked.html"))
 

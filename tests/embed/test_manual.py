@@ -7,7 +7,8 @@ from typing import get_args
 
 import research_graph
 from models.report import StopReason
-from research_graph import AgentState, Settings, create_research_graph, events
+from models.state import ResearchOutput
+from research_graph import Settings, create_research_graph, events
 from tests.embed.test_examples import EXAMPLES, ROOT
 
 PAGE = (ROOT / "docs/library.md").read_text("utf-8")
@@ -38,7 +39,9 @@ def test_every_event_is_listed_with_its_fields():
 
 def test_the_result_and_the_factory_are_as_listed():
     result = rows("Input and result")
-    assert {key for row in result for key in row[0]} <= AgentState.model_fields.keys()
+    assert {key for row in result for key in row[0] if key.islower()} == {
+        *ResearchOutput.model_fields
+    }
     assert ["", *next(row[1] for row in result if row[0] == ["stop_reason"])] == [
         *get_args(StopReason)
     ]
