@@ -41,7 +41,7 @@ class OutOfCreditError(SearchError):
 class ProviderBusyError(SearchError):
     """A rate limit or a passing fault: the search is tried again."""
 
-    def __init__(self, reason: str, retry_after: float | None = None) -> None:
+    def __init__(self, reason: str, *, retry_after: float | None = None) -> None:
         super().__init__(reason)
         self.retry_after = retry_after
 

@@ -99,10 +99,12 @@ class Engine:
         status = response.status_code
         reason = summarise(response, reply)
         if status == 429:
-            return ProviderBusyError(f"rate limited ({reason})", retry_after(response.headers))
+            return ProviderBusyError(
+                f"rate limited ({reason})", retry_after=retry_after(response.headers)
+            )
         if status == 408 or status >= 500:
             return ProviderBusyError(
-                f"the service failed ({reason})", retry_after(response.headers)
+                f"the service failed ({reason})", retry_after=retry_after(response.headers)
             )
         if status == 402:
             return self.out_of_credit(reason)

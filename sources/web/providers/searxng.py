@@ -43,5 +43,5 @@ class SearXNG(Engine):
         failure = super().failure(response, reply)
         if response.status_code == 429 and isinstance(failure, ProviderBusyError):
             remedy = "set server.limiter to false in its settings.yml"
-            return ProviderBusyError(f"{failure}; {remedy}", failure.retry_after)
+            return ProviderBusyError(f"{failure}; {remedy}", retry_after=failure.retry_after)
         return failure

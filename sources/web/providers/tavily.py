@@ -66,7 +66,7 @@ class Tavily(Engine):
             reason = f"the keyless allowance is used up ({summarise(response, reply)})"
             reason += "; set TAVILY_API_KEY"
             if isinstance(wait, int | float):
-                return ProviderBusyError(reason, wait)
+                return ProviderBusyError(reason, retry_after=wait)
             return OutOfCreditError(reason)
         if response.status_code in (432, 433):
             return self.out_of_credit(summarise(response, reply))
