@@ -110,10 +110,26 @@ def _reply_shape(wanted: dict[str, Schema]) -> type[BaseModel]:
     members: dict[str, Any] = {}
     for place, (name, schema) in enumerate(wanted.items()):
         shown = {key: each for key, each in schema.items() if key not in ("default", "description")}
-        value = Annotated[JsonValue, WithJsonSchema({"anyOf": [shown, {"type": "null"}]})]
+        value = Annotated[JsonValue, WithJsonSchema(_or_null(shown))]
         proposal = create_model(f"Field{place}", __base__=Proposal, value=(value, None))
         members[f"field{place}"] = (proposal, Field(default_factory=proposal, alias=name))
     return create_model("Fields", **members)
+
+
+def _or_null(schema: Schema) -> Schema:
+    return {"anyOf": [_with_null_members(schema), {"type": "null"}]}
+
+
+def _with_null_members(schema: Schema) -> Schema:
+    """A server may demand every member, and a model that cannot say null would have to guess."""
+    parts: Schema = {
+        key: [*map(_with_null_members, schema[key])] for key in ("anyOf", "oneOf") if key in schema
+    }
+    if isinstance(schema.get("items"), dict):
+        parts["items"] = _with_null_members(schema["items"])
+    if "properties" in schema:
+        parts["properties"] = {name: _or_null(each) for name, each in schema["properties"].items()}
+    return schema | parts
 
 
 def _proposed(proposal: Proposal, schema: Schema) -> FieldValue:
@@ -121,15 +137,28 @@ def _proposed(proposal: Proposal, schema: Schema) -> FieldValue:
     value = proposal.value
     if value in (None, [], {}) or _stands_for_nothing(readable(value), schema):
         return FieldValue(reason=one_line(proposal.missing or "")[:_LONGEST_REASON] or _NOT_FOUND)
-    fault = _fault(value, schema)
-    if fault and isinstance(value, float) and value.is_integer() and not _fault(int(value), schema):
-        value, fault = int(value), ""
-    if fault and isinstance(value, str):
-        value = _read_back(value, schema)
-        fault = fault if value is None else ""
-    if fault:
+    if fault := _fault(value, schema):
+        value = _reshaped(value, schema)
+    if value is None:
         return FieldValue(reason=f"The value given does not fit the schema: {fault}.")
     return FieldValue(value=value)
+
+
+def _reshaped(value: JsonValue, schema: Schema) -> JsonValue:
+    """The same value in a form that fits, as 42 for "42" or 42.0, or else None."""
+    value = _pared(value)
+    if value != {} and not _fault(value, schema):
+        return value
+    return _read_back(str(value), schema) if type(value) in (str, int, float) else None
+
+
+def _pared(value: JsonValue) -> JsonValue:
+    """Without the members that were not found, and with whole numbers as such."""
+    if isinstance(value, dict):
+        return {name: _pared(each) for name, each in value.items() if each is not None}
+    if isinstance(value, list):
+        return [_pared(each) for each in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _as_checked(value: JsonValue, claim: Sentence, schema: Schema) -> FieldValue:

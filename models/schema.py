@@ -113,7 +113,7 @@ def _type_of(schema: Schema) -> Any:
         return _FORMATS[schema["format"]]
     limits = {ours: schema[key] for key, ours in _LIMITS.get(kind, {}).items() if key in schema}
     for key in _LIMITS.get(kind, {}).keys() & schema.keys():
-        if not isinstance(schema[key], int | float):
+        if type(schema[key]) not in (int, float):
             raise ValueError(f"its {key} must be a number, not {schema[key]!r}")
     if kind == "string" and "pattern" in schema:
         limits["pattern"] = re.compile(schema["pattern"])

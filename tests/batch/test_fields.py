@@ -126,6 +126,20 @@ async def test_a_value_that_differs_only_in_form_takes_the_schemas(serve):
     assert [repr(field.value) for field in fields.values()] == ["42", "'Wind'", "'unknown'"]
 
 
+async def test_a_member_that_was_not_found_need_not_be_guessed(serve):
+    given = {"opened": 2019, "closed": None}
+    services = serve(filling({"farms": [given], "strict": given}))
+    farm = {"properties": {"opened": {"type": "integer"}, "closed": {"type": "integer"}}}
+
+    fields = await fields_of(
+        {"farms": {"type": "array", "items": farm}, "strict": farm | {"required": ["closed"]}}
+    )
+
+    assert [field.value for field in fields.values()] == [[{"opened": 2019}], None]
+    asked = [r.body for r in services.model.requests if b'"Fields"' in r.body]
+    assert b'"closed":{"anyOf":[{"type":"integer"},{"type":"null"}]}' in asked[0].replace(b" ", b"")
+
+
 async def test_a_value_that_no_judge_saw_says_so(serve):
     serve(filling({"n": 42}))
     field = (await fields_of({"n": COUNT}, judge_model="none"))["n"]
