@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,7 +85,8 @@ def _read(
 
 def _listed(lines: Sequence[str]) -> Rows:
     """Without bullets and numbers, so that a question stays the same when the list is reordered."""
-    asked = [line for each in lines if not _NO_QUESTION.match(line := clean(each).strip())]
+    tidied = (clean(line).strip() for line in lines)
+    asked = list(islice(filterfalse(_NO_QUESTION.match, tidied), MOST_ROWS + 1))
     if not asked:
         raise UnreadableError("empty")
     unmarked = [_LIST_MARK.sub("", line) for line in asked]

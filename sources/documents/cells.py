@@ -7,7 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time
 from itertools import chain, islice
 from typing import Any
 
@@ -25,7 +25,7 @@ class Typed(str):
     """How a workbook's number, date or truth value reads, with what it takes to write it back."""
 
     __slots__ = ("number_format", "value")
-    value: float | date | time | timedelta
+    value: Any
     number_format: str
 
 
