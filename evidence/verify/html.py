@@ -5,6 +5,7 @@ import re
 from lxml.etree import _Element as Element
 
 from evidence.verify.pieces import LINK, REFERENCE, Piece, PieceKind, linked, literal, raised
+from sources.documents.markdown import split_front_matter
 from sources.documents.markup import parse
 
 _NOT_THE_TEXT = {"head", "script", "style", "template", "nav", "pre", "svg", "noscript", "form"}
@@ -13,7 +14,6 @@ _CONTAINERS = {
     *("figcaption", "summary", "ul", "ol", "dl", "dt", "dd", "table", "caption", "hr", "body"),
 }
 _KINDS: dict[str, PieceKind] = {"li": "bullet", "blockquote": "quote"}
-_FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.{0,5000}?\n---\n", re.DOTALL)
 _DEFINITION = re.compile(r"^ {0,3}\[(\d{1,4}|\^[^\]\s]{1,40})\]:", re.MULTILINE)
 _NUMBERED_LINK = re.compile(r"(?<![\]\\])\[([^\[\]\d^][^\[\]]{0,300})\]\[(\d{1,4})\]")
 
@@ -25,9 +25,9 @@ def read_markdown(text: str) -> list[Piece]:
         def validateLink(self, url: str) -> bool:
             return True  # it would refuse file: links, and nothing here is ever shown or followed
 
-    text = re.sub(r"\r\n?", "\n", text).replace("\0", "")
+    _, text = split_front_matter(re.sub(r"\r\n?", "\n", text).replace("\0", ""))
     # Left as link definitions, "[1]: address" would turn "[1][2]" into one link.
-    text = _DEFINITION.sub(r"\n\\[\1\\] ", _FRONT_MATTER.sub("", text))
+    text = _DEFINITION.sub(r"\n\\[\1\\] ", text)
     text = _NUMBERED_LINK.sub(rf"[\1]({REFERENCE}\2)", text)
     html = Parser("commonmark").enable("table").render(text)
     return read_html(f"<body>{html}</body>")

@@ -12,18 +12,17 @@ from sources.documents.markup import blocks_of, drop_marks, parse, text_of
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(?=[\w-]+ ?[:=])(.{0,5000}?)\n\1\n", re.DOTALL)
-_FIELD = re.compile(r"""^(\w+) ?[:=] *["']?(.*?)["']? *$""", re.MULTILINE)
+_FRONT_MATTER = re.compile(
+    r"(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=])(.{0,5000}?)\n\1[ \t]*\n", re.DOTALL
+)
+_FIELD = re.compile(r"""^(\w+) ?[:=] *["']?(.*?)["']?[ \t]*$""", re.MULTILINE)
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)[^<>]*>")
 _NEED_NO_END = {"br", "hr", "img", "source", "input", "p", "li", "tr", "td", "th"}
 
 
 def read_markdown(text: str, *, loose: bool = False) -> Content:
     """`loose` is for text that may be plain, where a line break can end a paragraph."""
-    fields: dict[str, str] = {}
-    if front := _FRONT_MATTER.match(text):
-        fields = dict(_FIELD.findall(front[2]))
-        text = text[front.end() :]
+    fields, text = split_front_matter(text)
     root = parse(f"<body><div>{_escape_false_tags(_parser(loose).render(text))}</div></body>")
     drop_marks(root)
     headline = root.find(".//h1")
@@ -38,6 +37,12 @@ def read_markdown(text: str, *, loose: bool = False) -> Content:
             )
         )
     return Content(blocks, title, fields.get("author"), stated_date(fields.get("date", "")))
+
+
+def split_front_matter(text: str) -> tuple[dict[str, str], str]:
+    """The fields of a YAML or TOML head, and the text below it."""
+    front = _FRONT_MATTER.match(text)
+    return (dict(_FIELD.findall(front[2])), text[front.end() :]) if front else ({}, text)
 
 
 @cache

@@ -10,6 +10,11 @@ from tests.documents.samples import read, texts
 NOTES = "# Café prices\n\nThe crème brûlée at Müller's costs 7 € — “too much”, said René.\n"
 
 
+def test_front_matter_may_end_its_lines_in_spaces():
+    document = read("--- \nauthor: Ada Quill \t\n---  \nThe tide turns at noon.\n", "tides.md")
+    assert (document.source.author, texts(document)) == ("Ada Quill", ["The tide turns at noon."])
+
+
 def test_markdown_is_read_as_it_is_shown():
     document = read(
         "---\ntitle: 'Tides'\nauthor: Ada Quill\ndate: 2024-03-09\n---\n"
