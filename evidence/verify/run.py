@@ -33,7 +33,7 @@ from models.evidence import Document
 from models.report import Account, Report
 from models.result import RunResult
 from models.settings import Settings
-from sources.documents.files import reason_for
+from sources.documents.files import read_bytes
 from sources.documents.formats import format_of, refusing_corrupt
 from sources.documents.limits import MB, check_size
 from sources.web.client import Web
@@ -79,13 +79,7 @@ async def verify_keeping_sources(
 
 
 def _read_file(path: Path, encodings: Sequence[str]) -> list[Piece]:
-    try:
-        if path.exists() and not path.is_file():
-            raise UnreadableError("not a file")
-        check_size(path.stat().st_size, MOST_BYTES)
-        data = path.read_bytes()
-    except OSError as error:
-        raise UnreadableError(reason_for(error)) from error
+    data = read_bytes(path, MOST_BYTES)
     name = format_of(data, path.name, "")
     with refusing_corrupt(name):
         if name in ("PDF", "DOCX"):

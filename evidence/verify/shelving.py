@@ -11,8 +11,7 @@ from urllib.request import url2pathname
 from models.errors import UnreadableError
 from models.evidence import Document
 from models.settings import Settings
-from sources.documents.files import find_files, reason_for
-from sources.documents.limits import MAX_FILE_BYTES, check_size
+from sources.documents.files import find_files, read_bytes
 from sources.documents.reading import read_document
 from sources.web.client import Web
 
@@ -49,12 +48,7 @@ class SourceReader:
 
     def _read_file(self, address: str) -> Document:
         path = self._find(address)
-        try:
-            check_size(path.stat().st_size, MAX_FILE_BYTES)
-            data = path.read_bytes()
-        except OSError as error:
-            raise UnreadableError(reason_for(error)) from error
-        return read_document(data, path.as_uri(), encodings=self._settings.encodings)
+        return read_document(read_bytes(path), path.as_uri(), encodings=self._settings.encodings)
 
     def _find(self, address: str) -> Path:
         """Only ever one of the files under --docs. A moved one is known by the end of its path."""

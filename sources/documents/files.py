@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from models.errors import SettingsError
+from models.errors import SettingsError, UnreadableError
 from models.evidence import Problem
 from sources.documents.formats import EXTENSIONS, OTHER_DOCUMENTS, PDF_SIGNATURE
+from sources.documents.limits import MAX_FILE_BYTES, check_size
 
 _INSTALLED = {"node_modules", "__pycache__", "site-packages", "__MACOSX"}
 # Beside its pages, a built Sphinx site holds their sources and lists of every word in them.
@@ -23,6 +24,16 @@ def find_files(paths: Sequence[Path], problems: list[Problem]) -> Iterator[Path]
             raise SettingsError(f"--docs {path}: no such file or folder.")
     for root in roots:
         yield from _walk(root, problems) if root.is_dir() else [root]
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    try:
+        if path.exists() and not path.is_file():  # a pipe would block
+            raise UnreadableError("not a file")
+        check_size(path.stat().st_size, limit)
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableError(reason_for(error)) from error
 
 
 def unread(path: Path | str, reason: str) -> Problem:

@@ -13,10 +13,10 @@ from lxml.etree import _Element as Element
 from sources.documents.content import Block, Content, Heading, Location, Prose, Table
 from sources.documents.formats import check_package
 
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _MATH_TEXT = "{http://schemas.openxmlformats.org/officeDocument/2006/math}t"
-_CHARACTERS = {f"{_W}tab": " ", f"{_W}br": " ", f"{_W}cr": " ", f"{_W}noBreakHyphen": "-"}
+_CHARACTERS = {f"{W}tab": " ", f"{W}br": " ", f"{W}cr": " ", f"{W}noBreakHyphen": "-"}
 # What programs write into a file's properties when its author has not.
 _PLACEHOLDER = re.compile(
     r"(?:python-\w+|steve canny|unknown|anonymous|untitled.*|user|admin\w*|microsoft .*"
@@ -31,27 +31,33 @@ def stated(value: str | None) -> str:
 
 
 def read_docx(data: bytes) -> Content:
-    from docx import Document
-
-    check_package(data, parsed_whole=True)
-    document = Document(io.BytesIO(data))
-    levels = {style.style_id: _level(style.name or "") for style in document.styles}
+    document = open_docx(data)
+    levels = {style.style_id: heading_level(style.name or "") for style in document.styles}
     blocks = list(_word_blocks(document.element.body, levels))
-    for relation in document.part.rels.values():
-        if relation.reltype.endswith(("/footnotes", "/endnotes")):
-            notes = etree.fromstring(relation.target_part.blob, _xml_parser())
-            blocks += [Heading("", 0), *_word_blocks(notes, levels)]
+    for _, notes in note_parts(document):
+        blocks += [Heading("", 0), *_word_blocks(notes, levels)]
     properties = document.core_properties
     opening = next((block for block in blocks if block != Prose("")), None)
     title = opening.text if isinstance(opening, Heading) and opening.level == 0 else ""
     return Content(blocks, title or stated(properties.title), stated(properties.author))
 
 
-def _xml_parser() -> etree.XMLParser:
-    return etree.XMLParser(resolve_entities=False)
+def open_docx(data: bytes) -> Any:
+    from docx import Document
+
+    check_package(data, parsed_whole=True)
+    return Document(io.BytesIO(data))
 
 
-def _level(style_name: str) -> int | None:
+def note_parts(document: Any) -> Iterator[tuple[Any, Element]]:
+    """The parts that hold footnotes and endnotes, each with its XML."""
+    for relation in document.part.rels.values():
+        if relation.reltype.endswith(("/footnotes", "/endnotes")):
+            part = relation.target_part
+            yield part, etree.fromstring(part.blob, etree.XMLParser(resolve_entities=False))
+
+
+def heading_level(style_name: str) -> int | None:
     found = re.fullmatch(r"heading (\d)|title", style_name.lower())
     return int(found[1] or 0) if found else None
 
@@ -59,39 +65,39 @@ def _level(style_name: str) -> int | None:
 def _word_blocks(parent: Element, levels: dict[str, int | None]) -> Iterator[Block]:
     """The XML is walked, as python-docx leaves out tracked insertions, fields and text boxes."""
     for element in parent:
-        if element.tag == f"{_W}p":
-            style = element.find(f"{_W}pPr/{_W}pStyle")
-            name = "" if style is None else style.get(f"{_W}val", "")
+        if element.tag == f"{W}p":
+            style = element.find(f"{W}pPr/{W}pStyle")
+            name = "" if style is None else style.get(f"{W}val", "")
             if name.startswith("TOC"):
                 continue
             text, level = _word_text(element), levels.get(name)
             yield Prose(text) if level is None or not text else Heading(text, level)
-        elif element.tag == f"{_W}tbl":
+        elif element.tag == f"{W}tbl":
             yield from _table(list(_word_rows(element)))
         else:
             yield from _word_blocks(element, levels)
 
 
 def _word_text(element: Element) -> str:
-    if element.tag in (f"{_W}t", _MATH_TEXT):
+    if element.tag in (f"{W}t", _MATH_TEXT):
         return element.text or ""
-    if element.tag in (_FALLBACK, f"{_W}moveFrom", f"{_W}pPr"):
+    if element.tag in (_FALLBACK, f"{W}moveFrom", f"{W}pPr"):
         return ""
     text = _CHARACTERS.get(element.tag) or "".join(map(_word_text, element))
-    return f" {text} " if text and element.tag == f"{_W}p" else text
+    return f" {text} " if text and element.tag == f"{W}p" else text
 
 
 def _word_rows(table: Element) -> Iterator[list[str]]:
     above: list[str] = []
-    for element in table.iterfind(f"{_W}tr"):
+    for element in table.iterfind(f"{W}tr"):
         row: list[str] = []
-        for cell in element.iterchildren(f"{_W}tc", f"{_W}sdt"):
+        for cell in element.iterchildren(f"{W}tc", f"{W}sdt"):
             text = _word_text(cell)
-            merged = cell.find(f"{_W}tcPr/{_W}vMerge")
-            if merged is not None and merged.get(f"{_W}val") != "restart":
+            merged = cell.find(f"{W}tcPr/{W}vMerge")
+            if merged is not None and merged.get(f"{W}val") != "restart":
                 text = "".join(above[len(row) : len(row) + 1])
-            span = cell.find(f"{_W}tcPr/{_W}gridSpan")
-            width = 1 if span is None else min(int(span.get(f"{_W}val", "1")), 63)
+            span = cell.find(f"{W}tcPr/{W}gridSpan")
+            width = 1 if span is None else min(int(span.get(f"{W}val", "1")), 63)
             row += [text, *[""] * (width - 1)]
         yield (above := row)
 
