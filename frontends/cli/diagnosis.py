@@ -23,7 +23,7 @@ from sources.documents.index import FileIndex
 from sources.mcp_tools import open_mcp_tools, read_mcp_servers
 from sources.web.providers.choice import chosen_names
 from sources.web.trial import try_provider
-from sources.web.urls import check_urls
+from sources.web.urls import Scope, check_urls
 from store.journal import Journal
 
 _PATIENCE_SECONDS = 120  # a local model may have to be loaded first
@@ -45,6 +45,7 @@ class Readiness(BaseModel):
 async def diagnose(settings: Settings, variables: Variables) -> AsyncIterator[Check]:
     """The trials run at once, and are reported in order."""
     check_urls(settings.urls)
+    Scope.of(settings)  # refuses a mistyped domain
     trials = {"Stored runs": _try_storage(variables)}
     for name, role in _roles_by_model(settings).items():
         subject = "Model" if name == settings.model else f"Model of the {role}"

@@ -3,7 +3,7 @@
 import textwrap
 
 from frontends.cli.progress import STAGES, Progress, describe_action
-from frontends.cli.terminal import count, one_line, say
+from frontends.cli.terminal import count, listed_lines, one_line, say
 from models.events import (
     ActionStarted,
     Evaluated,
@@ -94,5 +94,5 @@ def remarks(event: Event) -> list[str]:
         case ProblemMet() if event.problem.kind == "misconfigured":
             return [f"Warning: {event.problem}"]
         case Notice():
-            return [event.message]
+            return listed_lines(event.message)
     return []

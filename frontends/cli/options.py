@@ -102,7 +102,10 @@ def settings_from(args: argparse.Namespace) -> Settings:
 def question(text: str) -> str:
     try:
         return TypeAdapter[str](Query).validate_python(text)
-    except ValidationError:
+    except ValidationError as error:
+        if error.errors()[0]["type"] == "string_unicode":
+            fault = "holds bytes that the locale cannot decode; use a UTF-8 locale"
+            raise argparse.ArgumentTypeError(fault) from None
         fault = f"must be text of 1 to {MAX_QUERY_LENGTH:,} characters"
         raise argparse.ArgumentTypeError(f"{fault}, and has {len(text.strip()):,}") from None
 

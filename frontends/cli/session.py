@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import os
 import sys
 from contextlib import ExitStack, aclosing, redirect_stdout
 from pathlib import Path
@@ -14,7 +13,7 @@ from frontends.cli.log import Log
 from frontends.cli.output import check_output, default_destination, show_result
 from frontends.cli.plan_mirror import PlanMirror
 from frontends.cli.progress import Progress
-from frontends.cli.terminal import command_line, one_line, say
+from frontends.cli.terminal import can_redraw, command_line, listed_lines, say
 from models.errors import ResearchError, SettingsError
 from models.events import SourceRead
 from models.plan import Reply
@@ -90,7 +89,7 @@ class Session:
         return await self._runs.get(self._run_id)
 
     def _view(self) -> "Dashboard | Log":
-        if self._args.verbose or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        if self._args.verbose or not can_redraw():
             return Log(self._progress)
         from frontends.cli.dashboard import Dashboard
 
@@ -110,7 +109,8 @@ class Session:
         if result.status == "failed":
             show_result(result, as_json=self._args.json)
             untold = [error for error in result.errors if error not in self._progress.notices]
-            say("\n".join([*map(one_line, untold), "No report was written."]))
+            lines = [line for error in untold for line in listed_lines(error)]
+            say("\n".join([*lines, "No report was written."]))
             return 1
         path = self._output or default_destination(record.query)
         fault = await self._save(path)

@@ -1,7 +1,6 @@
 """A batch's progress: a bar on a terminal, and a line for each row anywhere else."""
 
 import os
-import sys
 import textwrap
 from collections import Counter
 
@@ -9,7 +8,7 @@ from rich import progress
 from rich.console import Console
 
 from frontends.cli.log import remarks
-from frontends.cli.terminal import count, one_line, say
+from frontends.cli.terminal import can_redraw, count, one_line, say
 from models.events import Event
 from runs.batch.outcome import Outcome
 from runs.batch.questions import Questions
@@ -37,7 +36,7 @@ class Tally:
             transient=True,
         )
         self._rows = self._bar.add_task("", total=len(table.rows), completed=self._done)
-        self._is_drawn = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._is_drawn = can_redraw()
 
     def open(self) -> None:
         say(f"{count(len(self._table.rows), 'row')}, {self._left.total():,} to research.")

@@ -29,6 +29,10 @@ def prepare_streams() -> None:
             stream.reconfigure(encoding=stream.encoding if keep else "utf-8", errors="replace")
 
 
+def can_redraw() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+
+
 def safe(text: str) -> str:
     """With no secret, and nothing that a terminal would obey."""
     return redact(plain(text), os.environ)
@@ -36,6 +40,12 @@ def safe(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(hide_tokens(safe(text)).split())
+
+
+def listed_lines(message: str) -> list[str]:
+    """A message, and as a list the details on its further lines."""
+    first, *details = map(one_line, message.split("\n"))
+    return [first, *(f"- {detail}" for detail in details if detail)]
 
 
 def count(number: int, noun: str) -> str:

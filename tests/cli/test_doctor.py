@@ -71,3 +71,9 @@ def test_an_mcp_server_that_does_not_start_is_explained_without_its_key(
     Path("mcp.json").write_text(json.dumps({"mcpServers": servers}), "utf-8")
     code, out, err = research("doctor", "--docs", notes, "--mcp-config", "mcp.json")
     assert code == 1 and cause in out and "123456789" not in out + err
+
+
+@pytest.mark.parametrize("option", ["--url", "--include-domain"])
+def test_an_address_that_a_run_would_refuse_is_refused(research, notes, option):
+    code, _, err = research("doctor", "--docs", notes, option, "no address")
+    assert code == 2 and "no address" in err

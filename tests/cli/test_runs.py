@@ -83,7 +83,7 @@ def test_a_report_that_cannot_be_saved_is_printed_and_stored(research, notes, mo
 def test_a_bug_shows_its_traceback_only_when_verbose_and_never_a_key(
     research, monkeypatch, verbose
 ):
-    async def fail(*_):
+    async def fail(*_, **__):
         raise KeyError(os.environ["TAVILY_API_KEY"])
 
     Path(".env").write_text("TAVILY_API_KEY=tvly-very-secret\n", encoding="utf-8")

@@ -26,6 +26,7 @@ WRONG_USES = [
     (["q", "-o", "report.xyz"], ".xyz"),
     (["q", "--dept", "quick"], "--dept"),
     (["what", "is", "this"], "in quotes"),
+    (["caf\udce9"], "locale"),
     (["  "], "1 to 20,000"),
     (["x" * 20_001], "20,001"),
     (["verify", "absent.md"], "absent.md"),

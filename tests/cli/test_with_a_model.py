@@ -136,3 +136,16 @@ def test_a_token_in_a_url_is_sent_to_its_site_and_shown_nowhere(research, servic
     assert code == 0 and "/tariff?token=s3cr3t&v=2" in [r.target for r in services.web.requests]
     assert "/tariff?token=REDACTED&v=2" in out and "/lost?token=REDACTED&v=2" in out
     assert "s3cr3t" not in out + err + Path("r.html").read_text("utf-8")
+
+
+def test_a_run_with_no_evidence_lists_each_cause_on_its_own_line(research, services):
+    code, _, err = research(islands.QUESTION, "--since", "2025-06-01")
+    assert code == 1 and "The searches found nothing.\n- tavily: nothing found within" in err
+
+
+def test_a_plain_web_run_loads_no_library_of_another_feature(services):
+    others = "ddgs docx fastmcp openpyxl pptx psycopg pypdfium2 rich starlette trafilatura typst"
+    command = [sys.executable, "-X", "importtime", *PROGRAM[1:], islands.QUESTION]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "langgraph" in loaded and not loaded.intersection(others.split())

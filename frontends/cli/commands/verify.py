@@ -4,6 +4,7 @@ import argparse
 import asyncio
 from collections import Counter
 
+from formats.parts import FAILURES
 from frontends.cli import options
 from frontends.cli.output import check_output, show_result
 from frontends.cli.terminal import count, one_line, say, show
@@ -11,7 +12,6 @@ from models.errors import SettingsError
 from models.report import Sentence
 from models.result import RunResult
 
-_FAILURES = ("unsupported", "unverifiable")
 _QUOTE_WIDTH = 240
 
 
@@ -46,7 +46,7 @@ async def run(args: argparse.Namespace) -> int:
         show_result(result, as_json=True)
     else:
         show(_listing(result))
-    doubted = any(claim.verdict in _FAILURES for claim in result.claims)
+    doubted = any(claim.verdict in FAILURES for claim in result.claims)
     return 1 if doubted or result.status == "failed" or not saved else 0
 
 
@@ -76,7 +76,7 @@ def _listing(result: RunResult) -> str:
 
 def _describe(claim: Sentence, urls: dict[int, str]) -> list[str]:
     """A failure stands out in capitals, with its reason and what the source really says."""
-    failed = claim.verdict in _FAILURES
+    failed = claim.verdict in FAILURES
     details = [claim.reason] if claim.reason else []
     for citation in claim.citations:
         place = citation.place or (f"page {citation.page}" if citation.page else "")
