@@ -74,13 +74,15 @@ _LIST_NUMBER = re.compile(r"\s*\d{1,3}\.")
 _NEXT_CHARACTER = re.compile(r"\s{0,80}(\S?)")
 _NEW_BLOCK = re.compile(r"[ \t\r]*(?:\n|[-*+•] |\d{1,3}[.)] |[|#>]|```)")
 _IDENTIFIER = re.compile(r"\s{1,80}[a-z]{2,30}[._][A-Za-z]{2}")  # starts a sentence in lower case
+_LONGEST_CACHED = 40
 _WRAPPED_LINE = 50  # a shorter line was ended on purpose
 
 
 def terms(text: str) -> list[str]:
     """The words that a search should match: folded and stemmed, without the commonest ones."""
     words = _WORD.findall(unicodedata.normalize("NFKC", text))
-    return list(chain.from_iterable(map(_terms_of, words)))
+    all_short = max(map(len, words), default=0) <= _LONGEST_CACHED
+    return list(chain.from_iterable(map(_cached_terms if all_short else _terms_of, words)))
 
 
 def count_words(text: str) -> int:
@@ -96,7 +98,7 @@ def split_sentences(text: str) -> list[str]:
 
 
 def _terms_of(word: str) -> tuple[str, ...]:
-    return _cached_terms(word) if len(word) <= 40 else tuple(_analyse(word))
+    return _cached_terms(word) if len(word) <= _LONGEST_CACHED else tuple(_analyse(word))
 
 
 @lru_cache(maxsize=30_000)
@@ -110,9 +112,8 @@ def _analyse(word: str) -> Iterator[str]:
             for part in filter(None, _UNSPACED_STOP.split(run)):
                 yield from (part[i : i + 2] for i in range(max(len(part) - 1, 1)))
         elif run[:1].isdigit() and ("." in run or "," in run):
-            yield re.sub("[.,]", "p", _THOUSANDS.sub("", run))[
-                :_LONGEST_TERM
-            ]  # 3.11 stays one token
+            number = re.sub("[.,]", "p", _THOUSANDS.sub("", run))  # 3.11 stays one token
+            yield number[:_LONGEST_TERM]
         else:
             parts = [part for part in _IDENTIFIER_JOINT.split(run.replace(".", "")) if part]
             for part in ["".join(parts), *parts] if len(parts) > 1 else parts:

@@ -119,6 +119,7 @@ class Web:
         for read in self._reads:
             read.cancel()
         await asyncio.gather(*self._reads, return_exceptions=True)
+        self._pages.close()
         if not self._is_lent:
             await self._shared.aclose()
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from pydantic import BaseModel
@@ -47,6 +48,11 @@ class Pages:
         self._scope = scope
         self._unreachable: dict[str, str] = {}
         self._loading: set[str] = set()
+        # Engines' texts come a hundred at once. In the default pool they would hold up each fetch.
+        self._splitter = ThreadPoolExecutor(1, "page-text")
+
+    def close(self) -> None:
+        self._splitter.shutdown(wait=False, cancel_futures=True)
 
     async def read(self, hit: SearchHit, *, live: bool = False) -> Document:
         hit = hit.model_copy(update={"url": clean_url(hit.url)})
@@ -86,7 +92,7 @@ class Pages:
         if isinstance(failure, RefusedError | GoneError) or len(hit.snippet) < SHORTEST_TEASER:
             return None
         try:
-            return await self._keep(await _from_text(hit, hit.snippet, teaser=True))
+            return await self._keep(await self._from_text(hit, hit.snippet, teaser=True))
         except UnreadableError:
             return None
 
@@ -115,7 +121,7 @@ class Pages:
     async def _obtain(self, hit: SearchHit, live: bool) -> Document:
         if hit.text:
             with suppress(UnreadableError):  # the engine met a wall, which we may not
-                return await _from_text(hit, hit.text)
+                return await self._from_text(hit, hit.text)
         self._loading.add(key := page_key(hit.url))
         try:
             return await self._fetcher.fetch(hit.url, live=live)
@@ -124,10 +130,13 @@ class Pages:
                 page = extract.page.model_copy(update={"url": hit.url})
                 page.title = hit.title or page.title
                 with suppress(UnreadableError):
-                    return await _from_text(page, page.text or "")
+                    return await self._from_text(page, page.text or "")
             raise
         finally:
             self._loading.discard(key)
+
+    async def _from_text(self, hit: SearchHit, text: str, *, teaser: bool = False) -> Document:
+        return await asyncio.wrap_future(self._splitter.submit(_from_text, hit, text, teaser))
 
     async def _keep(self, document: Document) -> Document:
         """The first text of a source stays, since it may have been quoted already."""
@@ -151,15 +160,9 @@ def merged(readings: Sequence[Reading]) -> Reading:
     )
 
 
-async def _from_text(hit: SearchHit, text: str, *, teaser: bool = False) -> Document:
-    document = await asyncio.to_thread(
-        document_from_text,
-        text,
-        hit.url,
-        hit.title,
-        author=hit.author,
-        published=hit.published,
-        teaser=teaser,
+def _from_text(hit: SearchHit, text: str, teaser: bool) -> Document:
+    document = document_from_text(
+        text, hit.url, hit.title, author=hit.author, published=hit.published, teaser=teaser
     )
     if not document.passages:
         raise NoTextError("no text")
