@@ -15,9 +15,9 @@ from models.state import AgentState
 from models.worker import Review, WorkerState
 from sources.library import Library
 
-FEWEST_PASSAGES = {"quick": 9, "standard": 6, "deep": 8}
-MOST_PASSAGES = 11
-PASSAGES_PER_PHASE = 45
+PASSAGES_PER_PHASE = 56
+FEWEST_PASSAGES = {"quick": 5, "standard": 5, "deep": 8}
+MOST_PASSAGES = 12
 
 
 @dataclass
@@ -27,10 +27,10 @@ class ModelResearcher:
     toolbox: Toolbox
     emit: Emit
 
-    def passages_per_action(self, workers: int) -> int:
+    def passages_per_action(self, searches: int) -> int:
         """A narrow question is read deeply. A survey takes less from each of its many searches."""
         fewest = FEWEST_PASSAGES[self.library.settings.depth]
-        return max(fewest, min(PASSAGES_PER_PHASE // workers, MOST_PASSAGES))
+        return max(fewest, min(PASSAGES_PER_PHASE // searches, MOST_PASSAGES))
 
     async def clarify(self, state: AgentState) -> list[str]:
         return await planner.clarify(self.models, state)

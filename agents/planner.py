@@ -54,12 +54,18 @@ class PlannedTask(BaseModel):
         return {"queries": [task.get("name")]} | task if isinstance(task, dict) else task
 
 
-class QuickTask(PlannedTask):
-    # In a quick run no worker's model reads a task, so the planner is asked for less.
-    description: SkipJsonSchema[str] = ""
+# Nothing is searched until the plan is whole, so a shallower run asks for a shorter one.
+class StandardTask(PlannedTask):
     detailed_task_outline: SkipJsonSchema[str] = ""
     expected_output: SkipJsonSchema[str] = ""
+
+
+class QuickTask(StandardTask):
+    description: SkipJsonSchema[str] = ""
     temperature: SkipJsonSchema[float] = 0
+
+
+_TASK_AT_DEPTH = {"quick": QuickTask, "standard": StandardTask, "deep": PlannedTask}
 
 
 class PlannedPhase(BaseModel):
@@ -108,7 +114,7 @@ async def plan(
         request="\n\n".join([*request, *_so_far(state)]),
     )
     reply_tokens = 400 + TOKENS_PER_TASK * max_tasks
-    shape = QuickTask if library.settings.depth == "quick" else PlannedTask
+    shape = _TASK_AT_DEPTH[library.settings.depth]
     schema = _plan_within(library.settings.effort.phases, max_tasks, shape)
     reply = await models.ask("planner", prompt, schema, reply_tokens=reply_tokens, check=check)
     planned = as_plan(reply)

@@ -11,8 +11,8 @@ from models.worker import Review, WorkerState
 class Researcher(Protocol):
     """Given the same input, each method must ask the same things, or a resumed run pays again."""
 
-    def passages_per_action(self, workers: int) -> int:
-        """How many of the best passages it wants to see."""
+    def passages_per_action(self, searches: int) -> int:
+        """How many of the best passages it wants to see, in a phase of so many searches."""
 
     async def clarify(self, state: AgentState) -> list[str]:
         """Up to three questions for the user, if the query is ambiguous."""

@@ -5,7 +5,6 @@ history, and works on servers without tools.
 """
 
 import json
-import math
 
 from pydantic import BaseModel
 
@@ -20,7 +19,6 @@ from utils import load_prompt
 
 BACKGROUND_FINDINGS = 12
 MOST_LEADS = 20
-PASSED_ON = 45  # by the workers of a quick run together
 
 
 class Note(BaseModel):
@@ -65,14 +63,13 @@ async def review(models: Models, worker: WorkerState, tools: list[str]) -> Revie
 
 
 def pass_on(worker: WorkerState) -> Review:
-    """The best passages unread, for a quick run, whose one writing call reads them anyway."""
+    """The passages unread, for a quick run, whose one writing call reads them anyway."""
     task = worker.assignment.task
     wanted = set(terms(f"{task.name} {' '.join(task.queries)} {worker.assignment.question}"))
 
     def overlap(sentence: str) -> int:
         return len(wanted.intersection(terms(sentence)))
 
-    share = math.ceil(PASSED_ON / worker.assignment.workers)
     findings = [
         Finding(
             task_id=task.task_id,
@@ -80,7 +77,7 @@ def pass_on(worker: WorkerState) -> Review:
             passage_ids=[passage.id],
             score=1 / place,
         )
-        for place, passage in enumerate(worker.passages[:share], 1)
+        for place, passage in enumerate(worker.passages, 1)
     ]
     return Review(findings=findings)
 

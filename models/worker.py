@@ -29,7 +29,7 @@ class Assignment(BaseModel):
     background: Evidence = Evidence()  # from earlier phases and rounds
     urls: list[str] = []  # pages that the user asked to have read first
     allowance: int  # actions
-    workers: int = 1  # in its phase
+    phase_searches: int = 1  # that all the tasks of its phase start with
 
 
 class WorkerResult(BaseModel):

@@ -54,6 +54,7 @@ def _assignments(state: AgentState, run: Run) -> list[Assignment]:
     first_round = state.planning_iteration == 1
     actions = actions_left(state, run.settings.effort, first_round=first_round)
     share, spare = divmod(actions, sum(len(phase.worker_tasks) for phase in phases))
+    searches = sum(len(each.queries) or 1 for each in phases[0].worker_tasks)
     in_question = _ADDRESS.findall(state.query) if run.library.uses_web else []
     named = run.settings.urls + in_question if first_round and not state.current_phase_index else []
     return [
@@ -64,7 +65,7 @@ def _assignments(state: AgentState, run: Run) -> list[Assignment]:
             background=state.evidence,
             urls=named,
             allowance=share + (position < spare),
-            workers=len(phases[0].worker_tasks),
+            phase_searches=searches,
         )
         for position, each in enumerate(phases[0].worker_tasks)
     ]

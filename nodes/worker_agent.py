@@ -119,7 +119,7 @@ async def _use_tool(action: Action, state: WorkerState, run: Run) -> Reading:
         return Reading(problems=[Problem(kind="unread", subject=url[:200], reason=reason)])
     run.emit(ActionStarted(task_id=task.task_id, tool=action.tool, subject=url or query))
     online = task.needs_web_search or url in state.assignment.urls
-    limit = run.researcher.passages_per_action(state.assignment.workers)
+    limit = run.researcher.passages_per_action(state.assignment.phase_searches)
     library = replace(run.library if online else run.library.offline(), passages_per_search=limit)
     try:
         async with asyncio.timeout(run.budget.research_seconds_left()):
@@ -155,7 +155,7 @@ def _background(state: WorkerState, run: Run) -> list[Passage]:
         return []
     state.sources |= background.sources
     focus = f"{task.name} {task.description} {state.assignment.question}"
-    limit = run.researcher.passages_per_action(state.assignment.workers)
+    limit = run.researcher.passages_per_action(state.assignment.phase_searches)
     return rank(focus, [*background.passages.values()], limit=limit)
 
 

@@ -10,7 +10,8 @@ from sources.text import terms
 
 _SATURATION = 1.2
 _LENGTH_PENALTY = 0.6
-_FIGURE_BONUS = 0.15
+_MOST_FIGURE_BONUS = 0.3
+_FIGURE = re.compile(r"\d[\d.,]*")
 
 
 def rank(
@@ -24,15 +25,14 @@ def rank(
 ) -> list[Passage]:
     """The passages that match, best first, each text once. `titles` are by source id.
 
-    With `prefer_figures`, a passage with a number or a date wins among near equals.
+    With `prefer_figures`, a passage with numbers or dates wins among near equals.
     """
     bodies = [terms(passage.text) for passage in passages]
     labels = [f"{titles.get(each.source_id, '')}\n{each.heading}" for each in passages]
     label_terms = {label: list(dict.fromkeys(terms(label))) for label in labels}
     scores = _bm25(terms(query), bodies, [label_terms[label] for label in labels])
-    for index, passage in enumerate(passages):
-        if prefer_figures and re.search(r"\d", passage.text):
-            scores[index] *= 1 + _FIGURE_BONUS
+    if prefer_figures:
+        scores = [score * _figure_bonus(each) for score, each in zip(scores, passages, strict=True)]
     ranked: list[Passage] = []
     texts: set[str] = set()
     taken: Counter[str] = Counter()
@@ -51,6 +51,11 @@ def rank(
 def rarity(holding: int, among: int) -> float:
     """The weight of a term that `holding` of `among` texts contain."""
     return math.log(1 + (among - holding + 0.5) / (holding + 0.5))
+
+
+def _figure_bonus(passage: Passage) -> float:
+    figures = len(_FIGURE.findall(passage.text))
+    return 1 + _MOST_FIGURE_BONUS * figures / (figures + 1)
 
 
 def _bm25(

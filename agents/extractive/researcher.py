@@ -28,7 +28,7 @@ class ExtractiveResearcher:
         self._settings = settings
         self._sparing = library is not None and library.uses_web
 
-    def passages_per_action(self, workers: int) -> int:
+    def passages_per_action(self, searches: int) -> int:
         return PASSAGES_PER_ACTION
 
     async def clarify(self, state: AgentState) -> list[str]:

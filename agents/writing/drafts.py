@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from pydantic import BaseModel
+from pydantic.json_schema import SkipJsonSchema
 
 from agents.material import Label, Labelled
 from evidence.checker import Checker
@@ -20,17 +21,22 @@ _RULE = re.compile(r"[\s|:-]*")
 class Line(BaseModel):
     text: str
     passages: list[Label]
-    calculation: str | None = None
+    calculation: SkipJsonSchema[str | None] = None
 
     @property
     def labels(self) -> list[str]:
         return [*self.passages, *_INLINE_LABEL.findall(self.text)]
 
 
+class ComputedLine(Line):
+    # A shape of its own, or models would write `"calculation": null` after every sentence.
+    calculation: str
+
+
 class DraftBlock(BaseModel):
     kind: Literal["paragraph", "bullets", "table"]
     columns: list[str] = []
-    lines: list[Line]
+    lines: Sequence[Line | ComputedLine]
 
 
 class Section(BaseModel):

@@ -15,8 +15,9 @@ from models.prompt import Prompt
 from utils import load_prompt
 
 MOST_SECTIONS = 40
-SUMMARY_SHARE = 0.15  # of the words
+SUMMARY_SHARE = 0.1  # of the words
 FEWEST_WORDS = 40
+WORDS_PER_FINDING = 17
 
 
 async def make_outline(script: Manuscript) -> Outline:
@@ -31,10 +32,11 @@ async def make_outline(script: Manuscript) -> Outline:
             raise ValueError("Give sections, each with the numbers of its findings.")
 
     numbered = enumerate(script.findings, 1)
+    limit = f"There is room for {script.settings.effort.words // WORDS_PER_FINDING} findings."
     prompt = Prompt(
         instructions=load_prompt("outline"),
         material=[quote_finding(finding, script.state.evidence, n) for n, finding in numbered],
-        request=f"{script.context}\nTemplate:\n{script.skeleton}",
+        request=f"{script.context}\n{limit}\nTemplate:\n{script.skeleton}",
     )
     room = 600 + 4 * len(script.findings)
     outline = await script.models.ask("writer", prompt, Outline, reply_tokens=room, check=check)

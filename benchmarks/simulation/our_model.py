@@ -81,8 +81,8 @@ class OurModel:
         return {"is_complete": score >= 0.8, "completeness_score": round(score, 2), "gaps": gaps}
 
     def answer_Outline(self, call):
-        by_topic = {}
-        for attributes, text in elements(call, "finding"):
+        by_topic, room = {}, number_in(r"room for (\d+) findings", call.user)
+        for attributes, text in elements(call, "finding")[:room]:
             for fact in self.world.facts_in(text)[:1]:
                 by_topic.setdefault(fact.topic, []).append(int(attributes["n"]))
         topics = list(by_topic)

@@ -21,6 +21,19 @@ async def test_a_tasks_temperature_is_its_workers(serve):
     assert sent == {"": 0, "Veldra wind": 0.6, "Askoy solar": 0}
 
 
+@pytest.mark.parametrize(
+    ("depth", "asked"),
+    [("quick", []), ("standard", ["description"]), ("deep", ["description", "expected_output"])],
+)
+async def test_a_shallower_run_asks_for_a_shorter_plan(serve, depth, asked):
+    services = serve(Analyst(plan(ISLANDS)))
+    assert (await research(depth=depth)).status == "completed"
+    schema = services.calls("Plan")[0].body["response_format"]["json_schema"]["schema"]
+    phase = schema["properties"]["phases"]["items"]
+    fields = phase["properties"]["worker_tasks"]["items"]["properties"]
+    assert [name for name in ("description", "expected_output") if name in fields] == asked
+
+
 async def test_a_task_without_web_search_works_from_earlier_findings(serve):
     analysis = task("Weigh Veldra against Askoy", needs_web_search=False)
     services = serve(Analyst(plan(ISLANDS, [analysis])))

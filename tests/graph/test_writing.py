@@ -44,6 +44,15 @@ async def test_a_table_row_is_a_claim(serve):
     assert re.search(r"^\| Veldra +\| 42 ?\[1\]", result.final_report, re.MULTILINE)
 
 
+@pytest.mark.parametrize(("calculation", "holds"), [("42 / 12", True), ("42 / 6", False)])
+async def test_a_writers_calculation_is_redone(serve, calculation, holds):
+    line = {"text": "Veldra has 3.5 dozen wind turbines.", "passages": ["P1"]}
+    plain = {"text": "Veldra has 42 wind turbines.", "passages": ["P1"]}
+    serve(one_answer(*paragraph([line | {"calculation": calculation}, plain])))
+    claim = (await research("Veldra wind turbines?")).document.claims[0]
+    assert (claim.calculation == calculation and claim.verdict != "unsupported") == holds
+
+
 async def test_a_lying_writer_is_marked_sentence_by_sentence(serve):
     lies = [
         {"text": "Veldra has 42 wind turbines. Veldra has 47 wind turbines.", "passages": ["P1"]},

@@ -55,3 +55,10 @@ def test_a_word_in_every_title_still_tells_passages_apart():
     given = passages("Ferry traffic rose.", "Fuel costs fell.", "Wage costs grew.", "Rain came.")
     titles = {passage.source_id: "Ferry traffic" for passage in given}
     assert ranked("ferry traffic costs", given, titles=titles)[0] == "Ferry traffic rose."
+
+
+def test_figures_decide_among_near_equals_but_not_against_relevance():
+    vague, exact = "River otters live here now.", "River otters number 40 here."
+    given = passages(vague, exact, "The river: 1 ford, 2 weirs, 3 mills.")
+    assert ranked("river otters", given)[0] == vague
+    assert ranked("river otters", given, prefer_figures=True)[:2] == [exact, vague]
