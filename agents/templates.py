@@ -8,13 +8,13 @@ from pathlib import Path
 from environment.decoding import decode
 from models.errors import SettingsError, UnreadableError
 from models.settings import Settings
+from sources.documents.markdown import split_front_matter
 from utils import load_prompt
 
 BUILT_IN = ("report", "brief", "comparison", "company-profile", "literature-review")
 LONGEST_TEMPLATE = 20_000
 MOST_PARTS = 40
 _TOPIC = "{topic}"
-_FRONT_MATTER = re.compile(r"\A---\s+[\w-]+:.*?[\r\n]---\s", re.DOTALL)
 _SUMMARY = re.compile(
     r"summary|abstract|tl;?dr|bottom line|zusammenfassung|résumé|resum|摘要", re.I
 )
@@ -50,11 +50,8 @@ def template_parts(template: str) -> list[Part]:
     """The parts of a loaded template. The highest heading below the title gets level 2."""
     from markdown_it import MarkdownIt
 
-    tokens = MarkdownIt().parse(
-        load_prompt(f"templates/{template}")
-        if template in BUILT_IN
-        else _FRONT_MATTER.sub("", template)
-    )
+    outline = load_prompt(f"templates/{template}") if template in BUILT_IN else template
+    tokens = MarkdownIt().parse(split_front_matter(outline)[1])
     parts: list[Part] = []
     for before, token in itertools.pairwise(tokens):
         if token.type != "inline":

@@ -25,7 +25,7 @@ def read_markdown(text: str) -> list[Piece]:
         def validateLink(self, url: str) -> bool:
             return True  # it would refuse file: links, and nothing here is ever shown or followed
 
-    _, text = split_front_matter(re.sub(r"\r\n?", "\n", text).replace("\0", ""))
+    _, text = split_front_matter(text.replace("\0", ""))
     # Left as link definitions, "[1]: address" would turn "[1][2]" into one link.
     text = _DEFINITION.sub(r"\n\\[\1\\] ", text)
     text = _NUMBERED_LINK.sub(rf"[\1]({REFERENCE}\2)", text)

@@ -41,6 +41,7 @@ def read_markdown(text: str, *, loose: bool = False) -> Content:
 
 def split_front_matter(text: str) -> tuple[dict[str, str], str]:
     """The fields of a YAML or TOML head, and the text below it."""
+    text = re.sub(r"\r\n?", "\n", text)
     front = _FRONT_MATTER.match(text)
     return (dict(_FIELD.findall(front[2])), text[front.end() :]) if front else ({}, text)
 
