@@ -5,20 +5,11 @@ import httpx
 import pytest
 
 from models.settings import Settings
-from tests.servers.islands import services
+from tests.runs.conftest import world  # noqa: F401
 
 
 @pytest.fixture
-def world(monkeypatch):
-    """The scripted model and web, as the server's services."""
-    with services(raw_content=False) as servers:
-        for name, value in servers.variables.items():
-            monkeypatch.setenv(name, value)
-        yield servers
-
-
-@pytest.fixture
-def gate(world):
+def gate(world):  # noqa: F811
     """The model answers no worker until this is set, which holds a run in its first phase."""
     opened, analyst = threading.Event(), world.model.reply
 
