@@ -11,6 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 from agents.material import heading_of, in_turn, quote_finding
 from agents.templates import load_template, template_parts
 from agents.toolbox import Toolbox
+from environment.secrets import hide_tokens
 from evidence.quoting import element
 from formats.labels import language_code
 from llm.client import Models
@@ -143,7 +144,7 @@ def _sources(library: Library, toolbox: Toolbox) -> str:
         sample = titles[:: max(len(titles) // FILES_NAMED, 1)][:FILES_NAMED]
         lines.append(element("files", "; ".join(t[:60] for t in sample), count=str(len(titles))))
     if library.settings.urls:
-        lines.append(f"The first phase also reads: {' '.join(library.settings.urls)}")
+        lines.append(f"The first phase also reads: {hide_tokens(' '.join(library.settings.urls))}")
     if toolbox.own_tools:
         lines += [
             "Workers also have these tools; a task for one needs no queries:",

@@ -8,6 +8,7 @@ from typing import Literal
 from langgraph.graph import END, START, StateGraph
 
 from agents.toolbox import condense
+from environment.secrets import hide_tokens
 from models.errors import CapReachedError
 from models.events import ActionStarted, ProblemMet, SourceRead
 from models.evidence import Evidence, Passage, Problem, Reading, content_id
@@ -117,7 +118,9 @@ async def _use_tool(action: Action, state: WorkerState, run: Run) -> Reading:
         # A page could otherwise talk the model into sending the user's files out in an address.
         reason = "not an address that a search or the user gave"
         return Reading(problems=[Problem(kind="unread", subject=url[:200], reason=reason)])
-    run.emit(ActionStarted(task_id=task.task_id, tool=action.tool, subject=url or query))
+    run.emit(
+        ActionStarted(task_id=task.task_id, tool=action.tool, subject=hide_tokens(url) or query)
+    )
     online = task.needs_web_search or url in state.assignment.urls
     limit = run.researcher.passages_per_action(state.assignment.phase_searches)
     library = replace(run.library if online else run.library.offline(), passages_per_search=limit)

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from environment.secrets import hide_tokens
 from environment.variables import Variables
 from llm.budget import Budget
 from models.errors import SettingsError, UnreadableError
@@ -84,7 +85,8 @@ class Library:
         try:
             return Reading(documents=[await self.online().read(url)], found=[url])
         except UnreadableError as error:
-            return Reading(problems=[Problem(kind="unread", subject=url, reason=str(error))])
+            problem = Problem(kind="unread", subject=hide_tokens(url), reason=str(error))
+            return Reading(problems=[problem])
 
     def online(self) -> Web:
         if self.web is None:

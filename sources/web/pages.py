@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
-from environment.secrets import redact
+from environment.secrets import hide_tokens, redact
 from environment.variables import Variables
 from models.errors import UnreadableError
 from models.evidence import Document, Problem, Reading
@@ -76,7 +76,7 @@ class Pages:
             return reading
 
     def unread(self, url: str, error: UnreadableError) -> Reading:
-        url, reason = (redact(text, self._variables) for text in (url, str(error)))
+        url, reason = (hide_tokens(redact(text, self._variables)) for text in (url, str(error)))
         return Reading(found=[url], problems=[Problem(kind="unread", subject=url, reason=reason)])
 
     async def has_read(self, url: str) -> bool:

@@ -136,6 +136,7 @@ def test_a_token_in_a_url_is_sent_to_its_site_and_shown_nowhere(research, servic
     assert code == 0 and "/tariff?token=s3cr3t&v=2" in [r.target for r in services.web.requests]
     assert "/tariff?token=REDACTED&v=2" in out and "/lost?token=REDACTED&v=2" in out
     assert "s3cr3t" not in out + err + Path("r.html").read_text("utf-8")
+    assert not any("s3cr3t" in call.text for call in services.model.calls)
 
 
 def test_a_run_with_no_evidence_lists_each_cause_on_its_own_line(research, services):
