@@ -7,7 +7,7 @@ from typing import get_args
 from environment.secrets import hide_tokens
 from formats.inline import Span, literal
 from formats.parts import FAILURES, Part, Wording
-from models.report import Account, Sentence, Verdict
+from models.report import Account, Report, Sentence, Verdict
 from models.usage import Usage
 
 _MOST_LISTED = 5
@@ -15,12 +15,14 @@ _LONGEST_ITEM = 300
 
 
 def account_parts(
-    account: Account, claims: Sequence[Sentence], cited: int, words: Wording
+    report: Report, claims: Sequence[Sentence], cited: int, words: Wording
 ) -> Iterator[Part]:
+    account = report.account
     yield Part.of("heading", Span(words["account"]), level=2)
     sources = {"found": account.sources_found, "read": account.sources_read, "cited": cited}
     entries = {
         "claims": [verdict_counts(claims, words)],
+        "uncited": [str(_count_uncited(report) or "")],
         "backing": [_backing(claims, words)],
         "sources": [_counts(sources, words)],
         "open_questions": account.open_questions,
@@ -44,6 +46,12 @@ def account_parts(
 def verdict_counts(claims: Sequence[Sentence], words: Wording) -> str:
     counts = Counter(claim.verdict for claim in claims)
     return _counts({verdict: counts[verdict] for verdict in get_args(Verdict)}, words)
+
+
+def _count_uncited(report: Report) -> int:
+    """Reasoning and advice get no verdict, so a count of verdicts alone would hide them."""
+    prose = (block for block in report.blocks if block.kind != "heading")
+    return sum(not each.verdict for block in prose for each in block.sentences)
 
 
 def _why_stopped(account: Account, words: Wording) -> str:

@@ -30,7 +30,7 @@ def lay_out(report: Report) -> list[Part]:
     sources = list(_sources(report, sentences, words))
     if sources:
         parts += [Part.of("heading", Span(words["sources"]), level=2), *sources]
-    return [*parts, *account_parts(report.account, claims, len(sources), words)]
+    return [*parts, *account_parts(report, claims, len(sources), words)]
 
 
 class Prose:

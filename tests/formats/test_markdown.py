@@ -2,7 +2,7 @@ import pytest
 
 from formats.markdown import blocks_to_markdown, to_markdown
 from models.evidence import Problem
-from models.report import FieldValue, Sentence
+from models.report import Block, FieldValue, Sentence
 from models.usage import Usage
 from tests.formats.samples import COLD, SALES, block, chinese, cite, claim, report, rich
 
@@ -16,6 +16,12 @@ def test_a_simple_answer_stays_short():
         "- Sources: cited 1\n- Question: Do heat pumps work in the cold?\n- Date: 2025-03-01\n"
         "- Model: none\n"
     )
+
+
+def test_the_account_counts_sentences_that_have_no_verdict():
+    advice = block("paragraph", claim("They do.", cite(2, COLD)), Sentence(text="So buy one."))
+    text = to_markdown(report(Block.heading("Advice"), advice))
+    assert "- Claims: supported 1\n- Sentences with no citation or verdict: 1\n" in text
 
 
 def test_prose_shows_only_numbers_and_failures():
