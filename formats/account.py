@@ -57,6 +57,8 @@ def _count_uncited(report: Report) -> int:
 def _why_stopped(account: Account, words: Wording) -> str:
     if account.stop_reason == "complete" and account.model == "none":
         return words["stop_matched"]  # nothing judged whether they answer it
+    if account.stop_reason == "complete" and not account.evaluated:
+        return words["stop_max_rounds"]
     return account.stop_reason and words[f"stop_{account.stop_reason}"]
 
 

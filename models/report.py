@@ -105,6 +105,7 @@ class Account(BaseModel):
     problems: list[Problem] = []
     errors: list[str] = []
     stop_reason: StopReason = ""
+    evaluated: bool = True  # false if "complete" means only that the tasks found something
 
 
 class Report(BaseModel):

@@ -3,7 +3,7 @@
 from models.events import Evaluated
 from models.plan import EvaluationResult
 from models.report import StopReason
-from models.settings import NO_MODEL
+from models.settings import NO_MODEL, Settings
 from models.state import AgentState
 from nodes.context import Run
 
@@ -22,11 +22,14 @@ async def evaluation(state: AgentState, run: Run) -> AgentState:
     return state
 
 
+def skips_evaluator(settings: Settings, model: str) -> bool:
+    """A quick run could not act on a model's verdict, so it doesn't wait for one."""
+    return settings.depth == "quick" and settings.effort.rounds == 1 and model != NO_MODEL
+
+
 async def _evaluate(state: AgentState, run: Run) -> EvaluationResult:
-    # A quick run could not act on a verdict, so it doesn't wait for one.
-    final = run.settings.depth == "quick" and run.settings.effort.rounds == 1
-    final = final and run.model_name != NO_MODEL  # with no model there is nothing to wait for
-    if final or state.stop_reason or not state.evidence.findings:
+    skipped = skips_evaluator(run.settings, run.model_name)
+    if skipped or state.stop_reason or not state.evidence.findings:
         return _by_tasks(state)
     verdict, error, state.stop_reason = await run.decide(
         "The evaluation", lambda agent: agent.evaluate(state)

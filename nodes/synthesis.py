@@ -16,6 +16,7 @@ from models.settings import NO_MODEL, Settings
 from models.state import AgentState
 from models.worker import Assignment, WorkerState
 from nodes.context import Run
+from nodes.evaluation import skips_evaluator
 from store.journal import Journal
 
 PROBLEMS_NAMED = 5
@@ -102,6 +103,7 @@ def _blank_report(state: AgentState, settings: Settings, model: str) -> Report:
         problems=state.problems,
         errors=state.errors,
         stop_reason=state.stop_reason,
+        evaluated=not skips_evaluator(settings, model),
     )
     language = state.plan.language if state.plan else None
     return Report(

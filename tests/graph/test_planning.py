@@ -34,6 +34,14 @@ async def test_a_shallower_run_asks_for_a_shorter_plan(serve, depth, asked):
     assert [name for name in ("description", "expected_output") if name in fields] == asked
 
 
+@pytest.mark.parametrize("depth", ["quick", "standard"])
+async def test_a_report_says_judged_complete_only_if_it_was_judged(serve, depth):
+    services = serve(Analyst(plan(ISLANDS)))
+    result = await research(depth=depth)
+    assert result.stop_reason == "complete"
+    assert ("judged complete" in result.final_report) == bool(services.calls("EvaluationResult"))
+
+
 async def test_a_task_without_web_search_works_from_earlier_findings(serve):
     analysis = task("Weigh Veldra against Askoy", needs_web_search=False)
     services = serve(Analyst(plan(ISLANDS, [analysis])))
