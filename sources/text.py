@@ -81,8 +81,7 @@ _WRAPPED_LINE = 50  # a shorter line was ended on purpose
 def terms(text: str) -> list[str]:
     """The words that a search should match: folded and stemmed, without the commonest ones."""
     words = _WORD.findall(unicodedata.normalize("NFKC", text))
-    all_short = max(map(len, words), default=0) <= _LONGEST_CACHED
-    return list(chain.from_iterable(map(_cached_terms if all_short else _terms_of, words)))
+    return list(chain.from_iterable(map(_terms_of, words)))
 
 
 def count_words(text: str) -> int:
