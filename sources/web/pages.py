@@ -136,7 +136,20 @@ class Pages:
             self._loading.discard(key)
 
     async def _from_text(self, hit: SearchHit, text: str, *, teaser: bool = False) -> Document:
-        return await asyncio.wrap_future(self._splitter.submit(_from_text, hit, text, teaser))
+        splitting = self._splitter.submit(
+            document_from_text,
+            text,
+            hit.url,
+            hit.title,
+            author=hit.author,
+            published=hit.published,
+            teaser=teaser,
+        )
+        document = await asyncio.wrap_future(splitting)
+        if not document.passages:
+            raise NoTextError("no text")
+        check_is_page(document)
+        return document
 
     async def _keep(self, document: Document) -> Document:
         """The first text of a source stays, since it may have been quoted already."""
@@ -158,13 +171,3 @@ def merged(readings: Sequence[Reading]) -> Reading:
         found=[url for reading in readings for url in reading.found],
         problems=[problem for reading in readings for problem in reading.problems],
     )
-
-
-def _from_text(hit: SearchHit, text: str, teaser: bool) -> Document:
-    document = document_from_text(
-        text, hit.url, hit.title, author=hit.author, published=hit.published, teaser=teaser
-    )
-    if not document.passages:
-        raise NoTextError("no text")
-    check_is_page(document)
-    return document
