@@ -11,7 +11,10 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-PACKAGES = "agents environment evidence formats frontends llm models nodes runs sources store"
+PACKAGES = (
+    "agents documents environment evidence formats frontends llm models nodes retrieval runs "
+    "sources store text"
+)
 MODULES = "tools utils"
 DATA = "prompts py.typed"
 OWN_IMPORT = re.compile(

@@ -85,8 +85,8 @@ async def get_webpage_content(
 @callable_tool
 def update_research_plan(todos: list[Todo], explanation: str = "") -> str:
     """Update the to-do list that the user watches. Entries merge by id."""
-    if desk := current_desk.get():
-        desk.emit(TodosUpdated(todos=todos, explanation=explanation))
+    if tool_context := current_desk.get():
+        tool_context.emit(TodosUpdated(todos=todos, explanation=explanation))
     else:
         update_plan_file(todos, explanation)
     return "The plan is updated."

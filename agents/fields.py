@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from agents.material import Label, Labelled, heading_of, in_turn, passages_of
+from agents.material import Label, LabelledPassages, heading_of, in_turn, passages_of
 from evidence.checker import Checker
 from evidence.verdicts import NO_CITATION
 from formats.inline import one_line
@@ -70,7 +70,7 @@ async def fill_fields(
 ) -> Report:
     assert state.today
     wanted, passages = settings.wanted_fields, passages_of(in_turn(state), state.evidence)
-    labelled = Labelled(passages, state.evidence.sources)
+    labelled = LabelledPassages(passages, state.evidence.sources)
     # Not every server shows its model the reply's schema, so the request names the fields too.
     listed = "\n".join(f"- {_meaning(*each)}" for each in wanted.items())
     prompt = Prompt(
@@ -97,7 +97,7 @@ async def fill_fields(
         fields[name] = _as_checked(fields[name].value, claim, wanted[name])
     report = report.model_copy(update={"fields": fields}, deep=True)
     report.account.errors += checker.failures
-    await models.admit(report.account)
+    await models.add_warnings(report.account)
     return report
 
 

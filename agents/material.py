@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, WithJsonSchema
 from evidence.quoting import element, quote_passage
 from models.evidence import Evidence, Finding, Passage, Source
 from models.state import AgentState
-from sources.ranking import rank
+from retrieval.ranking import rank
 
 # The pattern steers a small model. A wrong label still validates, to be shown as a failed claim.
 Label = Annotated[
@@ -18,7 +18,7 @@ Label = Annotated[
 ]
 
 
-class Labelled:
+class LabelledPassages:
     """Passages labelled P1, P2 and so on."""
 
     def __init__(self, passages: Iterable[Passage], sources: Mapping[str, Source]) -> None:

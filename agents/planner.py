@@ -21,7 +21,7 @@ from models.search import SourceKind
 from models.settings import Settings
 from models.state import AgentState
 from sources.library import Library
-from sources.text import terms
+from text.terms import terms
 from utils import load_prompt
 
 FILES_NAMED = 15
@@ -103,7 +103,7 @@ async def plan(
     def check(reply: Plan) -> None:
         tasks = as_plan(reply).tasks
         searches = any(
-            task.queries and (task.needs_web_search or library.at_hand) for task in tasks
+            task.queries and (task.needs_web_search or library.local_collections) for task in tasks
         )
         if not (searches or state.evidence.findings or (tasks and toolbox.own_tools)):
             raise ValueError("No task has needs_web_search true and real keywords as queries.")
@@ -119,7 +119,12 @@ async def plan(
     schema = _plan_within(library.settings.effort.phases, max_tasks, shape)
     reply = await models.ask("planner", prompt, schema, reply_tokens=reply_tokens, check=check)
     planned = as_plan(reply)
-    if library.at_hand and not library.uses_web and planned.tasks and not state.plan_history:
+    if (
+        library.local_collections
+        and not library.uses_web
+        and planned.tasks
+        and not state.plan_history
+    ):
         # Searching files is free, and the user's own words may be better than a small model's.
         first = planned.tasks[0]
         first.queries = [*dict.fromkeys([state.query[:LONGEST_QUERY], *first.queries])]

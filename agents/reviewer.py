@@ -8,13 +8,13 @@ import json
 
 from pydantic import BaseModel
 
-from agents.material import Label, Labelled, most_relevant
+from agents.material import Label, LabelledPassages, most_relevant
 from evidence.quoting import element
 from llm.client import Models
 from models.evidence import Finding
 from models.prompt import Prompt
 from models.worker import Action, Review, WorkerState
-from sources.text import split_sentences, terms
+from text.terms import split_sentences, terms
 from utils import load_prompt
 
 BACKGROUND_FINDINGS = 12
@@ -36,7 +36,7 @@ class FindingsAndActions(Findings):
 
 async def review(models: Models, worker: WorkerState, tools: list[str]) -> Review:
     task = worker.assignment.task
-    shown = Labelled(worker.passages, worker.sources)
+    shown = LabelledPassages(worker.passages, worker.sources)
 
     def check(reply: Findings) -> None:
         cited = any(shown.known_ids(note.passages) for note in reply.findings)

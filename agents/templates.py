@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from documents.markdown import split_front_matter
 from environment.decoding import decode
 from models.errors import SettingsError, UnreadableError
 from models.settings import Settings
-from sources.documents.markdown import split_front_matter
 from utils import load_prompt
 
 BUILT_IN = ("report", "brief", "comparison", "company-profile", "literature-review")

@@ -9,14 +9,14 @@ from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
+from documents.reading import document_from_text
 from environment.secrets import redact
 from environment.variables import Variables
 from models.errors import CapReachedError, RunError
 from models.evidence import Passage, Problem, Reading, content_id
 from models.worker import Action
-from sources.documents.reading import document_from_text
-from sources.ranking import rank
-from sources.tooling import Desk, current_desk
+from retrieval.ranking import rank
+from sources.tooling import ToolContext, current_desk
 
 TOOL_SECONDS = 180
 LONGEST_OUTPUT = 1_000_000
@@ -48,12 +48,12 @@ class Toolbox:
         ours = (*WEB_TOOLS, *SEARCH_TOOLS, *UNCITABLE_TOOLS)
         return [line for name, line in self._signatures.items() if name not in ours]
 
-    async def use(self, action: Action, desk: Desk) -> Reading:
+    async def use(self, action: Action, tool_context: ToolContext) -> Reading:
         """A tool's failure is a problem in the reading, unless it ends the whole run."""
         if action.tool not in self._tools:
             return self._failure(action, "there is no such tool")
         call = {"type": "tool_call", "id": "action", "name": action.tool, "args": action.arguments}
-        token = current_desk.set(desk)
+        token = current_desk.set(tool_context)
         try:
             async with asyncio.timeout(TOOL_SECONDS):
                 message: ToolMessage = await self._tools[action.tool].ainvoke(call)
@@ -78,7 +78,7 @@ class Toolbox:
         url = f"tool://{action.tool}/{content_id(arguments)[:8]}"
         title = f"{action.tool} {arguments[:120]}" if action.arguments else action.tool
         document = await asyncio.to_thread(document_from_text, text, url, title)
-        await desk.library.journal.put("document", document.source.id, document)
+        await tool_context.library.journal.put("document", document.source.id, document)
         return Reading(documents=[document], found=[url])
 
     def _failure(self, action: Action, reason: str) -> Reading:

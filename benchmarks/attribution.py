@@ -17,14 +17,14 @@ from collections import Counter, defaultdict
 from datetime import date
 from pathlib import Path
 
+from documents.reading import document_from_text
 from environment.variables import read_variables, resolve_settings
-from evidence.judging import Court
+from evidence.judging import ClaimJudge
 from evidence.verdicts import give_verdicts
-from evidence.verify.bearing import Shelf, claim_with_passages
+from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
 from llm.budget import Budget
 from llm.client import Models
 from models.settings import Settings
-from sources.documents.reading import document_from_text
 from store.journal import Journal
 
 # The edits use none of the product's parsers, so what those overlook is still edited.
@@ -45,7 +45,9 @@ class Pair:
         self.claim, self.evidence, self.origin = row["claim"], row["evidence"], row["source"]
         self.supported = row["label"] == "supported"
         # Neither the row's id nor its label goes into anything that a model is shown.
-        self.shelf = Shelf(document_from_text(self.evidence, "pair:" + self.evidence, "Source"))
+        self.shelf = SourceIndex(
+            document_from_text(self.evidence, "pair:" + self.evidence, "Source")
+        )
 
     def gives(self, value):
         """Whether a number, month or quotation is anywhere in the evidence, by plain search."""
@@ -63,8 +65,8 @@ async def check(pairs, texts, models=None):
         claim_with_passages(text, [pair.shelf]) for pair, text in zip(pairs, texts, strict=True)
     ]
     sources = {pair.shelf.document.source.id: pair.shelf.document.source for pair in pairs}
-    court = Court(models, sources, date.today()) if models else None
-    await give_verdicts(claims, sources, court, unrelated=True)
+    judge = ClaimJudge(models, sources, date.today()) if models else None
+    await give_verdicts(claims, sources, judge, unrelated=True)
     return claims
 
 

@@ -16,9 +16,9 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from documents.files import find_files
 from models.settings import DEFAULT_ENCODINGS
-from sources.documents.files import find_files
-from sources.documents.index import FileIndex
+from retrieval.file_index import FileIndex
 
 PROJECT = Path(__file__).resolve().parent.parent
 QUESTIONS = (

@@ -11,8 +11,8 @@ import json
 import unicodedata
 from pathlib import Path
 
+from documents.reading import read_document
 from models.errors import UnreadableError
-from sources.documents.reading import read_document
 
 
 def normalised(text: str) -> str:

@@ -5,14 +5,14 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from evidence.claims import Claim, Exhibit
-from evidence.judging import Court
+from evidence.claims import Claim, JudgeInput
+from evidence.judging import ClaimJudge
 from evidence.markup import clean
 from evidence.verdicts import NO_CITATION, give_verdicts
 from llm.client import Models
 from models.evidence import Evidence, Passage
 from models.report import Draft, Sentence
-from sources.ranking import rank
+from retrieval.ranking import rank
 
 _OFFERED_PASSAGES = 3  # to a repair, beside those the claim cites
 
@@ -26,19 +26,19 @@ class Checker:
         self.removed = 0
         self._evidence = evidence
         self._question = question
-        self._court = Court(models, evidence.sources, today) if models else None
+        self._judge = ClaimJudge(models, evidence.sources, today) if models else None
 
     @property
     def failures(self) -> list[str]:
         """Why calls to the judge or for repairs gave nothing, for the report's account."""
-        return sorted(set(self._court.failures)) if self._court else []
+        return sorted(set(self._judge.failures)) if self._judge else []
 
     async def check(self, drafts: Sequence[Draft], pool: Sequence[Passage]) -> list[Sentence]:
         """One sentence for each draft, in order. A repair may cite any passage of `pool`."""
         pool = [passage for passage in pool if passage.source_id in self._evidence.sources]
         passages = self._evidence.passages | {passage.id: passage for passage in pool}
         claims = [self._claim(draft, passages) for draft in drafts]
-        await give_verdicts(claims, self._evidence.sources, self._court, question=self._question)
+        await give_verdicts(claims, self._evidence.sources, self._judge, question=self._question)
         repaired = await self._repair(claims, pool, passages)
         return [repaired.get(claim, claim).as_sentence() for claim in claims]
 
@@ -69,10 +69,10 @@ class Checker:
     ) -> dict[Claim, Claim]:
         """The repairs that hold, by the claim that each replaces."""
         failed = [claim for claim in claims if claim.verdict == "unsupported"]
-        if not failed or not self._court:
+        if not failed or not self._judge:
             return {}
-        exhibits = await asyncio.to_thread(lambda: [_for_repair(each, pool) for each in failed])
-        drafts = await self._court.repair([each for each in exhibits if each.passages])
+        judge_inputs = await asyncio.to_thread(lambda: [_for_repair(each, pool) for each in failed])
+        drafts = await self._judge.repair([each for each in judge_inputs if each.passages])
         repairs = {
             claim: self._claim(fitted, passages)
             for claim, draft in drafts.items()
@@ -81,11 +81,11 @@ class Checker:
         await give_verdicts(
             [repairs.get(claim, claim) for claim in claims],
             self._evidence.sources,
-            self._court,
+            self._judge,
             only=list(repairs.values()),
         )
         # Where there is a judge, a repair that it did not see must not clear a claim's mark.
-        unjudged = () if self._court.models.has("judge") else ("unchecked",)
+        unjudged = () if self._judge.models.has("judge") else ("unchecked",)
         passing = ("quoted", "supported", *unjudged)
         return {claim: repair for claim, repair in repairs.items() if repair.verdict in passing}
 
@@ -94,12 +94,12 @@ def _bare(address: str) -> str:
     return re.sub(r"^(?:https?://)?(?:www\.)?|/?(?:#.*)?$", "", address) or address or "\0"
 
 
-def _for_repair(claim: Claim, pool: Sequence[Passage]) -> Exhibit:
+def _for_repair(claim: Claim, pool: Sequence[Passage]) -> JudgeInput:
     others = [passage for passage in pool if passage not in claim.passages]
     # Ranking finds nothing for a claim in another language than its sources.
     offered = rank(claim.text, others, limit=_OFFERED_PASSAGES) or others[:_OFFERED_PASSAGES]
     notes = {"fault": claim.reason, "cells": " | ".join(claim.cells)}
-    return Exhibit(claim, [*claim.passages, *offered], notes=notes)
+    return JudgeInput(claim, [*claim.passages, *offered], notes=notes)
 
 
 def _in_shape_of(claim: Claim, repair: Draft) -> Draft | None:

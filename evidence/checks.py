@@ -20,7 +20,7 @@ _LONGEST_EXCERPT = 80
 
 
 @dataclass(frozen=True)
-class Particulars:
+class ClaimFacts:
     """What code can check in a claim."""
 
     quotations: list[str]
@@ -28,7 +28,7 @@ class Particulars:
     figures: list[Figure]
 
     @classmethod
-    def of(cls, text: str) -> "Particulars":
+    def of(cls, text: str) -> "ClaimFacts":
         text = ADDRESS.sub(" ", text)
         dates, rest = split_dates(_ENUMERATOR.sub("", normalise(text)))
         return cls(find_quotations(text), dates, find_figures(rest))
@@ -42,7 +42,7 @@ class Particulars:
 
 
 @dataclass(frozen=True)
-class Grounds:
+class SourceFacts:
     """What some texts offer a claim."""
 
     words: str
@@ -51,14 +51,14 @@ class Grounds:
 
     @staticmethod
     @lru_cache(maxsize=512)
-    def of(text: str) -> "Grounds":
+    def of(text: str) -> "SourceFacts":
         dates, rest = split_dates(normalise(without_markers(text)))
         days = [day for each in dates for day in each.readings] + months_named(rest)
         years = " ; ".join(str(each.readings[0].year or "") for each in dates)
-        return Grounds(wording(text), days, figures_given(f"{rest} ; {years}"))
+        return SourceFacts(wording(text), days, figures_given(f"{rest} ; {years}"))
 
     @classmethod
-    def cited(cls, passages: Sequence[Passage], sources: Mapping[str, Source]) -> "Grounds":
+    def cited(cls, passages: Sequence[Passage], sources: Mapping[str, Source]) -> "SourceFacts":
         """The passages, with their headings and their sources' titles and dates."""
         context = (
             text
@@ -70,7 +70,7 @@ class Grounds:
         return cls.joined(map(cls.of, filter(None, texts)))
 
     @classmethod
-    def joined(cls, parts: Iterable["Grounds"]) -> "Grounds":
+    def joined(cls, parts: Iterable["SourceFacts"]) -> "SourceFacts":
         words, days, figures = "", [], []
         for part in parts:
             words += part.words.rstrip()
@@ -78,10 +78,10 @@ class Grounds:
             figures += part.figures
         return cls(f"{words} ", days, figures)
 
-    def lacks(self, claimed: Particulars) -> Particulars:
+    def lacks(self, claimed: ClaimFacts) -> ClaimFacts:
         years = {int(each.text) for each in self.figures if each.is_year}
         days = [*self.days, *implied_days(self.days, self.words)] if claimed.dates else []
-        return Particulars(
+        return ClaimFacts(
             [each for each in claimed.quotations if not stands_in(each, self.words)],
             [
                 each
@@ -92,26 +92,26 @@ class Grounds:
         )
 
 
-def find_fault(text: str, grounds: Grounds, calculation: str | None = None) -> str:
+def find_fault(text: str, source_facts: SourceFacts, calculation: str | None = None) -> str:
     """Why the claim fails, or "" if it passes."""
-    claimed = Particulars.of(text)
+    claimed = ClaimFacts.of(text)
     if calculation:
         try:
-            result = recompute(calculation, grounds.figures)
+            result = recompute(calculation, source_facts.figures)
         except ValueError as error:
             return str(error)
         others = [each for each in claimed.figures if not _states(each, result)]
         if others == claimed.figures and any(_is_amount(each) for each in others):
             return f"the calculation gives {abs(result):.6g}, which the claim does not state"
-        claimed = Particulars(claimed.quotations, claimed.dates, others)
-    missing = grounds.lacks(claimed)
+        claimed = ClaimFacts(claimed.quotations, claimed.dates, others)
+    missing = source_facts.lacks(claimed)
     return f"“{_excerpt(missing.first)}” is not in the cited passages" if missing else ""
 
 
-def implied_calculation(text: str, grounds: Grounds) -> str | None:
+def implied_calculation(text: str, source_facts: SourceFacts) -> str | None:
     """The arithmetic behind "from 120 to 150, up 25%", where a text names none but shows it."""
-    claimed = Particulars.of(text)
-    missing = grounds.lacks(claimed).figures
+    claimed = ClaimFacts.of(text)
+    missing = source_facts.lacks(claimed).figures
     if len(missing) != 1 or not _is_amount(missing[0]):
         return None
     shown = [each for each in claimed.figures if _is_amount(each) and each not in missing]
@@ -123,7 +123,7 @@ def implied_calculation(text: str, grounds: Grounds) -> str | None:
             forms += ["{a} - {b}", "{a} + {b}"]
         for form in forms if a.unit == b.unit else []:
             calculation = form.format(a=f"{a.values[0]:f}", b=f"{b.values[0]:f}")
-            if not find_fault(text, grounds, calculation):
+            if not find_fault(text, source_facts, calculation):
                 return calculation
     return None
 

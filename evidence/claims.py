@@ -38,7 +38,7 @@ class Claim:
 
 
 @dataclass
-class Exhibit:
+class JudgeInput:
     """A claim with what a model is shown beside it."""
 
     claim: Claim
@@ -48,7 +48,7 @@ class Exhibit:
 
 
 @dataclass
-class Batch:
+class JudgeBatch:
     """The material of one call. Each passage is sent once, just before the first claim to need it.
 
     A claim shares one item with its new passages, so a prompt that is cut to fit a window loses
@@ -59,21 +59,25 @@ class Batch:
     passages: dict[str, Passage] = field(default_factory=dict)  # by label
     material: list[str] = field(default_factory=list)
 
-    def with_exhibit(self, exhibit: Exhibit, sources: Mapping[str, Source]) -> "Batch":
+    def with_judge_input(
+        self, judge_input: JudgeInput, sources: Mapping[str, Source]
+    ) -> "JudgeBatch":
         labels = {passage.id: label for label, passage in self.passages.items()}
         passages, lines = dict(self.passages), []
-        for passage in exhibit.passages:
+        for passage in judge_input.passages:
             if passage.id not in labels:
                 label = labels[passage.id] = f"P{len(labels) + 1}"
                 passages[label] = passage
                 lines.append(quote_passage(label, passage, sources[passage.source_id]))
-        if context := exhibit.claim.context or exhibit.context:
+        if context := judge_input.claim.context or judge_input.context:
             lines.append(element("context", context))
-        claim, number = exhibit.claim, len(self.claims) + 1
+        claim, number = judge_input.claim, len(self.claims) + 1
         cites = " ".join(labels[passage.id] for passage in claim.passages)
         attributes = {"id": str(number), "cites": cites, "calculation": claim.calculation or ""}
-        lines.append(element("claim", claim.text, **attributes, **exhibit.notes))
-        return Batch(self.claims | {number: claim}, passages, [*self.material, "\n".join(lines)])
+        lines.append(element("claim", claim.text, **attributes, **judge_input.notes))
+        return JudgeBatch(
+            self.claims | {number: claim}, passages, [*self.material, "\n".join(lines)]
+        )
 
     @property
     def size(self) -> int:
@@ -81,15 +85,15 @@ class Batch:
 
 
 def batches(
-    exhibits: Sequence[Exhibit], sources: Mapping[str, Source], *, room: int, most: int
-) -> Iterator[Batch]:
+    judge_inputs: Sequence[JudgeInput], sources: Mapping[str, Source], *, room: int, most: int
+) -> Iterator[JudgeBatch]:
     """The exhibits in order, `most` to a batch. One that alone overflows `room` is left out."""
-    batch = Batch()
-    for exhibit in exhibits:
-        grown = batch.with_exhibit(exhibit, sources)
+    batch = JudgeBatch()
+    for judge_input in judge_inputs:
+        grown = batch.with_judge_input(judge_input, sources)
         if grown.size <= room and len(grown.claims) <= most:
             batch = grown
-        elif (alone := Batch().with_exhibit(exhibit, sources)).size <= room:
+        elif (alone := JudgeBatch().with_judge_input(judge_input, sources)).size <= room:
             yield batch
             batch = alone
     if batch.claims:

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator
 
-from evidence.claims import Batch, Claim, Exhibit, batches
+from evidence.claims import Claim, JudgeBatch, JudgeInput, batches
 from llm.client import Models
 from models.errors import CapReachedError, ModelCallError
 from models.evidence import Source
@@ -65,7 +65,7 @@ class Repairs(BaseModel):
 
 
 @dataclass
-class Court:
+class ClaimJudge:
     """Puts claims before a model, many to a call. A claim with no answer is left out."""
 
     models: Models
@@ -73,12 +73,12 @@ class Court:
     today: date
     failures: list[str] = field(default_factory=list)
 
-    async def judge(self, exhibits: Sequence[Exhibit]) -> dict[Claim, Judgement]:
-        def answers_some(batch: Batch, reply: Judgements) -> None:
+    async def judge(self, judge_inputs: Sequence[JudgeInput]) -> dict[Claim, Judgement]:
+        def answers_some(batch: JudgeBatch, reply: Judgements) -> None:
             if not any(each.claim in batch.claims for each in reply.judgements):
                 raise ValueError("Give one judgement for each claim, under the claim's id.")
 
-        replies = await self._ask("judge", "judge", exhibits, Judgements, 60, answers_some)
+        replies = await self._ask("judge", "judge", judge_inputs, Judgements, 60, answers_some)
         return {
             batch.claims[each.claim]: each
             for batch, reply in replies
@@ -86,8 +86,8 @@ class Court:
             if each.claim in batch.claims
         }
 
-    async def repair(self, exhibits: Sequence[Exhibit]) -> dict[Claim, Draft]:
-        replies = await self._ask("writer", "repair", exhibits, Repairs, 160, lambda *_: None)
+    async def repair(self, judge_inputs: Sequence[JudgeInput]) -> dict[Claim, Draft]:
+        replies = await self._ask("writer", "repair", judge_inputs, Repairs, 160, lambda *_: None)
         return {
             batch.claims[each.claim]: Draft(
                 text=each.text,
@@ -105,17 +105,17 @@ class Court:
         self,
         role: Role,
         task: str,
-        exhibits: Sequence[Exhibit],
+        judge_inputs: Sequence[JudgeInput],
         schema: type[Reply],
         tokens_per_claim: int,
-        check: Callable[[Batch, Reply], None],
-    ) -> list[tuple[Batch, Reply]]:
-        if not exhibits or not self.models.has(role):
+        check: Callable[[JudgeBatch, Reply], None],
+    ) -> list[tuple[JudgeBatch, Reply]]:
+        if not judge_inputs or not self.models.has(role):
             return []
         instructions = load_prompt(task)
         room = min(self.models.room(role) - len(instructions) - _ROOM_FOR_REQUEST, _MOST_MATERIAL)
 
-        async def ask(batch: Batch) -> list[tuple[Batch, Reply]]:
+        async def ask(batch: JudgeBatch) -> list[tuple[JudgeBatch, Reply]]:
             request = f"Today is {self.today}. {task.title()} claims 1 to {len(batch.claims)}."
             try:
                 reply = await self.models.ask(
@@ -131,10 +131,10 @@ class Court:
             return [(batch, reply)]
 
         # The calls run at once, so even shares finish soonest.
-        most = math.ceil(len(exhibits) / math.ceil(len(exhibits) / _CLAIMS_PER_CALL))
+        most = math.ceil(len(judge_inputs) / math.ceil(len(judge_inputs) / _CLAIMS_PER_CALL))
         calls = [
             asyncio.ensure_future(ask(batch))
-            for batch in batches(exhibits, self.sources, room=room, most=most)
+            for batch in batches(judge_inputs, self.sources, room=room, most=most)
         ]
         try:
             return [answer for answers in await asyncio.gather(*calls) for answer in answers]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from evidence.figures import CJK, normalise
 from evidence.markup import without_markers
-from sources.text import split_sentences
+from text.terms import split_sentences
 
 _QUOTATION = re.compile(
     r"""„([^„“”]+)[“”] | “([^“”]+)[”"] | «([^«»]+)» | »([^«»]+)« | 「([^「」]+)」 | 『([^『』]+)』

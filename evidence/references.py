@@ -5,9 +5,9 @@ from ipaddress import ip_address
 from itertools import count
 from urllib.parse import urlsplit
 
+from documents.mirrors import are_mirrors
 from models.evidence import Passage, Source
 from models.report import Citation, FieldValue, Reference, Report, Sentence
-from sources.mirrors import are_mirrors
 
 _SECOND_LEVELS = {"ac", "co", "com", "edu", "go", "gob", "gouv", "gov", "ne", "net", "or", "org"}
 

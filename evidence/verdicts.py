@@ -4,13 +4,13 @@ import asyncio
 import re
 from collections.abc import Collection, Mapping, Sequence
 
-from evidence.checks import Grounds, Particulars, find_fault
-from evidence.claims import Claim, Exhibit
-from evidence.judging import Court, Judgement
+from evidence.checks import ClaimFacts, SourceFacts, find_fault
+from evidence.claims import Claim, JudgeInput
+from evidence.judging import ClaimJudge, Judgement
 from evidence.markup import clean
 from evidence.quotations import is_torn_from_negation, is_verbatim
 from models.evidence import Source
-from sources.text import terms
+from text.terms import terms
 
 NO_CITATION = "it states a fact with no citation"
 
@@ -34,7 +34,7 @@ _NEW_TERMS_OF_A_FACT = 5
 async def give_verdicts(
     claims: Sequence[Claim],
     sources: Mapping[str, Source],
-    court: Court | None,
+    judge: ClaimJudge | None,
     *,
     question: str = "",
     only: Collection[Claim] | None = None,
@@ -51,12 +51,12 @@ async def give_verdicts(
     waiting = dict.fromkeys(
         each for each in pending if each.verdict in (None, "unchecked") and terms(each.text)
     )
-    exhibits = [
-        Exhibit(claim, claim.passages, "" if unrelated else _context(claims, place, waiting))
+    judge_inputs = [
+        JudgeInput(claim, claim.passages, "" if unrelated else _context(claims, place, waiting))
         for place, claim in enumerate(claims)
         if claim in waiting
     ]
-    judgements = await court.judge(exhibits) if court else {}
+    judgements = await judge.judge(judge_inputs) if judge else {}
     for claim in waiting:
         if claim.passages:
             _settle_cited(claim, judgements.get(claim), may_be_no_fact=claim in maybe_no_fact)
@@ -70,7 +70,7 @@ def _check_in_code(claims: Sequence[Claim], sources: Mapping[str, Source]) -> No
         text, passages = claim.text, claim.passages
         if not claim.calculation and any(is_verbatim(text, each.text) for each in passages):
             claim.verdict = "quoted"
-        elif fault := find_fault(text, Grounds.cited(passages, sources), claim.calculation):
+        elif fault := find_fault(text, SourceFacts.cited(passages, sources), claim.calculation):
             claim.fail(fault)
         elif all(is_torn_from_negation(text, each.text) for each in passages):
             claim.fail("the passage denies these words")
@@ -104,21 +104,23 @@ def _settle_uncited(
     claims: Sequence[Claim], judgements: Mapping[Claim, Judgement], told: Sequence[str]
 ) -> None:
     """Whatever a judge says, a new amount or quotation is a fact. With no judge, rules decide."""
-    grounds, known = Grounds.joined(map(Grounds.of, told)), set(terms(" ".join(told)))
+    source_facts, known = SourceFacts.joined(map(SourceFacts.of, told)), set(terms(" ".join(told)))
     for claim in claims:
         ruling = judgements[claim].verdict if claim in judgements else None
         text = _CROSS_REFERENCE.sub("it", claim.text)
-        found = Particulars.of(text)
+        found = ClaimFacts.of(text)
         amounts = [each for each in found.figures if each.kind == "number" and not each.is_year]
         speech = [each for each in found.quotations if len(each.split()) > 3]
         leaves_open = bool(_LEAVES_OPEN.search(claim.text))
-        if ruling in ("unsupported", "partial") or grounds.lacks(Particulars(speech, [], amounts)):
+        if ruling in ("unsupported", "partial") or source_facts.lacks(
+            ClaimFacts(speech, [], amounts)
+        ):
             is_fact = True
         elif ruling == "no_fact" or leaves_open:
             is_fact = False
         else:
             restates = bool(amounts) and not _REASONING.match(claim.text)
-            is_new = grounds.lacks(found) or _tells_something_new(text, known)
+            is_new = source_facts.lacks(found) or _tells_something_new(text, known)
             is_fact = restates or bool(is_new)
         if is_fact:
             claim.fail(NO_CITATION)

@@ -25,29 +25,31 @@ class Quote(BaseModel):
     text: str
 
 
-class Claim(BaseModel):
+class ClaimSummary(BaseModel):
     text: str
     verdict: Verdict | None
     reason: str
     quotes: list[Quote]
 
 
-class Outcome(BaseModel):
+class RunOutcome(BaseModel):
     run_id: str
     status: Status
     next_step: str
     progress: str = ""
     report: str = Field(default="", description="Markdown, with numbered citations.")
     verdicts: dict[str, int] = Field(default={}, description="How many claims have each verdict.")
-    claims: list[Claim] = Field(default=[], description="Those that failed, or all if asked for.")
+    claims: list[ClaimSummary] = Field(
+        default=[], description="Those that failed, or all if asked for."
+    )
     errors: list[str] = []
     cost_usd: float | None = Field(default=None, description="Null if unknown.")
 
 
 def outcome_of(
     run_id: str, status: Status, result: RunResult | None = None, *, all_claims: bool = False
-) -> Outcome:
-    outcome = Outcome(run_id=run_id, status=status, next_step=_NEXT_STEPS[status])
+) -> RunOutcome:
+    outcome = RunOutcome(run_id=run_id, status=status, next_step=_NEXT_STEPS[status])
     if result:
         urls = {source.number: source.url for source in result.sources}
         outcome.report, outcome.errors = result.report, result.errors
@@ -63,9 +65,9 @@ def outcome_of(
     return outcome
 
 
-def _claim(claim: Sentence, urls: dict[int, str]) -> Claim:
+def _claim(claim: Sentence, urls: dict[int, str]) -> ClaimSummary:
     quotes = [
         Quote(url=urls.get(citation.source, ""), page=citation.page, text=citation.quote)
         for citation in claim.citations
     ]
-    return Claim(text=claim.text, verdict=claim.verdict, reason=claim.reason, quotes=quotes)
+    return ClaimSummary(text=claim.text, verdict=claim.verdict, reason=claim.reason, quotes=quotes)

@@ -19,11 +19,12 @@ from environment.secrets import redact
 from environment.variables import read_variables
 from frontends.cli.progress import STAGES, Progress
 from frontends.cli.terminal import count
-from frontends.mcp_outcome import Outcome, Status, outcome_of
+from frontends.mcp_outcome import RunOutcome, Status, outcome_of
 from models.errors import ResearchError, SettingsError
 from models.result import RunResult
 from models.settings import Depth, Settings
-from runs.dispatch import Dispatcher, open_dispatcher
+from runs.dispatch import Dispatcher
+from runs.dispatcher_choice import open_dispatcher
 from runs.pinning import pin_settings
 from runs.stored import interrupt
 
@@ -89,7 +90,7 @@ class Tools:
             Depth | None,
             Field(description="quick for a fact or an overview; deep only if the user asks."),
         ] = None,
-    ) -> Outcome:
+    ) -> RunOutcome:
         """Research a question in many sources and write a cited, checked report.
 
         Returns the report if it is ready soon, or else a run_id to pass to check_research.
@@ -101,7 +102,7 @@ class Tools:
         settings = self._settings.model_copy(update={"depth": depth})
         return await self._start(context, await self._runs.create(question, settings=settings))
 
-    async def check_research(self, context: Context, run_id: RunId) -> Outcome:
+    async def check_research(self, context: Context, run_id: RunId) -> RunOutcome:
         """Wait a while for a run or verification. Returns its progress, or its report once done.
 
         It does the waiting for you, so call it again at once while the status is running.
@@ -132,11 +133,13 @@ class Tools:
         with_quotes: Annotated[
             bool, Field(description="Add every claim with the passages behind it. This is long.")
         ] = False,
-    ) -> Outcome:
+    ) -> RunOutcome:
         """Return the report of a finished run or verification, also one from an earlier chat."""
         return await self._outcome(await self._find(run_id), all_claims=with_quotes)
 
-    async def ask_follow_up(self, context: Context, run_id: RunId, question: Question) -> Outcome:
+    async def ask_follow_up(
+        self, context: Context, run_id: RunId, question: Question
+    ) -> RunOutcome:
         """Answer a further question from a finished run's evidence, researching only what it lacks.
 
         Cheaper than start_research on the same subject. The answer has a run_id of its own.
@@ -157,7 +160,7 @@ class Tools:
         text: Annotated[
             str, Field(description="The report itself as Markdown, with its links or references.")
         ],
-    ) -> Outcome:
+    ) -> RunOutcome:
         """Check any report, your own draft included, against the sources it cites.
 
         Each claim gets a verdict: quoted (verbatim in the source), supported, unchecked (its
@@ -177,7 +180,7 @@ class Tools:
         )
         return await self.check_research(context, run_id)
 
-    async def stop_research(self, run_id: RunId) -> Outcome:
+    async def stop_research(self, run_id: RunId) -> RunOutcome:
         """Stop a run or verification, so that nothing more is spent. A run can be resumed."""
         run_id = await self._find(run_id)
         if task := self._verifications.get(run_id):
@@ -186,7 +189,7 @@ class Tools:
             await self._runs.stop(run_id)
         return await self._outcome(run_id)
 
-    async def resume_research(self, context: Context, run_id: RunId) -> Outcome:
+    async def resume_research(self, context: Context, run_id: RunId) -> RunOutcome:
         """Go on with an interrupted run from where it stopped. Finished work is not repeated."""
         run = await self._runs.get(await self._find_run(run_id))
         ours = all(getattr(run.settings, name) == getattr(self._settings, name) for name in _FENCES)
@@ -197,7 +200,7 @@ class Tools:
             )
         return await self._start(context, run.run_id)
 
-    async def _start(self, context: Context, run_id: str) -> Outcome:
+    async def _start(self, context: Context, run_id: str) -> RunOutcome:
         await self._runs.start(run_id)
         return await self.check_research(context, run_id)
 
@@ -213,7 +216,7 @@ class Tools:
             raise SettingsError("A verification is not stored. Call verify_report again.")
         return await self._runs.store.find(run_id)
 
-    async def _outcome(self, run_id: str, *, all_claims: bool = False) -> Outcome:
+    async def _outcome(self, run_id: str, *, all_claims: bool = False) -> RunOutcome:
         task = self._verifications.get(run_id)
         active = not task.done() if task else await self._runs.is_active(run_id)
         if active:
@@ -246,11 +249,11 @@ def _describe(progress: Progress) -> str:
     return ", ".join(parts)
 
 
-def _explaining_failures(tool: Callable[..., Awaitable[Outcome]]) -> Callable[..., Any]:
+def _explaining_failures(tool: Callable[..., Awaitable[RunOutcome]]) -> Callable[..., Any]:
     """The SDK hides the text of any error but a `ToolError`."""
 
     @functools.wraps(tool)
-    async def call(**arguments: Any) -> Outcome:
+    async def call(**arguments: Any) -> RunOutcome:
         try:
             return await tool(**arguments)
         except ResearchError as error:

@@ -14,11 +14,11 @@ from environment.secrets import redact
 from environment.variables import Variables
 from llm.budget import Budget
 from llm.endpoint import UNASKED_THINKING_TOKENS, Endpoint, open_endpoints
-from llm.exchange import Said
+from llm.exchange import ModelReply
 from llm.fitting import BYTES_PER_TOKEN
 from llm.parsing import CutOffError, T, is_looping, parse, salvage
-from llm.request import Request, Run
-from llm.schemas import Shape
+from llm.request import CallContext, Request
+from llm.schemas import CompactSchema
 from models.errors import CapReachedError, ModelCallError, SettingsError
 from models.events import Emit, Notice
 from models.evidence import content_id
@@ -36,7 +36,7 @@ _USUAL_SCHEMA_BYTES = 1200
 _ENOUGH_CALLS = 1_000_000
 
 
-class _Admission(BaseModel):
+class _Warning(BaseModel):
     """Recorded, since a resume does not replay the calls of finished steps."""
 
     warning: str
@@ -50,7 +50,7 @@ class _Choice(BaseModel):
 class Models:
     """The models of one run, by role."""
 
-    def __init__(self, endpoints: dict[Role, Endpoint], run: Run, emit: Emit) -> None:
+    def __init__(self, endpoints: dict[Role, Endpoint], run: CallContext, emit: Emit) -> None:
         self._endpoints, self._run, self._emit = endpoints, run, emit
         self._under_way: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._noticed: set[str] = set()
@@ -73,7 +73,7 @@ class Models:
             return None
         for endpoint in endpoints.values():
             _check_caps(settings, endpoint)
-        return cls(endpoints, Run(settings, variables, journal, budget), emit)
+        return cls(endpoints, CallContext(settings, variables, journal, budget), emit)
 
     def has(self, role: Role) -> bool:
         return role in self._endpoints
@@ -84,9 +84,9 @@ class Models:
         reply = min(_USUAL_REPLY_TOKENS + endpoint.thinking_tokens, endpoint.window * 3 // 10)
         return (endpoint.window - reply) * BYTES_PER_TOKEN - _USUAL_SCHEMA_BYTES
 
-    async def admit(self, account: Account) -> None:
+    async def add_warnings(self, account: Account) -> None:
         """Adds what was left out or cut off, and the cap that cut the run short, if one did."""
-        admissions = (await self._run.journal.all("admission", _Admission)).values()
+        admissions = (await self._run.journal.all("admission", _Warning)).values()
         account.errors += sorted(each.warning for each in admissions)
         caps = [self._cap_met, *sorted(each.cap for each in admissions)]
         account.stop_reason = next(filter(None, caps), account.stop_reason)
@@ -130,7 +130,7 @@ class Models:
         """
         if self._run.settings.temperature is not None:
             temperature = self._run.settings.temperature
-        endpoint, shape = self._endpoints[role], Shape.of(schema)
+        endpoint, shape = self._endpoints[role], CompactSchema.of(schema)
         parts = [prompt.instructions, *prompt.material, prompt.request]
         key = content_id(role, shape.name, shape.text, *parts)
         first = Request(self._run, endpoint, role, key, prompt, shape, reply_tokens, temperature)
@@ -169,10 +169,10 @@ class Models:
         for endpoint in dict.fromkeys(self._endpoints.values()):
             await endpoint.aclose()
 
-    async def _reply(self, request: Request) -> Said:
+    async def _reply(self, request: Request) -> ModelReply:
         """The recorded reply, malformed or not, or else a new one."""
         async with self._under_way[request.key]:
-            said = await self._run.journal.get("model", request.key, Said)
+            said = await self._run.journal.get("model", request.key, ModelReply)
             said = said or await self._send(request)
         if said.cap:
             work = {"writer": "writing", "judge": "checking"}.get(request.role, "research")
@@ -185,7 +185,7 @@ class Models:
             self._notice(f"Some material was left out to fit a window of {said.window:,} tokens.")
         return said
 
-    async def _send(self, request: Request) -> Said:
+    async def _send(self, request: Request) -> ModelReply:
         if request.endpoint.provider != "openrouter":  # which states its costs
             request.endpoint.prices.start_loading()
         try:
@@ -197,7 +197,7 @@ class Models:
             raise CapReachedError("max_time") from None
 
     async def _admit(self, warning: str, cap: StopReason = "") -> None:
-        await self._run.journal.put("admission", warning, _Admission(warning=warning, cap=cap))
+        await self._run.journal.put("admission", warning, _Warning(warning=warning, cap=cap))
         self._notice(warning)
 
     def _notice(self, message: str) -> None:

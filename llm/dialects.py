@@ -8,7 +8,7 @@ from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable
 
-from llm.schemas import Shape
+from llm.schemas import CompactSchema
 from models.model_spec import REASONING_TOKENS
 
 Dialect = Literal["openai", "ollama", "anthropic", "google_genai", ""]
@@ -35,7 +35,7 @@ def name_of(model: BaseChatModel) -> str:
 
 
 @dataclass(frozen=True)
-class Manner:
+class RequestOptions:
     """A way of asking. It gets plainer as a server refuses parts of it."""
 
     modes: tuple[Mode, ...]  # the first is in use
@@ -83,7 +83,7 @@ class Manner:
 
 
 def configure(
-    model: BaseChatModel, manner: Manner, reply_tokens: int, window: int
+    model: BaseChatModel, options: RequestOptions, reply_tokens: int, window: int
 ) -> BaseChatModel:
     """A copy of `model` for one request. It shares the original's connections."""
     changes: dict[str, Any] = {"stream_chunk_timeout": None}  # silence is timed for all alike
@@ -91,43 +91,45 @@ def configure(
         own = getattr(model, field, None) or 0
         changes[field] = min(own, reply_tokens) if own > 0 else reply_tokens
     changes["num_ctx"] = window
-    if not manner.temperature:
+    if not options.temperature:
         changes["temperature"] = None
-    if not manner.streams:
+    if not options.streams:
         changes["disable_streaming"] = True
-    if not manner.reasoning:
+    if not options.reasoning:
         changes |= dict.fromkeys(["reasoning", "reasoning_effort", "thinking", "thinking_budget"])
     # A budget for thinking must leave room for the answer.
-    thinking = min(REASONING_TOKENS, reply_tokens * 5 // 6) if manner.reasoning else 0
+    thinking = min(REASONING_TOKENS, reply_tokens * 5 // 6) if options.reasoning else 0
     if "budget_tokens" in (getattr(model, "thinking", None) or {}):
         enabled = {"type": "enabled", "budget_tokens": thinking}
         changes["thinking"] = enabled if thinking >= _LEAST_THINKING else None
     if dialect_of(model) == "openai":
-        changes |= _openai_changes(model, manner, changes["max_tokens"], thinking)
+        changes |= _openai_changes(model, options, changes["max_tokens"], thinking)
     fields = type(model).model_fields
     return model.model_copy(update={k: value for k, value in changes.items() if k in fields})
 
 
-def _openai_changes(model: Any, manner: Manner, limit: int, thinking: int) -> dict[str, Any]:
+def _openai_changes(
+    model: Any, options: RequestOptions, limit: int, thinking: int
+) -> dict[str, Any]:
     client = model.root_async_client.with_options(max_retries=0)  # a retry must be reserved for
     body = dict(model.extra_body or {})
     if budget := body.get("reasoning", {}).get("max_tokens"):
         del body["reasoning"]
         if thinking >= _LEAST_THINKING:
             body["reasoning"] = {"max_tokens": min(budget, thinking)}
-    if manner.old_limit_name:
+    if options.old_limit_name:
         body["max_tokens"] = limit
     return {
         "root_async_client": client,
         "async_client": client.chat.completions,
         "extra_body": body,
-        "max_tokens": None if manner.old_limit_name else limit,
+        "max_tokens": None if options.old_limit_name else limit,
         "stream_usage": True,
     }
 
 
 def bind_shape(
-    model: BaseChatModel, mode: Mode, shape: Shape | None
+    model: BaseChatModel, mode: Mode, shape: CompactSchema | None
 ) -> Runnable[LanguageModelInput, AIMessage]:
     if shape is None or mode == "prompt":
         return model

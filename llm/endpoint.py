@@ -12,7 +12,7 @@ from langchain_core.language_models import BaseChatModel
 
 from environment.secrets import redact
 from environment.variables import Variables, export_dotenv
-from llm.dialects import Manner, dialect_of, name_of
+from llm.dialects import RequestOptions, dialect_of, name_of
 from llm.prices import Prices
 from models.errors import SettingsError
 from models.model_spec import REASONING_TOKENS, ModelSpec, default_model
@@ -40,7 +40,7 @@ class Endpoint:
         if self.provider == "openai" and "openrouter" in self.base_url:
             self.provider = "openrouter"
         self.prices = Prices(self.provider, self.name, self.base_url)
-        self.manner = Manner.first_for(self._model)
+        self.options = RequestOptions.first_for(self._model)
         local = self.provider == "ollama"
         profile = self._model.profile or {}
         self.window: int = (
@@ -133,7 +133,7 @@ def _open(
         (model.profile or {}).get("temperature", True)
     )
     endpoint = Endpoint(lambda temperature: _at(model, temperature), settings, owned=True)
-    endpoint.manner = replace(endpoint.manner, temperature=takes_temperature)
+    endpoint.options = replace(endpoint.options, temperature=takes_temperature)
     if spec.provider == "openrouter":  # also behind a gateway
         endpoint.provider = spec.provider
         endpoint.prices = Prices(spec.provider, spec.name, None)

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from llm.dialects import Mode, bind_shape, dialect_of
 from llm.failures import BrokenStreamError
 from llm.parsing import is_looping
-from llm.schemas import Shape
+from llm.schemas import CompactSchema
 from models.report import StopReason
 
 _FINISH_KEYS = ("finish_reason", "done_reason", "stop_reason", "status")
@@ -22,7 +22,7 @@ _OUT_OF_ROOM = ("length", "max_tokens", "incomplete", "model_context_window_exce
 _MOST_CHARS_PER_TOKEN = 16
 
 
-class Said(BaseModel):
+class ModelReply(BaseModel):
     """A finished reply, as the journal keeps it."""
 
     text: str
@@ -39,13 +39,13 @@ async def exchange(
     model: BaseChatModel,
     messages: list[BaseMessage],
     mode: Mode,
-    shape: Shape | None,
+    shape: CompactSchema | None,
     *,
     reply_tokens: int,
     silence: float,
-) -> Said:
+) -> ModelReply:
     """The caller's callbacks and tags reach the model through LangChain's context."""
-    tap = _CostTap(getattr(model, "async_client", None))
+    tap = _CostRecorder(getattr(model, "async_client", None))
     if dialect_of(model) == "openai":
         model = model.model_copy(update={"async_client": tap})
     stream = bind_shape(model, mode, shape).astream(messages)
@@ -76,7 +76,7 @@ async def exchange(
     last = counted[-1] if counted and dialect_of(model) == "openai" else message
     usage: dict[str, Any] = dict(last.usage_metadata or {})
     cost = (tap.usage or facts.get("token_usage") or {}).get("cost")
-    return Said(
+    return ModelReply(
         text=_text(message).encode(errors="replace").decode(),
         out_of_room=finish.startswith(_OUT_OF_ROOM) or chars_left < 0,
         input_tokens=usage.get("input_tokens", 0),
@@ -96,7 +96,7 @@ def _text(message: AIMessage) -> str:
     return next(filter(None, written), str(message.text))
 
 
-class _CostTap:
+class _CostRecorder:
     """Stands in for OpenAI's completions client, to keep the cost that LangChain drops."""
 
     def __init__(self, completions: Any) -> None:

@@ -11,13 +11,13 @@ from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from environment.secrets import redact
 from environment.variables import Variables
 from llm.budget import Amount, Budget, Charge
-from llm.dialects import Manner, configure
+from llm.dialects import RequestOptions, configure
 from llm.endpoint import Endpoint
-from llm.exchange import Said, exchange
+from llm.exchange import ModelReply, exchange
 from llm.failures import Failure, Kind, advice, diagnose
 from llm.fitting import BYTES_PER_TOKEN, SEPARATOR, Fit, Limit, fit, size
 from llm.prices import Rates
-from llm.schemas import Shape
+from llm.schemas import CompactSchema
 from models.errors import ModelCallError, ModelUnavailableError, RunError
 from models.model_spec import KEY_VARIABLES
 from models.prompt import Prompt
@@ -43,7 +43,7 @@ _PROBE = Prompt(instructions="This is a test of the connection.", request="Reply
 
 
 @dataclass(frozen=True)
-class Run:
+class CallContext:
     """What the requests of one run share."""
 
     settings: Settings
@@ -56,30 +56,30 @@ class Run:
 class Request:
     """Its reply goes into the journal under `key`, as soon as it has come."""
 
-    run: Run
+    run: CallContext
     endpoint: Endpoint
     role: Role
     key: str
     prompt: Prompt
-    shape: Shape | None
+    shape: CompactSchema | None
     reply_tokens: int
     temperature: float | None
     shows_schema: bool = False
     fitted: Fit = _NOTHING  # for the latest try
     window: int = 0
 
-    async def send(self) -> Said:
+    async def send(self) -> ModelReply:
         endpoint = self.endpoint
         async with endpoint.slots:  # held while waiting, which eases the load on a busy server
             await endpoint.check_window()
-            usual = manner = endpoint.manner
+            usual = options = endpoint.options
             answers, self.window = endpoint.answers, endpoint.window
             failures: Counter[Kind] = Counter()
             while True:
-                outcome = await self._try(manner)
-                if isinstance(outcome, Said):
+                outcome = await self._try(options)
+                if isinstance(outcome, ModelReply):
                     # Only now is it sure that the refusals were about these, and not the prompt.
-                    endpoint.manner = endpoint.manner if manner == usual else manner
+                    endpoint.options = endpoint.options if options == usual else options
                     endpoint.window = min(endpoint.window, self.window)
                     return outcome
                 if not failures:
@@ -90,26 +90,28 @@ class Request:
                 if tries >= _TRIES.get(outcome.kind, 1) or wait > _LONGEST_WAIT:
                     await self._give_up(outcome, others_answered=endpoint.answers > answers)
                 if outcome.kind == "too_long":
-                    self.window = self._smaller_window(outcome.window, manner)
+                    self.window = self._smaller_window(outcome.window, options)
                 elif outcome.kind == "refused":
-                    plainer = manner.after_refusal(outcome.details, self.fitted.reply_tokens)
-                    manner = plainer or await self._give_up(outcome)
+                    plainer = options.after_refusal(outcome.details, self.fitted.reply_tokens)
+                    options = plainer or await self._give_up(outcome)
                 else:
                     await asyncio.sleep(wait)
 
-    async def _try(self, manner: Manner) -> Said | Failure:
+    async def _try(self, options: RequestOptions) -> ModelReply | Failure:
         endpoint = self.endpoint
-        async with self.run.budget.reserve(self.role, lambda left: self._most(manner, left)) as due:
+        async with self.run.budget.reserve(
+            self.role, lambda left: self._most(options, left)
+        ) as due:
             if endpoint.down:
                 due.waive()
                 raise ModelUnavailableError(endpoint.down)
             limit = self.fitted.reply_tokens
             try:
-                model = configure(endpoint.model(self.temperature), manner, limit, self.window)
+                model = configure(endpoint.model(self.temperature), options, limit, self.window)
                 said = await exchange(
                     model,
-                    self._messages(manner),
-                    manner.mode,
+                    self._messages(options),
+                    options.mode,
                     self.shape,
                     reply_tokens=limit,
                     silence=endpoint.silence,
@@ -124,12 +126,12 @@ class Request:
             endpoint.answers += 1
             said.cap = self.fitted.cap
             said.window = self.window if self.fitted.trimmed and not said.cap else 0
-            await self._settle(due, said, manner)
+            await self._settle(due, said, options)
             return said
 
-    async def _settle(self, charge: Charge, said: Said, manner: Manner) -> None:
+    async def _settle(self, charge: Charge, said: ModelReply, options: RequestOptions) -> None:
         charge.answered, charge.estimated = True, not said.input_tokens
-        charge.input_tokens = said.input_tokens or self._sent_bytes(manner) // 4
+        charge.input_tokens = said.input_tokens or self._sent_bytes(options) // 4
         charge.output_tokens = said.output_tokens or size(said.text) // 4
         charge.usd = said.usd
         prices, counts = self.endpoint.prices, (charge.input_tokens, charge.output_tokens)
@@ -145,45 +147,45 @@ class Request:
             elif self.run.settings.max_cost:
                 prices.note_billed(said.usd, *counts)
 
-    def _most(self, manner: Manner, left: Amount) -> Amount:
+    def _most(self, options: RequestOptions, left: Amount) -> Amount:
         """Fit the request to what is left, and give the most that it can then cost."""
-        endpoint, fixed = self.endpoint, self._fixed_bytes(manner)
+        endpoint, fixed = self.endpoint, self._fixed_bytes(options)
         rates = Rates()
         if self.run.settings.max_cost:
             rates = endpoint.prices.highest_rates(fixed + size(*self.prompt.material))
-        wanted = min(self.reply_tokens + endpoint.thinking_tokens, manner.most_reply_tokens)
+        wanted = min(self.reply_tokens + endpoint.thinking_tokens, options.most_reply_tokens)
         limits = [
             Limit(self.window, 1 / BYTES_PER_TOKEN, 1),
             Limit(left.tokens, 1, 1, "max_tokens"),
             Limit(left.usd, rates.input, rates.output, "max_cost"),
         ]
         self.fitted = fit(fixed, self.prompt.material, wanted, limits)
-        sent, reply = self._sent_bytes(manner), self.fitted.reply_tokens
+        sent, reply = self._sent_bytes(options), self.fitted.reply_tokens
         return Amount(sent + reply, sent * rates.input + reply * rates.output)
 
-    def _system(self, manner: Manner) -> str:
-        if self.shape and (self.shows_schema or manner.shows_schema or manner.mode == "prompt"):
+    def _system(self, options: RequestOptions) -> str:
+        if self.shape and (self.shows_schema or options.shows_schema or options.mode == "prompt"):
             return self.prompt.instructions + SEPARATOR + self.shape.instruction
         return self.prompt.instructions
 
-    def _messages(self, manner: Manner) -> list[BaseMessage]:
-        texts = self._system(manner), SEPARATOR.join([*self.fitted.material, self.prompt.request])
+    def _messages(self, options: RequestOptions) -> list[BaseMessage]:
+        texts = self._system(options), SEPARATOR.join([*self.fitted.material, self.prompt.request])
         system, user = (text.encode(errors="replace").decode() for text in texts)
-        if not manner.system_role:
+        if not options.system_role:
             return [HumanMessage(system + SEPARATOR + user)]
         return [SystemMessage(system), HumanMessage(user)]
 
-    def _fixed_bytes(self, manner: Manner) -> int:
-        fixed = size(self._system(manner), self.prompt.request) + FRAMING_TOKENS
-        if not self.shape or manner.mode == "prompt" or self.endpoint.provider == "ollama":
+    def _fixed_bytes(self, options: RequestOptions) -> int:
+        fixed = size(self._system(options), self.prompt.request) + FRAMING_TOKENS
+        if not self.shape or options.mode == "prompt" or self.endpoint.provider == "ollama":
             return fixed
-        return fixed + size(self.shape.text) + _TOOL_FRAMING_TOKENS * (manner.mode == "tool")
+        return fixed + size(self.shape.text) + _TOOL_FRAMING_TOKENS * (options.mode == "tool")
 
-    def _sent_bytes(self, manner: Manner) -> int:
-        return self._fixed_bytes(manner) + size(*self.fitted.material)
+    def _sent_bytes(self, options: RequestOptions) -> int:
+        return self._fixed_bytes(options) + size(*self.fitted.material)
 
-    def _smaller_window(self, stated: int | None, manner: Manner) -> int:
-        asked = self._sent_bytes(manner) // BYTES_PER_TOKEN + self.fitted.reply_tokens
+    def _smaller_window(self, stated: int | None, options: RequestOptions) -> int:
+        asked = self._sent_bytes(options) // BYTES_PER_TOKEN + self.fitted.reply_tokens
         if stated and stated < asked:
             return stated
         return asked // 2 if asked > _SMALL_WINDOW else asked * 3 // 4
@@ -214,7 +216,7 @@ class Request:
     async def _probe(self) -> bool:
         """Whether the model answers a tiny request: then the fault is this one's, not an outage."""
         probe = replace(self, key="", prompt=_PROBE, shape=None, reply_tokens=16)
-        return isinstance(await probe._try(self.endpoint.manner), Said)
+        return isinstance(await probe._try(self.endpoint.options), ModelReply)
 
 
 def _wait(failure: Failure, tries: int) -> float:

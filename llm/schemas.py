@@ -15,7 +15,7 @@ _DATA = ("enum", "const", "default", "examples", "required")
 
 
 @dataclass(frozen=True)
-class Shape:
+class CompactSchema:
     """A JSON Schema with no titles, references or empty defaults: they cost tokens for nothing."""
 
     name: str

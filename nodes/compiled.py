@@ -17,7 +17,7 @@ from environment.blocking import iterate_blocking, run_blocking
 from models.errors import RunError
 from models.events import StageChanged
 from models.state import AgentState, Query, ResearchOutput
-from nodes.context import Blueprint, Resources, Run, RunScope
+from nodes.context import GraphConfig, Resources, Run, RunScope
 from nodes.synthesis import write_brief
 
 _INPUTS = ("query", "run_id", "today", "earlier")
@@ -73,15 +73,17 @@ class ResearchResult(dict[str, Any]):
 class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, ResearchOutput]):
     """A compiled graph that sets up and closes whatever each run needs."""
 
-    def __init__(self, *, blueprint: Blueprint, **parts: Any) -> None:
+    def __init__(self, *, graph_config: GraphConfig, **parts: Any) -> None:
         super().__init__(**parts)
-        self.blueprint = blueprint
+        self.graph_config = graph_config
 
     @classmethod
-    def of(cls, compiled: CompiledStateGraph[Any, Any, Any, Any], blueprint: Blueprint) -> Self:
+    def of(
+        cls, compiled: CompiledStateGraph[Any, Any, Any, Any], graph_config: GraphConfig
+    ) -> Self:
         parts = {name: part for name, part in vars(compiled).items() if name != "__orig_class__"}
         parts["context_schema"] = None  # the scope is ours, so no caller is asked for one
-        return cls(blueprint=blueprint, **parts)
+        return cls(graph_config=graph_config, **parts)
 
     def get_input_schema(self, config: RunnableConfig | None = None) -> type[BaseModel]:
         """Studio's form and `as_tool` would otherwise ask for the whole state."""
@@ -98,7 +100,7 @@ class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, Researc
         resources = lent if isinstance(lent, Resources) else Resources()
         inherited = ensure_config(config)["configurable"].get("__pregel_checkpointer")
         resumable = bool(self.checkpointer or inherited) and self.checkpointer is not False
-        async with RunScope(self.blueprint, resources, resumable=resumable) as scope:
+        async with RunScope(self.graph_config, resources, resumable=resumable) as scope:
             effort = scope.settings.effort
             steps = effort.rounds * (effort.phases + 2) + 4
             config = {**(config or {}), "recursion_limit": steps}

@@ -11,7 +11,7 @@ from langchain_core.tools import BaseTool
 from langgraph.runtime import get_runtime
 
 from agents.extractive.researcher import ExtractiveResearcher
-from agents.modelled import ModelResearcher
+from agents.model_researcher import ModelResearcher
 from agents.researcher import Researcher
 from agents.templates import load_template
 from agents.toolbox import Toolbox
@@ -28,13 +28,13 @@ from sources.mcp_tools import open_mcp_tools, read_mcp_servers, secrets_of
 from sources.web.provider import SearchProvider
 from store.journal import Journal
 
-__all__ = ["Blueprint", "Resources", "Run", "RunScope", "current_run"]
+__all__ = ["GraphConfig", "Resources", "Run", "RunScope", "current_run"]
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Blueprint:
+class GraphConfig:
     """The caller's choices, from which each run is set up afresh."""
 
     settings: Settings = field(default_factory=Settings)
@@ -82,7 +82,7 @@ class Run:
 class RunScope(AsyncExitStack):
     """The graph's runtime context. It opens the run at the first step, and closes it on exit."""
 
-    _blueprint: Blueprint
+    _graph_config: GraphConfig
     _resources: Resources
     resumable: bool
     run: Run | None = None
@@ -90,7 +90,7 @@ class RunScope(AsyncExitStack):
     def __post_init__(self) -> None:
         super().__init__()
         self._variables = read_variables()
-        self.settings = resolve_settings(self._blueprint.settings, self._variables)
+        self.settings = resolve_settings(self._graph_config.settings, self._variables)
         if self.settings.approve and not self.resumable:
             raise SettingsError("A run can wait for approval only in a graph with a checkpointer.")
 
@@ -100,13 +100,13 @@ class RunScope(AsyncExitStack):
         return self.run
 
     async def _open(self, query: str, emit: Emit) -> Run:
-        blueprint, settings, journal = self._blueprint, self.settings, self._resources.journal
+        graph_config, settings, journal = self._graph_config, self.settings, self._resources.journal
         load_template(settings)  # a wrong one is refused before anything is spent
         servers = read_mcp_servers(settings.mcp_config) if settings.mcp_config else {}
         variables = secrets_of(servers) | self._variables
         budget = await Budget.open(settings, journal, emit)
         models = await asyncio.to_thread(
-            Models.open, settings, variables, journal, budget, emit, blueprint.models
+            Models.open, settings, variables, journal, budget, emit, graph_config.models
         )
         if models:
             await self.enter_async_context(aclosing(models))
@@ -117,11 +117,11 @@ class RunScope(AsyncExitStack):
         name = models.name if models else NO_MODEL
         emit(RunStarted(query=query, model=name))
         library = await self.enter_async_context(
-            open_library(settings, variables, self._resources, budget, emit, blueprint.sources)
+            open_library(settings, variables, self._resources, budget, emit, graph_config.sources)
         )
         from tools import get_all_tools  # late, so that an application can replace it
 
-        tools = [*get_all_tools(), *blueprint.tools]
+        tools = [*get_all_tools(), *graph_config.tools]
         if servers:
             tools += await self.enter_async_context(open_mcp_tools(servers, variables))
         toolbox = Toolbox(tools, variables)

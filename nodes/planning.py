@@ -6,6 +6,7 @@ from typing import Any
 from langgraph.func import task
 from langgraph.types import interrupt
 
+from documents.formats import EXTENSIONS
 from formats.labels import guess_language, language_tag
 from models.errors import RunError
 from models.events import PlanMade
@@ -13,9 +14,8 @@ from models.plan import ExecutionPhase, ExecutionPlan, Pause, Reply, WorkerTask
 from models.settings import Effort
 from models.state import AgentState
 from nodes.context import Run, current_run
-from sources.documents.formats import EXTENSIONS
 from sources.library import SKIPS_ANNOUNCED, Library
-from sources.text import terms
+from text.terms import terms
 
 
 async def planning(state: AgentState, run: Run) -> AgentState:

@@ -18,7 +18,7 @@ from models.settings import Settings
 from models.state import AgentState, ResearchOutput
 from models.usage import Role
 from nodes.compiled import ResearchGraph, as_node
-from nodes.context import Blueprint, RunScope
+from nodes.context import GraphConfig, RunScope
 from nodes.evaluation import evaluation
 from nodes.execution import execution
 from nodes.planning import planning
@@ -52,9 +52,9 @@ def create_research_graph(
     builder.add_conditional_edges("evaluation", after_evaluation)
     builder.add_edge("synthesis", END)
 
-    blueprint = Blueprint(settings or Settings(), _by_role(models), tools, sources)
-    _check_kinds(blueprint)
-    return ResearchGraph.of(builder.compile(checkpointer, name="research"), blueprint)
+    graph_config = GraphConfig(settings or Settings(), _by_role(models), tools, sources)
+    _check_kinds(graph_config)
+    return ResearchGraph.of(builder.compile(checkpointer, name="research"), graph_config)
 
 
 def _by_role(
@@ -70,7 +70,7 @@ def _by_role(
     return models
 
 
-def _check_kinds(given: Blueprint) -> None:
+def _check_kinds(given: GraphConfig) -> None:
     """These slips would otherwise show only in mid-run, as some missing attribute."""
     if not isinstance(given.settings, Settings):
         raise SettingsError('`settings` takes a Settings, as in Settings(depth="quick").')

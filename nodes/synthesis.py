@@ -29,7 +29,7 @@ async def synthesis(state: AgentState, run: Run) -> AgentState:
         return _failed(state, _why_no_evidence(state))
     blank = _blank_report(state, run.settings, run.model_name)
     report, error, cap = await run.decide("The writing", lambda agent: agent.write(state, blank))
-    if error and run.library.at_hand and not report.fields:
+    if error and run.library.local_collections and not report.fields:
         report = await _brief_from_files(state, run)
     state.errors = [*report.account.errors, error] if error else report.account.errors
     state.stop_reason = cap or ("model_failed" if error else report.account.stop_reason)

@@ -14,8 +14,8 @@ from models.events import ActionStarted, ProblemMet, SourceRead
 from models.evidence import Evidence, Passage, Problem, Reading, content_id
 from models.worker import Action, Assignment, WorkerResult, WorkerState
 from nodes.context import Run, RunScope, current_run
-from sources.ranking import rank
-from sources.tooling import Desk
+from retrieval.ranking import rank
+from sources.tooling import ToolContext
 
 ACTIONS_PER_STEP = 3
 
@@ -126,7 +126,7 @@ async def _use_tool(action: Action, state: WorkerState, run: Run) -> Reading:
     library = replace(run.library if online else run.library.offline(), passages_per_search=limit)
     try:
         async with asyncio.timeout(run.budget.research_seconds_left()):
-            reading = await run.toolbox.use(action, Desk(library, run.emit))
+            reading = await run.toolbox.use(action, ToolContext(library, run.emit))
     except TimeoutError:
         raise CapReachedError("max_time") from None
     focus = f"{query} {task.name}" if query else f"{task.name} {task.description}"

@@ -6,9 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Mapping
 from typing import Self
 
-from environment.extras import needs_extra
 from environment.secrets import redact
-from environment.variables import read_variables
 from models.errors import ResearchError
 from models.events import Event
 from models.plan import Reply
@@ -21,15 +19,6 @@ from store.runs import RunStore
 logger = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LOOKS = 0.2
-
-
-def open_dispatcher(limit: int) -> "Dispatcher":
-    """Use with `async with`. Runs go to the queue if there is one, else `limit` run here."""
-    if "RESEARCH_DATABASE_URL" not in read_variables():
-        return InProcess(limit)
-    with needs_extra("postgres", "RESEARCH_DATABASE_URL"):
-        from runs.queue import Queued
-    return Queued()
 
 
 class Dispatcher(Runs, ABC):
@@ -86,7 +75,7 @@ class Dispatcher(Runs, ABC):
         """Returns when the run is no longer active. Cancelling the wait leaves it running."""
         run_id = await self._store.find(run_id)
         while await self.is_active(run_id):
-            await self._linger(run_id)
+            await self._wait_for_change(run_id)
         return await self._store.record(run_id)
 
     async def follow(self, run_id: str, after: int = 0) -> AsyncGenerator[tuple[int, Event], None]:
@@ -110,7 +99,7 @@ class Dispatcher(Runs, ABC):
     @abstractmethod
     async def _withdraw(self, run_id: str) -> None: ...
 
-    async def _linger(self, run_id: str) -> None:
+    async def _wait_for_change(self, run_id: str) -> None:
         await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
 
 
@@ -140,11 +129,11 @@ class InProcess(Dispatcher):
     async def _withdraw(self, run_id: str) -> None:
         await interrupt(*self._started.get(run_id, ()))
 
-    async def _linger(self, run_id: str) -> None:
+    async def _wait_for_change(self, run_id: str) -> None:
         if tasks := self._started.get(run_id):
             await asyncio.wait(tasks)
         else:
-            await super()._linger(run_id)
+            await super()._wait_for_change(run_id)
 
     def _forget(self, run_id: str, task: asyncio.Task[None]) -> None:
         self._started[run_id].remove(task)

@@ -22,14 +22,14 @@ from nodes.compiled import ResearchGraph
 from nodes.context import Resources
 from nodes.research_agent import create_research_graph
 from nodes.synthesis import write_brief
+from retrieval.memory import Memory
 from runs.host import Host
-from runs.memory import Memory
 from runs.recorder import Recorder
 from runs.uploads import unpacked, workspace
 from sources.web.shared import SharedWeb
 from store.checkpoints import Checkpoints
-from store.claim import Changes, Claim
 from store.errors import StoreError
+from store.lease import Changes, RunLease
 from store.memory import MemoryIndex
 from store.runs import RunStore
 from store.stored_journal import StoredJournal
@@ -44,12 +44,12 @@ class Ending(NamedTuple):
 class Execution:
     """However `carry_out` ends, no worker is left running and the run's status says why."""
 
-    def __init__(self, host: Host, claim: Claim, record: RunRecord, listener: Emit) -> None:
+    def __init__(self, host: Host, lease: RunLease, record: RunRecord, listener: Emit) -> None:
         self._host = host
-        self._claim = claim
+        self._lease = lease
         self._record = record
-        self._recorder = Recorder(claim, record, listener)
-        self._journal = StoredJournal(claim)
+        self._recorder = Recorder(lease, record, listener)
+        self._journal = StoredJournal(lease)
         self._config: RunnableConfig = {"configurable": {"thread_id": record.run_id}}
 
     async def carry_out(self) -> None:
@@ -77,7 +77,7 @@ class Execution:
             raise error
 
     async def _work(self) -> Ending:
-        database = self._claim.database
+        database = self._lease.database
         await database.set_up(database.backend.set_up_checkpoints)
         async with AsyncExitStack() as stack:
             settings, resources = await self._equip(stack)
@@ -86,7 +86,7 @@ class Execution:
                 models=self._host.models,
                 tools=self._host.tools,
                 sources=self._host.sources,
-                checkpointer=Checkpoints(self._claim),
+                checkpointer=Checkpoints(self._lease),
             )
             try:
                 await self._advance(graph, resources)
@@ -110,13 +110,13 @@ class Execution:
         host, run_id = self._host, self._record.run_id
         settings = self._record.settings
         index_folder: Path | None = host.home / "index"
-        if files := await RunStore(self._claim.database).uploads(run_id):
+        if files := await RunStore(self._lease.database).uploads(run_id):
             folder = await stack.enter_async_context(unpacked(files, workspace(host.home, run_id)))
             settings = settings.model_copy(update={"docs": [*settings.docs, folder]})
             index_folder = None  # a lasting index would keep their text after `delete`
         memory = None
         if "memory" in settings.search:
-            memory = Memory(MemoryIndex(self._claim.database, run_id))
+            memory = Memory(MemoryIndex(self._lease.database, run_id))
             await memory.refresh()
         # Runs at once share the providers' limits and the connections, even with no page cache.
         host.shared_web = host.shared_web or SharedWeb(cache_characters=0)
@@ -128,7 +128,7 @@ class Execution:
         )
 
     async def _advance(self, graph: ResearchGraph, resources: Resources) -> None:
-        reply, snapshot = self._claim.reply, await graph.aget_state(self._config)
+        reply, snapshot = self._lease.reply, await graph.aget_state(self._config)
         start: Any = None
         if reply and snapshot.interrupts:
             # A reply without the id stays in the checkpoint, and a resume would use it again.
@@ -148,12 +148,12 @@ class Execution:
         """Left to the first process that carries the run out, since that one has the keys."""
         model = NO_MODEL if started.model == NO_MODEL else default_model(self._host.variables)
         settings = self._record.settings.model_copy(update={"model": model})
-        await self._claim.save({"settings": settings})
+        await self._lease.save({"settings": settings})
 
     def _first_state(self) -> AgentState:
-        claim = self._claim
+        lease = self._lease
         return AgentState(
-            query=self._record.query, run_id=claim.run_id, today=claim.today, earlier=claim.earlier
+            query=self._record.query, run_id=lease.run_id, today=lease.today, earlier=lease.earlier
         )
 
     async def _stopped_by(

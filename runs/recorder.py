@@ -4,7 +4,7 @@ import asyncio
 
 from models.events import Emit, Event, PlanMade, TaskChanged, UsageChanged
 from models.run import RunRecord, RunStatus
-from store.claim import Changes, Claim
+from store.lease import Changes, RunLease
 
 _SECONDS_BETWEEN_WRITES = 0.4
 
@@ -12,8 +12,8 @@ _SECONDS_BETWEEN_WRITES = 0.4
 class Recorder:
     """Events serve only to show progress, so a kill may lose the last few."""
 
-    def __init__(self, claim: Claim, record: RunRecord, listener: Emit) -> None:
-        self._claim = claim
+    def __init__(self, lease: RunLease, record: RunRecord, listener: Emit) -> None:
+        self._lease = lease
         self._listener = listener
         self._plan = record.plan
         self._unsaved: list[Event] = []
@@ -38,12 +38,12 @@ class Recorder:
             await asyncio.sleep(_SECONDS_BETWEEN_WRITES)
             if self._unsaved:
                 await self.save("running", {})
-            if await self._claim.stop_requested():
+            if await self._lease.stop_requested():
                 return
 
     async def save(self, status: RunStatus, changes: Changes, *last: Event) -> None:
         """The listener hears `last` only once the new status is stored."""
         events, self._unsaved = [*self._unsaved, *last], []
-        await self._claim.save({"usage": self.usage, "plan": self._plan, **changes}, events, status)
+        await self._lease.save({"usage": self.usage, "plan": self._plan, **changes}, events, status)
         for event in last:
             self._listener(event)

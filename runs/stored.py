@@ -19,8 +19,8 @@ from runs.host import Host
 from runs.pinning import pin_query, pin_settings
 from runs.uploads import discard, workspace
 from store.backend import Backend
-from store.claim import Claim, delete_run, locked
 from store.database import Database
+from store.lease import RunLease, delete_run, locked
 from store.runs import NewRun, RunStore
 from store.sqlite import Sqlite
 
@@ -195,11 +195,11 @@ class Runs:
         database = self._store.database
         async with locked(database, run_id):
             record = await self._store.record(run_id)
-            claim = Claim(database, run_id)
-            if await claim.take():
+            lease = RunLease(database, run_id)
+            if await lease.take():
                 from runs.execution import Execution
 
-                await Execution(self._host, claim, record, listener).carry_out()
+                await Execution(self._host, lease, record, listener).carry_out()
             elif record.pause:
                 listener(Paused(pause=record.pause))
 

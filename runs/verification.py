@@ -2,7 +2,7 @@
 
 from evidence.verify.run import verify_keeping_sources
 from models.settings import Settings
-from store.claim import Claim, locked
+from store.lease import RunLease, locked
 from store.runs import NewRun, RunStore
 from store.stored_journal import StoredJournal
 
@@ -18,10 +18,10 @@ async def verify_and_store(store: RunStore, markdown: str, settings: Settings) -
     name = f"Verification: {result.query}. {opening}"[:_LONGEST_NAME].strip()
     result.run_id = await store.add(NewRun(name, settings))
     async with locked(database, result.run_id):
-        claim = Claim(database, result.run_id)
-        await claim.take()
-        journal = StoredJournal(claim)
+        lease = RunLease(database, result.run_id)
+        await lease.take()
+        journal = StoredJournal(lease)
         for document in documents:
             await journal.put("document", document.source.id, document)
-        await claim.save({"result": result, "usage": result.usage}, status=result.status)
+        await lease.save({"result": result, "usage": result.usage}, status=result.status)
     return result.run_id

@@ -16,8 +16,8 @@ from models.settings import NO_MODEL
 from runs.execution import Execution, failure
 from runs.queue import QUEUE, TASK, Queued
 from sources.web.shared import SharedWeb
-from store.claim import Claim, locked
 from store.errors import RunBusyError, RunTakenError, StoreError
+from store.lease import RunLease, locked
 
 MOST_ATTEMPTS = 5
 SECONDS_BETWEEN_SWEEPS = 2.0
@@ -79,15 +79,15 @@ class Worker(Queued):
     async def _attempt(self, run_id: str, attempts_before: int) -> None:
         async with locked(self._store.database, run_id):
             record = await self._store.record(run_id)
-            claim = Claim(self._store.database, run_id)
-            if not await claim.take(only_if_queued=True):
+            lease = RunLease(self._store.database, run_id)
+            if not await lease.take(only_if_queued=True):
                 return
             if attempts_before < MOST_ATTEMPTS:
                 self._say(f"Run {run_id}: started, attempt {attempts_before + 1}")
-                await Execution(self._host, claim, record, lambda _: None).carry_out()
+                await Execution(self._host, lease, record, lambda _: None).carry_out()
             else:
                 cause = f"Set aside after {MOST_ATTEMPTS} attempts that each lost their worker."
-                await claim.save({"result": failure(record, cause)}, status="interrupted")
+                await lease.save({"result": failure(record, cause)}, status="interrupted")
             self._say(f"Run {run_id}: {(await self._store.record(run_id)).status}")
 
     async def _sweep_when_elected(self) -> None:

@@ -14,8 +14,8 @@ from models.events import Emit, ProblemMet
 from models.evidence import Document, Problem, Reading
 from models.search import SearchRequest, SourceKind
 from models.settings import Settings
-from sources.collection import Collection
-from sources.documents.index import FileIndex
+from retrieval.collection import Collection
+from retrieval.file_index import FileIndex
 from sources.web.client import Web
 from sources.web.provider import SearchProvider
 from sources.web.shared import SharedWeb
@@ -49,7 +49,7 @@ class Library:
     def kinds(self) -> list[SourceKind]:
         """Where a search can be sent."""
         on_the_web = self.web.kinds if self.web and self.uses_web else []
-        return [*on_the_web, "files"] if self.at_hand else on_the_web
+        return [*on_the_web, "files"] if self.local_collections else on_the_web
 
     def offline(self) -> "Library":
         return replace(self, web=None, uses_web=False)
@@ -63,7 +63,7 @@ class Library:
 
     async def search(self, request: SearchRequest) -> Reading:
         """Passages from the collections, and from the web only leads."""
-        reading = Reading(documents=await self._search_at_hand(request))
+        reading = Reading(documents=await self._search_collections(request))
         if web := self._web_for(request):
             outcome = await web.search(request)
             reading.found = [hit.url for hit in outcome.hits]
@@ -74,7 +74,7 @@ class Library:
     async def search_and_read(self, request: SearchRequest) -> Reading:
         web = self._web_for(request)
         reading = await web.search_and_read(request) if web else Reading()
-        documents = await self._search_at_hand(request)
+        documents = await self._search_collections(request)
         return Reading(
             documents=documents + reading.documents,
             found=[each.source.url for each in documents] + reading.found,
@@ -97,22 +97,22 @@ class Library:
         """Copy a cited file into the journal, so that the run outlives changes to the file."""
         if await self.journal.get("document", source_id, Document):
             return
-        for collection in self.at_hand:
+        for collection in self.local_collections:
             if document := await collection.document(source_id):
                 await self.journal.put("document", source_id, document)
                 return
 
     @property
-    def at_hand(self) -> list[Collection]:
+    def local_collections(self) -> list[Collection]:
         return [each for each in (self.files, self.memory) if each]
 
     def _web_for(self, request: SearchRequest) -> Web | None:
         return self.web if self.uses_web and request.kind != "files" else None
 
-    async def _search_at_hand(self, request: SearchRequest) -> list[Document]:
+    async def _search_collections(self, request: SearchRequest) -> list[Document]:
         searches = (
             each.search(request.query, self.passages_per_search)
-            for each in self.at_hand
+            for each in self.local_collections
             if request.kind in ("any", "files") or each is self.memory
         )
         return [document for found in await asyncio.gather(*searches) for document in found]

@@ -18,14 +18,14 @@ from models.settings import Settings
 from sources.library import Library, Resources, open_library
 
 
-class Desk(NamedTuple):
+class ToolContext(NamedTuple):
     """What a worker's tools work with."""
 
     library: Library
     emit: Emit
 
 
-current_desk: ContextVar[Desk | None] = ContextVar("current_desk", default=None)
+current_desk: ContextVar[ToolContext | None] = ContextVar("current_desk", default=None)
 
 
 class CallableTool(StructuredTool):
@@ -59,8 +59,8 @@ def callable_tool(function: Callable[..., str]) -> CallableTool:
 @asynccontextmanager
 async def current_library() -> AsyncIterator[Library]:
     """The library of the run that called the tool, or else one made from the environment."""
-    if desk := current_desk.get():
-        yield desk.library
+    if tool_context := current_desk.get():
+        yield tool_context.library
         return
     variables, resources = read_variables(), Resources()
     settings = resolve_settings(Settings(), variables)

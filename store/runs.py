@@ -1,4 +1,4 @@
-"""Stored runs, as any process may add, read and remove them. `store.claim` writes their work."""
+"""Stored runs, as any process may add, read and remove them. `store.lease` writes their work."""
 
 import json
 import secrets

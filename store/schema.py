@@ -32,7 +32,7 @@ runs = Table(
     Column("created_at", DateTime, nullable=False, index=True),  # UTC
     Column("today", Date, nullable=False),
     Column("status", Text, nullable=False),
-    Column("owner", Text),  # the token of the only claim that may write
+    Column("owner", Text),  # the token of the only lease that may write
     Column("stop_requested", Boolean, nullable=False, default=False),
     Column("queued", Boolean, nullable=False, default=False),  # some worker should carry it on
     Column("batch_key", Text),  # the id of the input's path, a dot, the id of the settings

@@ -5,8 +5,8 @@ from datetime import date
 from sqlalchemy import bindparam, select
 
 from models.evidence import content_id
-from store.claim import Claim
 from store.journal import Journal, Kind
+from store.lease import RunLease
 from store.schema import journal
 
 _LONGEST_KEY = 200
@@ -15,35 +15,35 @@ _LONGEST_KEY = 200
 class StoredJournal(Journal):
     """Nothing is kept in memory: an entry is committed before `put` returns."""
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, lease: RunLease) -> None:
         super().__init__()
-        self._claim = claim
+        self._lease = lease
         # Built once, since building a statement takes longer than running it.
         self._all = select(journal.c.key, journal.c.entry).filter_by(
-            run_id=claim.run_id, kind=bindparam("kind")
+            run_id=lease.run_id, kind=bindparam("kind")
         )
         self._one = self._all.with_only_columns(journal.c.entry).filter_by(key=bindparam("key"))
-        insert = claim.database.backend.insert(journal)
+        insert = lease.database.backend.insert(journal)
         self._upsert = insert.on_conflict_do_update(
             index_elements=journal.primary_key, set_={"entry": insert.excluded.entry}
         )
 
     async def _read(self, kind: Kind, key: str) -> str | None:
-        claim, wanted = self._claim, {"kind": kind, "key": _storable(key)}
-        entry: str | None = await claim.database.read(
-            lambda c: c.scalar(self._one, wanted), claim.run_id
+        lease, wanted = self._lease, {"kind": kind, "key": _storable(key)}
+        entry: str | None = await lease.database.read(
+            lambda c: c.scalar(self._one, wanted), lease.run_id
         )
         return entry
 
     async def _read_all(self, kind: Kind) -> dict[str, str]:
-        rows = await self._claim.database.read(
-            lambda c: c.execute(self._all, {"kind": kind}).all(), self._claim.run_id
+        rows = await self._lease.database.read(
+            lambda c: c.execute(self._all, {"kind": kind}).all(), self._lease.run_id
         )
         return dict(sorted((row.key, row.entry) for row in rows))
 
     async def _write(self, kind: Kind, key: str, text: str) -> None:
-        row = {"run_id": self._claim.run_id, "kind": kind, "key": _storable(key), "entry": text}
-        await self._claim.write(
+        row = {"run_id": self._lease.run_id, "kind": kind, "key": _storable(key), "entry": text}
+        await self._lease.write(
             lambda c: c.execute(self._upsert, {**row, "written_on": date.today()}).close()
         )
 

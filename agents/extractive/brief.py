@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from agents.extractive.clues import Clue, Line
+from agents.extractive.analysis import AnalysedPassage, Line
 from agents.extractive.question import asks_for_a_fact, asks_for_a_survey
 from agents.extractive.quotations import quotation
 from agents.extractive.selection import Selection
+from documents.mirrors import are_mirrors
 from evidence.references import cite
 from formats.parts import Wording
 from models.evidence import Source
 from models.report import Block, Sentence
 from models.settings import Settings
-from sources.mirrors import are_mirrors
 
 MOST_SOURCES = 10
 ANSWER_WORDS = 90
@@ -25,7 +25,7 @@ MISSING_NAMED = 6
 
 
 class Quote(NamedTuple):
-    clue: Clue
+    candidate: AnalysedPassage
     lines: list[Line]
 
 
@@ -40,7 +40,7 @@ def compose(selections: list[Selection], language: str, settings: Settings) -> l
     wording = Wording(language)
     sections = []
     for selection, first, more in zip(selections, answers, further, strict=True):
-        title = selection.pool.question if len(selections) > 1 else ""
+        title = selection.scorer.question if len(selections) > 1 else ""
         if selection.coverage < settings.completeness_threshold:
             sections.append((_doubtful(title, selection, wording), first + more))
         elif title:
@@ -52,9 +52,9 @@ def compose(selections: list[Selection], language: str, settings: Settings) -> l
 
 def _room_for(selection: Selection, words: int) -> int:
     """How many quotations a question gets in all."""
-    question = selection.pool.question
-    is_vouched = any(clue.is_vouched for clue in selection.others)
-    if selection.trail or is_vouched or asks_for_a_survey(question):
+    question = selection.scorer.question
+    is_vouched = any(candidate.is_vouched for candidate in selection.others)
+    if selection.chain_search or is_vouched or asks_for_a_survey(question):
         return max(words // WORDS_PER_QUOTATION, FEWEST_QUOTATIONS)
     return FEWEST_QUOTATIONS if asks_for_a_fact(question) else FEWEST_QUOTATIONS + 1
 
@@ -78,33 +78,39 @@ class _Page:
         self._quotes = 0
 
     def fill(
-        self, offers: list[tuple[Selection, list[Clue]]], words: int, most: int | None = None
+        self,
+        offers: list[tuple[Selection, list[AnalysedPassage]]],
+        words: int,
+        most: int | None = None,
     ) -> list[list[Quote]]:
         """The questions take turns, so that the first cannot use up the room."""
         taken: list[list[Quote]] = [[] for _ in offers]
-        for turn in zip_longest(*(clues for _, clues in offers)):
-            for quotes, (selection, _), clue in zip(taken, offers, turn, strict=True):
+        for turn in zip_longest(*(candidates for _, candidates in offers)):
+            for quotes, (selection, _), candidate in zip(taken, offers, turn, strict=True):
                 if most and self._quotes >= most:
                     return taken
-                if clue and (lines := self._take(clue, selection, words)):
-                    quotes.append(Quote(clue, lines))
+                if candidate and (lines := self._take(candidate, selection, words)):
+                    quotes.append(Quote(candidate, lines))
         return taken
 
-    def _take(self, clue: Clue, selection: Selection, words: int) -> list[Line]:
-        lines = quotation(clue, selection.worth, min(words, self._words_left))
+    def _take(self, candidate: AnalysedPassage, selection: Selection, words: int) -> list[Line]:
+        lines = quotation(candidate, selection.worth, min(words, self._words_left))
         length = sum(line.words for line in lines)
         is_needed = (
-            clue.is_readable
-            or clue in selection.answer
+            candidate.is_readable
+            or candidate in selection.answer
             or not selection.answer[0].is_readable
-            or (selection.trail and any(name in clue.subject for name in selection.pool.names))
+            or (
+                selection.chain_search
+                and any(name in candidate.subject for name in selection.scorer.names)
+            )
         )
         fits = not self._quotes or length <= self._words_left
-        best = max(lines, key=lambda line: selection.worth(line, clue))
-        if not (is_needed and fits and self._admits(clue.source)) or self._repeats(best):
+        best = max(lines, key=lambda line: selection.worth(line, candidate))
+        if not (is_needed and fits and self._admits(candidate.source)) or self._repeats(best):
             return []
-        if clue.source not in self._sources:
-            self._sources.append(clue.source)
+        if candidate.source not in self._sources:
+            self._sources.append(candidate.source)
         self._said += (set(line.terms) for line in lines)
         self._words_left -= length
         self._quotes += 1
@@ -129,10 +135,10 @@ def _section(title: str, quotes: list[Quote]) -> Iterable[Block]:
     yield Block.heading(title)
     by_place: dict[str, list[Quote]] = {}
     for quote in quotes:
-        by_place.setdefault(_place(quote.clue), []).append(quote)
+        by_place.setdefault(_place(quote.candidate), []).append(quote)
     for place, group in by_place.items():
         yield Block.heading(place, level=3)
-        group.sort(key=lambda quote: quote.clue.passage.position)
+        group.sort(key=lambda quote: quote.candidate.passage.position)
         blocks = (block for quote in group for block in _blocks(quote))
         for columns, run in groupby(blocks, lambda block: block.columns):
             if columns:  # a long table comes in several passages
@@ -142,25 +148,27 @@ def _section(title: str, quotes: list[Quote]) -> Iterable[Block]:
                 yield from run
 
 
-def _place(clue: Clue) -> str:
-    innermost = clue.passage.heading.rpartition(" > ")[2]
-    return " › ".join(filter(None, [clue.source.title or clue.source.url, innermost]))
+def _place(candidate: AnalysedPassage) -> str:
+    innermost = candidate.passage.heading.rpartition(" > ")[2]
+    return " › ".join(filter(None, [candidate.source.title or candidate.source.url, innermost]))
 
 
 def _blocks(quote: Quote) -> Iterable[Block]:
     """A table, or a block for each paragraph and for each line that is no sentence."""
-    clue = quote.clue
+    candidate = quote.candidate
 
     def claim(line: Line) -> Sentence:
-        cells = _cells(line) if clue.header else []
+        cells = _cells(line) if candidate.header else []
         return Sentence(
-            text=line.text, verdict="quoted", citations=[cite(clue.passage)], cells=cells
+            text=line.text, verdict="quoted", citations=[cite(candidate.passage)], cells=cells
         )
 
-    if clue.header:
-        yield Block(kind="table", columns=_cells(clue.header), sentences=[*map(claim, quote.lines)])
+    if candidate.header:
+        yield Block(
+            kind="table", columns=_cells(candidate.header), sentences=[*map(claim, quote.lines)]
+        )
         return
-    flows = clue.passage.kind == "prose"
+    flows = candidate.passage.kind == "prose"
     for _, lines in groupby(
         quote.lines, lambda line: (line.paragraph, (flows and line.is_prose) or line.text)
     ):

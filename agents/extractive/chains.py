@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from agents.extractive.clues import Clue
-from agents.extractive.pool import Pool, best_first
+from agents.extractive.analysis import AnalysedPassage
+from agents.extractive.scorer import PassageScorer, best_first
 
 LONGEST_CHAIN = 4
 BEAM = 5
@@ -29,21 +29,24 @@ FURTHER_LINK_SHARE = 0.4  # of a shared name, for each better one
 
 
 class Chain(NamedTuple):
-    clues: tuple[Clue, ...]
+    candidates: tuple[AnalysedPassage, ...]
     covered: tuple[float, ...]  # how strongly it holds each of the question's terms
     score: float
 
 
-class Trail:
-    def __init__(self, pool: Pool) -> None:
-        self.pool = pool
-        self._links: dict[Clue, dict[Clue, float]] = {}
+class ChainSearch:
+    def __init__(self, scorer: PassageScorer) -> None:
+        self.scorer = scorer
+        self._links: dict[AnalysedPassage, dict[AnalysedPassage, float]] = {}
 
     @cached_property
     def chains(self) -> list[Chain]:
         """Best first. Each starts at a passage that bears on the question."""
-        pool = self.pool
-        level = [Chain((clue,), pool.strengths[clue], score) for clue, score in pool.scores.items()]
+        scorer = self.scorer
+        level = [
+            Chain((candidate,), scorer.strengths[candidate], score)
+            for candidate, score in scorer.scores.items()
+        ]
         chains = list(level)
         for _ in range(LONGEST_CHAIN - 1):
             level = _best(longer for chain in level[:BEAM] for longer in self._extensions(chain))
@@ -51,47 +54,55 @@ class Trail:
         return _best(chains)
 
     @cached_property
-    def merits(self) -> dict[Clue, float]:
+    def merits(self) -> dict[AnalysedPassage, float]:
         """The passages worth keeping, best first."""
-        pool = self.pool
-        merits: dict[Clue, float] = {}
+        scorer = self.scorer
+        merits: dict[AnalysedPassage, float] = {}
         for chain in self.chains:
-            score = chain.score - LONG_CHAIN_COST * max(len(chain.clues) - 2, 0)
-            for clue in chain.clues:
-                merits[clue] = max(merits.get(clue, 0), score)
-        starts = [*filter(pool.is_named, merits)] or [*pool.scores][:1]
-        for clue in merits:
-            nearness = max(1 if each is clue else self.links(each)[clue] for each in starts)
-            merits[clue] += OWN_MATCH_BONUS * pool.matches[clue] + NEAR_START_BONUS * nearness
+            score = chain.score - LONG_CHAIN_COST * max(len(chain.candidates) - 2, 0)
+            for candidate in chain.candidates:
+                merits[candidate] = max(merits.get(candidate, 0), score)
+        starts = [*filter(scorer.is_named, merits)] or [*scorer.scores][:1]
+        for candidate in merits:
+            nearness = max(
+                1 if each is candidate else self.links(each)[candidate] for each in starts
+            )
+            merits[candidate] += (
+                OWN_MATCH_BONUS * scorer.matches[candidate] + NEAR_START_BONUS * nearness
+            )
         titles: Counter[str] = Counter()
-        for clue in best_first(merits):
-            merits[clue] *= SAME_TITLE_SHARE ** titles[clue.source.title]
-            titles[clue.source.title] += 1
+        for candidate in best_first(merits):
+            merits[candidate] *= SAME_TITLE_SHARE ** titles[candidate.source.title]
+            titles[candidate.source.title] += 1
         return best_first(merits)
 
-    def bridges(self, clue: Clue) -> dict[str, float]:
+    def bridges(self, candidate: AnalysedPassage) -> dict[str, float]:
         """The names that the passage adds to the question's, worth less the commoner they are."""
         bridges = {}
-        for name in dict.fromkeys([clue.subject, *clue.names]):
-            if name.strip() and name not in self.pool.phrase:
-                holding = {each.source.id for each in self.pool.clues if each.mentions(name)}
+        for name in dict.fromkeys([candidate.subject, *candidate.names]):
+            if name.strip() and name not in self.scorer.phrase:
+                holding = {each.source.id for each in self.scorer.candidates if each.mentions(name)}
                 bridges[name] = (2 / max(len(holding), 2)) ** 0.5
         return bridges
 
-    def links(self, clue: Clue) -> dict[Clue, float]:
+    def links(self, candidate: AnalysedPassage) -> dict[AnalysedPassage, float]:
         """How closely names tie each passage to this one, from 0 to 1."""
-        if clue not in self._links:
-            bridges = self.bridges(clue)
-            self._links[clue] = {each: self._link(clue, each, bridges) for each in self.pool.clues}
-        return self._links[clue]
+        if candidate not in self._links:
+            bridges = self.bridges(candidate)
+            self._links[candidate] = {
+                each: self._link(candidate, each, bridges) for each in self.scorer.candidates
+            }
+        return self._links[candidate]
 
-    def _link(self, one: Clue, other: Clue, bridges: Mapping[str, float]) -> float:
+    def _link(
+        self, one: AnalysedPassage, other: AnalysedPassage, bridges: Mapping[str, float]
+    ) -> float:
         if other.subject == one.subject or not (one.is_readable or other.is_readable):
             return 0
         if (
             other.subject.strip()
             and other.subject in one.body
-            and other.subject not in self.pool.phrase
+            and other.subject not in self.scorer.phrase
         ):
             return 1
         shared = (
@@ -103,24 +114,30 @@ class Trail:
         return min(1, sum(worth * FURTHER_LINK_SHARE**place for place, worth in strongest))
 
     def _extensions(self, chain: Chain) -> Iterable[Chain]:
-        longer = (self._extended(chain, c) for c in self.pool.clues if c not in chain.clues)
+        longer = (
+            self._extended(chain, c) for c in self.scorer.candidates if c not in chain.candidates
+        )
         return (each for each in longer if each.score > chain.score - STEP_COST / 2)
 
-    def _extended(self, chain: Chain, clue: Clue) -> Chain:
-        pool, strengths = self.pool, self.pool.strengths[clue]
-        rows = zip(pool.weights.values(), chain.covered, strengths, strict=True)
+    def _extended(self, chain: Chain, candidate: AnalysedPassage) -> Chain:
+        scorer, strengths = self.scorer, self.scorer.strengths[candidate]
+        rows = zip(scorer.weights.values(), chain.covered, strengths, strict=True)
         gain = sum(weight * max(new - old, RESTATED_SHARE * new) for weight, old, new in rows)
-        link = max(self.links(each)[clue] for each in chain.clues)
-        if pool.is_named(clue) and all(clue.subject != each.subject for each in chain.clues):
-            gain += pool.subject_bonus(clue)
+        link = max(self.links(each)[candidate] for each in chain.candidates)
+        if scorer.is_named(candidate) and all(
+            candidate.subject != each.subject for each in chain.candidates
+        ):
+            gain += scorer.subject_bonus(candidate)
         else:
             gain *= min(1, UNLINKED_SHARE + link)
         score = chain.score + gain + LINK_BONUS * link - STEP_COST
-        return Chain((*chain.clues, clue), tuple(map(max, chain.covered, strengths)), score)
+        return Chain(
+            (*chain.candidates, candidate), tuple(map(max, chain.covered, strengths)), score
+        )
 
 
 def _best(chains: Iterable[Chain]) -> list[Chain]:
-    by_members: dict[frozenset[Clue], Chain] = {}
+    by_members: dict[frozenset[AnalysedPassage], Chain] = {}
     for chain in sorted(chains, key=lambda chain: -chain.score):
-        by_members.setdefault(frozenset(chain.clues), chain)
+        by_members.setdefault(frozenset(chain.candidates), chain)
     return list(by_members.values())

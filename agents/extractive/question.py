@@ -3,7 +3,7 @@
 import calendar
 import re
 
-from sources.text import STOP_WORDS, split_sentences, terms
+from text.terms import STOP_WORDS, split_sentences, terms
 
 MOST_PARTS = 10
 MOST_KEYWORDS = 24

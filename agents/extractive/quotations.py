@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from itertools import accumulate, dropwhile
 
-from agents.extractive.clues import Clue, Line
+from agents.extractive.analysis import AnalysedPassage, Line
 
 MOST_ROWS = 10
 TOO_SHORT = 15  # words, for a quotation that could be longer
 MUCH = 0.25  # of the question
 
-Worth = Callable[[Line, Clue], float]
+Worth = Callable[[Line, AnalysedPassage], float]
 
 _LEANS_BACK = re.compile(
     r"(?:It|Its|They|Their|He|His|She|Her|This|That|These|Those|Such|Other|Otherwise|However|But"
@@ -19,12 +19,12 @@ _LEANS_BACK = re.compile(
 )
 
 
-def quotation(clue: Clue, worth: Worth, words: int) -> list[Line]:
+def quotation(candidate: AnalysedPassage, worth: Worth, words: int) -> list[Line]:
     """The best line, and as many neighbours as help it and fit into `words`."""
-    lines = clue.lines
-    if clue.passage.kind == "table":
-        return _rows(lines, [worth(line, clue) for line in lines])
-    values = [worth(line, clue) * (1 if line.is_prose else 0.5) for line in lines]
+    lines = candidate.lines
+    if candidate.passage.kind == "table":
+        return _rows(lines, [worth(line, candidate) for line in lines])
+    values = [worth(line, candidate) * (1 if line.is_prose else 0.5) for line in lines]
     if not any(values):
         return _opening(lines, words)
     first = last = best = values.index(max(values))
@@ -55,22 +55,26 @@ def quotation(clue: Clue, worth: Worth, words: int) -> list[Line]:
             last += 1
     if first < best and _LEANS_BACK.match(lines[first].text):  # on a line that did not fit
         first += 1
-    return _completed(lines[first : last + 1], clue, worth, words)
+    return _completed(lines[first : last + 1], candidate, worth, words)
 
 
-def _completed(quoted: list[Line], clue: Clue, worth: Worth, words: int) -> list[Line]:
+def _completed(
+    quoted: list[Line], candidate: AnalysedPassage, worth: Worth, words: int
+) -> list[Line]:
     """With a line from another paragraph, if that holds much that the quotation lacks."""
-    said = {term for line in quoted for term in line.terms} | clue.label
+    said = {term for line in quoted for term in line.terms} | candidate.label
     room = words - sum(line.words for line in quoted)
     gains = {
-        index: worth(line._replace(terms=[each for each in line.terms if each not in said]), clue)
-        for index, line in enumerate(clue.lines)
+        index: worth(
+            line._replace(terms=[each for each in line.terms if each not in said]), candidate
+        )
+        for index, line in enumerate(candidate.lines)
         if line.words <= room
         and not line.is_aside
         and all(line.paragraph != each.paragraph for each in quoted)
     }
     best = max(gains, key=gains.__getitem__, default=0)
-    more = [clue.lines[best]] if gains.get(best, 0) >= MUCH else []
+    more = [candidate.lines[best]] if gains.get(best, 0) >= MUCH else []
     return sorted(quoted + more, key=lambda line: line.paragraph)
 
 

@@ -2,8 +2,8 @@
 
 import asyncio
 
+from agents.extractive.analysis import analyse_passages
 from agents.extractive.brief import compose
-from agents.extractive.clues import clues_from
 from agents.extractive.hops import next_queries
 from agents.extractive.question import as_query, deed_in, names_in, parts_of, sides_of
 from agents.extractive.quotations import quotation
@@ -71,34 +71,34 @@ class ExtractiveResearcher:
 
     def _review(self, worker: WorkerState) -> Review:
         task, known = worker.assignment.task, worker.result.evidence.passages
-        clues = clues_from([*known.values(), *worker.passages], worker.sources)
-        selection = Selection(task.name, clues)
+        candidates = analyse_passages([*known.values(), *worker.passages], worker.sources)
+        selection = Selection(task.name, candidates)
         if not selection.answer:  # a model's name for a task may be a mere label
-            selection = Selection(worker.assignment.question, clues)
+            selection = Selection(worker.assignment.question, candidates)
         # Later steps may tie in a passage that is not yet worth quoting, so more are kept.
         chosen = dict.fromkeys([*selection.answer, *selection.others, *selection.ranking])
         findings = [
             Finding(
                 task_id=task.task_id,
                 statement=" ".join(
-                    line.text for line in quotation(clue, selection.worth, FINDING_WORDS)
+                    line.text for line in quotation(candidate, selection.worth, FINDING_WORDS)
                 ),
-                passage_ids=[clue.passage.id],
-                score=selection.ranking.get(clue) or selection.pool.coverage([clue]),
+                passage_ids=[candidate.passage.id],
+                score=selection.ranking.get(candidate) or selection.scorer.coverage([candidate]),
             )
-            for clue in [*chosen][:FINDINGS_PER_STEP]
-            if clue.passage.id not in known
+            for candidate in [*chosen][:FINDINGS_PER_STEP]
+            if candidate.passage.id not in known
         ]
         return Review(findings=findings, actions=self._next_actions(selection, worker))
 
     def _next_actions(self, selection: Selection, worker: WorkerState) -> list[Action]:
-        if not (selection.trail and worker.actions_left):
+        if not (selection.chain_search and worker.actions_left):
             return []
         if selection.is_direct and worker.steps > 1:
             return []
         if self._sparing and selection.coverage >= self._settings.completeness_threshold:
             return []
-        queries = next_queries(selection.trail, 2 if self._sparing else NAMES_PER_QUERY)
+        queries = next_queries(selection.chain_search, 2 if self._sparing else NAMES_PER_QUERY)
         new = [each for each in map(Action.search, queries) if each not in worker.result.actions]
         return new[: 1 if self._sparing else worker.actions_left]
 
@@ -108,18 +108,18 @@ def _parts(state: AgentState) -> list[str]:
 
 
 def _selections(state: AgentState) -> list[Selection]:
-    clues = clues_from(state.evidence.passages.values(), state.evidence.sources)
+    candidates = analyse_passages(state.evidence.passages.values(), state.evidence.sources)
     earlier = state.earlier.evidence.findings if state.earlier else []
     unscored = (each for each in state.evidence.findings if not each.score and each not in earlier)
     vouched = {passage_id for finding in unscored for passage_id in finding.passage_ids}
-    for clue in clues:
-        clue.is_vouched = clue.passage.id in vouched
-    selections = [Selection(part, clues) for part in _parts(state)]
+    for candidate in candidates:
+        candidate.is_vouched = candidate.passage.id in vouched
+    selections = [Selection(part, candidates) for part in _parts(state)]
     if any(each.answer for each in selections):
         return selections
     # A model's tasks may have found what the question's own words don't reach.
-    return [Selection(task.name, clues) for task in state.tasks] or selections
+    return [Selection(task.name, candidates) for task in state.tasks] or selections
 
 
 def _coverage(state: AgentState) -> dict[str, float]:
-    return {each.pool.question: each.coverage for each in _selections(state)}
+    return {each.scorer.question: each.coverage for each in _selections(state)}

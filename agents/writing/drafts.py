@@ -7,12 +7,12 @@ from typing import Literal
 from pydantic import BaseModel
 from pydantic.json_schema import SkipJsonSchema
 
-from agents.material import Label, Labelled
+from agents.material import Label, LabelledPassages
 from evidence.checker import Checker
 from evidence.markup import clean
 from models.evidence import Passage
 from models.report import Block, Draft
-from sources.text import split_sentences
+from text.terms import split_sentences
 
 _INLINE_LABEL = re.compile(r"[\[(]P\d+(?:[,; ]+P\d+)*[\])]")
 _RULE = re.compile(r"[\s|:-]*")
@@ -70,7 +70,7 @@ class Outline(BaseModel):
     sections: list[OutlineSection]
 
 
-def require_citations(blocks: Sequence[DraftBlock], labelled: Labelled) -> None:
+def require_citations(blocks: Sequence[DraftBlock], labelled: LabelledPassages) -> None:
     lines = [line for block in blocks for line in block.lines if line.text.strip()]
     if not any(labelled.known_ids(line.labels) for line in lines):
         raise ValueError("Write at least one line, and give the ids of the passages behind it.")
@@ -78,7 +78,7 @@ def require_citations(blocks: Sequence[DraftBlock], labelled: Labelled) -> None:
 
 async def check_sections(
     sections: Sequence[Sequence[DraftBlock]],
-    labelled: Labelled,
+    labelled: LabelledPassages,
     checker: Checker,
     pool: Sequence[Passage],
 ) -> list[list[Block]]:
@@ -103,7 +103,7 @@ def _said_once(blocks: Sequence[DraftBlock]) -> Iterator[DraftBlock]:
         yield block.model_copy(update={"lines": [*lines.values()]})
 
 
-def _shape(block: DraftBlock, labelled: Labelled) -> list[tuple[Block, list[Draft]]]:
+def _shape(block: DraftBlock, labelled: LabelledPassages) -> list[tuple[Block, list[Draft]]]:
     """Empty blocks, each with the drafts that will fill it."""
     lines = [line for line in block.lines if not _RULE.fullmatch(line.text)]
     if block.kind == "table" and block.columns:
@@ -122,18 +122,18 @@ def _shape(block: DraftBlock, labelled: Labelled) -> list[tuple[Block, list[Draf
     return [(Block(kind="bullet", sentences=[]), _sentences(line, labelled)) for line in lines]
 
 
-def _draft(text: str, line: Line, labelled: Labelled) -> Draft:
+def _draft(text: str, line: Line, labelled: LabelledPassages) -> Draft:
     cited = labelled.ids(line.labels)
     return Draft(text=text, passage_ids=cited, calculation=line.calculation or None)
 
 
-def _sentences(line: Line, labelled: Labelled) -> list[Draft]:
+def _sentences(line: Line, labelled: LabelledPassages) -> list[Draft]:
     text = line.text.strip().removeprefix("- ")
     sentences = [text] if line.calculation else split_sentences(text)
     return [_draft(sentence, line, labelled) for sentence in sentences]
 
 
-def _row(line: Line, columns: list[str], labelled: Labelled) -> Draft:
+def _row(line: Line, columns: list[str], labelled: LabelledPassages) -> Draft:
     cells = [cell.strip() for cell in line.text.strip(" |").split("|", len(columns) - 1)]
     cells += [""] * (len(columns) - len(cells))
     named = (

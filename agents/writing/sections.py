@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Iterable
 from agents.material import passages_of, quote_finding
 from agents.templates import Part
 from agents.writing.drafts import DraftBlock, Line, Outline, OutlineSection, Section
-from agents.writing.manuscript import Manuscript
-from agents.writing.skeleton import Written
+from agents.writing.report_builder import ReportBuilder
+from agents.writing.section_order import WrittenSection
 from evidence.quoting import element
 from models.errors import CapReachedError, ModelCallError
 from models.evidence import Finding
@@ -20,64 +20,71 @@ FEWEST_WORDS = 40
 WORDS_PER_FINDING = 17
 
 
-async def make_outline(script: Manuscript) -> Outline:
+async def make_outline(builder: ReportBuilder) -> Outline:
     def usable(outline: Outline) -> list[OutlineSection]:
         for section in outline.sections:
-            section.findings = [n for n in section.findings if 0 < n <= len(script.findings)]
-        bodies = (s for s in outline.sections if not script.skeleton.part(s.part).is_summary)
+            section.findings = [n for n in section.findings if 0 < n <= len(builder.findings)]
+        bodies = (s for s in outline.sections if not builder.section_order.part(s.part).is_summary)
         return [section for section in bodies if section.findings][:MOST_SECTIONS]
 
     def check(outline: Outline) -> None:
         if not usable(outline):
             raise ValueError("Give sections, each with the numbers of its findings.")
 
-    numbered = enumerate(script.findings, 1)
-    limit = f"There is room for {script.settings.effort.words // WORDS_PER_FINDING} findings."
+    numbered = enumerate(builder.findings, 1)
+    limit = f"There is room for {builder.settings.effort.words // WORDS_PER_FINDING} findings."
     prompt = Prompt(
         instructions=load_prompt("outline"),
-        material=[quote_finding(finding, script.state.evidence, n) for n, finding in numbered],
-        request=f"{script.context}\n{limit}\nTemplate:\n{script.skeleton}",
+        material=[quote_finding(finding, builder.state.evidence, n) for n, finding in numbered],
+        request=f"{builder.context}\n{limit}\nTemplate:\n{builder.section_order}",
     )
-    room = 600 + 4 * len(script.findings)
-    outline = await script.models.ask("writer", prompt, Outline, reply_tokens=room, check=check)
+    room = 600 + 4 * len(builder.findings)
+    outline = await builder.models.ask("writer", prompt, Outline, reply_tokens=room, check=check)
     return Outline(title=outline.title, sections=usable(outline))
 
 
-async def write_sections(script: Manuscript, outline: Outline) -> list[Written]:
-    script.entitle(outline.title)
-    body = await _all(_section(script, section, outline) for section in outline.sections)
-    summaries = (part for part in script.skeleton.parts if part.is_summary)
-    return body + await _all(_summary(script, part, body) for part in summaries)
+async def write_sections(builder: ReportBuilder, outline: Outline) -> list[WrittenSection]:
+    builder.entitle(outline.title)
+    body = await _all(_section(builder, section, outline) for section in outline.sections)
+    summaries = (part for part in builder.section_order.parts if part.is_summary)
+    return body + await _all(_summary(builder, part, body) for part in summaries)
 
 
-async def _section(script: Manuscript, section: OutlineSection, outline: Outline) -> Written:
+async def _section(
+    builder: ReportBuilder, section: OutlineSection, outline: Outline
+) -> WrittenSection:
     def name(of: OutlineSection) -> str:
-        return script.harmless(of.topic) or script.skeleton.part(of.part).heading
+        return builder.checked_heading(of.topic) or builder.section_order.part(of.part).heading
 
     def findings(of: Iterable[OutlineSection]) -> list[Finding]:
-        return [script.findings[number - 1] for each in of for number in each.findings]
+        return [builder.findings[number - 1] for each in of for number in each.findings]
 
-    part, others = script.skeleton.part(section.part), [s for s in outline.sections if s != section]
-    own, passages = findings([section]), passages_of(findings([section]), script.state.evidence)
+    part, others = (
+        builder.section_order.part(section.part),
+        [s for s in outline.sections if s != section],
+    )
+    own, passages = findings([section]), passages_of(findings([section]), builder.state.evidence)
     # A passage may serve several sections, and each of its points should still be made once.
     shown = {passage.id for passage in passages}
     taken = [f for f in findings(others) if f not in own and shown.intersection(f.passage_ids)]
     elsewhere = [*map(name, others), *(element("finding", each.statement) for each in taken)]
     blocks = await _draft(
-        script,
+        builder,
         name(section),
         f"Write only the section “{name(section)}”. {part.guidance}\n"
         f"Leave to other sections: {'; '.join(elsewhere) or 'nothing'}.",
-        script.labelled.quoted(passages),
+        builder.labelled.quoted(passages),
         share=len(own) / len(findings(outline.sections)) * (1 - SUMMARY_SHARE),
     )
-    [checked] = await script.check(blocks or [_as_bullets(script, own)], pool=passages)
-    return script.section(part, section.topic, checked)
+    [checked] = await builder.check(blocks or [_as_bullets(builder, own)], pool=passages)
+    return builder.section(part, section.topic, checked)
 
 
-async def _summary(script: Manuscript, part: Part, body: list[Written]) -> Written:
+async def _summary(
+    builder: ReportBuilder, part: Part, body: list[WrittenSection]
+) -> WrittenSection:
     """Written from the claims that passed, so that it can't spread one that failed."""
-    labels = script.labelled.labels
+    labels = builder.labelled.labels
     claims = [
         element("claim", each.text, passages=" ".join(labels[c.passage_id] for c in each.citations))
         for section in body
@@ -89,32 +96,32 @@ async def _summary(script: Manuscript, part: Part, body: list[Written]) -> Writt
         f"These claims are the body of the report. Write only its “{part.heading}”, citing the"
         f" passages of the claims you draw on. {part.guidance}"
     )
-    blocks = await _draft(script, part.heading, task, claims, SUMMARY_SHARE) if claims else []
-    [checked] = await script.check(blocks)
-    return script.section(part, "", checked)
+    blocks = await _draft(builder, part.heading, task, claims, SUMMARY_SHARE) if claims else []
+    [checked] = await builder.check(blocks)
+    return builder.section(part, "", checked)
 
 
 async def _draft(
-    script: Manuscript, name: str, task: str, material: list[str], share: float
+    builder: ReportBuilder, name: str, task: str, material: list[str], share: float
 ) -> list[DraftBlock]:
     """No blocks if this one section could not be written."""
-    words = max(round(script.settings.effort.words * share), FEWEST_WORDS)
+    words = max(round(builder.settings.effort.words * share), FEWEST_WORDS)
     try:
-        reply = await script.draft(Section, task, material, words, lambda reply: reply.blocks)
+        reply = await builder.draft(Section, task, material, words, lambda reply: reply.blocks)
     except (ModelCallError, CapReachedError) as error:
-        script.errors.append(f"“{name}” could not be written. {error}")
+        builder.errors.append(f"“{name}” could not be written. {error}")
         return []
     return reply.blocks
 
 
-def _as_bullets(script: Manuscript, findings: list[Finding]) -> DraftBlock:
+def _as_bullets(builder: ReportBuilder, findings: list[Finding]) -> DraftBlock:
     """The workers' own statements, which carry the facts of a section that failed."""
-    labels = script.labelled.labels
+    labels = builder.labelled.labels
     lines = [Line(text=f.statement, passages=[labels[i] for i in f.passage_ids]) for f in findings]
     return DraftBlock(kind="bullets", lines=lines)
 
 
-async def _all(work: Iterable[Awaitable[Written]]) -> list[Written]:
+async def _all(work: Iterable[Awaitable[WrittenSection]]) -> list[WrittenSection]:
     """Like `gather`, but a failure waits for the calls in flight, which are paid for anyway."""
     written = []
     for outcome in await asyncio.gather(*work, return_exceptions=True):

@@ -2,9 +2,9 @@
 
 from agents.templates import BUILT_IN
 from agents.writing.drafts import ShortAnswer, WholeReport
-from agents.writing.manuscript import TOKENS_PER_WORD, Manuscript
+from agents.writing.report_builder import TOKENS_PER_WORD, ReportBuilder
+from agents.writing.section_order import WrittenSection
 from agents.writing.sections import make_outline, write_sections
-from agents.writing.skeleton import Written
 from agents.writing.wording import translate_wording
 from models.errors import ModelCallError
 from models.report import Block, Report
@@ -15,76 +15,76 @@ LONGEST_ONE_CALL_WORDS = 700
 FEWEST_FINDINGS_FOR_SECTIONS = 7
 
 
-async def write(script: Manuscript) -> Report:
-    await _translate(script)
-    if words := _short_answer_words(script):
-        return await script.finished(await _short_answer(script, words))
-    return await script.finished(script.skeleton.filled(await _sections(script)))
+async def write(builder: ReportBuilder) -> Report:
+    await _translate(builder)
+    if words := _short_answer_words(builder):
+        return await builder.finished(await _short_answer(builder, words))
+    return await builder.finished(builder.section_order.filled(await _sections(builder)))
 
 
-async def _translate(script: Manuscript) -> None:
+async def _translate(builder: ReportBuilder) -> None:
     """The user's own headings stay as they wrote them, unless they named a language."""
-    skeleton, report = script.skeleton, script.report
-    wanted = skeleton.template in BUILT_IN or script.settings.language
-    headings = [part.heading for part in skeleton.parts] if wanted else []
-    translated, report.labels = await translate_wording(script.models, report.language, headings)
-    skeleton.translations = translated if wanted else {}
+    section_order, report = builder.section_order, builder.report
+    wanted = section_order.template in BUILT_IN or builder.settings.language
+    headings = [part.heading for part in section_order.parts] if wanted else []
+    translated, report.labels = await translate_wording(builder.models, report.language, headings)
+    section_order.translations = translated if wanted else {}
 
 
-def _short_answer_words(script: Manuscript) -> int | None:
-    asked, template = script.settings.words, script.skeleton.template
+def _short_answer_words(builder: ReportBuilder) -> int | None:
+    asked, template = builder.settings.words, builder.section_order.template
     if template == "brief":
         return asked or BRIEF_WORDS
-    is_simple = template == "report" and script.state.plan_history[0].short_answer
+    is_simple = template == "report" and builder.state.plan_history[0].short_answer
     words = asked or SHORT_ANSWER_WORDS
     return words if is_simple and words <= BRIEF_WORDS else None
 
 
-async def _short_answer(script: Manuscript, words: int) -> list[Block]:
-    reply = await script.draft(
+async def _short_answer(builder: ReportBuilder, words: int) -> list[Block]:
+    reply = await builder.draft(
         ShortAnswer,
         "Write a title and a short answer, with the answer itself in the first sentence.",
-        script.labelled.quoted(),
+        builder.labelled.quoted(),
         words,
         lambda reply: reply.blocks,
     )
-    script.entitle(reply.title)
-    [blocks] = await script.check(reply.blocks)
-    script.announce(script.report.title, blocks)
+    builder.entitle(reply.title)
+    [blocks] = await builder.check(reply.blocks)
+    builder.announce(builder.report.title, blocks)
     return blocks
 
 
-async def _sections(script: Manuscript) -> list[Written]:
-    if not await _is_worth_an_outline(script):
-        return await _at_once(script)
+async def _sections(builder: ReportBuilder) -> list[WrittenSection]:
+    if not await _is_worth_an_outline(builder):
+        return await _at_once(builder)
     try:
-        outline = await make_outline(script)
+        outline = await make_outline(builder)
     except ModelCallError:
-        return await _at_once(script)
-    return await write_sections(script, outline)
+        return await _at_once(builder)
+    return await write_sections(builder, outline)
 
 
-async def _is_worth_an_outline(script: Manuscript) -> bool:
-    words = script.settings.effort.words
-    if words <= LONGEST_ONE_CALL_WORDS or len(script.findings) < FEWEST_FINDINGS_FOR_SECTIONS:
+async def _is_worth_an_outline(builder: ReportBuilder) -> bool:
+    words = builder.settings.effort.words
+    if words <= LONGEST_ONE_CALL_WORDS or len(builder.findings) < FEWEST_FINDINGS_FOR_SECTIONS:
         return False
     # Between them, outline, sections and summary cost about what three whole drafts would.
-    size = sum(len(passage.text) for passage in script.passages)
-    return await script.models.affords(3, "writer", size, words * TOKENS_PER_WORD)
+    size = sum(len(passage.text) for passage in builder.passages)
+    return await builder.models.affords(3, "writer", size, words * TOKENS_PER_WORD)
 
 
-async def _at_once(script: Manuscript) -> list[Written]:
-    reply = await script.draft(
+async def _at_once(builder: ReportBuilder) -> list[WrittenSection]:
+    reply = await builder.draft(
         WholeReport,
         "Write the whole report. Each section gives the number of its `part` in this template."
-        f" A part that is by topic takes several, each with its `topic`.\n{script.skeleton}",
-        script.labelled.quoted(),
-        script.settings.effort.words,
+        f" A part that is by topic takes several, each with its `topic`.\n{builder.section_order}",
+        builder.labelled.quoted(),
+        builder.settings.effort.words,
         lambda reply: [block for section in reply.sections for block in section.blocks],
     )
-    script.entitle(reply.title)
-    checked = await script.check(*(section.blocks for section in reply.sections))
+    builder.entitle(reply.title)
+    checked = await builder.check(*(section.blocks for section in reply.sections))
     return [
-        script.section(script.skeleton.part(section.part), section.topic, blocks)
+        builder.section(builder.section_order.part(section.part), section.topic, blocks)
         for section, blocks in zip(reply.sections, checked, strict=True)
     ]

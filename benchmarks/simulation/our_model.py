@@ -2,7 +2,7 @@
 
 import re
 
-from benchmarks.simulation.mind import compose, number_in, searches, topic_of
+from benchmarks.simulation.model_base import compose, number_in, searches, topic_of
 from tests.servers import judge
 from tests.servers.analyst import elements, paragraph, task_name
 

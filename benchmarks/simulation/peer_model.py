@@ -3,7 +3,7 @@
 import json
 import re
 
-from benchmarks.simulation.mind import compose, number_in, searches, topic_of
+from benchmarks.simulation.model_base import compose, number_in, searches, topic_of
 
 MOST_LEARNINGS = 5  # it keeps three, so more would only cost it time
 _SOURCE_ABOVE = re.compile(r"(?<!\[)Source: (http\S+)")

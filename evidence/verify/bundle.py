@@ -4,8 +4,8 @@ import json
 
 from evidence.claims import Claim
 from evidence.quotations import wording
-from evidence.verify.findings import Findings
 from evidence.verify.html import read_markdown
+from evidence.verify.paired_report import PairedReport
 from evidence.verify.statements import Statement, find_statements
 from formats.bundle import Bundle
 from formats.markdown import to_markdown
@@ -16,11 +16,11 @@ from models.report import Block, Report, Sentence
 _CHANGED = "it was changed after the bundle was made"
 
 
-def pair_with_bundled_texts(bundle: Bundle) -> Findings:
+def pair_with_bundled_texts(bundle: Bundle) -> PairedReport:
     report = bundle.result.document
     if report is None:
         raise UnreadableError("the bundle holds no report")
-    findings = Findings(
+    paired = PairedReport(
         report.title,
         sources={source.id: source for source in report.sources},
         numbers={source.id: source.number for source in report.sources},
@@ -30,7 +30,7 @@ def pair_with_bundled_texts(bundle: Bundle) -> Findings:
     )
     texts = {source_id: wording(text) for source_id, text in bundle.texts.items()}
     edited = {each.id for each in report.sources if f"sources/{each.number}.txt" in bundle.edited}
-    findings.problems = [
+    paired.problems = [
         Problem(kind="unread", subject=each.url, reason="its text was edited or removed")
         for each in report.sources
         if each.id in edited
@@ -38,25 +38,25 @@ def pair_with_bundled_texts(bundle: Bundle) -> Findings:
     shown = wording(bundle.markdown) if "result.json" in bundle.edited else None
     for block in [*report.blocks, *_field_blocks(report)]:
         if block.kind == "heading":
-            findings.blocks.append((block, []))
+            paired.blocks.append((block, []))
             continue
-        claims = [_claim(each, findings, texts, edited) for each in block.sentences]
+        claims = [_claim(each, paired, texts, edited) for each in block.sentences]
         for claim in claims:
             if shown and not all(wording(each) in shown for each in claim.cells or [claim.text]):
                 claim.fail(_CHANGED)
-        findings.blocks.append((block, claims))
+        paired.blocks.append((block, claims))
     if changed := _only_in_markdown(bundle, report):
-        findings.blocks.append((Block(kind="paragraph", sentences=[]), changed))
-    return findings
+        paired.blocks.append((Block(kind="paragraph", sentences=[]), changed))
+    return paired
 
 
 def _claim(
-    sentence: Sentence, findings: Findings, texts: dict[str, str], edited: set[str]
+    sentence: Sentence, paired: PairedReport, texts: dict[str, str], edited: set[str]
 ) -> Claim:
     passages = [
         Passage(id=each.passage_id, text=each.quote, **each.model_dump(exclude={"quote"}))
         for each in sentence.citations
-        if each.source_id in findings.sources
+        if each.source_id in paired.sources
     ]
     claim = Claim(sentence.text, passages, sentence.calculation, sentence.cells)
     present = [each for each in passages if each.source_id in texts and each.text]
@@ -67,7 +67,7 @@ def _claim(
     elif passages and not any(each.source_id not in edited for each in present):
         claim.verdict, claim.reason = "unverifiable", "its source's text is edited or missing"
     elif not sentence.verdict:
-        findings.no_fact.add(claim)
+        paired.no_fact.add(claim)
     return claim
 
 

@@ -4,9 +4,9 @@ import re
 
 from lxml.etree import _Element as Element
 
+from documents.markdown import split_front_matter
+from documents.markup import parse
 from evidence.verify.pieces import LINK, REFERENCE, Piece, PieceKind, linked, literal, raised
-from sources.documents.markdown import split_front_matter
-from sources.documents.markup import parse
 
 _NOT_THE_TEXT = {"head", "script", "style", "template", "nav", "pre", "svg", "noscript", "form"}
 _CONTAINERS = {

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from evidence.claims import Claim
-from evidence.verify.bearing import Shelf, claim_with_passages
 from evidence.verify.bibliography import Entry
-from evidence.verify.findings import Findings
-from evidence.verify.shelving import located
+from evidence.verify.cited_sources import located
+from evidence.verify.paired_report import PairedReport
+from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
 from evidence.verify.statements import Paragraph, Statement
 from models.evidence import Document, Passage, Problem, Source, content_id
 
@@ -20,12 +20,12 @@ def cited_entries(paragraphs: Sequence[Paragraph]) -> list[Entry]:
 
 def pair_with_sources(
     paragraphs: Sequence[Paragraph], read: Mapping[str, Document | str], title: str
-) -> Findings:
+) -> PairedReport:
     """`read` has the document at each address, or why there is none."""
     if paragraphs and paragraphs[0].block.kind == "heading":
         title, paragraphs = paragraphs[0].block.sentences[0].text, paragraphs[1:]
-    findings = Findings(title)
-    shelves: dict[str, Shelf] = {}
+    paired = PairedReport(title)
+    source_indexes: dict[str, SourceIndex] = {}
     source_ids: dict[Entry, str] = {}
     reasons: dict[str, str] = {}
     for entry in cited_entries(paragraphs):
@@ -33,35 +33,35 @@ def pair_with_sources(
         outcome = read.get(address, "the report gives no address for it")
         if isinstance(outcome, Document):
             source = outcome.source
-            shelves.setdefault(source.id, Shelf(outcome))
+            source_indexes.setdefault(source.id, SourceIndex(outcome))
         else:
             name = address or entry.title[:_LONGEST_TITLE]
             source = Source(id=content_id(name), url=name, title=name)
             if source.id not in reasons:
-                findings.problems.append(Problem(kind="unread", subject=name, reason=outcome))
+                paired.problems.append(Problem(kind="unread", subject=name, reason=outcome))
             reasons[source.id] = outcome
         source_ids[entry] = source.id
-        findings.sources[source.id] = source
+        paired.sources[source.id] = source
         if entry.number:
-            findings.numbers.setdefault(source.id, entry.number)
+            paired.numbers.setdefault(source.id, entry.number)
     for paragraph in paragraphs:
         claims = []
         for statement in paragraph.statements:
             cited = list(dict.fromkeys(source_ids[entry] for entry in statement.entries))
-            claims.append(_claim(statement, cited, shelves, reasons))
+            claims.append(_claim(statement, cited, source_indexes, reasons))
             if statement.inherited:
-                findings.maybe_no_fact.add(claims[-1])
-        findings.blocks.append((paragraph.block, claims))
-    return findings
+                paired.maybe_no_fact.add(claims[-1])
+        paired.blocks.append((paragraph.block, claims))
+    return paired
 
 
 def _claim(
     statement: Statement,
     cited: Sequence[str],
-    shelves: Mapping[str, Shelf],
+    source_indexes: Mapping[str, SourceIndex],
     reasons: Mapping[str, str],
 ) -> Claim:
-    readable = [shelves[each] for each in cited if each in shelves]
+    readable = [source_indexes[each] for each in cited if each in source_indexes]
     claim = claim_with_passages(statement.text, readable) if readable else Claim(statement.text)
     claim.cells = statement.cells
     if cited and not readable:

@@ -9,10 +9,10 @@ from itertools import groupby, pairwise
 from statistics import median_low, mode
 from typing import Any, NamedTuple
 
+from documents.pdf import PDFIUM_LOCK, open_pdf
 from evidence.figures import CJK
 from evidence.verify.pieces import RAISED, Piece, linked, literal, raised, unlinked
 from models.errors import UnreadableError
-from sources.documents.pdf import PDFIUM_LOCK, open_pdf
 
 MOST_PAGES = 500
 _BULLET = re.compile(r"[•‣▪◦●–-] ")

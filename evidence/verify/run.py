@@ -8,19 +8,22 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from documents.files import read_bytes
+from documents.formats import format_of, refusing_corrupt
+from documents.limits import MB, check_size
 from environment.decoding import decode
 from environment.secrets import redact
 from environment.variables import Variables, read_variables, resolve_settings
-from evidence.judging import Court
+from evidence.judging import ClaimJudge
 from evidence.references import number_sources
 from evidence.verdicts import give_verdicts
 from evidence.verify.bundle import pair_with_bundled_texts
-from evidence.verify.findings import Findings
+from evidence.verify.cited_sources import SourceReader, located
 from evidence.verify.html import read_html, read_markdown
 from evidence.verify.outside import cited_entries, pair_with_sources
+from evidence.verify.paired_report import PairedReport
 from evidence.verify.pdf import read_pdf
 from evidence.verify.pieces import Piece
-from evidence.verify.shelving import SourceReader, located
 from evidence.verify.statements import find_statements
 from evidence.verify.word import read_docx
 from formats.bundle import read_bundle
@@ -33,9 +36,6 @@ from models.evidence import Document
 from models.report import Account, Report
 from models.result import RunResult
 from models.settings import Settings
-from sources.documents.files import read_bytes
-from sources.documents.formats import format_of, refusing_corrupt
-from sources.documents.limits import MB, check_size
 from sources.web.client import Web
 from store.journal import Journal
 
@@ -54,11 +54,11 @@ async def verify_report(path: Path | str, *, settings: Settings | None = None) -
     path = Path(path)
     async with _verification(str(path), settings) as run:
         if path.suffix.lower() == ".zip":
-            findings = await asyncio.to_thread(lambda: pair_with_bundled_texts(read_bundle(path)))
+            paired = await asyncio.to_thread(lambda: pair_with_bundled_texts(read_bundle(path)))
         else:
             pieces = await asyncio.to_thread(_read_file, path, run.settings.encodings)
-            findings = await run.pair(pieces, path.name, path.parent)
-        return await run.conclude(findings)
+            paired = await run.pair(pieces, path.name, path.parent)
+        return await run.conclude(paired)
 
 
 async def verify_text(markdown: str, *, settings: Settings | None = None) -> RunResult:
@@ -92,7 +92,7 @@ def _read_file(path: Path, encodings: Sequence[str]) -> list[Piece]:
 
 
 @dataclass
-class _Run:
+class _Verification:
     settings: Settings
     variables: Variables
     journal: Journal
@@ -100,7 +100,7 @@ class _Run:
     models: Models | None
     documents: list[Document] = field(default_factory=list)
 
-    async def pair(self, pieces: Sequence[Piece], title: str, folder: Path) -> Findings:
+    async def pair(self, pieces: Sequence[Piece], title: str, folder: Path) -> PairedReport:
         check_size(sum(len(piece.text) for piece in pieces), MOST_TEXT_BYTES, "its text")
         for piece in pieces:
             parts = re.split("([\ue000-\ue002])", piece.text)
@@ -122,32 +122,32 @@ class _Run:
         self.documents = [each for each in read.values() if isinstance(each, Document)]
         return await asyncio.to_thread(pair_with_sources, paragraphs, read, title)
 
-    async def conclude(self, findings: Findings) -> RunResult:
+    async def conclude(self, paired: PairedReport) -> RunResult:
         today = date.today()
-        court = Court(self.models, findings.sources, today) if self.models else None
+        judge = ClaimJudge(self.models, paired.sources, today) if self.models else None
         await give_verdicts(
-            findings.claims,
-            findings.sources,
-            court,
-            question=findings.title,
-            only=[claim for claim in findings.claims if claim not in findings.no_fact],
-            maybe_no_fact=findings.maybe_no_fact,
+            paired.claims,
+            paired.sources,
+            judge,
+            question=paired.title,
+            only=[claim for claim in paired.claims if claim not in paired.no_fact],
+            maybe_no_fact=paired.maybe_no_fact,
         )
         account = Account(
-            question=findings.title,
+            question=paired.title,
             written_on=today,
             model=self.models.name if self.models else "none",
             usage=self.budget.usage,
-            sources_found=len(findings.sources),
-            sources_read=len(findings.sources) - len(findings.problems),
-            problems=findings.problems,
-            errors=findings.errors + (sorted(set(court.failures)) if court else []),
+            sources_found=len(paired.sources),
+            sources_read=len(paired.sources) - len(paired.problems),
+            problems=paired.problems,
+            errors=paired.errors + (sorted(set(judge.failures)) if judge else []),
         )
-        return await asyncio.to_thread(_result, findings, account)
+        return await asyncio.to_thread(_result, paired, account)
 
 
 @asynccontextmanager
-async def _verification(name: str, chosen: Settings | None) -> AsyncIterator[_Run]:
+async def _verification(name: str, chosen: Settings | None) -> AsyncIterator[_Verification]:
     variables, journal = read_variables(), Journal()
     settings = resolve_settings(chosen or Settings(), variables)
     budget = await Budget.open(settings, journal, lambda _: None)
@@ -155,7 +155,7 @@ async def _verification(name: str, chosen: Settings | None) -> AsyncIterator[_Ru
         Models.open, settings, variables, journal, budget, lambda _: None
     )
     try:
-        yield _Run(settings, variables, journal, budget, models)
+        yield _Verification(settings, variables, journal, budget, models)
     except UnreadableError as error:
         raise SettingsError(f"Cannot verify {name}: {error}.") from error
     finally:
@@ -163,25 +163,25 @@ async def _verification(name: str, chosen: Settings | None) -> AsyncIterator[_Ru
             await models.aclose()
 
 
-def _result(findings: Findings, account: Account) -> RunResult:
+def _result(paired: PairedReport, account: Account) -> RunResult:
     blocks = [
         block.model_copy(update={"sentences": [claim.as_sentence() for claim in claims]})
         if claims
         else block
-        for block, claims in findings.blocks
+        for block, claims in paired.blocks
     ]
-    text = " ".join(claim.text for claim in findings.claims[:20])
+    text = " ".join(claim.text for claim in paired.claims[:20])
     report = Report(
         kind="verification",
-        title=findings.title,
+        title=paired.title,
         language=guess_language(text),
         blocks=blocks,
         account=account,
     )
-    report = number_sources(report, findings.sources, keeping=findings.numbers)
+    report = number_sources(report, paired.sources, keeping=paired.numbers)
     return RunResult(
-        query=findings.title,
-        status="failed" if findings.errors else "completed",
+        query=paired.title,
+        status="failed" if paired.errors else "completed",
         report=to_markdown(report),
         errors=[*account.errors, *map(str, account.problems)],
         sources=report.sources,

@@ -9,8 +9,8 @@ from typing import Any
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from documents.office import W, heading_level, note_parts, open_docx
 from evidence.verify.pieces import RAISED, Piece, linked, literal, raised
-from sources.documents.office import W, heading_level, note_parts, open_docx
 
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _CHARACTERS = {f"{W}tab": " ", f"{W}br": "\n", f"{W}noBreakHyphen": "-"}

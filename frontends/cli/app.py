@@ -5,13 +5,13 @@ import gc
 import sys
 from collections.abc import Sequence
 
-EXIT_INTERRUPTED = 130
+from frontends.cli.exit_codes import EXIT_INTERRUPTED
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit code."""
     if argv is None:
-        _spare_the_collector()
+        _reduce_garbage_collection()
         # httpx would load its own command line, and with it click, rich and pygments.
         sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:
@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return EXIT_INTERRUPTED
 
 
-def _spare_the_collector() -> None:
+def _reduce_garbage_collection() -> None:
     """Imports make many objects that never die. Don't scan them over and over, nor at exit."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -109,8 +109,8 @@ class Dashboard:
     def _plan(self, width: int, *, side_by_side: bool) -> Iterator[tuple[int, Text]]:
         for phase in self._progress.phases:
             done = sum(task.status == "completed" for task in phase.worker_tasks)
-            tally = (f"  {done}/{len(phase.worker_tasks)}", "dim")
-            yield _PHASE_RANK, Text.assemble(_row(phase.name, "bold cyan"), tally)
+            batch_progress = (f"  {done}/{len(phase.worker_tasks)}", "dim")
+            yield _PHASE_RANK, Text.assemble(_row(phase.name, "bold cyan"), batch_progress)
             for task in phase.worker_tasks:
                 yield from self._task(task, width // 2 if side_by_side else None)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 
 from pydantic import BaseModel
 
+from documents.formats import EXTENSIONS
 from environment.variables import Variables, research_home
 from frontends.cli.log import HOW_TO_ADD_A_MODEL
 from frontends.cli.terminal import count
@@ -17,12 +18,11 @@ from models.errors import ResearchError
 from models.prompt import Prompt
 from models.settings import Settings
 from models.usage import Role
+from retrieval.file_index import FileIndex
 from runs.stored import Runs
-from sources.documents.formats import EXTENSIONS
-from sources.documents.index import FileIndex
 from sources.mcp_tools import open_mcp_tools, read_mcp_servers
+from sources.web.provider_check import try_provider
 from sources.web.providers.choice import chosen_names
-from sources.web.trial import try_provider
 from sources.web.urls import Scope, check_urls
 from store.journal import Journal
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import NoReturn
 
-from frontends.cli.app import EXIT_INTERRUPTED
+from frontends.cli.exit_codes import EXIT_INTERRUPTED
 
 GRACE_SECONDS = 1.5  # a stored run survives a kill, so cleaning up is worth only a short wait
 

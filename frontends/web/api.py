@@ -10,13 +10,13 @@ from fastapi import APIRouter, Depends, Form, Header, HTTPException, Query, Requ
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from formats.export import default_report_path, render
-from frontends.web.desk import Desk
-from frontends.web.shapes import (
+from frontends.web.run_service import RunService
+from frontends.web.schemas import (
     FollowUp,
     NewRun,
     Offer,
     Refusal,
-    Run,
+    RunDetails,
     SourceText,
     UsableReply,
     Verification,
@@ -38,17 +38,17 @@ _MEDIA_TYPES = {
 router = APIRouter(prefix="/api", responses={"4XX": {"model": Refusal}})
 
 
-async def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+async def _service(request: Request) -> RunService:
+    service: RunService = request.app.state.service
+    return service
 
 
-TheDesk = Annotated[Desk, Depends(_desk)]
+TheDesk = Annotated[RunService, Depends(_service)]
 
 
-async def _stored(run_id: str, desk: TheDesk) -> RunRecord:
+async def _stored(run_id: str, service: TheDesk) -> RunRecord:
     try:
-        return await desk.runs.get(run_id)
+        return await service.runs.get(run_id)
     except SettingsError:
         raise HTTPException(404, "There is no such run. It may have been deleted.") from None
 
@@ -62,96 +62,96 @@ async def _must_be_a_form(request: Request) -> None:
 
 
 @router.get("/server")
-async def describe_server(desk: TheDesk) -> Offer:
-    return desk.offer
+async def describe_server(service: TheDesk) -> Offer:
+    return service.offer
 
 
 @router.get("/runs")
 async def list_runs(
-    desk: TheDesk,
+    service: TheDesk,
     search: Annotated[str, Query(max_length=500)] = "",
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> list[RunSummary]:
     """The runs whose question or id holds every word of `search`, newest first."""
-    return (await desk.runs.list(search=search))[offset : offset + limit]
+    return (await service.runs.list(search=search))[offset : offset + limit]
 
 
 @router.post("/runs", status_code=201, dependencies=[Depends(_must_be_a_form)])
 async def start_run(
-    asked: Annotated[NewRun, Form(media_type="multipart/form-data")], desk: TheDesk
-) -> Run:
-    settings = desk.policy.for_run(asked)
-    await desk.check(settings)
-    async with desk.place():
+    asked: Annotated[NewRun, Form(media_type="multipart/form-data")], service: TheDesk
+) -> RunDetails:
+    settings = service.policy.for_run(asked)
+    await service.check(settings)
+    async with service.place():
         # The number keeps files of one name apart. Like any folder in a name, it is dropped.
         uploads = {f"{n}/{file.filename}": await file.read() for n, file in enumerate(asked.files)}
-        run_id = await desk.runs.create(asked.query, settings=settings, uploads=uploads)
-        await desk.start(run_id)
-    return await desk.show(run_id)
+        run_id = await service.runs.create(asked.query, settings=settings, uploads=uploads)
+        await service.start(run_id)
+    return await service.show(run_id)
 
 
 @router.get("/runs/{run_id}")
-async def get_run(run: Stored, desk: TheDesk) -> Run:
-    return await desk.show(run.run_id)
+async def get_run(run: Stored, service: TheDesk) -> RunDetails:
+    return await service.show(run.run_id)
 
 
 @router.delete("/runs/{run_id}", status_code=204)
-async def delete_run(run: Stored, desk: TheDesk) -> None:
+async def delete_run(run: Stored, service: TheDesk) -> None:
     """Stops the run, and removes it with its sources and uploads."""
-    await desk.runs.stop(run.run_id)
-    await desk.runs.delete(run.run_id)
+    await service.runs.stop(run.run_id)
+    await service.runs.delete(run.run_id)
 
 
 @router.get("/runs/{run_id}/events", response_class=EventSourceResponse)
 async def follow_run(
-    run: Stored, desk: TheDesk, last_event_id: Annotated[int, Header(ge=0, lt=2**31)] = 0
+    run: Stored, service: TheDesk, last_event_id: Annotated[int, Header(ge=0, lt=2**31)] = 0
 ) -> AsyncIterable[ServerSentEvent]:
     """The events after `Last-Event-ID`. One named `end` follows once the run is not active."""
-    async for number, event in desk.runs.follow(run.run_id, last_event_id):
-        yield ServerSentEvent(id=str(number), data=desk.screen.data(event))
+    async for number, event in service.runs.follow(run.run_id, last_event_id):
+        yield ServerSentEvent(id=str(number), data=service.redactor.data(event))
     yield ServerSentEvent(event="end", data={})
 
 
 @router.post("/runs/{run_id}/stop")
-async def stop_run(run: Stored, desk: TheDesk) -> Run:
+async def stop_run(run: Stored, service: TheDesk) -> RunDetails:
     """Answers once nothing more is being spent."""
-    await desk.runs.stop(run.run_id)
-    return await desk.show(run.run_id)
+    await service.runs.stop(run.run_id)
+    return await service.show(run.run_id)
 
 
 @router.post("/runs/{run_id}/resume")
-async def resume_run(run: Stored, desk: TheDesk, reply: UsableReply | None = None) -> Run:
+async def resume_run(run: Stored, service: TheDesk, reply: UsableReply | None = None) -> RunDetails:
     """Goes on with a stopped run. A waiting one needs the reply to its `pause`; `{}` accepts."""
     if run.status in ("completed", "failed"):
         raise HTTPException(409, "This run is over.")
     if (run.status == "waiting") != (reply is not None):
         raise HTTPException(409, f"This run is {'not ' if reply else ''}waiting for a reply.")
-    desk.policy.check_resumable(run.settings)
-    async with desk.place(run.run_id):
-        await desk.start(run.run_id, reply)
-    return await desk.show(run.run_id)
+    service.policy.check_resumable(run.settings)
+    async with service.place(run.run_id):
+        await service.start(run.run_id, reply)
+    return await service.show(run.run_id)
 
 
 @router.post("/runs/{run_id}/follow-ups", status_code=201)
-async def follow_up(asked: FollowUp, run: Stored, desk: TheDesk) -> Run:
+async def follow_up(asked: FollowUp, run: Stored, service: TheDesk) -> RunDetails:
     """A new run that starts from this one's evidence, sources and uploads."""
-    settings = desk.policy.for_follow_up(run.settings)
-    async with desk.place():
-        run_id = await desk.runs.follow_up(run.run_id, asked.query, settings=settings)
-        await desk.start(run_id)
-    return await desk.show(run_id)
+    settings = service.policy.for_follow_up(run.settings)
+    async with service.place():
+        run_id = await service.runs.follow_up(run.run_id, asked.query, settings=settings)
+        await service.start(run_id)
+    return await service.show(run_id)
 
 
 @router.get("/runs/{run_id}/report.{extension}", response_class=Response)
-async def download_report(extension: str, run: Stored, desk: TheDesk) -> Response:
+async def download_report(extension: str, run: Stored, service: TheDesk) -> Response:
     """The report in one of the server's `formats`."""
     if extension not in _MEDIA_TYPES:
-        raise HTTPException(404, f"The formats are {', '.join(desk.offer.formats)}.")
-    if (result := await desk.result(run)) is None:
+        raise HTTPException(404, f"The formats are {', '.join(service.offer.formats)}.")
+    if (result := await service.result(run)) is None:
         raise HTTPException(409, "This run has no report yet.")
     cited = [source.id for source in result.sources] if extension == "zip" else []
-    documents = await desk.runs.store.documents(run.run_id, cited)
+    documents = await service.runs.store.documents(run.run_id, cited)
     content = await asyncio.to_thread(render, result, extension, documents)
     name = default_report_path(run.query, Path()).with_suffix(f".{extension}").name
     disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
@@ -159,20 +159,20 @@ async def download_report(extension: str, run: Stored, desk: TheDesk) -> Respons
 
 
 @router.get("/runs/{run_id}/sources/{source_id}")
-async def get_source(source_id: str, run: Stored, desk: TheDesk) -> SourceText:
+async def get_source(source_id: str, run: Stored, service: TheDesk) -> SourceText:
     """A source's whole text, as the run read it."""
     wanted = [source_id] if source_id.isalnum() else []
-    document = (await desk.runs.store.documents(run.run_id, wanted)).get(source_id)
+    document = (await service.runs.store.documents(run.run_id, wanted)).get(source_id)
     if document is None:
         raise HTTPException(404, "The text of this source is not stored.")
-    source = desk.screen.data(document.source)
+    source = service.redactor.data(document.source)
     return SourceText(id=source.id, url=source.url, title=source.title, passages=document.passages)
 
 
 @router.post("/verifications", status_code=201)
-async def verify(asked: Verification, desk: TheDesk) -> Run:
+async def verify(asked: Verification, service: TheDesk) -> RunDetails:
     """Checks a report against the web pages it cites, and answers with the finished run."""
-    settings = desk.policy.for_verification()
-    async with desk.place():
-        run_id = await verify_and_store(desk.runs.store, asked.text, settings)
-    return await desk.show(run_id)
+    settings = service.policy.for_verification()
+    async with service.place():
+        run_id = await verify_and_store(service.runs.store, asked.text, settings)
+    return await service.show(run_id)

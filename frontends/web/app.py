@@ -8,9 +8,9 @@ from fastapi.responses import JSONResponse
 from starlette.types import ASGIApp
 
 from frontends.web import api, page
-from frontends.web.desk import Desk
 from frontends.web.guard import Guard
-from frontends.web.shapes import MOST_FILES
+from frontends.web.run_service import RunService
+from frontends.web.schemas import MOST_FILES
 from models.errors import NoReportError, ResearchError, RunError, SettingsError
 from store.errors import RunBusyError
 
@@ -24,7 +24,7 @@ _STATUSES = {
 _MOST_FAULTS = 5
 
 
-def create_app(desk: Desk, token: str | None) -> ASGIApp:
+def create_app(service: RunService, token: str | None) -> ASGIApp:
     app = FastAPI(
         title="research-graph",
         version="1",
@@ -39,7 +39,7 @@ def create_app(desk: Desk, token: str | None) -> ASGIApp:
             Exception: _unforeseen,
         },
     )
-    app.state.desk = desk
+    app.state.service = service
     app.include_router(api.router)
     app.include_router(page.router)
     return Guard(app, token)
@@ -64,7 +64,7 @@ def _explain(fault: dict[str, Any]) -> str:
 
 async def _refused(request: Request, error: ResearchError) -> JSONResponse:
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
-    return _answer(status, request.app.state.desk.screen.message(str(error)))
+    return _answer(status, request.app.state.service.redactor.message(str(error)))
 
 
 async def _unforeseen(_: Request, error: Exception) -> JSONResponse:

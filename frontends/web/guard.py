@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from frontends.web.shapes import MB, MOST_JSON_BYTES, MOST_UPLOAD_BYTES
+from frontends.web.schemas import MB, MOST_JSON_BYTES, MOST_UPLOAD_BYTES
 
 _HEADERS = {
     "Content-Security-Policy": (

@@ -30,8 +30,8 @@ def asset(name: str) -> FileResponse:
 
 
 @router.get("/page/reports/{run_id}")
-async def report(run: Stored, desk: TheDesk) -> PlainTextResponse:
-    result = await desk.result(run)
+async def report(run: Stored, service: TheDesk) -> PlainTextResponse:
+    result = await service.result(run)
     if result is None or result.document is None:
         raise HTTPException(409, "This run has no report.")
     return PlainTextResponse(await asyncio.to_thread(report_fragment, result.document))

@@ -3,13 +3,13 @@
 from contextlib import suppress
 
 from agents.templates import BUILT_IN
+from documents.formats import EXTENSIONS as FILE_TYPES
 from environment.variables import Variables, make_settings, resolve_settings
 from formats.export import EXTENSIONS
 from formats.pdf import check_typst
-from frontends.web.shapes import Caps, Limits, NewRun, Offer
+from frontends.web.schemas import Caps, Limits, NewRun, Offer
 from models.errors import SettingsError
 from models.settings import Settings
-from sources.documents.formats import EXTENSIONS as FILE_TYPES
 from sources.library import MEMORY
 from sources.web.providers.choice import ENGINES, chosen_names
 from sources.web.urls import Scope

@@ -10,15 +10,16 @@ import uvicorn
 
 from environment.variables import Variables, read_variables
 from frontends.web.app import create_app
-from frontends.web.desk import Desk
 from frontends.web.guard import is_loopback
+from frontends.web.model_check import try_model
 from frontends.web.policy import Policy
-from frontends.web.screen import Screen
-from frontends.web.shapes import Offer
-from frontends.web.trial import try_model
+from frontends.web.redactor import ResponseRedactor
+from frontends.web.run_service import RunService
+from frontends.web.schemas import Offer
 from models.errors import SettingsError
 from models.settings import Settings
-from runs.dispatch import InProcess, open_dispatcher
+from runs.dispatch import InProcess
+from runs.dispatcher_choice import open_dispatcher
 
 TOKEN_VARIABLE = "RESEARCH_SERVE_TOKEN"
 _SHORTEST_TOKEN = 16
@@ -45,15 +46,17 @@ async def serving(
                 from runs import execution  # noqa: F401  (slow, and would stall the first page)
 
                 model = await try_model(policy.settings, variables)
-            desk = Desk(runs, policy, Screen(variables), policy.offer(model, concurrency))
+            service = RunService(
+                runs, policy, ResponseRedactor(variables), policy.offer(model, concurrency)
+            )
             config = uvicorn.Config(
-                create_app(desk, token), lifespan="off", ws="none", log_config=None
+                create_app(service, token), lifespan="off", ws="none", log_config=None
             )
             server = _Server(config)
             task = asyncio.create_task(server.serve([listener]))
             try:
                 shown = f"[{host}]" if ":" in host else host
-                yield f"http://{shown}:{listener.getsockname()[1]}", desk.offer
+                yield f"http://{shown}:{listener.getsockname()[1]}", service.offer
             finally:
                 # An event stream would hold a graceful exit for as long as its run lasts.
                 server.should_exit = server.force_exit = True

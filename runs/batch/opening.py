@@ -10,13 +10,14 @@ from models.errors import SettingsError
 from models.events import Emit
 from models.model_spec import default_model
 from models.settings import Settings
-from runs.batch.ledger import batch_key, with_caps
-from runs.batch.purse import Purse
+from runs.batch.attempts import batch_key, with_caps
+from runs.batch.budget import BatchBudget
 from runs.batch.schedule import Schedule
-from runs.dispatch import InProcess, open_dispatcher
+from runs.dispatch import InProcess
+from runs.dispatcher_choice import open_dispatcher
 from runs.pinning import pin_settings
-from store.claim import locked
 from store.errors import RunBusyError
+from store.lease import locked
 from store.memory import MemoryIndex
 
 USUAL_CONCURRENCY = 4
@@ -25,7 +26,11 @@ ANSWER_WORDS = 150
 
 @asynccontextmanager
 async def open_batch(
-    path: Path, chosen: Settings, purses: Sequence[Purse], concurrency: int | None, emit: Emit
+    path: Path,
+    chosen: Settings,
+    budgets: Sequence[BatchBudget],
+    concurrency: int | None,
+    emit: Emit,
 ) -> AsyncIterator[Schedule]:
     """`path` is the input's, which with the settings names the batch. `emit` hears of indexing."""
     variables = read_variables()
@@ -35,8 +40,8 @@ async def open_batch(
         dispatcher = await stack.enter_async_context(open_dispatcher(limit))
         model = settings.model
         if isinstance(dispatcher, InProcess):  # else the keys and the files are the workers'
-            caps: dict[str, float] = {purse.cap: purse.allowance() for purse in purses}
-            with _naming_totals(purses):
+            caps: dict[str, float] = {budget.cap: budget.allowance() for budget in budgets}
+            with _naming_totals(budgets):
                 await _rehearse(with_caps(settings, caps), dispatcher, variables, emit)
             concurrency, model = limit, model or default_model(variables)
         key = batch_key(path, settings.model_copy(update={"model": model}))
@@ -44,7 +49,7 @@ async def open_batch(
             await stack.enter_async_context(locked(dispatcher.store.database, key))
         except RunBusyError:
             raise SettingsError(f"Another command is already working on {path}.") from None
-        yield Schedule(dispatcher, key, settings, purses, concurrency)
+        yield Schedule(dispatcher, key, settings, budgets, concurrency)
 
 
 def _for_a_row(chosen: Settings, variables: Variables) -> Settings:
@@ -57,14 +62,14 @@ def _for_a_row(chosen: Settings, variables: Variables) -> Settings:
 
 
 @contextmanager
-def _naming_totals(purses: Sequence[Purse]) -> Iterator[None]:
+def _naming_totals(budgets: Sequence[BatchBudget]) -> Iterator[None]:
     """A row's cap that is refused may be one that the user gave for the whole batch."""
     try:
         yield
     except SettingsError as error:
         cause = str(error)
-        for purse in purses:
-            cause = cause if purse.row_cap else cause.replace(purse.row_option, purse.option)
+        for budget in budgets:
+            cause = cause if budget.row_cap else cause.replace(budget.row_option, budget.option)
         raise SettingsError(cause) from error
 
 
@@ -72,10 +77,10 @@ async def _rehearse(
     settings: Settings, dispatcher: InProcess, variables: Variables, emit: Emit
 ) -> None:
     """Opens all that a run opens, which finds wrong settings and indexes the files once."""
-    from nodes.context import Blueprint, Resources, RunScope
-    from runs.memory import Memory
+    from nodes.context import GraphConfig, Resources, RunScope
+    from retrieval.memory import Memory
 
     memory = Memory(MemoryIndex(dispatcher.store.database, ""))
     resources = Resources(memory=memory, index_folder=research_home(variables) / "index")
-    async with RunScope(Blueprint(settings), resources, resumable=False) as scope:
+    async with RunScope(GraphConfig(settings), resources, resumable=False) as scope:
         await scope.open("", emit)

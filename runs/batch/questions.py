@@ -7,12 +7,12 @@ from itertools import filterfalse, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from documents.limits import MAX_TEXT_BYTES, check_size
+from documents.tables import Rows, read_table
 from environment.decoding import decode
 from models.errors import SettingsError, UnreadableError
 from models.state import MAX_QUERY_LENGTH
-from sources.documents.cleaning import clean
-from sources.documents.limits import MAX_TEXT_BYTES, check_size
-from sources.documents.tables import Rows, read_table
+from text.cleaning import clean
 
 MOST_ROWS = 10_000
 MOST_COLUMNS = 500

@@ -9,9 +9,9 @@ from time import monotonic
 from models.evidence import content_id
 from models.run import RunRecord
 from models.settings import Settings
-from runs.batch.ledger import ADJUSTABLE, Entry, latest_attempts, with_caps
+from runs.batch.attempts import ADJUSTABLE, RowAttempts, latest_attempts, with_caps
+from runs.batch.budget import BatchBudget
 from runs.batch.outcome import Outcome
-from runs.batch.purse import Purse
 from runs.dispatch import Dispatcher
 from runs.stored import interrupt
 from store.batches import BatchStore
@@ -30,16 +30,16 @@ class Schedule:
         dispatcher: Dispatcher,
         key: str,
         settings: Settings,
-        purses: Sequence[Purse],
+        budgets: Sequence[BatchBudget],
         concurrency: int | None,
     ) -> None:
         self.stopped_because = ""
         self._dispatcher, self._key, self._settings = dispatcher, key, settings
-        self._purses, self._concurrency = purses, concurrency
+        self._budgets, self._concurrency = budgets, concurrency
         self._stored = BatchStore(dispatcher.store.database, key)
-        self._entries: dict[str, Entry] = {}
-        self._waiting: deque[Entry] = deque()
-        self._active: dict[str, Entry] = {}  # by run id
+        self._entries: dict[str, RowAttempts] = {}
+        self._waiting: deque[RowAttempts] = deque()
+        self._active: dict[str, RowAttempts] = {}  # by run id
         self._endings: dict[str, asyncio.Task[RunRecord]] = {}
         self._taken = self._breakdowns = 0
         self._deadline = math.inf
@@ -63,16 +63,16 @@ class Schedule:
             await self._dispatcher.delete(row.run_id)
 
     async def load(self, questions: Iterable[str]) -> None:
-        self._entries = {question: Entry(question) for question in questions}
+        self._entries = {question: RowAttempts(question) for question in questions}
         by_id = {content_id(question): entry for question, entry in self._entries.items()}
         rows = await self._stored.rows()
         for row in rows:
-            for purse in self._purses:
-                purse.settle(row.run_id, row.usage)
+            for budget in self._budgets:
+                budget.settle(row.run_id, row.usage)
         for question_id, (attempt, row) in latest_attempts(rows).items():
             if question_id in by_id or row.queued:
                 record = await self._dispatcher.store.record(row.run_id)
-                entry = by_id.get(question_id) or Entry(record.query)
+                entry = by_id.get(question_id) or RowAttempts(record.query)
                 entry.attempt = attempt
                 entry.note(record)
                 if row.queued:  # by an earlier command, which was killed
@@ -83,7 +83,7 @@ class Schedule:
         unfinished = (entry for entry in left if not entry.is_finished(offered))
         self._waiting.extend(sorted(unfinished, key=lambda entry: entry.turn))
 
-    async def run(self, seconds: float = math.inf) -> AsyncGenerator[Entry, None]:
+    async def run(self, seconds: float = math.inf) -> AsyncGenerator[RowAttempts, None]:
         """Each row as its run comes to rest. All are stopped after `seconds`, or on leaving."""
         self._deadline = monotonic() + seconds
         try:
@@ -109,7 +109,7 @@ class Schedule:
         return len(self._active) < (self._concurrency or 2 * self._taken + _SPARE_ROWS)
 
     def _allowances(self, run_id: str) -> dict[str, float]:
-        return {purse.cap: purse.allowance(run_id) for purse in self._purses}
+        return {budget.cap: budget.allowance(run_id) for budget in self._budgets}
 
     async def _start_next(self) -> bool:
         entry = self._waiting[0]
@@ -135,18 +135,18 @@ class Schedule:
     def _why_not(self, caps: dict[str, float]) -> str:
         if self._is_late:
             return _OUT_OF_TIME
-        for purse in self._purses:
+        for budget in self._budgets:
             # A run refuses a cap that is too small for its model.
-            if not caps[purse.cap] or (purse.runs_low and self._breakdowns):
-                return f"{purse.option} leaves no room for another row."
+            if not caps[budget.cap] or (budget.runs_low and self._breakdowns):
+                return f"{budget.option} leaves no room for another row."
         if self._breakdowns >= MOST_BREAKDOWNS:
             return f"A service or a setting failed {MOST_BREAKDOWNS} rows, one after another."
         return ""
 
-    def _watch(self, entry: Entry, run_id: str, settings: Settings) -> None:
+    def _watch(self, entry: RowAttempts, run_id: str, settings: Settings) -> None:
         self._active[run_id] = entry
-        for purse in self._purses:
-            purse.hold(run_id, settings)
+        for budget in self._budgets:
+            budget.hold(run_id, settings)
 
     async def _ended(self) -> list[RunRecord]:
         """One query looks at all the queued runs: a wait for each would load the database."""
@@ -166,11 +166,11 @@ class Schedule:
         ended = [run_id for run_id, ending in self._endings.items() if ending.done()]
         return [self._endings.pop(run_id).result() for run_id in ended]
 
-    def _settle(self, record: RunRecord) -> Entry:
+    def _settle(self, record: RunRecord) -> RowAttempts:
         entry = self._active.pop(record.run_id)
         entry.note(record)
-        for purse in self._purses:
-            purse.settle(record.run_id, record.usage)
+        for budget in self._budgets:
+            budget.settle(record.run_id, record.usage)
         # Finding nothing says something about the row. A failing model or search engine may not.
         model_failed = record.result and record.result.stop_reason == "model_failed"
         self._breakdowns = self._breakdowns + 1 if record.resumable or model_failed else 0

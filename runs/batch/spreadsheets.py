@@ -6,8 +6,8 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
+from documents.cells import Typed
 from formats.inline import plain
-from sources.documents.cells import Typed
 
 Cell = str | int | float | bool | None
 

@@ -30,7 +30,7 @@ GRACE_SECONDS = 3.0
 _Reads = dict[str, asyncio.Task[Reading]]
 
 
-class _Stragglers(BaseModel):
+class _LatePages(BaseModel):
     """Recorded, so that a resumed run leaves out the same pages and repeats no model call."""
 
     urls: list[str]
@@ -82,13 +82,13 @@ class Web:
             return Reading(problems=outcome.problems)
         reads: _Reads = {}
 
-        async def race() -> _Stragglers:
+        async def race() -> _LatePages:
             reads.update({hit.url: self._start_reading(hit) for hit in outcome.hits})
-            return _Stragglers(urls=await self._wait_for_most(reads))
+            return _LatePages(urls=await self._wait_for_most(reads))
 
         key = f"stragglers {content_id(*(hit.url for hit in outcome.hits), ascii(request))}"
         try:
-            late = (await self._journal.once("search", key, _Stragglers, race)).urls
+            late = (await self._journal.once("search", key, _LatePages, race)).urls
             readings = [Reading(problems=outcome.problems)]
             for hit in outcome.hits:
                 if hit.url in late:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from models.errors import UnreadableError
 from models.evidence import Document, Reading
 from models.search import SearchHit
-from sources.ranking import rank
+from retrieval.ranking import rank
 from sources.web.extraction import Extraction
 from sources.web.failures import RefusedError, UnreachableError
 from sources.web.fetch import Fetcher

@@ -6,11 +6,11 @@ from threading import Event
 import httpx
 from pydantic import BaseModel
 
+from documents.reading import read_document
 from environment.variables import Variables
 from models.errors import UnreadableError
 from models.evidence import Document, content_id
 from models.settings import Settings
-from sources.documents.reading import read_document
 from sources.web.download import Download, Downloader
 from sources.web.failures import GoneError, NoTextError
 from sources.web.robots import Robots

@@ -7,12 +7,12 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
+from documents.reading import document_from_text
 from environment.secrets import hide_tokens, redact
 from environment.variables import Variables
 from models.errors import UnreadableError
 from models.evidence import Document, Problem, Reading
 from models.search import SearchHit
-from sources.documents.reading import document_from_text
 from sources.web.extraction import Extraction
 from sources.web.failures import GoneError, NoTextError, RefusedError, UnreachableError
 from sources.web.fetch import Fetcher

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
-from sources.documents import reading
+from documents import reading
 from tests.batch.companies import ANALYST, TEMPLATE, fact, name, read_rows, write_companies
 from tests.cli.conftest import PROGRAM
 from tests.graph.running import NO_CREDIT, REFUSAL

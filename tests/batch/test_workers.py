@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import text
 
-from runs.dispatch import open_dispatcher
+from runs.dispatcher_choice import open_dispatcher
 from runs.stored import interrupt
 from tests.batch.companies import TEMPLATE, fact, name, read_rows, write_companies
 from tests.cli.conftest import PROGRAM

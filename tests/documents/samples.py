@@ -3,7 +3,7 @@
 import io
 import zipfile
 
-from sources.documents.reading import read_document
+from documents.reading import read_document
 
 SCAN = object()
 LOCK = b"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <%s> /U <%s> >> /ID [<00> <00>]" % (

@@ -7,8 +7,8 @@ import pytest
 
 from models.errors import RunError, SettingsError
 from models.settings import DEFAULT_ENCODINGS
-from sources.documents import index as index_module
-from sources.documents.index import FileIndex
+from retrieval import file_index as index_module
+from retrieval.file_index import FileIndex
 from tests.documents.samples import SCAN, pdf
 
 

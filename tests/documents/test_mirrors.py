@@ -1,7 +1,7 @@
 import pytest
 
-from sources.documents.reading import document_from_text
-from sources.mirrors import are_mirrors
+from documents.mirrors import are_mirrors
+from documents.reading import document_from_text
 
 
 def source(*sentences):

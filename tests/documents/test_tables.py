@@ -3,8 +3,8 @@ from datetime import datetime
 import pytest
 from openpyxl import Workbook
 
+from documents.tables import read_table
 from models.errors import UnreadableError
-from sources.documents.tables import read_table
 from tests.documents.samples import read, saved, xlsx
 
 TABLE = (["city", "note"], [["Lima", "dry, mild"], ["Oslo", "cold"]])

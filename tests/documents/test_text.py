@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sources.documents.reading import document_from_text
+from documents.reading import document_from_text
 from tests.documents.samples import read, texts
 
 NOTES = "# Café prices\n\nThe crème brûlée at Müller's costs 7 € — “too much”, said René.\n"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evidence.checks import Grounds, find_fault, implied_calculation
+from evidence.checks import SourceFacts, find_fault, implied_calculation
 from evidence.markup import ADDRESS, clean, without_markers
 from evidence.quotations import is_torn_from_negation, is_verbatim
 from evidence.quoting import quote_passage
@@ -14,7 +14,7 @@ SALES = "Sales were $120 million in 2020 and $150 million in 2023."
 
 
 def fault(claim, text, calculation=None):
-    return find_fault(claim, Grounds.of(text), calculation)
+    return find_fault(claim, SourceFacts.of(text), calculation)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_a_changed_value_is_named(claim, text, named):
 
 def test_heading_title_and_date_count_as_context():
     page = source(title="Survey of 900 firms", published=date(2024, 5, 2))
-    grounds = Grounds.cited([passage("Half agreed.", page, heading="Wave 17")], {page.id: page})
+    grounds = SourceFacts.cited([passage("Half agreed.", page, heading="Wave 17")], {page.id: page})
     assert not find_fault("In May 2024, in wave 17, 50% of 900 firms agreed.", grounds)
     assert find_fault("In May 2022, half agreed.", grounds)
 
@@ -144,8 +144,8 @@ def test_a_calculation_is_redone(claim, calculation, complaint):
 
 def test_arithmetic_that_a_sentence_shows_is_found():
     claim = "Sales rose from $120 million to $150 million, or by {}%."
-    assert implied_calculation(claim.format(25), Grounds.of(SALES))
-    assert not implied_calculation(claim.format(35), Grounds.of(SALES))
+    assert implied_calculation(claim.format(25), SourceFacts.of(SALES))
+    assert not implied_calculation(claim.format(35), SourceFacts.of(SALES))
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from documents.reading import document_from_text
 from evidence.references import cite, number_sources
 from evidence.verify.html import read_markdown
 from evidence.verify.run import verify_report, verify_text
@@ -14,7 +15,6 @@ from models.errors import SettingsError
 from models.report import Account, Block, Report, Sentence
 from models.result import RunResult
 from models.settings import Settings
-from sources.documents.reading import document_from_text
 from tests.evidence.helpers import TODAY
 from tests.servers.judge import answer
 from tests.servers.loopback import Response, Server

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from documents import reading
 from runs.stored import Runs
-from sources.documents import reading
 from sources.web.limits import Rate
 from sources.web.providers.tavily import Tavily
 from tests.graph.running import NO_CREDIT, answering, research

@@ -38,7 +38,7 @@ def numbered(number, material=()):
 
 
 @dataclass
-class Run:
+class CallContext:
     journal: Journal
     events: list = field(default_factory=list)
     budget: Budget = None
@@ -82,7 +82,7 @@ def serve(closing):
 @pytest.fixture
 def start(closing):
     async def start(variables, **options):
-        run = await Run.open(variables, **options)
+        run = await CallContext.open(variables, **options)
         if run.models:
             closing.push_async_callback(run.models.aclose)
         return run

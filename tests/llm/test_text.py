@@ -9,7 +9,7 @@ from pydantic import JsonValue, create_model
 
 from llm.fitting import Limit, fit, size
 from llm.parsing import CutOffError, parse, salvage
-from llm.schemas import Shape
+from llm.schemas import CompactSchema
 from models.errors import CapReachedError, ModelCallError
 from tests.llm.conftest import ANSWER, Facts
 
@@ -69,7 +69,7 @@ def test_any_text_is_an_answer_or_a_value_error(text):
 
 def test_schemas_made_at_run_time():
     action = create_model("Action", tool=Literal["a", "b"], arguments=(dict[str, JsonValue], {}))
-    shape = Shape.of(create_model("Next step", actions=(list[action], [])))
+    shape = CompactSchema.of(create_model("Next step", actions=(list[action], [])))
     assert shape.name == "Next_step"
     assert shape.schema["properties"]["actions"]["items"]["properties"] == {
         "tool": {"enum": ["a", "b"], "type": "string"},

@@ -1,5 +1,5 @@
 from models.evidence import Passage
-from sources.ranking import rank
+from retrieval.ranking import rank
 
 
 def passages(*texts, source=None):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sources.text import count_words, split_sentences, terms
+from text.terms import count_words, split_sentences, terms
 
 
 @pytest.mark.parametrize(

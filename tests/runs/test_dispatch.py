@@ -8,7 +8,7 @@ import pytest
 from models.events import Paused
 from models.plan import Reply
 from models.settings import Settings
-from runs.dispatch import open_dispatcher
+from runs.dispatcher_choice import open_dispatcher
 from runs.stored import interrupt
 from tests.runs.helpers import Gate, repeated, until
 from tests.servers.islands import QUESTION

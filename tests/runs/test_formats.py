@@ -9,7 +9,7 @@ import pytest
 
 from formats.bundle import read_bundle
 from models.settings import Settings
-from runs.batch.ledger import batch_key
+from runs.batch.attempts import batch_key
 from runs.stored import Runs
 from store.schema import FORMAT_VERSION, metadata
 from tests.runs.make_fixtures import ANALYST, STORES, restore

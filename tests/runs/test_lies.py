@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from documents.reading import read_document
 from evidence.verify.run import verify_report
 from formats.bundle import read_bundle
 from models.settings import Settings
 from runs.stored import Runs
-from sources.documents.reading import read_document
 from tests.servers.analyst import Analyst, paragraph, plan, task
 from tests.servers.islands import QUESTION
 
@@ -68,7 +68,7 @@ async def test_no_lie_reaches_the_reader_unmarked(world, follow_up):
             await runs.export(record.run_id, path)
 
     assert not UNCHECKABLE.search(record.result.model_dump_json())
-    assert [claim.verdict for claim in record.result.claims] == ["quoted", *["unsupported"] * 5]
+    assert [lease.verdict for lease in record.result.claims] == ["quoted", *["unsupported"] * 5]
     for path in paths:
         text = " ".join(as_read(path).split())
         assert not UNCHECKABLE.search(text), path

@@ -14,7 +14,7 @@ from models.plan import Reply
 from models.settings import Settings
 from runs.recorder import Recorder
 from runs.stored import Runs
-from store.claim import Claim
+from store.lease import RunLease
 from store.sqlite import Sqlite
 from tests.runs.helpers import Gate, new_run, repeated, resume, stored_bytes, until
 from tests.servers import model, web
@@ -98,7 +98,7 @@ async def test_a_reply_outlives_an_interruption(world, store, tidily):
     replying = asyncio.create_task(resume(asked.run_id, Reply(answers=["In 2024."])))
     await until(lambda: gate.reached)
     if not tidily:  # from here on it can write no more than a killed process
-        await Claim(store.database, asked.run_id).take()
+        await RunLease(store.database, asked.run_id).take()
     replying.cancel()
     await asyncio.wait([replying])
     gate.open()

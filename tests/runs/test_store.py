@@ -19,8 +19,8 @@ from runs.stored import Runs
 from runs.uploads import safely_named
 from store.batches import BatchStore
 from store.checkpoints import Checkpoints
-from store.claim import Claim, locked
 from store.errors import RunBusyError, RunTakenError
+from store.lease import RunLease, locked
 from store.runs import NewRun
 from store.stored_journal import StoredJournal
 from tests.servers.postgres import PASSWORD
@@ -29,9 +29,9 @@ NOTE = Notice(message="Größe \0 水")
 
 
 async def claimed(store, run_id=None):
-    claim = Claim(store.database, run_id or await store.add(NewRun("Why?", Settings())))
-    assert await claim.take()
-    return claim
+    lease = RunLease(store.database, run_id or await store.add(NewRun("Why?", Settings())))
+    assert await lease.take()
+    return lease
 
 
 async def test_a_journal_belongs_to_one_run_and_outlives_its_claim(store):
@@ -53,16 +53,16 @@ async def test_any_text_can_be_a_key(store):
 
 
 async def test_a_write_survives_the_cancelling_of_its_caller(store):
-    claim, disk_is_free = await claimed(store), threading.Event()
-    busy = store.database.call(disk_is_free.wait, claim.run_id)
-    writing = asyncio.create_task(StoredJournal(claim).put("model", "paid", NOTE))
+    lease, disk_is_free = await claimed(store), threading.Event()
+    busy = store.database.call(disk_is_free.wait, lease.run_id)
+    writing = asyncio.create_task(StoredJournal(lease).put("model", "paid", NOTE))
     await asyncio.sleep(0)
     writing.cancel()
     await asyncio.wait([writing])
     disk_is_free.set()
     await busy
 
-    assert await StoredJournal(claim).get("model", "paid", Notice) == NOTE
+    assert await StoredJournal(lease).get("model", "paid", Notice) == NOTE
 
 
 async def test_a_process_that_wakes_after_a_takeover_can_write_nothing(store):

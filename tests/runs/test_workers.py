@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import text
 
 from models.errors import SettingsError
-from runs.dispatch import open_dispatcher
+from runs.dispatcher_choice import open_dispatcher
 from runs.stored import interrupt
 from tests.runs.helpers import Gate, repeated, until
 from tests.servers.islands import QUESTION

@@ -6,7 +6,7 @@ import pytest
 
 from models.search import SearchRequest
 from models.settings import Settings
-from sources.web.trial import try_provider
+from sources.web.provider_check import try_provider
 from tests.servers.loopback import Response, Server
 from tests.servers.web import Page, WebServer
 from tests.web.samples import TEXT, TIDES, in_turn, page

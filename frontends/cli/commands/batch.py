@@ -12,7 +12,7 @@ from frontends.cli.interrupts import if_interrupted
 from frontends.cli.terminal import say
 from models.errors import RunError, SettingsError
 from models.settings import Settings
-from runs.batch.purse import Purse
+from runs.batch.budget import BatchBudget
 
 if TYPE_CHECKING:
     from runs.batch.questions import Questions
@@ -41,17 +41,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 async def run(args: argparse.Namespace) -> int:
-    from frontends.cli.tally import announce
+    from frontends.cli.batch_progress import announce
     from runs.batch.opening import open_batch
     from runs.batch.questions import read_questions
     from runs.batch.table import check_table_destination
 
     chosen = options.settings_from(args)
     settings = resolve_settings(chosen, read_variables())
-    purses = _purses(args, settings)
+    budgets = _budgets(args, settings)
     check_table_destination(args.output, args.file)
     table = await asyncio.to_thread(read_questions, args.file, args.question, settings.encodings)
-    async with open_batch(args.file, chosen, purses, args.concurrency, announce) as schedule:
+    async with open_batch(args.file, chosen, budgets, args.concurrency, announce) as schedule:
         if await schedule.changed_settings():
             say(f"{args.file} was researched before, but with other settings or another model.")
         if args.fresh:
@@ -63,17 +63,17 @@ async def run(args: argparse.Namespace) -> int:
 async def _work_through(
     schedule: "Schedule", table: "Questions", fields: list[str], args: argparse.Namespace
 ) -> int:
-    from frontends.cli.tally import Tally
+    from frontends.cli.batch_progress import BatchProgress
     from runs.batch.table import save_table
 
-    tally = Tally(table, schedule)
+    batch_progress = BatchProgress(table, schedule)
 
     def deliver() -> bool:
         """Whether every row that asks a question has its answer."""
-        tally.close()
+        batch_progress.close()
         save_table(args.output, table, schedule.outcomes, fields)
         answered = all(outcome.is_answered for outcome in schedule.outcomes.values())
-        say(f"Saved to {args.output}: {tally.summary()}.")
+        say(f"Saved to {args.output}: {batch_progress.summary()}.")
         if not answered:
             go_on = f"{_GO_ON} Leave out --fresh." if args.fresh else _GO_ON
             say(f"{schedule.stopped_because} {go_on}".strip())
@@ -87,25 +87,25 @@ async def _work_through(
 
     with if_interrupted(deliver_on_leaving):
         try:
-            tally.open()
+            batch_progress.open()
             async with aclosing(schedule.run(args.max_total_time or math.inf)) as ended:
                 async for entry in ended:
-                    tally.show(entry.question, entry.outcome)
+                    batch_progress.show(entry.question, entry.outcome)
         except Exception:
             deliver_on_leaving()
             raise
         return 0 if deliver() else 1
 
 
-def _purses(args: argparse.Namespace, settings: Settings) -> list[Purse]:
-    purses = [
-        Purse("max_cost", args.max_total_cost, settings.max_cost),
-        Purse("max_tokens", args.max_total_tokens, settings.max_tokens),
+def _budgets(args: argparse.Namespace, settings: Settings) -> list[BatchBudget]:
+    budgets = [
+        BatchBudget("max_cost", args.max_total_cost, settings.max_cost),
+        BatchBudget("max_tokens", args.max_total_tokens, settings.max_tokens),
     ]
-    for purse in purses:
-        if purse.total and purse.row_cap and purse.row_cap > purse.total:
-            raise SettingsError(f"{purse.option} is less than the cap on one row.")
-    return [purse for purse in purses if purse.total]
+    for budget in budgets:
+        if budget.total and budget.row_cap and budget.row_cap > budget.total:
+            raise SettingsError(f"{budget.option} is less than the cap on one row.")
+    return [budget for budget in budgets if budget.total]
 
 
 def _count(text: str) -> int:

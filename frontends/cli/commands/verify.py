@@ -67,8 +67,8 @@ def _listing(result: RunResult) -> str:
     lines = [line for claim in result.claims for line in _describe(claim, urls)]
     lines += map(one_line, result.errors)
     verdicts = Counter(claim.verdict for claim in result.claims)
-    tally = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.most_common())
-    lines.append(f"{count(len(result.claims), 'claim')}{tally and ': '}{tally}")
+    batch_progress = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.most_common())
+    lines.append(f"{count(len(result.claims), 'claim')}{batch_progress and ': '}{batch_progress}")
     if verdicts["unchecked"]:
         lines.append("Unchecked: it passed the checks in code, and no model judged its meaning.")
     return "\n".join(lines)

@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from models.search import SearchRequest
-from sources.text import terms
+from text.terms import terms
 
 _PERIODS = {"day": 1, "week": 7, "month": 28, "year": 365}
 _MOST_SITES = 5

@@ -1,0 +1,51 @@
+"""The template's parts, under which the written sections are put together."""
+
+from typing import NamedTuple
+
+from agents.templates import BUILT_IN, Part, load_template, template_parts
+from models.report import Block
+from models.settings import Settings
+
+
+class WrittenSection(NamedTuple):
+    """A checked section, and its place in the template."""
+
+    part: Part
+    topic: str
+    blocks: list[Block]
+
+
+class SectionOrder:
+    def __init__(self, settings: Settings) -> None:
+        self.template = load_template(settings)
+        self.parts = template_parts(self.template)
+        self.translations: dict[str, str] = {}
+
+    def __str__(self) -> str:
+        """The parts as the model sees them, numbered from 1."""
+        return "\n".join(
+            f"{number}. {part.heading}{' (by topic)' * part.by_topic}. {part.guidance}".strip()
+            for number, part in enumerate(self.parts, 1)
+        )
+
+    def part(self, number: int) -> Part:
+        """A section with a wrong number goes with the topics, or else last."""
+        if 0 < number <= len(self.parts):
+            return self.parts[number - 1]
+        return next((part for part in self.parts if part.by_topic), self.parts[-1])
+
+    def heading(self, part: Part) -> str:
+        return self.translations.get(part.heading, part.heading)
+
+    def filled(self, written: list[WrittenSection]) -> list[Block]:
+        """A part with nothing to say keeps its heading only in the user's own outline."""
+        blocks = []
+        for part in self.parts:
+            sections = [each for each in written if each.part is part and each.blocks]
+            if sections or self.template not in BUILT_IN:
+                blocks.append(Block.heading(self.heading(part), part.level))
+            for section in sections:
+                if section.topic and section.topic != self.heading(part):
+                    blocks.append(Block.heading(section.topic, part.level + 1))
+                blocks += section.blocks
+        return blocks

@@ -1,0 +1,1 @@
+"""Bytes to blocks to passages, with one reader for each format."""

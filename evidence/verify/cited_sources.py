@@ -1,0 +1,70 @@
+"""Reads the sources that a report cites: pages through the guarded fetch, files under --docs."""
+
+import asyncio
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
+
+from documents.files import find_files, read_bytes
+from documents.reading import read_document
+from models.errors import UnreadableError
+from models.evidence import Document
+from models.settings import Settings
+from sources.web.client import Web
+
+_AT_ONCE = 16
+
+
+def located(address: str) -> str:
+    """The address without the place inside the page, so that each source is read once."""
+    address = address.partition("#")[0]
+    return f"https://{address}" if address.lower().startswith("www.") else address
+
+
+class SourceReader:
+    """`folder` is the report's own, from which its relative links start."""
+
+    def __init__(self, web: Web, settings: Settings, folder: Path) -> None:
+        self._web, self._settings, self._folder = web, settings, folder
+        self._turns = asyncio.Semaphore(_AT_ONCE)
+        self._files: list[Path] = []
+
+    async def read_all(self, addresses: Sequence[str]) -> dict[str, Document | str]:
+        """Each address's document, or why there is none."""
+        self._files = await asyncio.to_thread(lambda: list(find_files(self._settings.docs, [])))
+        return dict(zip(addresses, await asyncio.gather(*map(self._read, addresses)), strict=True))
+
+    async def _read(self, address: str) -> Document | str:
+        try:
+            async with self._turns:
+                if re.match(r"(?!file:)[a-z][\w+.-]+:", address, re.IGNORECASE):
+                    return await self._web.read(address)
+                return await asyncio.to_thread(self._read_file, address)
+        except UnreadableError as error:
+            return str(error)
+
+    def _read_file(self, address: str) -> Document:
+        path = self._find(address)
+        return read_document(read_bytes(path), path.as_uri(), encodings=self._settings.encodings)
+
+    def _find(self, address: str) -> Path:
+        """Only ever one of the files under --docs. A moved one is known by the end of its path."""
+        is_uri = address.lower().startswith("file:")
+        try:
+            named = Path(url2pathname(urlsplit(address).path) if is_uri else unquote(address))
+            exact = Path(os.path.abspath(self._folder / named))  # noqa: PTH100  # touches no disk
+        except ValueError:
+            raise UnreadableError("not a valid address") from None
+        if exact in self._files:
+            return exact
+        for start in range(len(named.parts)):
+            ending = named.parts[start:]
+            matches = [file for file in self._files if file.parts[-len(ending) :] == ending]
+            if len(matches) == 1:
+                return matches[0]
+            if matches:
+                raise UnreadableError("several files under --docs have this name")
+        raise UnreadableError("a local file that is not under --docs")

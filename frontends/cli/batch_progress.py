@@ -1,0 +1,73 @@
+"""A batch's progress: a bar on a terminal, and a line for each row anywhere else."""
+
+import os
+import textwrap
+from collections import Counter
+
+from rich import progress
+from rich.console import Console
+
+from frontends.cli.log import remarks
+from frontends.cli.terminal import can_redraw, count, one_line, say
+from models.events import Event
+from runs.batch.outcome import Outcome
+from runs.batch.questions import Questions
+from runs.batch.schedule import Schedule
+from runs.batch.table import outcomes_by_row
+
+
+def announce(event: Event) -> None:
+    for line in remarks(event):
+        say(one_line(line))
+
+
+class BatchProgress:
+    def __init__(self, table: Questions, schedule: Schedule) -> None:
+        self._table, self._schedule = table, schedule
+        unfinished = schedule.unfinished
+        self._left = Counter(row.question for row in table.rows if row.question in unfinished)
+        self._bar = progress.Progress(
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TextColumn("rows"),
+            progress.TimeRemainingColumn(),
+            progress.TextColumn("{task.description}"),
+            console=Console(stderr=True),
+            transient=True,
+        )
+        self._rows = self._bar.add_task("", total=len(table.rows), completed=self._done)
+        self._is_drawn = can_redraw()
+
+    def open(self) -> None:
+        say(f"{count(len(self._table.rows), 'row')}, {self._left.total():,} to research.")
+        if self._left and "RESEARCH_DATABASE_URL" in os.environ:
+            say("They are queued for `research worker` processes, and wait until one is running.")
+        if self._is_drawn:
+            self._bar.start()
+
+    def show(self, question: str, outcome: Outcome) -> None:
+        del self._left[question]
+        if self._is_drawn:
+            self._bar.update(self._rows, completed=self._done, description=self._spent())
+        if outcome.status != "completed" or not self._is_drawn:
+            asked = textwrap.shorten(question, 80, placeholder="...")
+            note = "" if outcome.status == "completed" else outcome.note[:300]
+            place = f"[{self._done:,}/{len(self._table.rows):,}]"
+            say(one_line(f"{place} {outcome.status}: {asked} {note}"))
+
+    def close(self) -> None:
+        if self._is_drawn:
+            self._bar.stop()
+
+    def summary(self) -> str:
+        statuses = Counter(o.status for o in outcomes_by_row(self._table, self._schedule.outcomes))
+        counts = [f"{number:,} {status}" for status, number in statuses.most_common()]
+        return ", ".join(filter(None, [*counts, self._spent()]))
+
+    @property
+    def _done(self) -> int:
+        return len(self._table.rows) - self._left.total()
+
+    def _spent(self) -> str:
+        usd = sum(outcome.cost_usd or 0 for outcome in self._schedule.outcomes.values())
+        return f"${usd:.4f}" if usd else ""

@@ -1,0 +1,3 @@
+"""Exit codes that more than one module gives."""
+
+EXIT_INTERRUPTED = 130

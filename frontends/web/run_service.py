@@ -1,0 +1,64 @@
+"""One server's runs: it admits only so many at once, and shows them screened."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import HTTPException
+
+from frontends.web.model_check import try_model
+from frontends.web.policy import Policy
+from frontends.web.redactor import ResponseRedactor
+from frontends.web.schemas import Offer, RunDetails
+from models.plan import Reply
+from models.result import RunResult
+from models.run import RunRecord
+from models.settings import Settings
+from runs.dispatch import Dispatcher, InProcess
+
+
+class RunService:
+    def __init__(
+        self, runs: Dispatcher, policy: Policy, redactor: ResponseRedactor, offer: Offer
+    ) -> None:
+        self.runs, self.policy, self.redactor, self.offer = runs, policy, redactor, offer
+        self._started: set[str] = set()
+        self._places_held = 0
+        self._counting = asyncio.Lock()
+
+    @asynccontextmanager
+    async def place(self, run_id: str = "") -> AsyncIterator[None]:
+        """Held while a run is being started or a report verified. `run_id` may reuse its own."""
+        most = self.offer.limits.runs_at_once
+        async with self._counting:
+            self._started -= {
+                each for each in set(self._started) if not await self.runs.is_active(each)
+            }
+            if len(self._started - {run_id}) + self._places_held >= most:
+                full = f"This server is at its limit of runs at once ({most})."
+                raise HTTPException(429, f"{full} Wait for one to end, or stop one.")
+            self._places_held += 1
+        try:
+            yield
+        finally:
+            self._places_held -= 1
+
+    async def check(self, settings: Settings) -> None:
+        """A run keeps its caps, so one with too little could never go on. Workers have own keys."""
+        if isinstance(self.runs, InProcess) and (settings.max_cost or settings.max_tokens):
+            await try_model(settings, self.policy.variables)
+
+    async def start(self, run_id: str, reply: Reply | None = None) -> None:
+        """Needs a `place`."""
+        await self.runs.start(run_id, reply)
+        self._started.add(run_id)
+
+    async def show(self, run_id: str) -> RunDetails:
+        # In this order, a run that ends in between is not shown at rest without its result.
+        active = await self.runs.is_active(run_id)
+        record = await self.runs.get(run_id)
+        shown = {"active": active, "result": await self.result(record)}
+        return RunDetails.model_validate(dict(record) | shown)
+
+    async def result(self, record: RunRecord) -> RunResult | None:
+        return record.result and await asyncio.to_thread(self.redactor.result, record.result)

@@ -1,1 +1,0 @@
-"""Files and pages, read into passages and indexed."""

@@ -1,0 +1,1 @@
+"""Normalising, scripts, terms, sentences and language."""
