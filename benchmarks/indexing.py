@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from documents.files import find_files
-from models.settings import DEFAULT_ENCODINGS
+from documents.options import ReadingOptions
 from retrieval.file_index import FileIndex
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -84,7 +84,7 @@ def ten_times_the_files(folder: Path, scratch: Path) -> None:
 
 async def build_index(folder: Path) -> None:
     index = await FileIndex.open(
-        [folder], folder=Path("index"), encodings=DEFAULT_ENCODINGS, emit=lambda _: None
+        [folder], folder=Path("index"), options=ReadingOptions(), emit=lambda _: None
     )
     await index.aclose()
 

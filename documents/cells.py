@@ -11,7 +11,7 @@ from datetime import datetime, time
 from itertools import chain, islice
 from typing import Any
 
-from documents.formats import check_package
+from documents.corruption import check_package
 from models.errors import UnreadableError
 
 SAMPLE_ROWS = 50

@@ -1,91 +1,140 @@
-"""Which format some bytes are in, and whether they are fit to be parsed."""
+"""The formats that are read, and which of them a file is in."""
 
-import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
 
-from documents.limits import MAX_OFFICE_XML_BYTES, MAX_UNPACKED_BYTES, check_size
-from models.errors import ResearchError, UnreadableError
+from documents.blocks import Block, Content, Location
+from documents.corruption import refusing_corrupt
+from documents.html import read_html
+from documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, MAX_TEXT_BYTES
+from documents.markdown import markdown_content, read_markdown
+from documents.office import read_docx, read_pptx
+from documents.options import Reader
+from documents.pdf import read_pdf
+from documents.plain import read_rst, read_text
+from documents.raw_file import RawFile
+from documents.tables import read_csv, read_xlsx
+from models.errors import UnreadableError
 
-EXTENSIONS = {
-    **{".pdf": "PDF", ".docx": "DOCX", ".pptx": "PPTX", ".xlsx": "XLSX", ".xlsm": "XLSX"},
-    **{".csv": "CSV", ".tsv": "CSV", ".html": "HTML", ".htm": "HTML", ".xhtml": "HTML"},
-    **{".md": "Markdown", ".markdown": "Markdown", ".mdx": "Markdown"},
-    **{".rst": "reStructuredText", ".txt": "text", ".text": "text"},
-}
-# Documents that users expect to be read, and so must be told about.
+
+class Format(NamedTuple):
+    name: str
+    read: Callable[[RawFile], Content]
+    extensions: Collection[str]
+    media_types: Collection[str] = ()
+    max_bytes: int = MAX_FILE_BYTES
+    zip_part: str = ""  # how the name of a part begins that only this kind of archive has
+
+
+PDF = Format("PDF", read_pdf, [".pdf"], ["application/pdf"])
+HTML = Format(
+    "HTML",
+    read_html,
+    [".html", ".htm", ".xhtml"],
+    ["text/html", "application/xhtml+xml"],
+    MAX_MARKUP_BYTES,
+)
+MARKDOWN = Format(
+    "Markdown", read_markdown, [".md", ".markdown", ".mdx"], ["text/markdown"], MAX_MARKUP_BYTES
+)
+TEXT = Format("text", read_text, [".txt", ".text"], max_bytes=MAX_TEXT_BYTES)
+DOCX = Format("DOCX", read_docx, [".docx"], zip_part="word/")
+FORMATS = [
+    PDF,
+    HTML,
+    MARKDOWN,
+    TEXT,
+    Format("reStructuredText", read_rst, [".rst"], ["text/x-rst"], MAX_MARKUP_BYTES),
+    DOCX,
+    Format("PPTX", read_pptx, [".pptx"], zip_part="ppt/"),
+    Format("XLSX", read_xlsx, [".xlsx", ".xlsm"], zip_part="xl/"),
+    Format(
+        "CSV", read_csv, [".csv", ".tsv"], ["text/csv", "text/tab-separated-values"], MAX_TEXT_BYTES
+    ),
+]
+EXTENSIONS = {extension: each for each in FORMATS for extension in each.extensions}
+# Documents that users expect to be read, and so must be told about one by one.
 OTHER_DOCUMENTS = {
     *(".doc", ".xls", ".ppt", ".odt", ".ods", ".odp", ".rtf", ".epub", ".pages", ".numbers"),
 }
 PDF_SIGNATURE = b"%PDF-"
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
-_OFFICE_FOLDERS = {"word": "DOCX", "ppt": "PPTX", "xl": "XLSX"}
-_MEDIA_TYPES = {
-    "application/pdf": "PDF",
-    "text/html": "HTML",
-    "application/xhtml+xml": "HTML",
-    "text/markdown": "Markdown",
-    "text/x-rst": "reStructuredText",
-    "text/csv": "CSV",
-    "text/tab-separated-values": "CSV",
-}
+_MEDIA_TYPES = {media_type: each for each in FORMATS for media_type in each.media_types}
 _HTML_START = re.compile(rb"\W*(?:<[?!][^>]*>\s*)*<(?:!doctype html|html|head|body)", re.IGNORECASE)
 _UNSUPPORTED = "not a format that can be read; save it as PDF, DOCX, PPTX, XLSX or text"
 
 
-def format_of(data: bytes, name: str, media_type: str) -> str:
+def format_of(file: RawFile, readers: Sequence[Reader] = ()) -> Format:
+    """The user's reader for the file's extension or for its format, or else ours."""
+    if own := _users_format(readers, [extension_of(file.name)]):
+        return own
+    ours = _our_format(file)
+    return _users_format(readers, [*ours.extensions][:1]) or ours
+
+
+def extension_of(name: str) -> str:
+    """In lower case. Sphinx publishes its sources as .rst.txt."""
+    _, dot, ending = name.lower().removesuffix(".txt" * name.endswith(".rst.txt")).rpartition(".")
+    return dot + ending if dot else ""
+
+
+def extensions_of(reader: Reader) -> set[str]:
+    return {f".{extension.lower().lstrip('.')}" for extension in reader.extensions}
+
+
+def _our_format(file: RawFile) -> Format:
     """By signature, which does not lie, then by media type, then by extension."""
+    data, extension = file.data, extension_of(file.name)
     if data[:1024].lstrip().startswith(PDF_SIGNATURE):
-        return "PDF"
+        return PDF
     if data.startswith(_ZIP_SIGNATURE):
-        return _office_format(data)
+        return _archive_format(data)
     if data.startswith(_OLE_SIGNATURE):
         locked = "EncryptedPackage".encode("utf-16-le") in data
         raise UnreadableError("encrypted; save a copy with no password" if locked else _UNSUPPORTED)
-    media_type = media_type.partition(";")[0].strip().lower()
-    extension = "." + name.lower().removesuffix(".txt" * name.endswith(".rst.txt")).split(".")[-1]
+    media_type = file.media_type.partition(";")[0].strip().lower()
     if known := _MEDIA_TYPES.get(media_type) or EXTENSIONS.get(extension):
         return known
     if _HTML_START.match(data[:1024]):
-        return "HTML"
+        return HTML
     binary = b"\0" in data[:1024] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
     if binary or extension in OTHER_DOCUMENTS or media_type.startswith(("image", "audio", "video")):
         raise UnreadableError(_UNSUPPORTED)
-    return "text"
+    return TEXT
 
 
-def _office_format(data: bytes) -> str:
+def _archive_format(data: bytes) -> Format:
     with refusing_corrupt("Office"), zipfile.ZipFile(io.BytesIO(data)) as package:
-        for name in package.namelist():
-            if known := _OFFICE_FOLDERS.get(name.partition("/")[0]):
-                return known
+        names = package.namelist()
+    for each in FORMATS:
+        if each.zip_part and any(name.startswith(each.zip_part) for name in names):
+            return each
     raise UnreadableError(_UNSUPPORTED)
 
 
-def check_package(data: bytes, *, parsed_whole: bool) -> None:
-    """Refuse an Office file by its stated sizes, past which zipfile never unpacks."""
-    with zipfile.ZipFile(io.BytesIO(data)) as package:
-        parts = package.infolist()
-    check_size(sum(part.file_size for part in parts), MAX_UNPACKED_BYTES, "its unpacked size")
-    if parsed_whole:
-        xml = sum(part.file_size for part in parts if part.filename.endswith((".xml", ".rels")))
-        check_size(xml, MAX_OFFICE_XML_BYTES, "its unpacked XML")
+def _users_format(readers: Sequence[Reader], extensions: Collection[str]) -> Format | None:
+    for reader in readers:
+        if extensions_of(reader).intersection(extensions):
+            return Format(type(reader).__name__, lambda f: _read_with(reader, f), extensions)  # noqa: B023
+    return None
 
 
-@contextmanager
-def refusing_corrupt(format_name: str) -> Iterator[None]:
-    """Parsers answer damaged input with every kind of exception."""
+def _read_with(reader: Reader, file: RawFile) -> Content:
     try:
-        yield
-    except ResearchError:
-        raise
-    except csv.Error as error:
-        raise UnreadableError(f"corrupt: {error}; look for a quotation mark left open") from error
-    except MemoryError as error:
-        raise UnreadableError("too large for the memory that is free") from error
+        result = reader.read(file.data, file.name)
+        if isinstance(result, str):
+            return markdown_content(result)
+        pages = [markdown_content(page) for page in result]
     except Exception as error:
-        raise UnreadableError(f"corrupt: not a valid {format_name} file") from error
+        raise UnreadableError(f"{type(reader).__name__} failed: {error}") from error
+    return Content(_paged(pages), pages[0].title if pages else "")
+
+
+def _paged(pages: Sequence[Content]) -> Iterator[Block]:
+    for number, page in enumerate(pages, 1):
+        yield Location(page=number)
+        yield from page.blocks

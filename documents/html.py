@@ -11,6 +11,7 @@ from lxml.etree import _Element as Element
 
 from documents.blocks import Content, stated_date
 from documents.markup import blocks_of, drop, drop_marks, parse, select, text_of
+from documents.raw_file import RawFile
 from models.errors import UnreadableError
 from text.cleaning import one_line
 
@@ -24,8 +25,8 @@ _FEW_LINKS = 10
 _MOST_LINKS = 500
 
 
-def read_html(html: str, url: str) -> Content:
-    page = parse(html)
+def read_html(file: RawFile) -> Content:
+    url, page = file.url, parse(file.text(file.data[:2048].decode("latin-1")))
     stated = _meta(page)
     published = _published(page, stated)
     title = one_line(page.findtext(".//title") or "")

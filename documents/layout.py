@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from documents.blocks import Block, Heading, Prose, Table
+from documents.blocks import Block, Heading, Paragraph, Table
 from text.cleaning import unwrap
 
 _FIGURE = re.compile(r"[(+−–$€£¥-]{0,2}\d[\d.,/:%)-]*")
@@ -21,7 +21,7 @@ def page_blocks(text: str, headings: Sequence[Heading]) -> Iterator[Block]:
         if are_rows and len(run) > 1:
             header = [prose.pop()] if prose and not prose[-1].endswith((".", ":")) else []
             yield from _sections(prose, levels)
-            yield Table(header, [[line] for line in run])
+            yield Table([header], [[line] for line in run])
             prose = []
         else:
             prose += run
@@ -32,10 +32,10 @@ def _sections(lines: list[str], levels: dict[str, int]) -> Iterator[Block]:
     start = 0
     for index, line in enumerate(lines):
         if levels and _key(line) in levels:
-            yield from map(Prose, unwrap(lines[start:index]))
+            yield from map(Paragraph, unwrap(lines[start:index]))
             yield Heading(line, levels.pop(_key(line)))
             start = index + 1
-    yield from map(Prose, unwrap(lines[start:]))
+    yield from map(Paragraph, unwrap(lines[start:]))
 
 
 def _key(heading: str) -> str:

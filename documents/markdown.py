@@ -5,8 +5,9 @@ from functools import cache
 from html import escape
 from typing import TYPE_CHECKING
 
-from documents.blocks import Content, Prose, stated_date
+from documents.blocks import Content, Paragraph, stated_date
 from documents.markup import blocks_of, drop_marks, parse, text_of
+from documents.raw_file import RawFile
 from text.cleaning import unwrap
 
 if TYPE_CHECKING:
@@ -20,7 +21,11 @@ _TAG = re.compile(r"</?([A-Za-z][\w-]*)[^<>]*>")
 _NEED_NO_END = {"br", "hr", "img", "source", "input", "p", "li", "tr", "td", "th"}
 
 
-def read_markdown(text: str, *, loose: bool = False) -> Content:
+def read_markdown(file: RawFile) -> Content:
+    return markdown_content(file.text())
+
+
+def markdown_content(text: str, *, loose: bool = False) -> Content:
     """`loose` is for text that may be plain, where a line break can end a paragraph."""
     fields, text = split_front_matter(text)
     root = parse(f"<body><div>{_escape_false_tags(_parser(loose).render(text))}</div></body>")
@@ -33,7 +38,9 @@ def read_markdown(text: str, *, loose: bool = False) -> Content:
             part
             for block in blocks
             for part in (
-                map(Prose, unwrap(block.text.split("\n"))) if isinstance(block, Prose) else [block]
+                map(Paragraph, unwrap(block.text.split("\n")))
+                if isinstance(block, Paragraph)
+                else [block]
             )
         )
     return Content(blocks, title, fields.get("author"), stated_date(fields.get("date", "")))

@@ -7,7 +7,7 @@ from itertools import chain
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from documents.blocks import Block, Code, Heading, Prose, Table
+from documents.blocks import Block, Code, Heading, Paragraph, Table
 from models.errors import UnreadableError
 
 _INLINE = (
@@ -89,9 +89,9 @@ def _walk(parent: Element, level: int) -> Iterator[Block]:
     yield from _prose(run)
 
 
-def _prose(run: list[str]) -> Iterator[Prose]:
+def _prose(run: list[str]) -> Iterator[Paragraph]:
     if text := "".join(run).strip():
-        yield Prose(text)
+        yield Paragraph(text)
 
 
 def _is_listing(code: Element, parent: Element) -> bool:
@@ -111,7 +111,7 @@ def _blocks(element: Element, level: int) -> Iterator[Block]:
     elif tag in ("pre", "code"):
         yield Code(_lines_of(element))
     elif tag == "table" and (table := _table(element)):
-        yield from map(Prose, map(text_of, element.findall("caption")))
+        yield from map(Paragraph, map(text_of, element.findall("caption")))
         yield table
     elif tag == "dl" and (names := _defined_names(element)):
         yield Heading(", ".join(names[:3]), level)
@@ -148,7 +148,7 @@ def _table(table: Element) -> Table | None:
     rows = list(_rows(elements))
     headed = all(cell.tag == "th" or cell.get("role") == "head" for cell in elements[0])
     # Two columns with no header are names and their values.
-    return Table(rows[0], rows[1:]) if headed or len(rows[0]) > 2 else Table([], rows)
+    return Table(rows[:1], rows[1:]) if headed or len(rows[0]) > 2 else Table([], rows)
 
 
 def _rows(elements: list[Element]) -> Iterator[list[str]]:
@@ -160,7 +160,7 @@ def _rows(elements: list[Element]) -> Iterator[list[str]]:
             while (number, len(row)) in spanning:
                 row.append(spanning.pop((number, len(row))))
             parts = _walk(cell, _DEFINITION_LEVEL)
-            text = " ".join(p.text for p in parts if isinstance(p, Prose | Code | Heading))
+            text = " ".join(p.text for p in parts if isinstance(p, Paragraph | Code | Heading))
             for below in range(1, _span(cell, "rowspan")):
                 spanning[number + below, len(row)] = text
             row += [text, *[""] * (_span(cell, "colspan") - 1)]

@@ -10,8 +10,9 @@ from typing import Any
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from documents.blocks import Block, Content, Heading, Location, Prose, Table
-from documents.formats import check_package
+from documents.blocks import Block, Content, Heading, Location, Paragraph, Table
+from documents.corruption import check_package
+from documents.raw_file import RawFile
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
@@ -30,14 +31,14 @@ def stated(value: str | None) -> str:
     return "" if not value or _PLACEHOLDER.fullmatch(value.strip()) else value
 
 
-def read_docx(data: bytes) -> Content:
-    document = open_docx(data)
+def read_docx(file: RawFile) -> Content:
+    document = open_docx(file.data)
     levels = {style.style_id: heading_level(style.name or "") for style in document.styles}
     blocks = list(_word_blocks(document.element.body, levels))
     for _, notes in note_parts(document):
         blocks += [Heading("", 0), *_word_blocks(notes, levels)]
     properties = document.core_properties
-    opening = next((block for block in blocks if block != Prose("")), None)
+    opening = next((block for block in blocks if block != Paragraph("")), None)
     title = opening.text if isinstance(opening, Heading) and opening.level == 0 else ""
     return Content(blocks, title or stated(properties.title), stated(properties.author))
 
@@ -71,7 +72,7 @@ def _word_blocks(parent: Element, levels: dict[str, int | None]) -> Iterator[Blo
             if name.startswith("TOC"):
                 continue
             text, level = _word_text(element), levels.get(name)
-            yield Prose(text) if level is None or not text else Heading(text, level)
+            yield Paragraph(text) if level is None or not text else Heading(text, level)
         elif element.tag == f"{W}tbl":
             yield from _table(list(_word_rows(element)))
         else:
@@ -104,14 +105,15 @@ def _word_rows(table: Element) -> Iterator[list[str]]:
 
 def _table(rows: list[list[str]]) -> Iterator[Block]:
     if len(rows) > 1 and max(map(len, rows)) > 1:
-        yield Table(rows[0], rows[1:])
+        yield Table(rows[:1], rows[1:])
     else:  # a box around text
-        yield from (Prose(cell) for row in rows for cell in row)
+        yield from (Paragraph(cell) for row in rows for cell in row)
 
 
-def read_pptx(data: bytes) -> Content:
+def read_pptx(file: RawFile) -> Content:
     from pptx import Presentation
 
+    data = file.data
     check_package(data, parsed_whole=True)
     deck = Presentation(io.BytesIO(data))
     blocks: list[Block] = []
@@ -122,7 +124,7 @@ def read_pptx(data: bytes) -> Content:
             blocks.append(Heading(title.text_frame.text))
         blocks += _shape_blocks(shape for shape in slide.shapes if shape != title)
         if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame):
-            blocks += map(Prose, notes.text.split("\n"))
+            blocks += map(Paragraph, notes.text.split("\n"))
     opening = "".join(block.text for block in blocks[1:2] if isinstance(block, Heading))
     properties = deck.core_properties
     return Content(blocks, stated(properties.title) or opening, stated(properties.author))
@@ -133,7 +135,7 @@ def _shape_blocks(shapes: Iterable[Any]) -> Iterator[Block]:
         if hasattr(shape, "shapes"):
             yield from _shape_blocks(shape.shapes)
         elif shape.has_text_frame:
-            yield from (Prose(paragraph.text) for paragraph in shape.text_frame.paragraphs)
+            yield from (Paragraph(paragraph.text) for paragraph in shape.text_frame.paragraphs)
         elif getattr(shape, "has_table", False):
             yield from _table([[cell.text for cell in row.cells] for row in shape.table.rows])
         elif getattr(shape, "has_chart", False):
@@ -146,4 +148,4 @@ def _chart_tables(chart: Any) -> Iterator[Table]:
         for plot in chart.plots:
             values = ([f"{v:.15g}" if v is not None else "" for v in s.values] for s in plot.series)
             rows = list(map(list, zip_longest(plot.categories, *values, fillvalue="")))
-            yield Table(["", *(series.name for series in plot.series)], rows)
+            yield Table([["", *(series.name for series in plot.series)]], rows)

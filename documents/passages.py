@@ -1,22 +1,27 @@
-"""Blocks, cut and joined into passages that are short enough to quote."""
+"""Tidy blocks, cut and joined into passages that are short enough to quote."""
 
-import math
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable
 
-from documents.blocks import Block, Code, Heading, Location, Prose, Table
+from documents.blocks import Block, Code, Footnote, Heading, Item, Location, Paragraph, Table
+from documents.cutting import fits, pieces_of
+from documents.lead_ins import is_title, split_lead_in
 from documents.limits import MAX_TEXT_BYTES, check_size
-from models.evidence import Passage, PassageKind, content_id
-from text.cleaning import clean, one_line, without_markers
-from text.terms import split_sentences
+from documents.marks import cut, join, marks_of
+from documents.table_parts import table_parts
+from models.evidence import (
+    PASSAGE_SEPARATOR,
+    Passage,
+    PassageKind,
+    TableCells,
+    TextBox,
+    content_id,
+)
 
-SHORT = 400
-LONG = 900
-WHOLE_PARAGRAPH = 1200  # a paragraph a little over LONG reads better uncut
 SHORT_CODE = 160  # a command or a one-line example stays with the prose that introduces it
 LONGEST_HEADING = 200
 SHORTEST_STATEMENT = 20
+_LINE = re.compile("^.*$", re.MULTILINE)
 
 
 def split_passages(blocks: Iterable[Block], source_id: str, title: str) -> list[Passage]:
@@ -28,6 +33,10 @@ def split_passages(blocks: Iterable[Block], source_id: str, title: str) -> list[
     return splitter.passages
 
 
+def numbered(item: Item) -> str:
+    return join([item.number, item.text], " ") if item.number and item.text else item.text
+
+
 class _Splitter:
     def __init__(self, source_id: str, title: str) -> None:
         self.passages: list[Passage] = []
@@ -36,38 +45,52 @@ class _Splitter:
         self._location = Location()
         self._headings: list[Heading] = []
         self._heading_used = True
-        self._paragraphs: list[str] = []
-        self._size = 0
+        self._paragraphs: list[str] = []  # of the passage under way
+        self._length = 0  # of those paragraphs
+        self._offset = 0
 
     def add(self, block: Block) -> None:
         match block:
-            case Prose(text):
-                self._paragraphs += _cut(without_markers(one_line(text)))
+            case Paragraph(text) | Footnote(text):
+                self._add_prose(text)
+            case Item():
+                self._add_prose(numbered(block))
+            case Code(text) if len(text) > SHORT_CODE:
+                self._add_listing(text)
             case Code(text):
-                self._add_code(clean(text).strip("\n").rstrip())
+                self._add_prose(text)
             case Table():
                 self._flush()
-                for text in _table_texts(block):
-                    self._emit(text, "table")
+                for part in table_parts(block):
+                    cells = TableCells(caption=part.caption, columns=part.columns, rows=part.rows)
+                    self._emit(part.text, "table", cells)
             case Heading(text, level):
-                self._open(without_markers(one_line(text)), level)
+                self._open(text, level)
             case Location(place=place):
-                self._flush()
-                if place:  # a section goes on over a page, but not over a slide or sheet
+                if place != self._location.place:  # a section goes on over a page, but no further
                     self._open("", level=0)
+                self._flush(keeping_lead_in=True)
                 self._location = block
 
-    def _add_code(self, code: str) -> None:
-        if len(code) > SHORT_CODE:
-            last = self._paragraphs[-1] if self._paragraphs else ""
-            if last.endswith(":") and len(last) < SHORTEST_STATEMENT:  # such as "Example:"
-                code = f"{self._paragraphs.pop()}\n\n{code}"
-            self._flush()
-            lines = (part for line in code.split("\n") for part in _cut(line) or [""])
-            for text in _pack(lines, "\n"):
-                self._emit(text.strip("\n"), "code")
-        elif code:
-            self._paragraphs.append(code)
+    def _add_prose(self, text: str) -> None:
+        for piece in pieces_of(text):
+            if not fits(self._length, len(piece)):
+                self._flush(keeping_lead_in=True)
+            self._paragraphs.append(piece)
+            self._length += len(piece) + len(PASSAGE_SEPARATOR)
+
+    def _add_listing(self, code: str) -> None:
+        self._flush(keeping_lead_in=True)
+        lines = [line for lead_in in self._take_paragraphs() for line in (lead_in, "")]
+        length = 0
+        for found in _LINE.finditer(code):
+            for piece in pieces_of(cut(code, *found.span())) or [""]:
+                if piece and not fits(length, len(piece)):
+                    self._emit(_without_blank_end(lines), "code")
+                    lines, length = [], 0
+                lines.append(piece)
+                length += len(piece) + 1
+        self._emit(_without_blank_end(lines), "code")
 
     def _open(self, text: str, level: int) -> None:
         self._flush()
@@ -79,85 +102,51 @@ class _Splitter:
             self._heading_used = True
         self._headings = [heading for heading in self._headings if heading.level < level]
         if len(text) > LONGEST_HEADING:
-            self.add(Prose(text))
+            self._add_prose(text)
         elif text:
             self._headings.append(Heading(text, level))
             self._heading_used = False
 
-    def _flush(self) -> None:
-        for text in _pack(self._paragraphs, "\n\n"):
-            self._emit(text, "prose")
-        self._paragraphs = []
+    def _flush(self, *, keeping_lead_in: bool = False) -> None:
+        paragraphs = self._take_paragraphs()
+        if keeping_lead_in and paragraphs:
+            own, lead_in = split_lead_in(paragraphs[-1])
+            if len(paragraphs) > 1 and is_title(own) and not is_title(paragraphs[-2]):
+                own, lead_in = "", paragraphs[-1]
+            paragraphs[-1:] = [own] if own else []
+            self._paragraphs = [lead_in] if lead_in else []  # and takes none of the room
+        self._emit(join(paragraphs, PASSAGE_SEPARATOR), "prose")
 
-    def _emit(self, text: str, kind: PassageKind) -> None:
+    def _take_paragraphs(self) -> list[str]:
+        paragraphs, self._paragraphs, self._length = self._paragraphs, [], 0
+        return paragraphs
+
+    def _emit(self, text: str, kind: PassageKind, table: TableCells | None = None) -> None:
         if not re.search(r"\w", text):
             return
-        self._size += len(text)
-        check_size(self._size, MAX_TEXT_BYTES, "its text")
+        check_size(self._offset + len(text), MAX_TEXT_BYTES, "its text")
         self._heading_used = True
-        position = len(self.passages)
+        position, location = len(self.passages), self._location
         self.passages.append(
             Passage(
                 id=content_id(self._source_id, str(position), text),
                 source_id=self._source_id,
-                text=text,
+                text=str(text),
                 kind=kind,
                 position=position,
                 heading=" > ".join(h.text for h in self._headings if h.text != self._title),
-                page=self._location.page,
-                place=self._location.place,
+                page=location.page,
+                place=location.place,
+                page_label=location.page_label,
+                ocr=location.ocr,
+                offset=self._offset,
+                boxes=[TextBox(m.start, m.end, m.box) for m in marks_of(text) if m.box],
+                table=table,
             )
         )
+        self._offset += len(text) + len(PASSAGE_SEPARATOR)
 
 
-def _pack(parts: Iterable[str], separator: str) -> Iterator[str]:
-    """Whole parts, joined. What is short may overrun a little rather than stand alone."""
-    text = ""
-    for part in parts:
-        short = min(len(text), len(part)) < SHORT // 4
-        if text and len(text) + len(separator) + len(part) > LONG + short * SHORT // 4:
-            yield text
-            text = ""
-        text = text + separator + part if text else part
-    if text:
-        yield text
-
-
-def _cut(text: str) -> list[str]:
-    """A long paragraph in even pieces, ended at a sentence, or failing that at a word."""
-    if len(text) <= WHOLE_PARAGRAPH:
-        return [text] if text else []
-    pieces, start = [], 0
-    while (left := len(text) - start) > LONG:
-        end = start + _best_end(text[start : start + LONG], left // math.ceil(left / LONG))
-        pieces.append(text[start:end].strip())
-        start = end
-    return [*pieces, text[start:].strip()]
-
-
-def _best_end(window: str, ideal: int) -> int:
-    ends = [0]
-    for sentence in split_sentences(window)[:-1]:
-        ends.append(window.index(sentence, ends[-1]) + len(sentence))
-    return min(ends[1:], key=lambda end: abs(end - ideal), default=0) or (
-        window.rfind(" ", SHORT, ideal) + 1 or ideal
-    )
-
-
-def _table_texts(table: Table) -> Iterator[str]:
-    header = _row_text(table.header)
-    rows = (piece for row in table.rows for piece in _cut(_row_text(row)))
-    if len(header) > 2 * LONG:  # too wide to repeat, so each value names its own column
-        named = (zip(table.header, row, strict=False) for row in table.rows)
-        texts = (_row_text([f"{name}: {cell}" for name, cell in row if cell]) for row in named)
-        yield from chain(_cut(header), chain.from_iterable(map(_cut, texts)))
-        return
-    groups = _pack(rows, "\n")
-    for group in chain([next(groups, "")], groups):
-        yield f"{header}\n{group}".strip("\n")
-
-
-def _row_text(cells: list[str]) -> str:
-    if not any(cells):
-        return ""
-    return " | ".join(without_markers(one_line(cell)) for cell in cells).rstrip(" |").strip()
+def _without_blank_end(lines: list[str]) -> str:
+    text = join(lines, "\n")
+    return cut(text, 0, len(text.rstrip("\n")))

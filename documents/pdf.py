@@ -10,6 +10,7 @@ from documents.blocks import Block, Content, Heading, Location
 from documents.layout import page_blocks
 from documents.limits import MAX_PAGES
 from documents.office import stated
+from documents.raw_file import RawFile
 from models.errors import UnreadableError
 
 # pdfium must never run in two threads at once, even on different files. So every object of its
@@ -19,14 +20,14 @@ _SCANNED = "scanned, with no text layer; run OCR on it first"
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe]")
 
 
-def read_pdf(data: bytes) -> Content:
+def read_pdf(file: RawFile) -> Content:
     """A PDF's own dates tell when the file was made, not the work, so none is taken."""
-    with PDFIUM_LOCK, closing(open_pdf(data)) as pdf:
+    with PDFIUM_LOCK, closing(open_pdf(file.data)) as pdf:
         if len(pdf) > MAX_PAGES:
             raise UnreadableError(f"too large: over the limit of {MAX_PAGES:,} pages; split it")
         title, author = _property(pdf, "Title"), _property(pdf, "Author")
     unread: list[str] = []
-    return Content(_blocks(data, unread), title, author, unread=unread)
+    return Content(_blocks(file.data, unread), title, author, unread=unread)
 
 
 def open_pdf(data: bytes) -> Any:

@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Iterator
 from itertools import zip_longest
 
-from documents.blocks import Block, Code, Content, Heading, Prose, Table
+from documents.blocks import Block, Code, Content, Heading, Paragraph, Table
+from documents.raw_file import RawFile
 from text.cleaning import unwrap
 
 _GAP = re.compile(r"\n(?:[ \t]*\n)+")
@@ -33,12 +34,12 @@ _INLINE = re.compile(
 _DEFINITION_LEVEL = 20
 
 
-def read_text(text: str) -> Content:
-    return _titled(list(_text_blocks(text)))
+def read_text(file: RawFile) -> Content:
+    return _titled(list(_text_blocks(file.text())))
 
 
-def read_rst(text: str) -> Content:
-    return _titled(list(_rst_blocks(text.expandtabs())))
+def read_rst(file: RawFile) -> Content:
+    return _titled(list(_rst_blocks(file.text().expandtabs())))
 
 
 def _titled(blocks: list[Block]) -> Content:
@@ -60,7 +61,9 @@ def _chunks(text: str) -> Iterator[Heading | str]:
 
 def _text_blocks(text: str) -> Iterator[Block]:
     for chunk in _chunks(text):
-        yield from [chunk] if isinstance(chunk, Heading) else map(Prose, unwrap(chunk.split("\n")))
+        yield from (
+            [chunk] if isinstance(chunk, Heading) else map(Paragraph, unwrap(chunk.split("\n")))
+        )
 
 
 def _rst_blocks(text: str) -> Iterator[Block]:
@@ -102,11 +105,11 @@ def _rst_body(chunk: str) -> Iterator[Block]:
     if chunk.startswith(">>>"):
         yield Code(chunk)
     elif rows := _rst_rows(chunk.split("\n")):
-        yield Table(rows[0], rows[1:])
+        yield Table(rows[:1], rows[1:])
     else:
         text = re.sub(r"(?<!\S)::$|(?<=:):$", "", chunk.rstrip())
         for item in re.split(r"^ *(?:[*+-]|#\.|\d+\.) +", text, flags=re.MULTILINE):
-            yield Prose(_words(item))
+            yield Paragraph(_words(item))
 
 
 def _rst_rows(lines: list[str]) -> list[list[str]]:

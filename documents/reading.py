@@ -1,63 +1,55 @@
 """Bytes or text in, a document of passages out."""
 
-import re
+import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from threading import Event
-from urllib.parse import unquote
+from typing import TypeVar
 
-from documents.blocks import Block, Content
-from documents.formats import format_of, refusing_corrupt
-from documents.html import read_html
-from documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, MAX_TEXT_BYTES, check_size
-from documents.markdown import read_markdown
+from documents.blocks import Block, Content, Table
+from documents.corruption import refusing_corrupt
+from documents.formats import format_of
+from documents.lead_ins import with_captions
+from documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, check_size
+from documents.markdown import markdown_content
 from documents.mirrors import sketch
-from documents.office import read_docx, read_pptx
+from documents.options import Reader, ReadingOptions
 from documents.passages import split_passages
-from documents.pdf import read_pdf
-from documents.plain import read_rst, read_text
-from documents.tables import read_csv, read_xlsx
-from environment.decoding import decode
+from documents.raw_file import RawFile, file_name, unix_lines
+from documents.tidying import Tidier
 from models.errors import UnreadableError
 from models.evidence import Document, Source, content_id
-from models.settings import DEFAULT_ENCODINGS
 from text.cleaning import clean, one_line
 
-_BINARY_READERS = {"PDF": read_pdf, "DOCX": read_docx, "PPTX": read_pptx, "XLSX": read_xlsx}
-_TEXT_READERS = {"CSV": read_csv, "reStructuredText": read_rst, "text": read_text}
-# What calls itself ISO 8859-1 is cp1252, as browsers have it.
-_CHARSET = re.compile(r"""charset=["']?(?!iso-8859-1\b|latin-?1)([\w-]+)""", re.IGNORECASE)
+T = TypeVar("T")
+
+_USUAL = ReadingOptions()
 _LONGEST_NAME = 300
 
 
 def read_document(
     data: bytes,
     url: str,
+    options: ReadingOptions = _USUAL,
     *,
     media_type: str = "",
-    encodings: Sequence[str] = DEFAULT_ENCODINGS,
     stop: Event | None = None,
 ) -> Document:
     """Read a file or page of any known format, or raise UnreadableError with the reason.
 
     It blocks. Another thread can end it early by setting `stop`.
     """
-    check_size(len(data), MAX_FILE_BYTES)
-    if not data or data.isspace():
-        raise UnreadableError("empty")
-    name = format_of(data, _file_name(url), media_type)
-    with refusing_corrupt(name):
-        if name in _BINARY_READERS:
-            content = _BINARY_READERS[name](data)
-        else:
-            check_size(len(data), MAX_TEXT_BYTES if name in ("CSV", "text") else MAX_MARKUP_BYTES)
-            head = data[:2048].decode("latin-1") if name == "HTML" else ""
-            declared = _CHARSET.findall(f"{media_type} {head}")
-            content = _read_decoded(name, decode(data, [*declared, *encodings]), url)
-        document = _document(replace(content, blocks=_until(stop, content.blocks)), url)
+    tidier = Tidier(options.secrets)
+    content = tidied(read_content(raw_file(data, url, options, media_type, stop)), tidier)
+    digest = hashlib.sha256(data).hexdigest()
+    source_id = content_id(url, digest) if url.startswith("file:") else content_id(url)
+    document = _document(content, url, source_id)
     if not document.passages:
-        raise UnreadableError("no text")
+        raise UnreadableError(next(iter(document.unread), "no text"))
+    if not (tidier.met_a_secret or any(key.encode() in data for key in options.secrets.values())):
+        document.source.digest = digest
     return document
 
 
@@ -69,55 +61,77 @@ def document_from_text(
     author: str | None = None,
     published: date | None = None,
     teaser: bool = False,
+    options: ReadingOptions = _USUAL,
 ) -> Document:
     """Markdown or plain text, as a search engine or a tool gives it. It may have no passages."""
-    text = clean(_unix_lines(text[:MAX_MARKUP_BYTES]))
-    content = read_markdown(text, loose=True)
+    content = markdown_content(clean(unix_lines(text[:MAX_MARKUP_BYTES])), loose=True)
     content.title = title or content.title
     content.author = author or content.author
     content.published = published or content.published
-    try:
-        document = _document(content, url)
-    except RecursionError:  # markup nested too deep to be meant as markup
-        document = _document(replace(content, blocks=read_text(text).blocks), url)
+    document = _document(tidied(content, Tidier(options.secrets)), url, content_id(url))
     document.source.teaser = teaser
     return document
 
 
-def _read_decoded(format_name: str, text: str, url: str) -> Content:
-    text = _unix_lines(text)
-    if format_name == "HTML":
-        return read_html(text, url)
-    if format_name == "Markdown":
-        return read_markdown(text)
-    return _TEXT_READERS[format_name](text)
+def raw_file(
+    data: bytes, url: str, options: ReadingOptions, media_type: str = "", stop: Event | None = None
+) -> RawFile:
+    read_any_format = partial(_read_in_its_format, options.readers)
+    return RawFile(data, url, media_type, options.encodings, stop or Event(), read_any_format)
 
 
-def _unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+def read_content(file: RawFile) -> Content:
+    """The blocks as the format's reader gives them. Going through them can raise too."""
+    return file.read_any_format(file)
 
 
-def _until(stop: Event | None, blocks: Iterable[Block]) -> Iterator[Block]:
-    for block in blocks:
-        if stop and stop.is_set():
-            raise UnreadableError("reading was stopped")
-        yield block
+def tidied(content: Content, tidier: Tidier) -> Content:
+    def blocks() -> Iterator[Block]:
+        yield from with_captions(tidier.blocks(content.blocks))
+        unread.extend(map(tidier.line, content.unread))
+
+    unread: list[str] = []
+    return Content(
+        blocks(),
+        tidier.line(content.title)[:_LONGEST_NAME],
+        tidier.line(content.author or "")[:_LONGEST_NAME] or None,
+        content.published,
+        [link for link in content.links if tidier.line(link) == link],
+        unread,
+    )
 
 
-def _document(content: Content, url: str) -> Document:
-    source_id = content_id(url)
-    title = one_line(content.title)[:_LONGEST_NAME]
-    passages = split_passages(content.blocks, source_id, title)
+def _read_in_its_format(readers: Sequence[Reader], file: RawFile) -> Content:
+    check_size(len(file.data), MAX_FILE_BYTES)
+    if not file.data or file.data.isspace():
+        raise UnreadableError("empty")
+    file_format = format_of(file, readers)
+    check_size(len(file.data), file_format.max_bytes)
+    with refusing_corrupt(file_format.name):
+        content = file_format.read(file)
+
+    def guarded(items: Iterable[T]) -> Iterator[T]:
+        with refusing_corrupt(file_format.name):
+            for item in items:
+                file.check_stop()
+                yield item
+
+    def blocks() -> Iterator[Block]:
+        for block in guarded(content.blocks):
+            yield replace(block, rows=guarded(block.rows)) if isinstance(block, Table) else block
+        content.unread.extend(file.warnings)
+
+    return replace(content, blocks=blocks())
+
+
+def _document(content: Content, url: str, source_id: str) -> Document:
+    passages = split_passages(content.blocks, source_id, content.title)
     source = Source(
         id=source_id,
         url=url,
-        title=title or one_line(_file_name(url) or url)[:_LONGEST_NAME],
-        author=one_line(content.author or "")[:_LONGEST_NAME] or None,
+        title=content.title or one_line(file_name(url) or url)[:_LONGEST_NAME],
+        author=content.author,
         published=content.published,
         sketch=sketch(passage.text for passage in passages),
     )
     return Document(source=source, passages=passages, links=content.links, unread=content.unread)
-
-
-def _file_name(url: str) -> str:
-    return unquote(re.split("[?#]", url)[0].rstrip("/").rpartition("/")[2])

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from documents.blocks import Block, Content, Heading, Location, Prose, Table
+from documents.blocks import Block, Content, Heading, Location, Paragraph, Table
 from documents.cells import ONE_COLUMN, SAMPLE_ROWS, Typed, csv_rows, sheets
-from documents.formats import refusing_corrupt
+from documents.corruption import refusing_corrupt
 from documents.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, check_size
+from documents.raw_file import RawFile
 from environment.decoding import decode
 from models.errors import UnreadableError
 from models.settings import DEFAULT_ENCODINGS
@@ -58,14 +59,14 @@ def read_table(
     return Rows(header, rows)
 
 
-def read_csv(text: str) -> Content:
-    return Content(_blocks(csv_rows(text)))
+def read_csv(file: RawFile) -> Content:
+    return Content(_blocks(csv_rows(file.text())))
 
 
-def read_xlsx(data: bytes) -> Content:
+def read_xlsx(file: RawFile) -> Content:
     return Content(
         block
-        for name, cells in sheets(data)
+        for name, cells in sheets(file.data)
         for block in chain([Location(place=f"sheet {clean(name)}")], _blocks(cells))
     )
 
@@ -100,10 +101,10 @@ def _blocks(cells: Iterable[list[str]]) -> Iterator[Block]:
     start = _header_place(sample)
     above = [" ".join(filter(None, row)) for row in sample[:start]]
     yield from map(Heading, above[:1])
-    yield from map(Prose, above[1:])
+    yield from map(Paragraph, above[1:])
     margin = _margin(sample[start:])
     body = (row if any(row[:margin]) else row[margin:] for row in chain(sample[start:], rows))
-    yield Table(next(body), body)
+    yield Table([next(body)], body)
 
 
 def _header_place(sample: Sequence[list[str]]) -> int:

@@ -1,6 +1,7 @@
 """Keeps keys and passwords out of errors, logs, reports and stored runs."""
 
 import re
+from collections.abc import Mapping
 
 from environment.variables import Variables
 
@@ -14,11 +15,22 @@ _URL_TOKEN = re.compile(
 _SHORTEST_SECRET = 8  # placeholders such as "none" would blot out ordinary words
 
 
+def secrets_in(variables: Variables) -> dict[str, str]:
+    return {
+        name: value
+        for name, value in variables.items()
+        if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name)
+    }
+
+
+def blot(text: str, secrets: Mapping[str, str]) -> str:
+    for name, value in secrets.items():
+        text = text.replace(value, f"<{name}>")
+    return text
+
+
 def redact(text: str, variables: Variables) -> str:
-    for name, value in variables.items():
-        if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.search(name):
-            text = text.replace(value, f"<{name}>")
-    return _URL_PASSWORD.sub("", text)
+    return _URL_PASSWORD.sub("", blot(text, secrets_in(variables)))
 
 
 def hide_tokens(text: str) -> str:

@@ -20,6 +20,8 @@ def cite(passage: Passage) -> Citation:
         page=passage.page,
         place=passage.place,
         heading=passage.heading,
+        page_label=passage.page_label,
+        ocr=passage.ocr,
     )
 
 

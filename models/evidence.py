@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Iterable
 from datetime import date
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import BaseModel
 
 PassageKind = Literal["prose", "code", "table"]
+PASSAGE_SEPARATOR = "\n\n"
+CELL_SEPARATOR = " | "
 
 
 def content_id(*parts: str) -> str:
@@ -26,6 +28,33 @@ class Source(BaseModel):
     read_on: date | None = None  # set when the text comes from an earlier run
     teaser: bool = False  # known only by a search engine's excerpt
     sketch: list[int] = []  # a few hashes of the text, by which mirrored copies are recognised
+    digest: str | None = None  # SHA-256 of its bytes, unless they hold a key and may not be kept
+
+
+class Box(NamedTuple):
+    """A rectangle on a page as it is shown, in shares of its size from the top left corner."""
+
+    page: int
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+class TextBox(NamedTuple):
+    """The line or cell in which a stretch of a passage's text stands."""
+
+    start: int
+    end: int
+    box: Box
+
+
+class TableCells(BaseModel):
+    """The part of a table that a passage holds. Its `rows` are the passage's last lines."""
+
+    caption: str = ""  # with the line that gives the units, if there is one
+    columns: list[str] = []  # their names, if the table has a header
+    rows: list[list[str]] = []
 
 
 class Passage(BaseModel):
@@ -34,11 +63,16 @@ class Passage(BaseModel):
     id: str
     source_id: str
     text: str
-    kind: PassageKind = "prose"  # a table is a line per row, under its header if it has one
+    kind: PassageKind = "prose"
     position: int = 0  # its place among the source's passages
     heading: str = ""
     page: int | None = None
     place: str | None = None  # "slide 3" or "sheet Sales", where there are no pages
+    page_label: str | None = None  # the number printed on the page, where that is another
+    ocr: bool = False
+    offset: int = 0  # where it starts in its document's text
+    boxes: list[TextBox] = []
+    table: TableCells | None = None  # a table that an earlier release stored has none
 
 
 class Document(BaseModel):
@@ -47,11 +81,11 @@ class Document(BaseModel):
     source: Source
     passages: list[Passage]
     links: list[str] = []
-    unread: list[str] = []  # pages that gave no text, with the reason
+    unread: list[str] = []  # what was left out, and why
 
     @property
     def text(self) -> str:
-        return "\n\n".join(passage.text for passage in self.passages)
+        return PASSAGE_SEPARATOR.join(passage.text for passage in self.passages)
 
 
 class Problem(BaseModel):

@@ -45,6 +45,8 @@ class Citation(BaseModel):
     page: int | None = None
     place: str | None = None
     heading: str = ""  # of the section it stands in
+    page_label: str | None = None  # the number printed on the page, where that is not `page`
+    ocr: bool = False  # the words were recognised in a picture, and may be misread
 
 
 class Sentence(BaseModel):

@@ -15,6 +15,7 @@ from typing import Self, TypeVar
 
 from documents.files import find_files, reason_for, unread
 from documents.limits import MAX_FILE_BYTES, check_size
+from documents.options import ReadingOptions
 from models.errors import RunError, UnreadableError
 from models.events import Emit, Indexing
 from models.evidence import Document, Passage, Problem, Source, content_id
@@ -36,20 +37,20 @@ class FileIndex:
 
     _database: Database
 
-    def __init__(self, folder: Path | None, encodings: Sequence[str]) -> None:
+    def __init__(self, folder: Path | None, options: ReadingOptions) -> None:
         self.skipped: list[Problem] = []  # whole files, and single pages of loaded ones
         self.titles: list[str] = []
         self._folder = folder
-        self._encodings = encodings
+        self._options = options
         self._thread = ThreadPoolExecutor(1, "file-index")
         self._stop = Event()
 
     @classmethod
     async def open(
-        cls, paths: Sequence[Path], *, folder: Path | None, encodings: Sequence[str], emit: Emit
+        cls, paths: Sequence[Path], *, folder: Path | None, options: ReadingOptions, emit: Emit
     ) -> Self:
         """Bring the index in `folder` up to date with these paths. With None it is in memory."""
-        index = cls(folder, encodings)
+        index = cls(folder, options)
         try:
             steps = index._update(paths)
             while progress := await index._call(lambda: next(steps, None)):
@@ -119,7 +120,12 @@ class FileIndex:
         try:
             status = path.stat()
             changes = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            stamp = content_id(_reader_version(), *self._encodings, *map(str, changes))
+            stamp = content_id(
+                _reader_version(),
+                *self._options.encodings,
+                *self._options.secrets.values(),
+                *map(str, changes),
+            )
             if known := self._database.lookup(url, stamp):
                 return known
             check_size(status.st_size, MAX_FILE_BYTES)
@@ -137,9 +143,7 @@ class FileIndex:
     def _read(self, path: Path) -> Document:
         from documents.reading import read_document  # not needed while nothing changed
 
-        return read_document(
-            path.read_bytes(), path.as_uri(), encodings=self._encodings, stop=self._stop
-        )
+        return read_document(path.read_bytes(), path.as_uri(), self._options, stop=self._stop)
 
     def _search(self, query: str, limit: int) -> list[Document]:
         words = list(dict.fromkeys(terms(query)))[:_MOST_TERMS]
@@ -162,6 +166,7 @@ class FileIndex:
 @cache
 def _reader_version() -> str:
     """Changes with the code that makes passages and terms, so no stale index outlives it."""
-    here = Path(__file__).parent
-    code = [*sorted(here.glob("*.py")), here.parent / "text.py", here.parent / "mirrors.py"]
+    root = Path(__file__).parent.parent
+    packages = (root / name for name in ("documents", "retrieval", "text"))
+    code = [path for package in packages for path in sorted(package.rglob("*.py"))]
     return content_id(*(path.read_text(encoding="utf-8") for path in code))

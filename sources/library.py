@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from documents.options import ReadingOptions
 from environment.secrets import hide_tokens
 from environment.variables import Variables
 from llm.budget import Budget
@@ -142,7 +143,7 @@ async def open_library(
             files = await FileIndex.open(
                 settings.docs,
                 folder=resources.index_folder,
-                encodings=settings.encodings,
+                options=ReadingOptions.of(settings, variables),
                 emit=emit,
             )
             await stack.enter_async_context(aclosing(files))

@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 from documents.files import find_files, read_bytes
+from documents.options import ReadingOptions
 from documents.reading import read_document
 from models.errors import UnreadableError
 from models.evidence import Document
@@ -27,7 +28,8 @@ def located(address: str) -> str:
 class SourceReader:
     """`folder` is the report's own, from which its relative links start."""
 
-    def __init__(self, web: Web, settings: Settings, folder: Path) -> None:
+    def __init__(self, web: Web, settings: Settings, options: ReadingOptions, folder: Path) -> None:
+        self._options = options
         self._web, self._settings, self._folder = web, settings, folder
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._files: list[Path] = []
@@ -48,7 +50,7 @@ class SourceReader:
 
     def _read_file(self, address: str) -> Document:
         path = self._find(address)
-        return read_document(read_bytes(path), path.as_uri(), encodings=self._settings.encodings)
+        return read_document(read_bytes(path), path.as_uri(), self._options)
 
     def _find(self, address: str) -> Path:
         """Only ever one of the files under --docs. A moved one is known by the end of its path."""

@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from documents.corruption import refusing_corrupt
 from documents.files import read_bytes
-from documents.formats import format_of, refusing_corrupt
+from documents.formats import format_of
 from documents.limits import MB, check_size
+from documents.options import ReadingOptions
+from documents.reading import raw_file
 from environment.decoding import decode
 from environment.secrets import redact
 from environment.variables import Variables, read_variables, resolve_settings
@@ -80,7 +83,8 @@ async def verify_keeping_sources(
 
 def _read_file(path: Path, encodings: Sequence[str]) -> list[Piece]:
     data = read_bytes(path, MOST_BYTES)
-    name = format_of(data, path.name, "")
+    file = raw_file(data, path.absolute().as_uri(), ReadingOptions(encodings))
+    name = format_of(file).name
     with refusing_corrupt(name):
         if name in ("PDF", "DOCX"):
             return read_pdf(data) if name == "PDF" else read_docx(data)
@@ -116,7 +120,8 @@ class _Verification:
             raise UnreadableError(f"too large: over the limit of {limits}; split it")
         web = Web(self.settings, self.variables, self.journal, self.budget)
         try:
-            read = await SourceReader(web, self.settings, folder).read_all(addresses)
+            options = ReadingOptions.of(self.settings, self.variables)
+            read = await SourceReader(web, self.settings, options, folder).read_all(addresses)
         finally:
             await web.aclose()
         self.documents = [each for each in read.values() if isinstance(each, Document)]

@@ -9,6 +9,7 @@ from typing import NamedTuple, get_args
 from pydantic import BaseModel
 
 from documents.formats import EXTENSIONS
+from documents.options import ReadingOptions
 from environment.variables import Variables, research_home
 from frontends.cli.log import HOW_TO_ADD_A_MODEL
 from frontends.cli.terminal import count
@@ -82,7 +83,7 @@ async def _try_storage(variables: Variables) -> str:
 async def _try_documents(settings: Settings, variables: Variables) -> str:
     folder = research_home(variables) / "index"
     files = await FileIndex.open(
-        settings.docs, folder=folder, encodings=settings.encodings, emit=_ignore
+        settings.docs, folder=folder, options=ReadingOptions.of(settings, variables), emit=_ignore
     )
     await files.aclose()
     outcome = f"{count(len(files.titles), 'file')} can be read"

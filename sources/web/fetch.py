@@ -6,6 +6,7 @@ from threading import Event
 import httpx
 from pydantic import BaseModel
 
+from documents.options import ReadingOptions
 from documents.reading import read_document
 from environment.variables import Variables
 from models.errors import UnreadableError
@@ -30,6 +31,7 @@ class Fetcher:
         self, settings: Settings, variables: Variables, journal: Journal, shared: SharedWeb
     ) -> None:
         self._settings = settings
+        self._reading = ReadingOptions.of(settings, variables)
         self._scope = Scope.of(settings)
         self._cache = shared.cache
         self._downloader = Downloader(settings, variables, shared)
@@ -76,8 +78,8 @@ class Fetcher:
             document = read_document(
                 download.body,
                 clean_url(download.route[-1]),
+                self._reading,
                 media_type=download.headers.get("content-type", ""),
-                encodings=self._settings.encodings,
                 stop=stop,
             )
         except UnreadableError as error:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from documents.options import ReadingOptions
 from models.errors import RunError, SettingsError
 from models.settings import DEFAULT_ENCODINGS
 from retrieval import file_index as index_module
@@ -22,7 +23,7 @@ def write(files, root="my döcs"):
 
 @asynccontextmanager
 async def opened(*paths, folder=Path("index"), encodings=DEFAULT_ENCODINGS, emit=lambda _: None):
-    index = await FileIndex.open(paths, folder=folder, encodings=encodings, emit=emit)
+    index = await FileIndex.open(paths, folder=folder, options=ReadingOptions(encodings), emit=emit)
     async with aclosing(index):
         yield index
 

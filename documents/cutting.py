@@ -1,0 +1,37 @@
+"""How long a passage may be, and where a longer text is cut."""
+
+import math
+
+from documents.marks import cut, stripped
+from text.terms import split_sentences
+
+SHORT = 400
+LONG = 900
+WHOLE_PARAGRAPH = 1200  # a paragraph a little over LONG reads better uncut
+
+
+def fits(length: int, added: int) -> bool:
+    """Whether a passage has room for more. What is short may overrun rather than stand alone."""
+    short = min(length, added) < SHORT // 4
+    return not length or length + added <= LONG + short * SHORT // 4
+
+
+def pieces_of(text: str) -> list[str]:
+    """A long paragraph in even pieces, ended at a sentence, or failing that at a word."""
+    if len(text) <= WHOLE_PARAGRAPH:
+        return [text] if text else []
+    pieces, start = [], 0
+    while (left := len(text) - start) > LONG:
+        end = start + _best_end(text[start : start + LONG], left // math.ceil(left / LONG))
+        pieces.append(stripped(cut(text, start, end)))
+        start = end
+    return [*pieces, stripped(cut(text, start))]
+
+
+def _best_end(window: str, ideal: int) -> int:
+    ends = [0]
+    for sentence in split_sentences(window)[:-1]:
+        ends.append(window.index(sentence, ends[-1]) + len(sentence))
+    return min(ends[1:], key=lambda end: abs(end - ideal), default=0) or (
+        window.rfind(" ", SHORT, ideal) + 1 or ideal
+    )

@@ -1,0 +1,69 @@
+"""What every reader is given."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from threading import Event
+from typing import Self
+from urllib.parse import unquote
+
+from documents.blocks import Content
+from environment.decoding import decode_naming_encoding
+from models.errors import UnreadableError
+
+# What calls itself ISO 8859-1 is cp1252, as browsers have it.
+_CHARSET = re.compile(r"""charset=["']?([\w-]+)""", re.IGNORECASE)
+_DECLARED_AS = {"iso-8859-1": "cp1252", "latin1": "cp1252", "latin-1": "cp1252"}
+_DEEPEST_NESTING = 4
+
+
+@dataclass(frozen=True)
+class RawFile:
+    """The bytes of a file or page."""
+
+    data: bytes
+    url: str
+    media_type: str
+    encodings: Sequence[str]
+    stop: Event
+    read_any_format: Callable[["RawFile"], Content]
+    is_report: bool = False  # to be verified, so all of it is wanted, with its links and notes
+    depth: int = 0  # of files inside files
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return file_name(self.url)
+
+    def text(self, declaration: str = "") -> str:
+        """Decoded, with Unix line ends. `declaration` may hold a "charset=", as in HTML."""
+        named = map(str.lower, _CHARSET.findall(f"{self.media_type} {declaration}"))
+        declared = [_DECLARED_AS.get(name, name) for name in named]
+        text, encoding = decode_naming_encoding(self.data, [*declared, *self.encodings])
+        if not declared and not encoding.startswith("utf"):
+            self.warnings.append(
+                f"not Unicode, so read as {encoding}; if that is wrong, set RESEARCH_ENCODINGS"
+            )
+        return unix_lines(text)
+
+    def check_stop(self) -> None:
+        """For a reader to call during long work that yields no block."""
+        if self.stop.is_set():
+            raise UnreadableError("reading was stopped")
+
+    def inner(self, data: bytes, name: str, media_type: str = "") -> Self:
+        """An attachment or a chapter, to be given to `read_any_format`."""
+        if self.depth >= _DEEPEST_NESTING:
+            raise UnreadableError(f"nested more than {_DEEPEST_NESTING} files deep")
+        url = f"file:///{name.replace('#', '%23').replace('?', '%3F')}"
+        return replace(
+            self, data=data, url=url, media_type=media_type, depth=self.depth + 1, warnings=[]
+        )
+
+
+def file_name(url: str) -> str:
+    return unquote(re.split("[?#]", url)[0].rstrip("/").rpartition("/")[2])
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")

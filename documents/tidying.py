@@ -1,0 +1,53 @@
+"""A reader's blocks, with the words that may be quoted: on one line, and with no key."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from documents.blocks import SPANNED, Anchor, Block, Code, Location, Table
+from documents.marks import rewritten
+from environment.secrets import blot
+from text.cleaning import clean, one_line, without_markers
+
+
+class Tidier:
+    """All of a document's text comes in through here, so this is where keys are blotted out."""
+
+    def __init__(self, secrets: Mapping[str, str]) -> None:
+        self._secrets = secrets
+        self.met_a_secret = False
+
+    def blocks(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        for block in blocks:
+            match block:
+                case Anchor():
+                    pass
+                case Location(place=place):
+                    yield replace(block, place=place and self.line(place))
+                case Table(header, rows, caption):
+                    tidy_header = [row for row in map(self._row, header) if any(row)]
+                    tidy_rows = filter(any, map(self._row, rows))
+                    yield Table(tidy_header, tidy_rows, rewritten(caption, self._lines))
+                case Code(text):
+                    yield Code(rewritten(text, self._listing))
+                case _:
+                    yield replace(block, text=rewritten(block.text, self._words))
+
+    def line(self, text: str) -> str:
+        return self._blotted(one_line(text))
+
+    def _row(self, row: list[str]) -> list[str]:
+        return [cell if cell is SPANNED else rewritten(cell, self._words) for cell in row]
+
+    def _words(self, text: str) -> str:
+        return without_markers(self.line(text))
+
+    def _lines(self, text: str) -> str:
+        return "\n".join(filter(None, map(self._words, text.split("\n"))))
+
+    def _listing(self, text: str) -> str:
+        return self._blotted(clean(text).strip("\n").rstrip())
+
+    def _blotted(self, text: str) -> str:
+        blotted = blot(text, self._secrets)
+        self.met_a_secret |= blotted != text
+        return blotted

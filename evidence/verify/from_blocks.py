@@ -1,0 +1,62 @@
+"""A report's blocks as pieces, with each link and footnote written where it stands."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from documents.blocks import Anchor, Block, Footnote, Heading, Item, Paragraph, Table
+from documents.marks import Mark, marks_of
+from evidence.verify.pieces import RAISED, Piece, linked, literal
+
+
+def pieces_of(blocks: Iterable[Block]) -> list[Piece]:
+    pieces: list[Piece] = []
+    anchors: list[str] = []
+    for block in blocks:
+        if isinstance(block, Anchor):
+            anchors.append(block.name)
+        for piece in _pieces(block):
+            if piece.text.strip():
+                piece.anchors, anchors = anchors, []
+                pieces.append(piece)
+    return pieces
+
+
+def _pieces(block: Block) -> Iterator[Piece]:
+    """Code states nothing, so it gives none."""
+    match block:
+        case Heading(text, level):
+            yield Piece("heading", _with_links(text), level)
+        case Paragraph(text, quoted):
+            yield Piece("quote" if quoted else "paragraph", _with_links(text))
+        case Item(text, number):
+            digits = re.fullmatch(r"\W*(\d{1,4})\W*", number)
+            yield Piece("bullet", _with_links(text), number=int(digits[1]) if digits else None)
+        case Footnote(text, name):
+            yield Piece("paragraph", f"[^{name}] {_with_links(text)}")
+        case Table(header, rows, caption):
+            yield Piece("paragraph", _with_links(caption))
+            names = header[0] if len(header) == 1 else block.columns
+            yield Piece("header", "\t".join(map(_with_links, names)))
+            yield from (Piece("row", "\t".join(map(_with_links, row))) for row in rows)
+
+
+def _with_links(text: str) -> str:
+    marks = [mark for mark in marks_of(text) if mark.kind != "box"]
+    parts, done = [], 0
+    for mark in sorted(
+        marks, key=lambda mark: (mark.start, mark.kind != "note", mark.kind != "link")
+    ):
+        if mark.start >= done or mark.kind == "note":
+            parts += [literal(text[done : mark.start]), _written(mark, text[mark.start : mark.end])]
+            done = max(done, mark.end)
+    return "".join([*parts, literal(text[done:])])
+
+
+def _written(mark: Mark, words: str) -> str:
+    if mark.kind == "code":
+        return f"`{literal(words)}`"
+    if mark.kind == "link":
+        return linked(words, mark.target) if words.strip() else literal(words)
+    if not mark.label:
+        return f"[^{mark.target.lstrip('#')}]"
+    return linked(mark.label, mark.target or RAISED)
