@@ -23,6 +23,10 @@ _MARKER = re.compile(
 
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 _UNSPACED_BREAK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
+_RAISED = str.maketrans("0123456789-−+=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺⁼⁽⁾ⁿ")
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_ALL_RAISED = re.compile(r"[⁰¹²³⁴-ⁿ,–\s]+")
+_ORDINAL_OR_SIGN = re.compile(r"[^\w+−-]*|\s*(?:st|nd|rd|th|[èe]?[mr]?e|er|o|TM)\s*")
 _ITEM = re.compile(r"[-*+•▪◦●■–] |\(?\d{1,3}[.)] |\[\d{1,3}\] ")
 _FIELD = re.compile(r"[A-Z][\w ]{0,24}: ")
 _SENTENCE_ENDS = tuple(".!?:。！？：")
@@ -79,3 +83,16 @@ def _runs_on(line: str, following: str, margin: int) -> bool:
     return margin <= _WIDEST_COLUMN and _width(line) + next_word >= margin * (
         0.95 if ended else 0.8
     )
+
+
+def raised(text: str) -> str:
+    """A superscript, written so that 10⁵ never reads as 105."""
+    if _ORDINAL_OR_SIGN.fullmatch(text):
+        return text
+    shifted = text.translate(_RAISED)
+    return shifted if _ALL_RAISED.fullmatch(shifted) else f"^({text.strip()})"
+
+
+def lowered(text: str) -> str:
+    """A subscript. Only its digits could be misread, as in 101₂."""
+    return text.translate(_LOWERED)
