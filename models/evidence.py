@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from datetime import date
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple, Self
 
 from pydantic import BaseModel
@@ -29,6 +30,14 @@ class Source(BaseModel):
     teaser: bool = False  # known only by a search engine's excerpt
     sketch: list[int] = []  # a few hashes of the text, by which mirrored copies are recognised
     digest: str | None = None  # SHA-256 of its bytes, unless they hold a key and may not be kept
+    path: str | None = None  # of a file: from the given folder down, that folder's name included
+
+    @property
+    def names(self) -> str:
+        """What a search can know it by: its title, its folders and its file name."""
+        return (
+            f"{self.title}\n{PurePosixPath(self.path).with_suffix('')}" if self.path else self.title
+        )
 
 
 class Box(NamedTuple):

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -18,17 +17,12 @@ from documents.limits import MAX_FILE_BYTES, check_size
 from documents.options import ReadingOptions
 from models.errors import RunError, UnreadableError
 from models.events import Emit, Indexing
-from models.evidence import Document, Passage, Problem, Source, content_id
+from models.evidence import Document, Problem, Source, content_id
+from retrieval.file_search import indexed_terms, search_files
 from retrieval.index_database import Database
-from retrieval.ranking import rarity
-from retrieval.scoring import best_passages
-from text.terms import terms
 
 T = TypeVar("T")
 
-_CANDIDATES = 400
-_MOST_TERMS = 64
-_PHRASE = re.compile(r'"([^"]{1,200})"')
 _SECONDS_PER_EVENT = 0.2
 
 
@@ -61,7 +55,7 @@ class FileIndex:
         return index
 
     async def search(self, query: str, limit: int) -> list[Document]:
-        return await self._call(lambda: self._search(query, limit))
+        return await self._call(lambda: search_files(self._database, query, limit))
 
     async def document(self, source_id: str) -> Document | None:
         return await self._call(lambda: self._database.document(source_id))
@@ -137,30 +131,20 @@ class FileIndex:
             document, reasons = None, [str(error)]
             if self._stop.is_set() or isinstance(error.__cause__, MemoryError):
                 return None, reasons  # no fault of the file's, so not remembered
-        self._database.put(url, os.fsencode(path), stamp, document, reasons)
+        self._database.put(
+            url,
+            os.fsencode(path),
+            stamp,
+            document,
+            indexed_terms(document) if document else [],
+            reasons,
+        )
         return (document.source if document else None), reasons
 
     def _read(self, path: Path) -> Document:
         from documents.reading import read_document  # not needed while nothing changed
 
         return read_document(path.read_bytes(), path.as_uri(), self._options, stop=self._stop)
-
-    def _search(self, query: str, limit: int) -> list[Document]:
-        words = list(dict.fromkeys(terms(query)))[:_MOST_TERMS]
-        quoted = map(terms, _PHRASE.findall(query)[:_MOST_TERMS])
-        phrases = [" ".join(each) for each in quoted if len(each) > 1]
-        matches = self._database.matches([*words, *phrases], max(_CANDIDATES, 2 * limit))
-        size = self._database.size()
-        weights = {word: rarity(self._database.holding(word), size) for word in words}
-        weights |= dict.fromkeys(phrases, sum(weights.values()))
-        grouped: dict[str, list[Passage]] = {}
-        for passage in best_passages(matches, weights, limit):
-            grouped.setdefault(passage.source_id, []).append(passage)
-        return [
-            Document(source=source, passages=passages)
-            for source_id, passages in grouped.items()
-            if (source := self._database.source(source_id))
-        ]
 
 
 @cache
