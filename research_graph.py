@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from documents.options import Reader
 from frontends.cli.app import main
 from models import (
     AgentState,
@@ -56,6 +57,7 @@ __all__ = [
     "FieldValue",
     "Pause",
     "ProviderBusyError",
+    "Reader",
     "Reference",
     "Reply",
     "Report",

@@ -8,7 +8,7 @@ from langchain_core.tools import BaseTool
 from models.events import Todo, TodosUpdated
 from models.evidence import Reading
 from models.search import SourceKind
-from sources.tooling import callable_tool, current_desk, current_library, reading_tool
+from sources.tooling import callable_tool, current_library, current_tool_context, reading_tool
 from store.plan_file import update_plan_file
 
 
@@ -85,7 +85,7 @@ async def get_webpage_content(
 @callable_tool
 def update_research_plan(todos: list[Todo], explanation: str = "") -> str:
     """Update the to-do list that the user watches. Entries merge by id."""
-    if tool_context := current_desk.get():
+    if tool_context := current_tool_context.get():
         tool_context.emit(TodosUpdated(todos=todos, explanation=explanation))
     else:
         update_plan_file(todos, explanation)

@@ -16,7 +16,7 @@ from models.errors import CapReachedError, RunError
 from models.evidence import Passage, Problem, Reading, content_id
 from models.worker import Action
 from retrieval.ranking import rank
-from sources.tooling import ToolContext, current_desk
+from sources.tooling import ToolContext, current_tool_context
 
 TOOL_SECONDS = 180
 LONGEST_OUTPUT = 1_000_000
@@ -53,7 +53,7 @@ class Toolbox:
         if action.tool not in self._tools:
             return self._failure(action, "there is no such tool")
         call = {"type": "tool_call", "id": "action", "name": action.tool, "args": action.arguments}
-        token = current_desk.set(tool_context)
+        token = current_tool_context.set(tool_context)
         try:
             async with asyncio.timeout(TOOL_SECONDS):
                 message: ToolMessage = await self._tools[action.tool].ainvoke(call)
@@ -64,7 +64,7 @@ class Toolbox:
         except Exception as error:
             return self._failure(action, str(error) or type(error).__name__)
         finally:
-            current_desk.reset(token)
+            current_tool_context.reset(token)
         if isinstance(message.artifact, Reading):
             return message.artifact
         if message.status == "error":

@@ -43,14 +43,20 @@ def read_document(
     """
     tidier = Tidier(options.secrets)
     content = tidied(read_content(raw_file(data, url, options, media_type, stop)), tidier)
-    digest = hashlib.sha256(data).hexdigest()
-    source_id = content_id(url, digest) if url.startswith("file:") else content_id(url)
-    document = _document(content, url, source_id)
-    if not document.passages:
-        raise UnreadableError(next(iter(document.unread), "no text"))
-    if not (tidier.met_a_secret or any(key.encode() in data for key in options.secrets.values())):
-        document.source.digest = digest
-    return document
+    return _document_of_bytes(data, url, content, tidier)
+
+
+def read_with_blocks(
+    data: bytes, url: str, options: ReadingOptions, *, media_type: str, stop: Event
+) -> tuple[Document, list[Block]]:
+    """Like `read_document`, with the blocks that its passages were cut from."""
+    tidier = Tidier(options.secrets)
+    content = tidied(read_content(raw_file(data, url, options, media_type, stop)), tidier)
+    content.blocks = blocks = [
+        replace(block, rows=list(block.rows)) if isinstance(block, Table) else block
+        for block in content.blocks
+    ]
+    return _document_of_bytes(data, url, content, tidier), blocks
 
 
 def document_from_text(
@@ -122,6 +128,17 @@ def _read_in_its_format(readers: Sequence[Reader], file: RawFile) -> Content:
         content.unread.extend(file.warnings)
 
     return replace(content, blocks=blocks())
+
+
+def _document_of_bytes(data: bytes, url: str, content: Content, tidier: Tidier) -> Document:
+    digest = hashlib.sha256(data).hexdigest()
+    source_id = content_id(url, digest) if url.startswith("file:") else content_id(url)
+    document = _document(content, url, source_id)
+    if not document.passages:
+        raise UnreadableError(next(iter(document.unread), "no text"))
+    if not tidier.has_secret(data):
+        document.source.digest = digest
+    return document
 
 
 def _document(content: Content, url: str, source_id: str) -> Document:

@@ -14,7 +14,7 @@ class Tidier:
 
     def __init__(self, secrets: Mapping[str, str]) -> None:
         self._secrets = secrets
-        self.met_a_secret = False
+        self._met_a_secret = False
 
     def blocks(self, blocks: Iterable[Block]) -> Iterator[Block]:
         for block in blocks:
@@ -35,6 +35,10 @@ class Tidier:
     def line(self, text: str) -> str:
         return self._blotted(one_line(text))
 
+    def has_secret(self, data: bytes) -> bool:
+        """Whether the file whose text went through here holds a key, in that text or elsewhere."""
+        return self._met_a_secret or any(key.encode() in data for key in self._secrets.values())
+
     def _row(self, row: list[str]) -> list[str]:
         return [cell if cell is SPANNED else rewritten(cell, self._words) for cell in row]
 
@@ -49,5 +53,5 @@ class Tidier:
 
     def _blotted(self, text: str) -> str:
         blotted = blot(text, self._secrets)
-        self.met_a_secret |= blotted != text
+        self._met_a_secret |= blotted != text
         return blotted

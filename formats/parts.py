@@ -56,9 +56,12 @@ class Wording:
         return self._labels[key]
 
     def place(self, citation: Citation) -> str:
-        """The page, slide or sheet of a passage, or "" when it has none."""
-        if citation.page is not None:
-            return f"{self['page']} {citation.page}"
+        """The page, slide, sheet or attachment of a passage, or "" when it has none."""
         place = literal(citation.place or "")
         kind, _, name = place.partition(" ")
-        return f"{self[kind]} {name}" if kind in ("slide", "sheet") else place
+        parts = [f"{self[kind]} {name}" if kind in ("slide", "sheet") else place]
+        if citation.page is not None:
+            page = f"{self['page']} {citation.page}"
+            label = literal(citation.page_label or "")
+            parts.append(f"{self['page']} {label} (PDF {page})" if label else page)
+        return " ".join(filter(None, [*parts, "(OCR)" * citation.ocr]))

@@ -15,6 +15,7 @@ from agents.model_researcher import ModelResearcher
 from agents.researcher import Researcher
 from agents.templates import load_template
 from agents.toolbox import Toolbox
+from documents.options import Reader
 from environment.variables import Variables, read_variables, resolve_settings
 from llm.budget import Budget
 from llm.client import Models
@@ -41,6 +42,7 @@ class GraphConfig:
     models: Mapping[Role, BaseChatModel] = field(default_factory=dict)
     tools: Sequence[BaseTool] = ()
     sources: Sequence[SearchProvider] = ()
+    readers: Sequence[Reader] = ()
 
 
 class Decision(NamedTuple, Generic[T]):
@@ -117,7 +119,15 @@ class RunScope(AsyncExitStack):
         name = models.name if models else NO_MODEL
         emit(RunStarted(query=query, model=name))
         library = await self.enter_async_context(
-            open_library(settings, variables, self._resources, budget, emit, graph_config.sources)
+            open_library(
+                settings,
+                variables,
+                self._resources,
+                budget,
+                emit,
+                graph_config.sources,
+                graph_config.readers,
+            )
         )
         from tools import get_all_tools  # late, so that an application can replace it
 

@@ -13,6 +13,7 @@ from langchain_core.tools import BaseTool
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
+from documents.options import Reader
 from models.errors import SettingsError
 from models.settings import Settings
 from models.state import AgentState, ResearchOutput
@@ -40,9 +41,10 @@ def create_research_graph(
     models: BaseChatModel | Mapping[Role, BaseChatModel] | None = None,
     tools: Sequence[BaseTool] = (),
     sources: Sequence[SearchProvider] = (),
+    readers: Sequence[Reader] = (),
     checkpointer: Checkpointer = None,
 ) -> ResearchGraph:
-    """A research graph with your own settings, chat models, worker tools and search providers."""
+    """A research graph with your own settings, chat models, tools, providers and readers."""
     builder = StateGraph(AgentState, context_schema=RunScope, output_schema=ResearchOutput)
     for step in (planning, execution, evaluation, synthesis):
         builder.add_node(step.__name__, as_node(step))
@@ -52,7 +54,7 @@ def create_research_graph(
     builder.add_conditional_edges("evaluation", after_evaluation)
     builder.add_edge("synthesis", END)
 
-    graph_config = GraphConfig(settings or Settings(), _by_role(models), tools, sources)
+    graph_config = GraphConfig(settings or Settings(), _by_role(models), tools, sources, readers)
     _check_kinds(graph_config)
     return ResearchGraph.of(builder.compile(checkpointer, name="research"), graph_config)
 
@@ -80,15 +82,19 @@ def _check_kinds(given: GraphConfig) -> None:
         )
     if not all(isinstance(tool, BaseTool) for tool in given.tools):
         raise SettingsError("`tools` takes LangChain tools. Put @tool on a plain function.")
-    if not all(_is_provider(source) for source in given.sources):
+    if not all(_has(source, "name", "search") for source in given.sources):
         raise SettingsError(
             "`sources` takes instances with a `name` and an async `search`. "
             "Name a built-in provider in Settings(search=...)."
         )
+    if not all(_has(reader, "extensions", "read") for reader in given.readers):
+        raise SettingsError("`readers` takes instances with `extensions` and a `read` method.")
+    if any(isinstance(reader.extensions, str) for reader in given.readers):
+        raise SettingsError("""A reader's `extensions` is a list, as in [".pdf"].""")
 
 
-def _is_provider(source: object) -> bool:
-    return not isinstance(source, type) and hasattr(source, "name") and hasattr(source, "search")
+def _has(instance: object, *attributes: str) -> bool:
+    return not isinstance(instance, type) and all(hasattr(instance, each) for each in attributes)
 
 
 research_graph = create_research_graph()

@@ -86,6 +86,7 @@ class Execution:
                 models=self._host.models,
                 tools=self._host.tools,
                 sources=self._host.sources,
+                readers=self._host.readers,
                 checkpointer=Checkpoints(self._lease),
             )
             try:

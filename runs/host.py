@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from documents.options import Reader
 from environment.variables import Variables
 from models.usage import Role
 
@@ -23,4 +24,5 @@ class Host:
     models: "BaseChatModel | Mapping[Role, BaseChatModel] | None"
     tools: Sequence["BaseTool"]
     sources: Sequence["SearchProvider"]
+    readers: Sequence[Reader]
     shared_web: "SharedWeb | None" = None

@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Coroutine, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from documents.options import Reader
 from environment.extras import needs_extra
 from environment.variables import read_variables, research_home
 from models.errors import NoReportError, SettingsError
@@ -38,8 +39,8 @@ class Runs:
     """Use as `async with Runs() as runs`. Leaving the block interrupts what is still running.
 
     Runs are kept in `home`, else in `RESEARCH_DATABASE_URL`, else in `RESEARCH_HOME`. `models`,
-    `tools` and `sources` are those of `create_research_graph`; give them again when resuming.
-    Any unique start of a run id stands for the run.
+    `tools`, `sources` and `readers` are those of `create_research_graph`; give them again when
+    resuming. Any unique start of a run id stands for the run.
     """
 
     def __init__(
@@ -49,10 +50,11 @@ class Runs:
         models: "BaseChatModel | Mapping[Role, BaseChatModel] | None" = None,
         tools: Sequence["BaseTool"] = (),
         sources: Sequence["SearchProvider"] = (),
+        readers: Sequence[Reader] = (),
     ) -> None:
         variables = read_variables()
         folder = Path(home).expanduser() if home else research_home(variables)
-        self._host = Host(folder.absolute(), variables, models, tools, sources)
+        self._host = Host(folder.absolute(), variables, models, tools, sources, readers)
         self._database_url = None if home else variables.get("RESEARCH_DATABASE_URL")
         self._opened: RunStore | None = None
         self._tasks: set[asyncio.Task[None]] = set()

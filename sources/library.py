@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from documents.options import ReadingOptions
+from documents.options import Reader, ReadingOptions
 from environment.secrets import hide_tokens
 from environment.variables import Variables
 from llm.budget import Budget
@@ -127,6 +127,7 @@ async def open_library(
     budget: Budget,
     emit: Emit,
     providers: Sequence[SearchProvider] = (),
+    readers: Sequence[Reader] = (),
 ) -> AsyncIterator[Library]:
     if MEMORY in settings.search and resources.memory is None:
         raise SettingsError("Searching memory needs stored runs: use the command line or `Runs`.")
@@ -136,14 +137,22 @@ async def open_library(
     async with AsyncExitStack() as stack:
         if uses_web or settings.urls:
             shared, journal = resources.shared_web, resources.journal
-            web = Web(settings, variables, journal, budget, providers=providers, shared=shared)
+            web = Web(
+                settings,
+                variables,
+                journal,
+                budget,
+                providers=providers,
+                shared=shared,
+                readers=readers,
+            )
             await stack.enter_async_context(aclosing(web))
             budget.check_search_price(web.search_usd)
         if settings.docs:
             files = await FileIndex.open(
                 settings.docs,
                 folder=resources.index_folder,
-                options=ReadingOptions.of(settings, variables),
+                options=ReadingOptions.of(settings, variables, readers),
                 emit=emit,
             )
             await stack.enter_async_context(aclosing(files))

@@ -25,7 +25,9 @@ class ToolContext(NamedTuple):
     emit: Emit
 
 
-current_desk: ContextVar[ToolContext | None] = ContextVar("current_desk", default=None)
+current_tool_context: ContextVar[ToolContext | None] = ContextVar(
+    "current_tool_context", default=None
+)
 
 
 class CallableTool(StructuredTool):
@@ -59,7 +61,7 @@ def callable_tool(function: Callable[..., str]) -> CallableTool:
 @asynccontextmanager
 async def current_library() -> AsyncIterator[Library]:
     """The library of the run that called the tool, or else one made from the environment."""
-    if tool_context := current_desk.get():
+    if tool_context := current_tool_context.get():
         yield tool_context.library
         return
     variables, resources = read_variables(), Resources()

@@ -17,6 +17,7 @@ from frontends.cli.commands import (
     graph,
     mcp,
     query,
+    read,
     resume,
     runs,
     serve,
@@ -45,6 +46,7 @@ class Command(NamedTuple):
 QUERY = Command(query, "Research a question and write a cited report.")
 COMMANDS = {
     "verify": Command(verify, "Check anyone's report against the sources it cites."),
+    "read": Command(read, "Show a file or page as it is read, and what is left out."),
     "runs": Command(runs, "List the stored runs."),
     "resume": Command(resume, "Go on with a run that was stopped."),
     "ask": Command(ask, "Ask a follow-up question about a stored run."),

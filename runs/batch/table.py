@@ -10,6 +10,7 @@ from environment.files import write_atomically
 from formats.export import check_place
 from formats.inline import one_line
 from formats.layout import readable
+from formats.parts import Wording
 from models.errors import RunError, SettingsError
 from models.report import FieldValue, Reference
 from runs.batch.outcome import Outcome
@@ -91,12 +92,8 @@ def _flat(outcome: Outcome, fields: Sequence[str]) -> list[Cell]:
 
 def _cells(field: FieldValue, sources: Sequence[Reference]) -> list[Cell]:
     urls = {source.number: source.url for source in sources}
-    places = (
-        " ".join(
-            filter(None, [urls[each.source], f"p. {each.page}" if each.page else "", each.place])
-        )
-        for each in field.citations
-    )
+    place = Wording("en").place
+    places = (f"{urls[each.source]} {place(each)}".strip() for each in field.citations)
     return [
         readable(field.value) if isinstance(field.value, list | dict) else field.value,
         field.verdict,

@@ -6,6 +6,7 @@ from functools import partial
 
 from pydantic import BaseModel
 
+from documents.options import Reader, ReadingOptions
 from environment.secrets import hide_tokens
 from environment.variables import Variables
 from llm.budget import Budget
@@ -46,6 +47,7 @@ class Web:
         *,
         providers: Sequence[SearchProvider] = (),
         shared: SharedWeb | None = None,
+        readers: Sequence[Reader] = (),
     ) -> None:
         check_urls(settings.urls)
         self._named = settings.urls
@@ -56,9 +58,10 @@ class Web:
         chosen = open_providers(settings, variables, providers, shared.connections, budget)
         new_caller = partial(Caller, shared=shared, variables=variables)
         extraction = Extraction(chosen, settings, journal, new_caller)
-        fetcher = Fetcher(settings, variables, journal, shared)
+        reading = ReadingOptions.of(settings, variables, readers)
+        fetcher = Fetcher(settings, variables, journal, shared, reading)
         self._searcher = Searcher(chosen, settings, journal, new_caller)
-        self._pages = Pages(fetcher, extraction, journal, Scope.of(settings), variables)
+        self._pages = Pages(fetcher, extraction, journal, Scope.of(settings), variables, reading)
         self._contents = ContentReader(self._pages, fetcher, extraction)
         self.kinds = self._searcher.kinds
         self.search_usd: float = getattr(chosen[0], "search_usd", 0) if chosen else 0

@@ -28,10 +28,15 @@ class _Fetched(BaseModel):
 
 class Fetcher:
     def __init__(
-        self, settings: Settings, variables: Variables, journal: Journal, shared: SharedWeb
+        self,
+        settings: Settings,
+        variables: Variables,
+        journal: Journal,
+        shared: SharedWeb,
+        reading: ReadingOptions,
     ) -> None:
         self._settings = settings
-        self._reading = ReadingOptions.of(settings, variables)
+        self._reading = reading
         self._scope = Scope.of(settings)
         self._cache = shared.cache
         self._downloader = Downloader(settings, variables, shared)
@@ -58,12 +63,16 @@ class Fetcher:
         self._scope.check(str(url))
         await self._robots.check(url)
 
-    async def _fetch(self, url: str) -> _Fetched:
+    async def download(self, url: str) -> Download:
         download = await self._downloader.get(url, self._permit)
         if not httpx.codes.is_success(download.status):
             failure = GoneError if download.status in (404, 410) else UnreadableError
             phrase = httpx.codes.get_reason_phrase(download.status)
             raise failure(f"HTTP {download.status} {phrase}".strip())
+        return download
+
+    async def _fetch(self, url: str) -> _Fetched:
+        download = await self.download(url)
         key, stop = page_key(url), Event()
         self.parsing.add(key)
         try:

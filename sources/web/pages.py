@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from pydantic import BaseModel
 
+from documents.options import ReadingOptions
 from documents.reading import document_from_text
 from environment.secrets import hide_tokens, redact
 from environment.variables import Variables
@@ -40,7 +41,9 @@ class Pages:
         journal: Journal,
         scope: Scope,
         variables: Variables,
+        reading: ReadingOptions,
     ) -> None:
+        self._reading = reading
         self._fetcher = fetcher
         self._extraction = extraction
         self._variables = variables
@@ -144,6 +147,7 @@ class Pages:
             author=hit.author,
             published=hit.published,
             teaser=teaser,
+            options=self._reading,
         )
         document = await asyncio.wrap_future(splitting)
         if not document.passages:

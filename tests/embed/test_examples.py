@@ -19,8 +19,8 @@ EXAMPLES = ROOT / "examples"
 def run(monkeypatch, capsys):
     """Runs an example as a script, and returns what it printed."""
 
-    def run_example(name, question=QUESTION):
-        monkeypatch.setattr(sys, "argv", [name, question])
+    def run_example(name, question=QUESTION, *more):
+        monkeypatch.setattr(sys, "argv", [name, question, *more])
         runpy.run_path(str(EXAMPLES / f"{name}.py"), run_name="__main__")
         return capsys.readouterr().out
 
@@ -66,6 +66,12 @@ def test_custom_source(serve, run, with_a_model):
     printed = run("custom_source", "How much leave?")
     assert "28 days of leave" in printed and "https://handbook.example.org/leave" in printed
     assert not (services and services.web.queries)
+
+
+def test_custom_reader(run):
+    Path("call.srt").write_text("1\n00:04:10,500 --> 00:04:12,000\nThe launch moves to May.\n")
+    printed = run("custom_reader", "When is the launch?", ".")
+    assert "The launch moves to May." in printed and "At 00:04:10" in printed
 
 
 def test_streaming(serve, run):

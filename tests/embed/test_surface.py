@@ -20,16 +20,17 @@ NAMES = """
     Settings AgentState ExecutionPlan ExecutionPhase WorkerTask EvaluationResult Pause Reply
     Report Sentence Citation Reference FieldValue Usage RunResult RunRecord RunSummary
     SearchProvider SearchRequest SearchHit ResearchError SettingsError RunError ProviderBusyError
+    Reader
 """
 # Required arguments, then an optional one that may be positional, then keywords.
 SIGNATURES = {
-    "create_research_graph": ("", "settings", "models tools sources checkpointer"),
+    "create_research_graph": ("", "settings", "models tools sources readers checkpointer"),
     "export_report": ("result path", "", ""),
     "verify_report": ("path", "", "settings"),
     "verify_text": ("markdown", "", "settings"),
     "main": ("", "argv", ""),
     "ProviderBusyError": ("reason", "", "retry_after"),
-    "Runs": ("", "home", "models tools sources"),
+    "Runs": ("", "home", "models tools sources readers"),
     "Runs.create": ("self query", "", "settings"),
     "Runs.follow_up": ("self run_id query", "", "settings"),
     "Runs.stream": ("self run_id", "", "reply"),
@@ -59,7 +60,7 @@ FIELDS = {
     "Reply": "answers plan feedback",
     "Report": "kind title language blocks claims sources fields account",
     "Sentence": "text verdict citations reason calculation cells independent_sources",
-    "Citation": "source source_id passage_id quote page place heading",
+    "Citation": "source source_id passage_id quote page place heading page_label ocr",
     "Reference": "number id url title author published read_on teaser",
     "FieldValue": "value verdict citations reason calculation",
     "Usage": "model_calls input_tokens output_tokens cost_usd by_role search_cost_usd seconds",
@@ -126,6 +127,7 @@ COMMANDS = {
     "export": "-o",
     "graph": "-o",
     "mcp": f"{RESEARCH} --wait",
+    "read": "--json",
     "resume": "-o --json",
     "runs": "--json",
     "serve": f"{MODEL} {CAPS} --port --host --concurrency",

@@ -4,7 +4,7 @@ import argparse
 import asyncio
 from collections import Counter
 
-from formats.parts import FAILURES
+from formats.parts import FAILURES, Wording
 from frontends.cli import options
 from frontends.cli.output import check_output, show_result
 from frontends.cli.terminal import count, one_line, say, show
@@ -67,8 +67,8 @@ def _listing(result: RunResult) -> str:
     lines = [line for claim in result.claims for line in _describe(claim, urls)]
     lines += map(one_line, result.errors)
     verdicts = Counter(claim.verdict for claim in result.claims)
-    batch_progress = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.most_common())
-    lines.append(f"{count(len(result.claims), 'claim')}{batch_progress and ': '}{batch_progress}")
+    counts = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.most_common())
+    lines.append(f"{count(len(result.claims), 'claim')}{counts and ': '}{counts}")
     if verdicts["unchecked"]:
         lines.append("Unchecked: it passed the checks in code, and no model judged its meaning.")
     return "\n".join(lines)
@@ -79,7 +79,7 @@ def _describe(claim: Sentence, urls: dict[int, str]) -> list[str]:
     failed = claim.verdict in FAILURES
     details = [claim.reason] if claim.reason else []
     for citation in claim.citations:
-        place = citation.place or (f"page {citation.page}" if citation.page else "")
+        place = Wording("en").place(citation)
         details.append(", ".join(filter(None, [urls.get(citation.source), place])))
         if failed and citation.quote:
             cut = "..." if len(citation.quote) > _QUOTE_WIDTH else ""

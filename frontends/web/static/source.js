@@ -48,7 +48,10 @@ export function sourceText(holder, passages, citation, sentence) {
 }
 
 function signpost(passage, before = {}) {
-  const place = ({ page, place }) => (page ? `page ${page}` : place);
+  const place = ({ page, page_label: label, place, ocr }) =>
+    [place, page && (label ? `page ${label} (PDF page ${page})` : `page ${page}`), ocr && "(OCR)"]
+      .filter(Boolean)
+      .join(" ");
   return [
     place(passage) && place(passage) !== place(before) && el("p.turn", capital(place(passage))),
     passage.heading &&
