@@ -7,10 +7,10 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import permutations
 
-from evidence.amounts import figures_given, is_missing, rounds_to
-from evidence.calculation import recompute
-from evidence.dates import Dated, Day, implied_days, is_given, months_named, split_dates
-from evidence.figures import Figure, find_figures, normalise
+from evidence.figures.amounts import figures_given, is_missing, rounds_to
+from evidence.figures.calculation import recompute
+from evidence.figures.dates import Dated, Day, implied_days, is_given, months_named, split_dates
+from evidence.figures.parsing import Figure, find_figures, normalise
 from evidence.markup import ADDRESS, without_markers
 from evidence.quotations import find_quotations, stands_in, wording
 from models.evidence import Passage, Source

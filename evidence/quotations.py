@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from evidence.figures import CJK, normalise
+from evidence.figures.parsing import CJK, normalise
 from evidence.markup import without_markers
 from text.terms import split_sentences
 

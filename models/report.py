@@ -23,16 +23,32 @@ StopReason = Literal[
 ]
 
 
+class Assumption(BaseModel):
+    """What an estimate takes for granted, such as "yearly growth" at "5%"."""
+
+    name: str
+    value: str
+
+
 class Draft(BaseModel):
     """A sentence or table row as its writer gave it, not yet checked."""
 
     text: str
     passage_ids: list[str] = []  # may name passages that do not exist
-    calculation: str | None = (
-        None  # the arithmetic behind a computed figure, as "(150 - 120) / 120"
-    )
+    calculation: str | None = None  # short for one entry of `calculations`
+    calculations: list[str] = []  # behind each computed figure, as "(150 - 120) / 120"
+    assumptions: list[Assumption] = []
     cells: list[str] = []  # of a table row, whose `text` then reads "column: cell; column: cell"
     context: str = ""  # what a judge needs to understand it, where no sentence before it tells
+
+
+class CitedCell(BaseModel):
+    """A cell of a table that gives one of a claim's figures, or an input of its calculations."""
+
+    row: str
+    column: str
+    start: int  # of the cell in the citation's `quote`
+    end: int
 
 
 class Citation(BaseModel):
@@ -47,6 +63,7 @@ class Citation(BaseModel):
     heading: str = ""  # of the section it stands in
     page_label: str | None = None  # the number printed on the page, where that is not `page`
     ocr: bool = False  # the words were recognised in a picture, and may be misread
+    cells: list[CitedCell] = []
 
 
 class Sentence(BaseModel):
@@ -59,7 +76,10 @@ class Sentence(BaseModel):
     verdict: Verdict | None = None
     citations: list[Citation] = []
     reason: str = ""  # why it is unsupported or unverifiable
-    calculation: str | None = None
+    calculation: str | None = None  # the first of `calculations`
+    calculations: list[str] = []
+    assumptions: list[Assumption] = []  # with any, it is an estimate
+    from_question: list[str] = []  # its figures that the user gave, and no source
     cells: list[str] = []
     independent_sources: int = 0  # mirrors and pages of one site count once
 
@@ -91,7 +111,9 @@ class FieldValue(BaseModel):
     verdict: Verdict | None = None
     citations: list[Citation] = []
     reason: str = ""
-    calculation: str | None = None
+    calculation: str | None = None  # the first of `calculations`
+    calculations: list[str] = []
+    from_question: list[str] = []
 
 
 class Account(BaseModel):

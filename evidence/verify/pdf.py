@@ -10,7 +10,7 @@ from statistics import median_low, mode
 from typing import Any, NamedTuple
 
 from documents.pdf import PDFIUM_LOCK, open_pdf
-from evidence.figures import CJK
+from evidence.figures.parsing import CJK
 from evidence.verify.pieces import RAISED, Piece, linked, literal, raised, unlinked
 from models.errors import UnreadableError
 

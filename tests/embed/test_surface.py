@@ -59,10 +59,11 @@ FIELDS = {
     "Pause": "questions plan",
     "Reply": "answers plan feedback",
     "Report": "kind title language blocks claims sources fields account",
-    "Sentence": "text verdict citations reason calculation cells independent_sources",
-    "Citation": "source source_id passage_id quote page place heading page_label ocr",
+    "Sentence": """text verdict citations reason calculation calculations assumptions from_question
+        cells independent_sources""",
+    "Citation": "source source_id passage_id quote page place heading page_label ocr cells",
     "Reference": "number id url title author published read_on teaser",
-    "FieldValue": "value verdict citations reason calculation",
+    "FieldValue": "value verdict citations reason calculation calculations from_question",
     "Usage": "model_calls input_tokens output_tokens cost_usd by_role search_cost_usd seconds",
     "RunResult": """run_id query status stop_reason report document claims sources fields usage
         errors""",

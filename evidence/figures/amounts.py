@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from evidence.figures import Figure, find_figures, loose_figures, one_of
-from evidence.vocabulary import PERCENT, SCALES, UNITS, Unit
+from evidence.figures.parsing import Figure, find_figures, loose_figures, one_of
+from evidence.figures.vocabulary import PERCENT, SCALES, UNITS, Unit
 
 _TABLE_SCALE = re.compile(rf"(?:\bin |\(|[$€£] ?)(?:[$€£]|usd|eur)? ?({one_of(SCALES)})", re.I)
 _TABLE_PERCENT = re.compile(r"(?<![\d ]) ?%|\bpercent(?:age)?\b(?<!\d percent)", re.IGNORECASE)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from itertools import combinations
 
-from evidence.figures import Figure, normalise
+from evidence.figures.parsing import Figure, normalise
 
 _LONGEST = 300
 _OPERATIONS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {

@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Literal
 
-from evidence.vocabulary import (
+from evidence.figures.vocabulary import (
     ABOUT,
     ABOVE,
     BELOW,

@@ -6,8 +6,8 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from evidence.figures import one_of
-from evidence.vocabulary import MONTHS, WEEKDAYS
+from evidence.figures.parsing import one_of
+from evidence.figures.vocabulary import MONTHS, WEEKDAYS
 
 _MONTH = rf"\b(?P<month>{one_of(MONTHS)})"
 _DAY = r"(?:\d\d?)(?:st|nd|rd|th|er|º|o)?"

@@ -1,0 +1,1 @@
+"""Numbers and dates: reading them, finding them in passages and tables, and recomputing them."""
