@@ -14,7 +14,8 @@ from llm.client import Models
 from models.evidence import Finding
 from models.prompt import Prompt
 from models.worker import Action, Review, WorkerState
-from text.terms import split_sentences, terms
+from text.sentences import split_sentences
+from text.terms import terms
 from utils import load_prompt
 
 BACKGROUND_FINDINGS = 12

@@ -3,7 +3,7 @@
 import math
 
 from documents.marks import cut, stripped
-from text.terms import split_sentences
+from text.sentences import split_sentences
 
 SHORT = 400
 LONG = 900

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from documents.blocks import Block, Location, Paragraph, Table
 from documents.marks import cut, join, stripped
-from text.terms import split_sentences
+from text.sentences import STOPS, split_sentences
 
 LONGEST_LEAD_IN = 400
 _LONGEST_TITLE = 160
 _MOST_CAPTION_LINES = 4
-_STOPS = tuple(".!?。！？؟।")
 
 
 def split_lead_in(text: str) -> tuple[str, str]:
@@ -25,7 +24,7 @@ def split_lead_in(text: str) -> tuple[str, str]:
 
 def is_title(text: str) -> bool:
     """A short line that is no sentence, such as a table's title or its units."""
-    return len(text) <= _LONGEST_TITLE and not text.rstrip("\"'”’").endswith(_STOPS)
+    return len(text) <= _LONGEST_TITLE and not text.rstrip("\"'”’").endswith(tuple(STOPS))
 
 
 def with_captions(blocks: Iterable[Block]) -> Iterator[Block]:

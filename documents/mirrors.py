@@ -10,20 +10,21 @@ import zlib
 from collections.abc import Iterable
 
 from models.evidence import Source
+from text.sentences import split_sentences
 
 SKETCH_SIZE = 48
-_SENTENCE_END = re.compile(r"[.!?]\s|[。！？\n]")
-_PUNCTUATION = re.compile(r"[^\w.!?。！？\n ]+")
+_NO_LETTER = re.compile(r"\W+")
 _FEWEST_SHARED = 3
 
 
 def sketch(texts: Iterable[str]) -> list[int]:
     """The smallest hashes of the sentences, which are the same sample in every copy."""
     hashes = dict.fromkeys(
-        zlib.crc32(sentence.encode())
+        zlib.crc32(letters.encode())
         for text in texts
-        for part in _SENTENCE_END.split(_PUNCTUATION.sub("", text.lower()))
-        if (sentence := part.replace(" ", "").rstrip(".!?"))
+        for line in text.splitlines()
+        for sentence in split_sentences(line)
+        if (letters := _NO_LETTER.sub("", sentence.lower()))
     )
     sample = set(heapq.nsmallest(SKETCH_SIZE, hashes))
     return [value for value in hashes if value in sample]

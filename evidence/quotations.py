@@ -1,12 +1,13 @@
 """Words that a claim says stand in its passages."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
-from evidence.figures.parsing import CJK, normalise
+from evidence.figures.parsing import normalise
 from evidence.markup import without_markers
-from text.terms import split_sentences
+from text.normalising import fold
+from text.scripts import CJK
+from text.sentences import split_sentences
 
 _QUOTATION = re.compile(
     r"""„([^„“”]+)[“”] | “([^“”]+)[”"] | «([^«»]+)» | »([^«»]+)« | 「([^「」]+)」 | 『([^『』]+)』
@@ -34,9 +35,8 @@ def find_quotations(text: str) -> list[str]:
 
 def wording(text: str) -> str:
     """The words alone, each between spaces, whatever their case, accents and punctuation."""
-    letters = unicodedata.normalize("NFKD", normalise(without_markers(text)).casefold())
-    bare = re.sub("[\u0300-\u036f]", "", letters).replace("&", " and ")
-    return f" {' '.join(_WORD.findall(unicodedata.normalize('NFC', bare)))} "
+    bare = fold(normalise(without_markers(text))).replace("&", " and ")
+    return f" {' '.join(_WORD.findall(bare))} "
 
 
 def stands_in(quotation: str, words: str) -> bool:

@@ -1,33 +1,16 @@
 """A report's fixed wording, and which language it is in. Each file in wording/ adds a language."""
 
 import re
-import unicodedata
-from collections import Counter
 from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel
 
 _RIGHT_TO_LEFT = {"ar", "fa", "he", "ur", "arabic", "persian", "hebrew", "urdu"}
-_SCRIPTS = {
-    "CJK": "zh",
-    "HIRAGANA": "ja",
-    "KATAKANA": "ja",
-    "HANGUL": "ko",
-    "CYRILLIC": "ru",
-    "ARABIC": "ar",
-    "GREEK": "el",
-    "HEBREW": "he",
-    "THAI": "th",
-    "DEVANAGARI": "hi",
-}
-# Letters that tell a language from the more common one that shares its script.
-_NEIGHBOURS = {"ru": [("uk", "іїєґ")], "ar": [("ur", "ٹڈڑںے"), ("fa", "پچژگکی")]}
 
 
 class _Language(BaseModel):
     names: list[str]
-    common_words: str = ""
     labels: dict[str, str]
 
 
@@ -73,28 +56,3 @@ def every_label(key: str) -> set[str]:
 
 def is_right_to_left(language: str) -> bool:
     return language_tag(language).casefold().partition("-")[0] in _RIGHT_TO_LEFT
-
-
-def guess_language(text: str) -> str:
-    """The language of a short question, by its script and common words. English when unsure."""
-    text = unicodedata.normalize("NFC", text[:2000])
-    tokens = re.findall(r"[^\W\d_]+|[¿¡]", text)
-    # Past the start, a capital marks a name, such as Los Angeles or MIT.
-    words = [word.lower() for n, word in enumerate(tokens) if n == 0 or word.islower()]
-    scores = {
-        tag: sum(map(set(language.common_words.split()).__contains__, words))
-        for tag, language in _languages().items()
-    }
-    best = max(scores, key=lambda tag: (scores[tag], tag == "en"))
-    scripts = Counter(_SCRIPTS.get(unicodedata.name(char, "?").split()[0]) for char in text)
-    del scripts[None]
-    # A foreign name or symbol inside a question does not set its language.
-    if scripts.total() > 1 and (scores[best] == 0 or scripts.total() > len(text) * 0.4):
-        tag = "ja" if scripts["ja"] else scripts.most_common(1)[0][0] or "en"
-        neighbours = (
-            other for other, own in _NEIGHBOURS.get(tag, []) if set(own) & set(text.lower())
-        )
-        return next(neighbours, tag)
-    has_accents = any(char.isalpha() and not char.isascii() for char in text)
-    is_sure = scores[best] > 1 or (sum(scores.values()) == 1 and has_accents)
-    return best if is_sure else "en"

@@ -1,7 +1,7 @@
 """Decides what a report shows, and in which order."""
 
 import json
-import unicodedata
+import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -10,6 +10,7 @@ from formats.account import account_parts, verdict_counts
 from formats.inline import Span, link, literal, styled
 from formats.parts import FAILURES, Part, Phrase, Wording
 from models.report import Block, Citation, Reference, Report, Sentence
+from text.scripts import WIDE
 
 _CUT_SHORT = ("max_iter", "max_cost", "max_tokens", "max_time", "model_failed")
 _FAILURES_FIRST = (*FAILURES, "unchecked", "supported", "quoted")
@@ -91,8 +92,7 @@ def _are_one_quotation(sentence: Sentence, following: Sentence | None) -> bool:
 
 def _ends_wide(text: str) -> bool:
     """Chinese and Japanese put no space after a sentence."""
-    last = text.rstrip()[-1:] or " "
-    return unicodedata.east_asian_width(last) in "WF" and not "가" <= last <= "힣"
+    return bool(re.match(f"[{WIDE}]", text.rstrip()[-1:]))
 
 
 def _notes(report: Report, words: Wording) -> Iterator[Part]:

@@ -3,7 +3,6 @@
 import json
 import logging
 import re
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from formats.labels import is_right_to_left, language_code
 from formats.layout import lay_out
 from models.errors import ResearchError
 from models.report import Report
+from text.scripts import script_of
 
 _TEMPLATE = Path(__file__).parent / "assets" / "report.typ"
 _CJK_REGIONS = {"ja": "JP", "ko": "KR", "zh-tw": "TC", "zh-hk": "HK", "zh-hant": "TC"}
@@ -66,7 +66,7 @@ def _spell_out(data: str, message: str) -> str:
 
 
 def _font_for(char: str) -> str:
-    script = unicodedata.name(char, "?").split()[0]
+    script = script_of(char)
     if script in _CJK_SCRIPTS:
         return "Noto Sans CJK (on Debian and Ubuntu: apt install fonts-noto-cjk)"
     family = (

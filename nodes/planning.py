@@ -7,7 +7,7 @@ from langgraph.func import task
 from langgraph.types import interrupt
 
 from documents.formats import EXTENSIONS
-from formats.labels import guess_language, language_tag
+from formats.labels import language_tag
 from models.errors import RunError
 from models.events import PlanMade
 from models.plan import ExecutionPhase, ExecutionPlan, Pause, Reply, WorkerTask
@@ -15,6 +15,7 @@ from models.settings import Effort
 from models.state import AgentState
 from nodes.context import Run, current_run
 from sources.library import SKIPS_ANNOUNCED, Library
+from text.language import guess_language
 from text.terms import terms
 
 

@@ -6,7 +6,6 @@ from agents.extractive.researcher import ExtractiveResearcher
 from agents.fields import unfilled
 from evidence.markup import clean
 from evidence.references import number_sources
-from formats.labels import guess_language
 from formats.markdown import to_markdown
 from llm.budget import Budget
 from models.evidence import Document, Evidence, Problem, Reading
@@ -18,6 +17,7 @@ from models.worker import Assignment, WorkerState
 from nodes.context import Run
 from nodes.evaluation import skips_evaluator
 from store.journal import Journal
+from text.language import guess_language
 
 PROBLEMS_NAMED = 5
 

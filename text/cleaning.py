@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from text.scripts import WIDE
+from text.sentences import STOPS
+
 _UNWANTED = re.compile(
     "\x1b\\[[0-9;]*[A-Za-z]"
     "|[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069"
@@ -21,15 +24,15 @@ _MARKER = re.compile(
     r"| ?\[(?:\^[\w-]{1,30}|citation needed|edit)\]"
 )
 
-_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
-_UNSPACED_BREAK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])")
+_UNSPACED = re.compile(f"[{WIDE}]{{2}}")
+_UNSPACED_BREAK = re.compile(rf"(?<=[{WIDE}])\n(?=[{WIDE}])")
 _RAISED = str.maketrans("0123456789-−+=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺⁼⁽⁾ⁿ")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _ALL_RAISED = re.compile(r"[⁰¹²³⁴-ⁿ,–\s]+")
 _ORDINAL_OR_SIGN = re.compile(r"[^\w+−-]*|\s*(?:st|nd|rd|th|[èe]?[mr]?e|er|o|TM)\s*")
 _ITEM = re.compile(r"[-*+•▪◦●■–] |\(?\d{1,3}[.)] |\[\d{1,3}\] ")
 _FIELD = re.compile(r"[A-Z][\w ]{0,24}: ")
-_SENTENCE_ENDS = tuple(".!?:。！？：")
+_SENTENCE_ENDS = tuple(f"{STOPS}:：")
 _NARROWEST_COLUMN = 36
 _WIDEST_COLUMN = 160
 

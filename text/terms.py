@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: scripts whose words no space sets apart.
 _UNSPACED = (
@@ -59,23 +59,7 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
-_CLOSERS = r"""["'”’»)\]」』）*]"""
-_BOUNDARY = re.compile(
-    rf"[.!?…؟।]{_CLOSERS}{{0,3}}(?:\[\d{{1,3}}\]){{0,5}}(?=\s)|[。！？]{_CLOSERS}*|\n"
-)
-_ABBREVIATION = re.compile(
-    r"(?<![\w.'’])(?:[A-Z]|(?:[^\W\d]\.)+[^\W\d]|Ph\.D|Mrs?|Ms|Dr|Prof|St|Mt|Ft|Jr|Sr|Gen|Col|Lt|Sgt"
-    r"|Capt|Rev|Hon|Sen|Rep|Gov|Bros|[Ff]igs?|[Vv]ol|Eq|vs?|cf|ca|pp|approx|bzw|vgl|Nr)\.$"
-)
-_BEFORE_A_NUMBER = re.compile(
-    r"\b(?:[Nn]os?|[cpb]|al|Art|Sec|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.$"
-)
-_LIST_NUMBER = re.compile(r"\s*\d{1,3}\.")
-_NEXT_CHARACTER = re.compile(r"\s{0,80}(\S?)")
-_NEW_BLOCK = re.compile(r"[ \t\r]*(?:\n|[-*+•] |\d{1,3}[.)] |[|#>]|```)")
-_IDENTIFIER = re.compile(r"\s{1,80}[a-z]{2,30}[._][A-Za-z]{2}")  # starts a sentence in lower case
 _LONGEST_CACHED = 40
-_WRAPPED_LINE = 50  # a shorter line was ended on purpose
 
 
 def terms(text: str) -> list[str]:
@@ -88,12 +72,6 @@ def count_words(text: str) -> int:
     """The length of a text to its reader. Two characters of an unspaced script make a word."""
     unspaced = sum(map(len, _UNSPACED_RUN.findall(text)))
     return len(_WORD.findall(_UNSPACED_RUN.sub(" ", text))) + unspaced // 2
-
-
-def split_sentences(text: str) -> list[str]:
-    """Sentences, list items and table rows, each exactly as it stands in the text."""
-    cuts = [0, *_sentence_ends(text), len(text)]
-    return [sentence for start, end in pairwise(cuts) if (sentence := text[start:end].strip())]
 
 
 def _terms_of(word: str) -> tuple[str, ...]:
@@ -131,41 +109,3 @@ def _stem(word: str) -> str:
     word = _SECOND_ENDING.sub("", _ENDING.sub("", _PLURAL.sub("", word)))
     word = _LOOSE_END.sub("", word)
     return word[:-1] + "i" if len(word) > 3 and word.endswith("y") else word
-
-
-def _sentence_ends(text: str) -> Iterator[int]:
-    start = line_start = 0
-    for boundary in _BOUNDARY.finditer(text):
-        end = boundary.end()
-        if boundary[0] == "\n":
-            ends = _ends_block(text[line_start : end - 1].strip(), text, end)
-            line_start = end
-        elif text.startswith("|", line_start):
-            ends = False
-        else:
-            ends = boundary[0][0] in "。！？" or _ends_sentence(text, start, end)
-        if ends:
-            start = end
-            yield end
-
-
-def _ends_block(line: str, text: str, end: int) -> bool:
-    """Whether a line break is the writer's own, and not that of text wrapped to a width."""
-    if not line or line.startswith(("#", "|", "```")) or _NEW_BLOCK.match(text, end):
-        return True
-    return len(line) < _WRAPPED_LINE and _next_character(text, end).isupper()
-
-
-def _ends_sentence(text: str, start: int, end: int) -> bool:
-    following, tail = _next_character(text, end), text[max(start, end - 16) : end]
-    return not (
-        (following.islower() and not _IDENTIFIER.match(text, end))
-        or _ABBREVIATION.search(tail)
-        or (following in "0123456789(" and _BEFORE_A_NUMBER.search(tail))
-        or (end - start < 16 and _LIST_NUMBER.fullmatch(tail))
-    )
-
-
-def _next_character(text: str, position: int) -> str:
-    found = _NEXT_CHARACTER.match(text, position)
-    return found[1] if found else ""

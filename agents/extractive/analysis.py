@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from agents.extractive.question import names_in
 from models.evidence import Passage, Source
-from text.terms import count_words, split_sentences, terms
+from text.sentences import split_sentences
+from text.terms import count_words, terms
 
 USUAL_LENGTH = 50  # terms
 _TITLE_TAIL = re.compile(r" \(| [-–—|] |, ")

@@ -3,7 +3,8 @@
 import calendar
 import re
 
-from text.terms import STOP_WORDS, split_sentences, terms
+from text.sentences import split_sentences
+from text.terms import STOP_WORDS, terms
 
 MOST_PARTS = 10
 MOST_KEYWORDS = 24

@@ -12,7 +12,7 @@ from evidence.checker import Checker
 from evidence.markup import clean
 from models.evidence import Passage
 from models.report import Block, Draft
-from text.terms import split_sentences
+from text.sentences import split_sentences
 
 _INLINE_LABEL = re.compile(r"[\[(]P\d+(?:[,; ]+P\d+)*[\])]")
 _RULE = re.compile(r"[\s|:-]*")

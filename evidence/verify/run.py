@@ -30,7 +30,6 @@ from evidence.verify.pieces import Piece
 from evidence.verify.statements import find_statements
 from evidence.verify.word import read_docx
 from formats.bundle import read_bundle
-from formats.labels import guess_language
 from formats.markdown import to_markdown
 from llm.budget import Budget
 from llm.client import Models
@@ -41,6 +40,7 @@ from models.result import RunResult
 from models.settings import Settings
 from sources.web.client import Web
 from store.journal import Journal
+from text.language import guess_language
 
 MOST_BYTES = 50 * MB
 MOST_TEXT_BYTES = 1 * MB

@@ -12,7 +12,7 @@ from evidence.verify.pieces import LINK, RAISED, REFERENCE, Piece, linked, unlin
 from evidence.verify.styles import with_markers
 from formats.inline import is_index, plain
 from models.report import Block
-from text.terms import split_sentences
+from text.sentences import split_sentences
 
 _NUMBERS = r"[1-9]\d{0,2}(?: ?[,;，–-] ?[1-9]\d{0,2}){0,30}"
 _ANY_LINK = "\ue000[^\ue002]*\ue002"

@@ -13,6 +13,7 @@ from environment.decoding import decode
 from models.errors import SettingsError, UnreadableError
 from models.state import MAX_QUERY_LENGTH
 from text.cleaning import clean
+from text.normalising import comparable
 
 MOST_ROWS = 10_000
 MOST_COLUMNS = 500
@@ -118,7 +119,7 @@ def _place_of(name: str, header: Sequence[str], *, own_template: bool) -> int:
 
 
 def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+    return comparable(name.replace("_", " "))
 
 
 def _fault(line: list[str], header: list[str], places: Mapping[str, int], *, is_last: bool) -> str:

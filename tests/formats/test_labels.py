@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from formats import labels
-from formats.labels import guess_language, has_labels, labels_for, language_tag
+from formats.labels import has_labels, labels_for, language_tag
+from text.language import guess_language
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from text.terms import count_words, split_sentences, terms
+from text.sentences import split_sentences
+from text.terms import count_words, terms
 
 
 @pytest.mark.parametrize(
@@ -73,6 +74,11 @@ def test_each_term_is_one_token_of_a_full_text_index(text):
         ["Call asyncio.gather() first.", "Then wait."],
         ["It returns a list.", "asyncio.wait() returns two sets."],
         ['He said "Stop."', "They stopped.[12]", "Smith et al. (2020) agree."],
+        ["Die Mauer fiel am 9. November.", "Der 3. Senat tagte im 20. Jahrhundert."],
+        ["Die Zahl stieg auf 12.", "Danach sank sie."],
+        ["Berlin, 3. Oktober 1990.", "Festen er den 17. Mai."],
+        ["The count rose to 9.", "November was calm.", "It fell to 4.", "In 1990 it rose."],
+        ["It was measured twice.¹²", "Both agreed."],
         ["北京很大。", "他说：“上海也是！”", "对吗？"],
         ["A line that is wrapped to the width of an editor, as Anna and\nBob write it.", "Next."],
     ],
