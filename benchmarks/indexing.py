@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from documents.files import find_files
+from documents.files import FoundFiles
 from documents.options import ReadingOptions
 from retrieval.file_index import FileIndex
 
@@ -68,7 +68,7 @@ def second_question(folder: Path, scratch: Path) -> None:
 
 
 def ten_times_the_files(folder: Path, scratch: Path) -> None:
-    files = list(find_files([folder], []))
+    files = FoundFiles([folder], ReadingOptions()).files
     costs = []
     for copies in (1, 10):
         corpus = scratch / f"files-{copies}"

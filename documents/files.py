@@ -2,28 +2,94 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from threading import Event
 
-from documents.formats import EXTENSIONS, OTHER_DOCUMENTS, PDF_SIGNATURE
+from documents.formats import OTHER_DOCUMENTS, PDF_SIGNATURE, extensions_of, readable_extensions
 from documents.limits import MAX_FILE_BYTES, check_size
+from documents.options import ReadingOptions
+from documents.passed_over import PassedOver
 from models.errors import SettingsError, UnreadableError
 from models.evidence import Problem
 
-_INSTALLED = {"node_modules", "__pycache__", "site-packages", "__MACOSX"}
+_INSTALLED = {"node_modules", "__pycache__", "site-packages"}
+# What systems and Office leave in folders unasked. Nobody wrote it, so nobody misses it.
+_SYSTEM_FILES = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|(?:~\$|\._|\.~lock\.).*")
 # Beside its pages, a built Sphinx site holds their sources and lists of every word in them.
 _SPHINX_SIGN = "searchindex.js"
-_SPHINX_EXTRAS = re.compile(r"_sources|_static|(?:genindex.*|.*-modindex|search)(?:\.html)?")
+_SPHINX_EXTRAS = re.compile(
+    r"_sources|_static|searchindex\.js|(?:genindex.*|.*-modindex|search)(?:\.html)?"
+)
 
 
-def find_files(paths: Sequence[Path], problems: list[Problem]) -> Iterator[Path]:
-    """Each file's real path, in a fixed order. Folders that cannot be listed join `problems`."""
-    roots = [Path(os.path.realpath(path.expanduser())) for path in paths]
-    for path, root in zip(paths, roots, strict=True):
-        if not (os.path.isdir(root) or os.path.isfile(root)):  # noqa: PTH112, PTH113  # never raise
-            raise SettingsError(f"--docs {path}: no such file or folder.")
-    for root in roots:
-        yield from _walk(root, problems) if root.is_dir() else [root]
+class FoundFiles:
+    """What a walk of the user's paths finds, in a fixed order. Making one blocks."""
+
+    def __init__(
+        self, paths: Sequence[Path], options: ReadingOptions, stop: Event | None = None
+    ) -> None:
+        self.files: dict[Path, str] = {}  # each real path, with its `Source.path`
+        self.unlisted: list[Problem] = []  # what the system would not show
+        self._extensions = {*folder_extensions(options), *OTHER_DOCUMENTS}
+        self._stop = stop or Event()
+        self._passed_over: dict[Path, dict[Path, str]] = {}  # for each folder, with the kinds
+        roots = [Path(os.path.realpath(os.path.expanduser(path))) for path in paths]  # noqa: PTH111
+        for path, root in zip(paths, roots, strict=True):
+            if not (os.path.isdir(root) or os.path.isfile(root)):  # noqa: PTH112, PTH113  # never raise
+                raise SettingsError(f"--docs {path}: no such file or folder.")
+        for root in dict.fromkeys(roots):
+            start = _start_of_names(root)
+            for path in self._walk(root) if root.is_dir() else [root]:
+                below = start if path.is_relative_to(start) else root
+                self.files.setdefault(path, _printable(path.relative_to(below).as_posix()))
+        self._named = set(roots)
+
+    @property
+    def passed_over(self) -> list[Problem]:
+        """One problem for each given folder that holds anything which is not read."""
+        problems = []
+        for root, kinds in self._passed_over.items():
+            tally = PassedOver()
+            for path, kind in kinds.items():
+                if path not in self.files and path not in self._named:
+                    tally.add(kind, _printable(path.name))
+            if tally.counts:
+                problems.append(unread(root, str(tally)))
+        return problems
+
+    def _walk(self, root: Path) -> Iterator[Path]:
+        passed_over = self._passed_over[root] = {}
+        for folder, folders, names in os.walk(root, onerror=self._note):
+            sphinx, subfolders = _SPHINX_SIGN in names, set(folders)
+            folders.clear()
+            for name in sorted([*names, *subfolders]):
+                if self._stop.is_set():
+                    return
+                if _SYSTEM_FILES.fullmatch(name):
+                    continue
+                path = Path(folder, name)
+                try:
+                    if kind := _excluded_kind(path, sphinx):
+                        passed_over[path] = kind
+                    elif name in subfolders:
+                        folders.append(name)
+                    elif _is_document(path, self._extensions):
+                        yield path
+                    else:
+                        passed_over[path] = PassedOver.kind_of(path.suffix)
+                except OSError as error:
+                    self._note(error)
+
+    def _note(self, error: OSError) -> None:
+        self.unlisted.append(unread(error.filename, reason_for(error)))
+
+
+def folder_extensions(options: ReadingOptions) -> list[str]:
+    """Those of the files that are read in a folder."""
+    asked_for = [f".{kind.lower().lstrip('*.')}" for kind in options.doc_types]
+    own = [each for reader in options.readers for each in sorted(extensions_of(reader))]
+    return list(dict.fromkeys([*readable_extensions(named=False), *asked_for, *own]))
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -37,39 +103,38 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def unread(path: Path | str, reason: str) -> Problem:
-    return Problem(kind="unread", subject=os.fsencode(path).decode(errors="replace"), reason=reason)
+    return Problem(kind="unread", subject=_printable(path), reason=reason)
 
 
 def reason_for(error: OSError) -> str:
     return (error.strerror or "cannot be read").lower()
 
 
-def _walk(root: Path, problems: list[Problem]) -> Iterator[Path]:
-    def note(error: OSError) -> None:
-        problems.append(unread(error.filename, reason_for(error)))
-
-    for folder, folders, names in os.walk(root, onerror=note):
-        sphinx = _SPHINX_SIGN in names
-        folders[:] = sorted(name for name in folders if not _left_out(name, sphinx))
-        for path in (Path(folder, name) for name in sorted(names) if not _left_out(name, sphinx)):
-            try:
-                # What a link leads to is either outside the folder, hidden, or found anyway.
-                if not path.is_symlink() and path.is_file() and _is_document(path):
-                    yield path
-            except OSError as error:
-                note(error)
+def _printable(path: Path | str) -> str:
+    return os.fsencode(path).decode(errors="replace")
 
 
-def _left_out(name: str, sphinx: bool) -> bool:
-    hidden = name.startswith((".", "~$")) or name in _INSTALLED
-    return hidden or (sphinx and _SPHINX_EXTRAS.fullmatch(name) is not None)
+def _start_of_names(root: Path) -> Path:
+    """A given folder's own name says what its files are about, unless it is the user's."""
+    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111  # Path.home can raise
+    return home if home.is_relative_to(root) else root.parent
 
 
-def _is_document(path: Path) -> bool:
+def _excluded_kind(path: Path, sphinx: bool) -> str:
+    """Why a file or folder is passed over whatever it holds, if it is."""
+    if path.name.startswith("."):
+        return "hidden"
+    if path.name in _INSTALLED or (sphinx and _SPHINX_EXTRAS.fullmatch(path.name)):
+        return "generated"
+    # What a link leads to is either outside the folder, hidden, or found anyway.
+    return "linked" if path.is_symlink() else ""
+
+
+def _is_document(path: Path, extensions: Collection[str]) -> bool:
     extension = path.suffix.lower()
-    if extension in EXTENSIONS or extension in OTHER_DOCUMENTS:
-        return True
-    if extension[1:].isalpha():
+    if not path.is_file():
         return False
+    if extension in extensions or extension[1:].isalpha():
+        return extension in extensions
     with path.open("rb") as file:  # no extension, or a name such as 2401.01234v2
         return file.read(len(PDF_SIGNATURE)) == PDF_SIGNATURE

@@ -27,6 +27,8 @@ class Format(NamedTuple):
     media_types: Collection[str] = ()
     max_bytes: int = MAX_FILE_BYTES
     zip_part: str = ""  # how the name of a part begins that only this kind of archive has
+    on_request: bool = False  # it can hold credentials, so a folder's are not read unasked
+    is_installed: Callable[[], bool] = lambda: True  # whether the extra that it needs is there
 
 
 PDF = Format("PDF", read_pdf, [".pdf"], ["application/pdf"])
@@ -74,6 +76,12 @@ def format_of(file: RawFile, readers: Sequence[Reader] = ()) -> Format:
         return own
     ours = _our_format(file)
     return _users_format(readers, [*ours.extensions][:1]) or ours
+
+
+def readable_extensions(*, named: bool) -> list[str]:
+    """Those that this installation reads: of a file that the user names, or of one in a folder."""
+    formats = [each for each in FORMATS if each.is_installed() and (named or not each.on_request)]
+    return [extension for each in formats for extension in each.extensions]
 
 
 def extension_of(name: str) -> str:

@@ -25,7 +25,8 @@ class ReadingOptions:
     encodings: Sequence[str] = DEFAULT_ENCODINGS
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)  # by variable
     readers: Sequence[Reader] = ()
+    doc_types: Sequence[str] = ()  # extensions that are read in a folder besides the usual
 
     @classmethod
     def of(cls, settings: Settings, variables: Variables, readers: Sequence[Reader] = ()) -> Self:
-        return cls(settings.encodings, secrets_in(variables), readers)
+        return cls(settings.encodings, secrets_in(variables), readers, doc_types=settings.doc_types)

@@ -78,6 +78,7 @@ class Settings(BaseModel):
     max_time: float | None = Field(default=None, gt=0)
 
     docs: Annotated[list[Path], BeforeValidator(_as_list)] = []
+    doc_types: Names = []
     search: Names = []
     urls: Annotated[list[str], BeforeValidator(_as_list)] = []
     include_domains: Names = []

@@ -6,7 +6,6 @@ from typing import Any
 from langgraph.func import task
 from langgraph.types import interrupt
 
-from documents.formats import EXTENSIONS
 from formats.labels import language_tag
 from models.errors import RunError
 from models.events import PlanMade
@@ -35,8 +34,7 @@ def _require_sources(library: Library) -> None:
     """A run whose only source is files that gave nothing stops before it spends."""
     files = library.files
     if files and not (files.titles or library.web or library.memory):
-        advice = f"Folders are searched for {' '.join(EXTENSIONS)}; name any other file itself."
-        lines = [*map(str, files.skipped[:SKIPS_ANNOUNCED])] or [advice]
+        lines = [*map(str, files.problems[:SKIPS_ANNOUNCED])] or ["The folder is empty."]
         raise RunError("\n".join(["No evidence: no file under --docs could be read.", *lines]))
 
 

@@ -24,7 +24,7 @@ PROBLEMS_NAMED = 5
 
 async def synthesis(state: AgentState, run: Run) -> AgentState:
     if run.library.files:
-        state.problems = run.library.files.skipped + state.problems
+        state.problems = run.library.files.problems + state.problems
     if not state.evidence.findings:
         return _failed(state, _why_no_evidence(state))
     blank = _blank_report(state, run.settings, run.model_name)

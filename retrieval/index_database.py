@@ -1,149 +1,230 @@
-"""Passages and their search terms in SQLite. It is only a cache of the files."""
+"""Passages and their search terms in SQLite. It is only a cache of the files.
+
+A row of `files` is one version of a file, and never changes. When the file does, the version is
+retired, and it is deleted once the runs that were open at that time have ended. So a run keeps
+what it chose, and a large file can be written and deleted in many short transactions.
+"""
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Event
+from typing import NamedTuple
 
-from filelock import FileLock
+from models.evidence import Document, Source, content_id
+from retrieval.index_rows import FileRows, FileVersion, unpack_passage
+from retrieval.index_runs import OpenRuns
 
-from models.evidence import Document, Source
-from retrieval.index_rows import pack_passage, unpack_passage
-
-_FILE_NAME = "files-3.sqlite"  # the number changes with the tables
 _TABLES = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
+    PRAGMA secure_delete = ON;
+    CREATE TABLE IF NOT EXISTS runs (id INTEGER PRIMARY KEY AUTOINCREMENT);
     CREATE TABLE IF NOT EXISTS files (
-        id INTEGER PRIMARY KEY, url TEXT UNIQUE, path BLOB, stamp TEXT,
-        source TEXT, unread TEXT, size INTEGER
+        id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT, path BLOB, name TEXT, stamp TEXT,
+        keys TEXT, source TEXT, unread TEXT, size INTEGER, kept_for_run INTEGER
     );
+    CREATE INDEX IF NOT EXISTS files_by_url ON files (url);
     CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(
         body, heading, title, passage UNINDEXED, tokenize = 'ascii'
     );
-    CREATE TEMP TABLE chosen (url TEXT PRIMARY KEY, source_id TEXT UNIQUE);
+    CREATE TEMP TABLE chosen (
+        file_id INTEGER PRIMARY KEY, url TEXT, source_id TEXT UNIQUE, size INTEGER
+    );
 """
+_FILE_NAME = f"files-{content_id(_TABLES)}.sqlite"
 # A passage's row id is its file's id followed by its position, so a file is one range of rows.
 _POSITION_BITS = 24
 CHOSEN_MATCHES = f"""
-    passages CROSS JOIN files ON files.id = passages.rowid >> {_POSITION_BITS}
-    CROSS JOIN chosen USING (url) WHERE passages MATCH ?
+    passages CROSS JOIN chosen ON chosen.file_id = passages.rowid >> {_POSITION_BITS}
+    WHERE passages MATCH ?
 """
+_RETIRE = "UPDATE files SET kept_for_run = (SELECT max(id) FROM runs) WHERE kept_for_run IS NULL"
 _BUSY_SECONDS = 120
+_ROWS_AT_ONCE = 1000
+_PAGES_MERGED_AT_ONCE = 500
+
+
+class StoredFile(NamedTuple):
+    id: int
+    source: Source | None  # if it was readable
+    unread: list[str]
 
 
 class Database:
     """Blocking, and for one thread. Searches see only the files that were chosen through it."""
 
     def __init__(self, folder: Path | None) -> None:
-        if folder is None:
-            self.connection = _connect(":memory:")
-            return
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(folder / "files.lock"):  # turning WAL on does not wait for other processes
-            try:
-                self.connection = _connect(folder / _FILE_NAME)
-            except sqlite3.DatabaseError as error:
-                if error.sqlite_errorcode not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-                    raise
-                for damaged in folder.glob(f"{_FILE_NAME}*"):
-                    damaged.unlink()
-                self.connection = _connect(folder / _FILE_NAME)
+        self._runs = OpenRuns(folder)
+        with self._runs.next_to_write():  # turning WAL on does not wait for other processes
+            self.connection = _open_in(folder) if folder else _connect(":memory:")
+        try:
+            with self._writing():
+                self._runs.join(self.connection)
+        except BaseException:
+            self.close()
+            raise
 
     def close(self) -> None:
         self.connection.close()
+        self._runs.leave()
 
-    def choose(self, files: Iterable[tuple[str, str]]) -> None:
-        """Let searches see these files, each an address and its source id."""
+    def choose(self, files: Iterable[StoredFile]) -> None:
+        """Let searches see these files, in place of any chosen before."""
         with self.connection:
-            self.connection.executemany("INSERT OR IGNORE INTO chosen VALUES (?, ?)", files)
+            self.connection.execute("DELETE FROM chosen")
+            self.connection.executemany(
+                "INSERT OR IGNORE INTO chosen SELECT id, url, ?, size FROM files WHERE id = ?",
+                [(file.source.id, file.id) for file in files if file.source],
+            )
 
-    def lookup(self, url: str, stamp: str) -> tuple[Source | None, list[str]] | None:
-        """The file's source if it was readable, and what was not. None if it must be read."""
+    def lookup(self, version: FileVersion) -> StoredFile | None:
         row = self.connection.execute(
-            "SELECT source, unread FROM files WHERE url = ? AND stamp = ?", (url, stamp)
+            "SELECT id, source, unread FROM files"
+            " WHERE url = ? AND name = ? AND stamp = ? AND keys = ? AND kept_for_run IS NULL",
+            (version.url, version.name, version.stamp, version.keys),
         ).fetchone()
-        return row and (row[0] and Source.model_validate_json(row[0]), json.loads(row[1]))
+        return row and _stored_file(*row)
 
-    def put(
-        self,
-        url: str,
-        path: bytes,
-        stamp: str,
-        document: Document | None,
-        terms: Iterable[tuple[str, str, str]],
-        unread: list[str],
-    ) -> None:
-        source = document and document.source.model_dump_json(exclude_defaults=True)
-        with self._writing():
-            self._delete(url)
-            file_id = self.connection.execute(
-                "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                (url, path, stamp, source, json.dumps(unread), document and len(document.passages)),
-            ).lastrowid
-            if document and file_id:
-                self.connection.executemany(
-                    "INSERT INTO passages (rowid, body, heading, title, passage)"
-                    " VALUES (?, ?, ?, ?, ?)",
-                    (
-                        (_span(file_id)[0] + p.position, *t, pack_passage(p))
-                        for p, t in zip(document.passages, terms, strict=True)
-                    ),
-                )
+    def put(self, version: FileVersion, content: FileRows, stop: Event) -> StoredFile | None:
+        """It counts as retired until its last row is in, so no run ever sees a part of it."""
+        unread, rows, file_id = json.dumps(content.unread), content.rows, 0
+        for start in range(0, len(rows) or 1, _ROWS_AT_ONCE):
+            if stop.is_set():
+                return None
+            with self._writing():
+                file_id = file_id or self._add_file(version, content.source, unread, len(rows))
+                self._add_passages(_first_row(file_id) + start, rows[start : start + _ROWS_AT_ONCE])
+                if start + _ROWS_AT_ONCE >= len(rows):
+                    self._publish(file_id, version)
+        return _stored_file(file_id, content.source, unread)
 
     def others(self) -> list[tuple[str, bytes]]:
-        """The address and path of each stored file that was not chosen."""
+        """The address and path of each current file that was not chosen."""
         return self.connection.execute(
-            "SELECT url, path FROM files WHERE url NOT IN (SELECT url FROM chosen)"
+            "SELECT DISTINCT url, path FROM files"
+            " WHERE kept_for_run IS NULL AND url NOT IN (SELECT url FROM chosen)"
         ).fetchall()
 
-    def remove(self, url: str) -> None:
+    def retire(self, urls: Sequence[str]) -> None:
+        if urls:
+            with self._writing():
+                self.connection.executemany(f"{_RETIRE} AND url = ?", zip(urls))
+
+    def delete_retired(self, stop: Event) -> None:
+        """Those that no open run can be using. What a stop leaves, the next call deletes."""
         with self._writing():
-            self._delete(url)
+            unused = self.connection.execute(
+                """
+                SELECT id, size,
+                    EXISTS (SELECT 1 FROM files WHERE url = old.url AND keys != old.keys)
+                FROM files AS old WHERE kept_for_run < ? AND id NOT IN (SELECT file_id FROM chosen)
+                """,
+                (self._runs.oldest_other(self.connection),),
+            ).fetchall()
+        for file_id, size, _ in unused:
+            for start in range(_first_row(file_id), _first_row(file_id) + size, _ROWS_AT_ONCE):
+                if stop.is_set():
+                    return
+                with self._writing():
+                    end = min(start + _ROWS_AT_ONCE, _first_row(file_id) + size) - 1
+                    self.connection.execute(
+                        "DELETE FROM passages WHERE rowid BETWEEN ? AND ?", (start, end)
+                    )
+        may_hold_a_key = any(other_keys for _, _, other_keys in unused)
+        if may_hold_a_key:
+            self._drop_deleted_terms(stop)
+        if unused and not stop.is_set():
+            with self._writing():
+                ids = [row[:1] for row in unused]
+                self.connection.executemany("DELETE FROM files WHERE id = ?", ids)
+            if may_hold_a_key:
+                self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def size(self) -> int:
         """How many passages the chosen files have."""
-        query = "SELECT total(size) FROM chosen JOIN files USING (url)"
-        return int(self.connection.execute(query).fetchone()[0])
+        return int(self.connection.execute("SELECT total(size) FROM chosen").fetchone()[0])
 
     def source(self, source_id: str) -> Source | None:
-        row = self._file(source_id)
-        return row and Source.model_validate_json(row[1])
+        file = self._chosen(source_id)
+        return file.source if file else None
 
     def document(self, source_id: str) -> Document | None:
-        if not (row := self._file(source_id)):
+        file = self._chosen(source_id)
+        if not (file and file.source):
             return None
         stored = self.connection.execute(
-            "SELECT passage FROM passages WHERE rowid BETWEEN ? AND ? ORDER BY rowid", _span(row[0])
+            "SELECT passage FROM passages WHERE rowid >= ? AND rowid < ? ORDER BY rowid",
+            (_first_row(file.id), _first_row(file.id + 1)),
         )
-        return Document(
-            source=Source.model_validate_json(row[1]),
-            passages=[unpack_passage(passage) for (passage,) in stored],
-            unread=json.loads(row[2]),
-        )
+        passages = [unpack_passage(passage) for (passage,) in stored]
+        return Document(source=file.source, passages=passages, unread=file.unread)
 
-    def _file(self, source_id: str) -> tuple[int, str, str] | None:
-        row: tuple[int, str, str] | None = self.connection.execute(
-            "SELECT id, source, unread FROM chosen JOIN files USING (url)"
-            " WHERE source_id = ? AND source IS NOT NULL",
+    def _chosen(self, source_id: str) -> StoredFile | None:
+        row = self.connection.execute(
+            "SELECT id, source, unread FROM chosen JOIN files ON id = file_id WHERE source_id = ?",
             (source_id,),
         ).fetchone()
-        return row
+        return row and _stored_file(*row)
 
-    def _delete(self, url: str) -> None:
-        old = self.connection.execute("SELECT id FROM files WHERE url = ?", (url,)).fetchone()
-        if old:
-            self.connection.execute("DELETE FROM files WHERE id = ?", old)
-            self.connection.execute(
-                "DELETE FROM passages WHERE rowid BETWEEN ? AND ?", _span(old[0])
-            )
+    def _add_file(self, version: FileVersion, source: str | None, unread: str, size: int) -> int:
+        added = self.connection.execute(
+            "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (version.url, bytes(version.path), *version[1:], source, unread, size, self._runs.own),
+        )
+        assert added.lastrowid
+        return added.lastrowid
+
+    def _add_passages(self, first_row: int, rows: Sequence[tuple[str | bytes, ...]]) -> None:
+        self.connection.executemany(
+            "INSERT INTO passages (rowid, body, heading, title, passage) VALUES (?, ?, ?, ?, ?)",
+            ((row_id, *row) for row_id, row in enumerate(rows, first_row)),
+        )
+
+    def _publish(self, file_id: int, version: FileVersion) -> None:
+        """A file that is reached from several folders has a current version under each name."""
+        self.connection.execute(
+            f"{_RETIRE} AND url = ? AND (name = ? OR stamp != ? OR keys != ?)",
+            (version.url, version.name, version.stamp, version.keys),
+        )
+        self.connection.execute("UPDATE files SET kept_for_run = NULL WHERE id = ?", (file_id,))
+
+    def _drop_deleted_terms(self, stop: Event) -> None:
+        """FTS5 only marks terms as deleted, until it merges the parts of its index."""
+        merge = "INSERT INTO passages (passages, rank) VALUES ('merge', ?)"
+        pages = -_PAGES_MERGED_AT_ONCE  # less than 0 starts a merge of all parts
+        while not stop.is_set():
+            before = self.connection.total_changes
+            with self._writing():
+                self.connection.execute(merge, (pages,))
+            if self.connection.total_changes - before < 2:  # the command itself counts as one
+                return
+            pages = _PAGES_MERGED_AT_ONCE
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         with self.connection:
-            self.connection.execute("BEGIN IMMEDIATE")
+            with self._runs.next_to_write():
+                self.connection.execute("BEGIN IMMEDIATE")
             yield
+
+
+def _open_in(folder: Path) -> sqlite3.Connection:
+    """The indexes of other releases are removed: they hold copies of text, and maybe of a key."""
+    for other in folder.glob("files*.sqlite*"):
+        if not other.name.startswith(_FILE_NAME):
+            with suppress(OSError):  # on Windows, while that release has it open
+                other.unlink()
+    try:
+        return _connect(folder / _FILE_NAME)
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+            raise
+        for damaged in folder.glob(f"{_FILE_NAME}*"):
+            damaged.unlink()
+        return _connect(folder / _FILE_NAME)
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
@@ -156,5 +237,11 @@ def _connect(path: Path | str) -> sqlite3.Connection:
     return connection
 
 
-def _span(file_id: int) -> Sequence[int]:
-    return file_id << _POSITION_BITS, ((file_id + 1) << _POSITION_BITS) - 1
+def _stored_file(file_id: int, source: str | None, unread: str) -> StoredFile:
+    return StoredFile(
+        file_id, Source.model_validate_json(source) if source else None, json.loads(unread)
+    )
+
+
+def _first_row(file_id: int) -> int:
+    return file_id << _POSITION_BITS

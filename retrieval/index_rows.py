@@ -1,8 +1,33 @@
-"""A passage as the file index stores it."""
+"""A file and its passages as the file index stores them."""
 
 import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from models.evidence import Passage
+
+
+class FileVersion(NamedTuple):
+    """All that decides what reading a file gives."""
+
+    path: Path
+    name: str  # its `Source.path`
+    stamp: str  # changes with the file and with how it is read
+    keys: str  # changes with the keys that are blotted out
+
+    @property
+    def url(self) -> str:
+        return self.path.as_uri()
+
+
+class FileRows(NamedTuple):
+    """What reading gave, ready to be written."""
+
+    unread: list[str]
+    source: str | None = None  # as JSON, if it was readable
+    rows: Sequence[tuple[str | bytes, ...]] = ()  # of each passage its terms, and itself packed
+    lasting: bool = True  # false for a failure that is no fault of the file's
 
 
 def pack_passage(passage: Passage) -> bytes:

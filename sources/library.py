@@ -156,6 +156,6 @@ async def open_library(
                 emit=emit,
             )
             await stack.enter_async_context(aclosing(files))
-            for problem in files.skipped[:SKIPS_ANNOUNCED]:
+            for problem in files.problems[:SKIPS_ANNOUNCED]:
                 emit(ProblemMet(problem=problem))
         yield Library(settings, resources.journal, web, uses_web, files, resources.memory)

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
-from documents.files import find_files, read_bytes
+from documents.files import FoundFiles, read_bytes
 from documents.options import ReadingOptions
 from documents.reading import read_document
 from models.errors import UnreadableError
@@ -36,7 +36,8 @@ class SourceReader:
 
     async def read_all(self, addresses: Sequence[str]) -> dict[str, Document | str]:
         """Each address's document, or why there is none."""
-        self._files = await asyncio.to_thread(lambda: list(find_files(self._settings.docs, [])))
+        found = await asyncio.to_thread(FoundFiles, self._settings.docs, self._options)
+        self._files = list(found.files)
         return dict(zip(addresses, await asyncio.gather(*map(self._read, addresses)), strict=True))
 
     async def _read(self, address: str) -> Document | str:

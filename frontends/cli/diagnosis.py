@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 
 from pydantic import BaseModel
 
-from documents.formats import EXTENSIONS
+from documents.formats import readable_extensions
 from documents.options import ReadingOptions
 from environment.variables import Variables, research_home
 from frontends.cli.log import HOW_TO_ADD_A_MODEL
@@ -90,8 +90,10 @@ async def _try_documents(settings: Settings, variables: Variables) -> str:
     if files.skipped:
         first = "; ".join(map(str, files.skipped[:_SKIPS_NAMED]))
         outcome += f", {len(files.skipped):,} skipped ({first})"
+    outcome = ". ".join([outcome, *map(str, files.passed_over[:_SKIPS_NAMED])])
     if not files.titles:
-        raise ResearchError(f"{outcome}. Give --docs some of: {' '.join(EXTENSIONS)}")
+        kinds = " ".join(readable_extensions(named=False))
+        raise ResearchError(f"{outcome}. Give --docs some of: {kinds}")
     return outcome
 
 

@@ -17,6 +17,8 @@ from models.settings import Depth, Settings
 from models.state import MAX_QUERY_LENGTH, Query
 from models.usage import Role
 
+_DOC_TYPES_HELP = "more kinds of file to read in a folder, such as json,py"
+
 
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     add = _group(parser, "models")
@@ -33,6 +35,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 def add_source_options(parser: argparse.ArgumentParser) -> None:
     add = _group(parser, "sources")
     add("--docs", "PATH", "a file or folder; alone, no web request is made", repeats="docs")
+    add("--doc-types", "A,B", _DOC_TYPES_HELP)
     add("--search", "A,B", "providers in fallback order (default: those configured, else keyless)")
     add("--url", "URL", "a page to read first", repeats="urls")
     add("--include-domain", "DOMAIN", "use only such domains", repeats="include_domains")
@@ -42,7 +45,9 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_docs_option(parser: argparse.ArgumentParser, purpose: str) -> None:
-    _group(parser, "sources")("--docs", "PATH", purpose, repeats="docs")
+    add = _group(parser, "sources")
+    add("--docs", "PATH", purpose, repeats="docs")
+    add("--doc-types", "A,B", _DOC_TYPES_HELP)
 
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from agents.templates import BUILT_IN
-from documents.formats import EXTENSIONS as FILE_TYPES
+from documents.formats import readable_extensions
 from environment.variables import Variables, make_settings, resolve_settings
 from formats.export import EXTENSIONS
 from formats.pdf import check_typst
@@ -15,7 +15,16 @@ from sources.web.providers.choice import ENGINES, chosen_names
 from sources.web.urls import Scope
 
 # A follow-up takes these from the run it follows, and all else from the operator.
-_INHERITED = {"depth", "docs", "search", "include_domains", "exclude_domains", "since", "language"}
+_INHERITED = {
+    "depth",
+    "docs",
+    "doc_types",
+    "search",
+    "include_domains",
+    "exclude_domains",
+    "since",
+    "language",
+}
 
 
 class Policy:
@@ -40,7 +49,7 @@ class Policy:
             default_sources=self._default_sources,
             has_documents=bool(self.settings.docs),
             templates=list(BUILT_IN),
-            file_types=list(FILE_TYPES),
+            file_types=readable_extensions(named=True),
             formats=_formats(),
             caps=self._caps,
             limits=Limits(runs_at_once=runs_at_once),

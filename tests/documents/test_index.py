@@ -8,7 +8,7 @@ import pytest
 from documents.options import ReadingOptions
 from models.errors import RunError, SettingsError
 from models.settings import DEFAULT_ENCODINGS
-from retrieval import file_index as index_module
+from retrieval import index_stamps
 from retrieval.file_index import FileIndex
 from tests.documents.samples import SCAN, pdf
 
@@ -87,14 +87,14 @@ async def test_only_changed_files_are_read_again(reads):
         "Otters float about.",
         "Otters play.",
     }
-    assert reads == ["b.txt", "e.txt"]
+    assert sorted(reads) == ["b.txt", "e.txt"]
 
 
 async def test_other_encodings_or_another_reader_read_files_again(reads, monkeypatch):
     docs = write({"a.txt": "Otters swim."})
     await found(docs, "otters")
     await found(docs, "otters", encodings=["utf_8"])
-    monkeypatch.setattr(index_module, "_reader_version", lambda: "next")
+    monkeypatch.setattr(index_stamps, "_code_stamp", lambda: "next")
     assert await found(docs, "otters", encodings=["utf_8"]) == ["Otters swim."]
     assert reads == ["a.txt"] * 3
 

@@ -49,7 +49,7 @@ FIELDS = {
         temperature provider reasoning context_window model_timeout max_concurrent_calls depth
         max_rounds completeness_threshold approve max_iter max_cost max_tokens max_time docs search
         urls include_domains exclude_domains since allow_hosts fetch_timeout encodings mcp_config
-        language template words output_schema""",
+        language template words output_schema doc_types""",
     "AgentState": RESULT,
     "ExecutionPlan": "summary phases strategy_rationale needs_additional_research tasks",
     "ExecutionPhase": "phase_id name description worker_tasks",
