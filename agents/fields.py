@@ -16,7 +16,7 @@ from pydantic import (
 
 from agents.material import Label, LabelledPassages, heading_of, in_turn, passages_of
 from evidence.checker import Checker
-from evidence.verdicts import NO_CITATION
+from evidence.uncited import NO_CITATION
 from formats.inline import one_line
 from formats.layout import readable
 from llm.client import Models

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from documents.blocks import Block, Code, Footnote, Heading, Item, Location, Paragraph, Table
 from documents.cutting import fits, pieces_of
+from documents.dependence import LeadIns
 from documents.lead_ins import is_title, split_lead_in
 from documents.limits import MAX_TEXT_BYTES, check_size
 from documents.marks import cut, join, marks_of
@@ -48,13 +49,17 @@ class _Splitter:
         self._paragraphs: list[str] = []  # of the passage under way
         self._length = 0  # of those paragraphs
         self._offset = 0
+        self._lead_ins = LeadIns()
+        self._lead_in = ""  # of the passage under way
 
     def add(self, block: Block) -> None:
         match block:
-            case Paragraph(text) | Footnote(text):
+            case Paragraph(text, quoted):
+                self._add_prose(text, is_set_off=quoted)
+            case Footnote(text):
                 self._add_prose(text)
             case Item():
-                self._add_prose(numbered(block))
+                self._add_prose(numbered(block), is_set_off=True)
             case Code(text) if len(text) > SHORT_CODE:
                 self._add_listing(text)
             case Code(text):
@@ -72,10 +77,12 @@ class _Splitter:
                 self._flush(keeping_lead_in=True)
                 self._location = block
 
-    def _add_prose(self, text: str) -> None:
+    def _add_prose(self, text: str, *, is_set_off: bool = False) -> None:
         for piece in pieces_of(text):
             if not fits(self._length, len(piece)):
                 self._flush(keeping_lead_in=True)
+            lead_in = self._lead_ins.of(piece, is_set_off=is_set_off)
+            self._lead_in = self._lead_in or lead_in
             self._paragraphs.append(piece)
             self._length += len(piece) + len(PASSAGE_SEPARATOR)
 
@@ -94,6 +101,7 @@ class _Splitter:
 
     def _open(self, text: str, level: int) -> None:
         self._flush()
+        self._lead_ins.open_section(text)
         if not self._heading_used and self._headings[-1].level >= level:
             # With nothing under it, a heading is itself what the document says.
             bare = self._headings.pop().text
@@ -122,6 +130,7 @@ class _Splitter:
         return paragraphs
 
     def _emit(self, text: str, kind: PassageKind, table: TableCells | None = None) -> None:
+        lead_in, self._lead_in = self._lead_in, ""
         if not re.search(r"\w", text):
             return
         check_size(self._offset + len(text), MAX_TEXT_BYTES, "its text")
@@ -139,6 +148,7 @@ class _Splitter:
                 place=location.place,
                 page_label=location.page_label,
                 ocr=location.ocr,
+                lead_in=lead_in,
                 offset=self._offset,
                 boxes=[TextBox(m.start, m.end, m.box) for m in marks_of(text) if m.box],
                 table=table,

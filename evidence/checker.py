@@ -8,7 +8,8 @@ from datetime import date
 from evidence.claims import Claim, JudgeInput
 from evidence.judging import ClaimJudge
 from evidence.markup import clean
-from evidence.verdicts import NO_CITATION, give_verdicts
+from evidence.uncited import NO_CITATION, replace_failed_headings
+from evidence.verdicts import give_verdicts
 from llm.client import Models
 from models.evidence import Evidence, Passage
 from models.report import Draft, Sentence
@@ -39,6 +40,7 @@ class Checker:
         passages = self._evidence.passages | {passage.id: passage for passage in pool}
         claims = [self._claim(draft, passages) for draft in drafts]
         await give_verdicts(claims, self._evidence.sources, self._judge, question=self._question)
+        replace_failed_headings(claims)
         repaired = await self._repair(claims, pool, passages)
         return [repaired.get(claim, claim).as_sentence() for claim in claims]
 
@@ -54,7 +56,7 @@ class Checker:
         cleaned, cells = clean(draft.text, known), [clean(cell, known) for cell in draft.cells]
         calculation = draft.calculation and clean(draft.calculation, known).text
         claim = Claim(cleaned.text, cited, calculation or None, [cell.text for cell in cells])
-        claim.context = draft.context
+        claim.context, claim.heading_level = draft.context, draft.heading_level
         self.removed += cleaned.invented_links + cleaned.markers + len(named) - len(cited)
         if any(each.invented_links for each in (cleaned, *cells)):
             claim.fail("it gave a link that was never retrieved")

@@ -22,6 +22,10 @@ class Claim:
     verdict: Verdict | None = None
     reason: str = ""
     context: str = ""
+    heading_level: int = 0
+    neutral_heading: str = ""  # the judge's wording for a heading that failed
+    unjudged: bool = False  # it cites nothing, and the judge did not see it
+    is_excerpt: bool = False  # shown as the source's words, as in a brief, and not as a finding
 
     def fail(self, reason: str) -> None:
         self.verdict, self.reason = "unsupported", " ".join(reason.split())[:_LONGEST_REASON]
@@ -34,6 +38,7 @@ class Claim:
             reason=self.reason,
             calculation=self.calculation,
             cells=self.cells,
+            unjudged=self.unjudged and not self.verdict,
         )
 
 
@@ -69,7 +74,7 @@ class JudgeBatch:
                 label = labels[passage.id] = f"P{len(labels) + 1}"
                 passages[label] = passage
                 lines.append(quote_passage(label, passage, sources[passage.source_id]))
-        if context := judge_input.claim.context or judge_input.context:
+        if context := judge_input.context or judge_input.claim.context:
             lines.append(element("context", context))
         claim, number = judge_input.claim, len(self.claims) + 1
         cites = " ".join(labels[passage.id] for passage in claim.passages)

@@ -8,8 +8,10 @@ from datetime import date
 from typing import Annotated, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator
+from pydantic.json_schema import SkipJsonSchema
 
 from evidence.claims import Claim, JudgeBatch, JudgeInput, batches
+from evidence.markup import clean
 from llm.client import Models
 from models.errors import CapReachedError, ModelCallError
 from models.evidence import Source
@@ -36,7 +38,7 @@ def _usable(entries: object) -> object:
         if isinstance(entry, dict) and str(entry.get("claim")).isdecimal()
     )
     return [
-        entry | {"gap": str(entry.get("gap") or "")}
+        entry | {key: str(entry.get(key) or "") for key in ("gap", "neutral_heading")}
         for entry in named
         if entry["verdict"] in get_args(Ruling)
     ]
@@ -46,10 +48,24 @@ class Judgement(BaseModel):
     claim: int
     gap: str = ""  # before the verdict, so that the model looks first and decides second
     verdict: Ruling
+    neutral_heading: SkipJsonSchema[str] = ""
+
+    @property
+    def fails(self) -> bool:
+        return self.verdict in ("partial", "unsupported")
+
+    @property
+    def reason(self) -> str:
+        return clean(self.gap, known=lambda _: False).text
+
+
+class HeadingJudgement(Judgement):
+    # A shape of its own, or models would write an empty heading after every verdict.
+    neutral_heading: str
 
 
 class Judgements(BaseModel):
-    judgements: Annotated[list[Judgement], BeforeValidator(_usable)]
+    judgements: Annotated[list[Judgement | HeadingJudgement], BeforeValidator(_usable)]
 
 
 class Repair(BaseModel):

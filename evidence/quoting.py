@@ -16,6 +16,7 @@ def quote_passage(label: str, passage: Passage, source: Source) -> str:
         source=source.title or source.url,
         date=source.published.isoformat() if source.published else "",
         section=passage.heading if passage.heading != source.title else "",
+        follows=passage.lead_in if passage.lead_in not in passage.text else "",
     )
 
 

@@ -22,6 +22,7 @@ def cite(passage: Passage) -> Citation:
         heading=passage.heading,
         page_label=passage.page_label,
         ocr=passage.ocr,
+        lead_in=passage.lead_in,
     )
 
 

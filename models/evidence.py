@@ -79,6 +79,7 @@ class Passage(BaseModel):
     place: str | None = None  # "slide 3" or "sheet Sales", where there are no pages
     page_label: str | None = None  # the number printed on the page, where that is another
     ocr: bool = False
+    lead_in: str = ""  # what its list, block quotation or unfinished sentence hangs from
     offset: int = 0  # where it starts in its document's text
     boxes: list[TextBox] = []
     table: TableCells | None = None  # a table that an earlier release stored has none

@@ -40,6 +40,7 @@ class Draft(BaseModel):
     assumptions: list[Assumption] = []
     cells: list[str] = []  # of a table row, whose `text` then reads "column: cell; column: cell"
     context: str = ""  # what a judge needs to understand it, where no sentence before it tells
+    heading_level: int = 0  # 1 for a title; a heading stands before the drafts under it
 
 
 class CitedCell(BaseModel):
@@ -63,6 +64,7 @@ class Citation(BaseModel):
     heading: str = ""  # of the section it stands in
     page_label: str | None = None  # the number printed on the page, where that is not `page`
     ocr: bool = False  # the words were recognised in a picture, and may be misread
+    lead_in: str = ""  # what its list, block quotation or unfinished sentence hangs from
     cells: list[CitedCell] = []
 
 
@@ -81,7 +83,8 @@ class Sentence(BaseModel):
     assumptions: list[Assumption] = []  # with any, it is an estimate
     from_question: list[str] = []  # its figures that the user gave, and no source
     cells: list[str] = []
-    independent_sources: int = 0  # mirrors and pages of one site count once
+    independent_sources: int = 0  # mirrors, and parts of one site or work, count once
+    unjudged: bool = False  # it has no verdict, and no model judged that it needs none
 
 
 class Block(BaseModel):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 from pydantic.json_schema import SkipJsonSchema
@@ -11,7 +11,7 @@ from agents.material import Label, LabelledPassages
 from evidence.checker import Checker
 from evidence.markup import clean
 from models.evidence import Passage
-from models.report import Block, Draft
+from models.report import Block, Draft, Sentence
 from text.sentences import split_sentences
 
 _INLINE_LABEL = re.compile(r"[\[(]P\d+(?:[,; ]+P\d+)*[\])]")
@@ -76,23 +76,40 @@ def require_citations(blocks: Sequence[DraftBlock], labelled: LabelledPassages) 
         raise ValueError("Write at least one line, and give the ids of the passages behind it.")
 
 
+class DraftSection(NamedTuple):
+    heading: Draft  # with no text where there is none
+    blocks: Sequence[DraftBlock]
+
+
+class CheckedSection(NamedTuple):
+    heading: Sentence  # with no text if it failed and the judge had no other
+    blocks: list[Block]
+
+
 async def check_sections(
-    sections: Sequence[Sequence[DraftBlock]],
+    sections: Sequence[DraftSection],
     labelled: LabelledPassages,
     checker: Checker,
     pool: Sequence[Passage],
-) -> list[list[Block]]:
-    """Each section as checked blocks. They are checked together, to save calls."""
+) -> list[CheckedSection]:
+    """The sections and their headings are checked together, to save calls."""
     shapes = [
-        [each for block in _said_once(blocks) for each in _shape(block, labelled)]
-        for blocks in sections
+        [each for block in _said_once(section.blocks) for each in _shape(block, labelled)]
+        for section in sections
     ]
-    drafts = [draft for section in shapes for _, drafts in section for draft in drafts]
+    drafts = [
+        draft
+        for section, shape in zip(sections, shapes, strict=True)
+        for draft in [section.heading, *(each for _, drafts in shape for each in drafts)]
+    ]
     checked = iter(await checker.check(drafts, pool))
-    for section in shapes:
-        for block, drafts in section:
+    results = []
+    for shape in shapes:
+        heading = next(checked)
+        for block, drafts in shape:
             block.sentences = [each for _ in drafts if (each := next(checked)).text.strip()]
-    return [[block for block, _ in section if block.sentences] for section in shapes]
+        results.append(CheckedSection(heading, [block for block, _ in shape if block.sentences]))
+    return results
 
 
 def _said_once(blocks: Sequence[DraftBlock]) -> Iterator[DraftBlock]:

@@ -8,7 +8,13 @@ from pydantic import BaseModel
 
 from agents.material import LabelledPassages, heading_of, in_turn, passages_of
 from agents.templates import Part
-from agents.writing.drafts import DraftBlock, check_sections, require_citations
+from agents.writing.drafts import (
+    CheckedSection,
+    DraftBlock,
+    DraftSection,
+    check_sections,
+    require_citations,
+)
 from agents.writing.section_order import SectionOrder, WrittenSection
 from evidence.checker import Checker
 from evidence.checks import ClaimFacts, SourceFacts
@@ -17,7 +23,7 @@ from llm.client import Models
 from models.events import Emit, SectionChecked
 from models.evidence import Passage
 from models.prompt import Prompt
-from models.report import Block, Report
+from models.report import Block, Draft, Report, Sentence
 from models.settings import Settings
 from models.state import AgentState
 from utils import load_prompt
@@ -26,6 +32,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 TOKENS_PER_WORD = 4  # with the JSON around it, and room to spare
 LONGEST_HEADING = 200
+MOST_CONTEXT = 4000  # characters
 
 
 class ReportBuilder:
@@ -74,17 +81,32 @@ class ReportBuilder:
         return await self.models.ask("writer", prompt, schema, reply_tokens=room, check=check)
 
     async def check(
-        self, *sections: Sequence[DraftBlock], pool: Sequence[Passage] = ()
-    ) -> list[list[Block]]:
+        self, *sections: DraftSection, pool: Sequence[Passage] = ()
+    ) -> list[CheckedSection]:
         return await check_sections(sections, self.labelled, self._checker, pool or self.passages)
 
-    def entitle(self, title: str) -> None:
-        self.report.title = self.checked_heading(title) or self.report.title
+    def titled(
+        self, title: str, blocks: Sequence[DraftBlock] = (), body: Sequence[str] = ()
+    ) -> DraftSection:
+        """`body` is the claims, checked earlier, from which the title may also follow."""
+        context = " ".join(body)[:MOST_CONTEXT]
+        heading = Draft(text=self.checked_heading(title), heading_level=1, context=context)
+        return DraftSection(heading, blocks)
 
-    def section(self, part: Part, topic: str, blocks: list[Block]) -> WrittenSection:
-        topic = self.checked_heading(topic) if part.by_topic else ""
-        self.announce(topic or self.section_order.heading(part), blocks)
-        return WrittenSection(part, topic, blocks)
+    def under_topic(self, part: Part, topic: str, blocks: Sequence[DraftBlock]) -> DraftSection:
+        text = self.checked_heading(topic) if part.by_topic and blocks else ""
+        return DraftSection(Draft(text=text, heading_level=2), blocks)
+
+    def entitle(self, checked: CheckedSection) -> None:
+        """A title can bear no mark, so one that the judge missed gives way to the question."""
+        if not (checked.heading.unjudged and self.models.has("judge")):
+            self.report.title = self.checked_heading(checked.heading.text) or self.report.title
+
+    def section(self, part: Part, checked: CheckedSection) -> WrittenSection:
+        topic = self.checked_heading(checked.heading.text)
+        self.announce(topic or self.section_order.heading(part), checked.blocks)
+        is_missed = checked.heading.unjudged and self.models.has("judge")
+        return WrittenSection(part, Sentence(text=topic, unjudged=is_missed), checked.blocks)
 
     def announce(self, heading: str, blocks: list[Block]) -> None:
         if blocks:
@@ -102,7 +124,7 @@ class ReportBuilder:
         return self.report
 
     def checked_heading(self, heading: str) -> str:
-        """Headings get no verdict, so one with a link, figure or quotation of its own goes."""
+        """What code can check. A heading with a link, figure or quotation of its own goes."""
         heading = heading.strip("# \n")[:LONGEST_HEADING]
         if re.search(r"://|www\.|\[", heading):
             return ""

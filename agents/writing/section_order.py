@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from agents.templates import BUILT_IN, Part, load_template, template_parts
-from models.report import Block
+from models.report import Block, Sentence
 from models.settings import Settings
 
 
@@ -11,7 +11,7 @@ class WrittenSection(NamedTuple):
     """A checked section, and its place in the template."""
 
     part: Part
-    topic: str
+    topic: Sentence
     blocks: list[Block]
 
 
@@ -44,8 +44,10 @@ class SectionOrder:
             sections = [each for each in written if each.part is part and each.blocks]
             if sections or self.template not in BUILT_IN:
                 blocks.append(Block.heading(self.heading(part), part.level))
-            for section in sections:
-                if section.topic and section.topic != self.heading(part):
-                    blocks.append(Block.heading(section.topic, part.level + 1))
+            # A section with no heading of its own would seem to belong to the topic before it.
+            for section in sorted(sections, key=lambda each: bool(each.topic.text)):
+                if section.topic.text not in ("", self.heading(part)):
+                    topic = Block(kind="heading", sentences=[section.topic], level=part.level + 1)
+                    blocks.append(topic)
                 blocks += section.blocks
         return blocks

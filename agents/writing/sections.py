@@ -2,17 +2,21 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable
+from typing import TypeVar
 
 from agents.material import passages_of, quote_finding
 from agents.templates import Part
-from agents.writing.drafts import DraftBlock, Line, Outline, OutlineSection, Section
+from agents.writing.drafts import DraftBlock, DraftSection, Line, Outline, OutlineSection, Section
 from agents.writing.report_builder import ReportBuilder
 from agents.writing.section_order import WrittenSection
 from evidence.quoting import element
 from models.errors import CapReachedError, ModelCallError
 from models.evidence import Finding
 from models.prompt import Prompt
+from models.report import Sentence
 from utils import load_prompt
+
+T = TypeVar("T")
 
 MOST_SECTIONS = 40
 SUMMARY_SHARE = 0.1  # of the words
@@ -44,10 +48,22 @@ async def make_outline(builder: ReportBuilder) -> Outline:
 
 
 async def write_sections(builder: ReportBuilder, outline: Outline) -> list[WrittenSection]:
-    builder.entitle(outline.title)
     body = await _all(_section(builder, section, outline) for section in outline.sections)
-    summaries = (part for part in builder.section_order.parts if part.is_summary)
-    return body + await _all(_summary(builder, part, body) for part in summaries)
+    # The summaries and the title draw on the claims that passed, so they can't spread a failed one.
+    standing = [
+        each
+        for section in body
+        for block in section.blocks
+        for each in block.sentences
+        if each.citations and each.verdict != "unsupported"
+    ]
+    parts = [part for part in builder.section_order.parts if part.is_summary]
+    summaries = await _all(_summary(builder, part, standing) for part in parts)
+    title, *checked = await builder.check(
+        builder.titled(outline.title, body=[each.text for each in standing]), *summaries
+    )
+    builder.entitle(title)
+    return body + [builder.section(part, each) for part, each in zip(parts, checked, strict=True)]
 
 
 async def _section(
@@ -76,29 +92,23 @@ async def _section(
         builder.labelled.quoted(passages),
         share=len(own) / len(findings(outline.sections)) * (1 - SUMMARY_SHARE),
     )
-    [checked] = await builder.check(blocks or [_as_bullets(builder, own)], pool=passages)
-    return builder.section(part, section.topic, checked)
+    draft = builder.under_topic(part, section.topic, blocks or [_as_bullets(builder, own)])
+    [checked] = await builder.check(draft, pool=passages)
+    return builder.section(part, checked)
 
 
-async def _summary(
-    builder: ReportBuilder, part: Part, body: list[WrittenSection]
-) -> WrittenSection:
-    """Written from the claims that passed, so that it can't spread one that failed."""
+async def _summary(builder: ReportBuilder, part: Part, body: list[Sentence]) -> DraftSection:
     labels = builder.labelled.labels
     claims = [
         element("claim", each.text, passages=" ".join(labels[c.passage_id] for c in each.citations))
-        for section in body
-        for block in section.blocks
-        for each in block.sentences
-        if each.citations and each.verdict != "unsupported"
+        for each in body
     ]
     task = (
         f"These claims are the body of the report. Write only its “{part.heading}”, citing the"
         f" passages of the claims you draw on. {part.guidance}"
     )
     blocks = await _draft(builder, part.heading, task, claims, SUMMARY_SHARE) if claims else []
-    [checked] = await builder.check(blocks)
-    return builder.section(part, "", checked)
+    return builder.under_topic(part, "", blocks)
 
 
 async def _draft(
@@ -121,7 +131,7 @@ def _as_bullets(builder: ReportBuilder, findings: list[Finding]) -> DraftBlock:
     return DraftBlock(kind="bullets", lines=lines)
 
 
-async def _all(work: Iterable[Awaitable[WrittenSection]]) -> list[WrittenSection]:
+async def _all(work: Iterable[Awaitable[T]]) -> list[T]:
     """Like `gather`, but a failure waits for the calls in flight, which are paid for anyway."""
     written = []
     for outcome in await asyncio.gather(*work, return_exceptions=True):

@@ -48,10 +48,10 @@ async def _short_answer(builder: ReportBuilder, words: int) -> list[Block]:
         words,
         lambda reply: reply.blocks,
     )
-    builder.entitle(reply.title)
-    [blocks] = await builder.check(reply.blocks)
-    builder.announce(builder.report.title, blocks)
-    return blocks
+    [checked] = await builder.check(builder.titled(reply.title, reply.blocks))
+    builder.entitle(checked)
+    builder.announce(builder.report.title, checked.blocks)
+    return checked.blocks
 
 
 async def _sections(builder: ReportBuilder) -> list[WrittenSection]:
@@ -82,9 +82,11 @@ async def _at_once(builder: ReportBuilder) -> list[WrittenSection]:
         builder.settings.effort.words,
         lambda reply: [block for section in reply.sections for block in section.blocks],
     )
-    builder.entitle(reply.title)
-    checked = await builder.check(*(section.blocks for section in reply.sections))
-    return [
-        builder.section(builder.section_order.part(section.part), section.topic, blocks)
-        for section, blocks in zip(reply.sections, checked, strict=True)
-    ]
+    parts = [builder.section_order.part(section.part) for section in reply.sections]
+    drafts = (
+        builder.under_topic(part, section.topic, section.blocks)
+        for part, section in zip(parts, reply.sections, strict=True)
+    )
+    title, *checked = await builder.check(builder.titled(reply.title), *drafts)
+    builder.entitle(title)
+    return [builder.section(part, each) for part, each in zip(parts, checked, strict=True)]

@@ -22,6 +22,7 @@ def pair_with_bundled_texts(bundle: Bundle) -> PairedReport:
         raise UnreadableError("the bundle holds no report")
     paired = PairedReport(
         report.title,
+        is_brief=report.kind == "brief",
         sources={source.id: source for source in report.sources},
         numbers={source.id: source.number for source in report.sources},
         errors=[
@@ -59,6 +60,7 @@ def _claim(
         if each.source_id in paired.sources
     ]
     claim = Claim(sentence.text, passages, sentence.calculation, sentence.cells)
+    claim.is_excerpt = paired.is_brief
     present = [each for each in passages if each.source_id in texts and each.text]
     if sentence.verdict == "unsupported":
         claim.fail(sentence.reason)

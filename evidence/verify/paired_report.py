@@ -12,6 +12,7 @@ class PairedReport:
     """`blocks` pair each block of the report with the claims that become its sentences."""
 
     title: str
+    is_brief: bool = False
     blocks: list[tuple[Block, list[Claim]]] = field(default_factory=list)
     sources: dict[str, Source] = field(default_factory=dict)
     numbers: dict[str, int] = field(default_factory=dict)  # the report's own, by source id

@@ -7,7 +7,7 @@ from math import fsum
 
 from evidence.checks import ClaimFacts, SourceFacts, implied_calculation
 from evidence.claims import Claim
-from evidence.quotations import is_verbatim
+from evidence.verbatim import stands_whole
 from models.evidence import Document, Passage
 from retrieval.ranking import rank, rarity
 from text.terms import terms
@@ -58,7 +58,7 @@ def _relevant(claim: str, source_indexes: Sequence[SourceIndex]) -> list[Passage
     verbatim = [
         found
         for _, ranking in rankings
-        if (found := next((each for each in ranking[:10] if is_verbatim(claim, each.text)), None))
+        if (found := next((each for each in ranking[:10] if stands_whole(claim, each)), None))
     ]
     if verbatim:
         return verbatim

@@ -225,7 +225,7 @@ async def test_a_small_window_gets_more_calls_and_no_claim_without_its_passage()
     sentences, calls = await check(drafts, pool=pool, context_window=4096)
     assert verdicts(sentences) == ["supported"] * 12
     assert len(calls) > 1
-    assert all(case.passages for call in calls for case in cases(call.text))
+    assert all(case.passages for call in calls for case in cases(call.user))
 
 
 async def test_with_no_model_code_alone_checks_and_counts_what_it_removed():

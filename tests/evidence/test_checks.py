@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from evidence.checks import SourceFacts, find_fault, implied_calculation
 from evidence.markup import ADDRESS, clean, without_markers
-from evidence.quotations import is_torn_from_negation, is_verbatim
 from evidence.quoting import quote_passage
+from evidence.verbatim import is_quoted, stands_whole
 from tests.evidence.helpers import passage, source
 
 SALES = "Sales were $120 million in 2020 and $150 million in 2023."
@@ -149,23 +149,6 @@ def test_arithmetic_that_a_sentence_shows_is_found():
 
 
 @pytest.mark.parametrize(
-    ("text", "verbatim", "torn"),
-    [
-        ("Trials ended. The drug is safe for children.[3] It is cheap.", True, False),
-        ("In short, the drug is  safe for children.", True, False),
-        ("It is not true that the drug is safe for children.", False, True),
-        ("Its maker claims the drug is safe for children.", False, False),
-        ("The drug is safe for children only in small doses.", False, False),
-        ("The drug is safe for children?", False, False),
-        ("The drug is safe for childrens' pets.", False, False),
-    ],
-)
-def test_a_fragment_is_verbatim_only_if_it_means_the_same_alone(text, verbatim, torn):
-    claim = "The drug is safe for children."
-    assert (is_verbatim(claim, text), is_torn_from_negation(claim, text)) == (verbatim, torn)
-
-
-@pytest.mark.parametrize(
     ("text", "cleaned", "invented"),
     [
         ("It grew [7].", "It grew.", 0),
@@ -204,7 +187,7 @@ TEXTS = st.one_of(st.text(), st.lists(st.sampled_from(FRAGMENTS), max_size=30).m
 @given(TEXTS, TEXTS, st.none() | TEXTS)
 def test_the_parsers_never_crash(claim, text, calculation):
     assert isinstance(fault(claim, text, calculation), str)
-    assert not (is_verbatim(claim, text) and is_torn_from_negation(claim, text))
+    assert stands_whole(claim, passage(text)) or not is_quoted(claim, passage(text))
 
 
 @given(TEXTS)
