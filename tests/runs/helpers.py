@@ -6,7 +6,9 @@ from pathlib import Path
 
 from sqlalchemy import inspect, text
 
-from runs.stored import Runs
+from evidence.verify.run import verify_report
+from models.settings import Settings
+from runs.stored import Runs, store_of
 
 
 async def new_run(question, settings=None):
@@ -63,3 +65,19 @@ async def tables_in_use(store):
         return {name for name in tables if connection.scalar(text(f"SELECT count(*) FROM {name}"))}
 
     return await store.database.read(names) - {"research_format", "checkpoint_migrations"}
+
+
+async def assert_sound(runs, record, *, whole=True):
+    """No file is listed twice, each quotation is in its stored source, and the bundle verifies."""
+    sources = record.result.sources
+    names = [source.url.rpartition("/")[2] for source in sources]
+    assert sorted(names) == sorted(set(names))
+    if whole:
+        documents = await store_of(runs).documents(record.run_id, [each.id for each in sources])
+        for citation in (each for claim in record.result.claims for each in claim.citations):
+            passages = {each.id: each.text for each in documents[citation.source_id].passages}
+            assert passages[citation.passage_id] == citation.quote
+    await runs.export(record.run_id, "sound.zip")
+    checked = await verify_report("sound.zip", settings=Settings(model="none"))
+    assert checked.errors == []
+    assert {claim.verdict for claim in checked.claims} <= {"quoted", "unchecked"}
