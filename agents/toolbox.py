@@ -78,7 +78,7 @@ class Toolbox:
         url = f"tool://{action.tool}/{content_id(arguments)[:8]}"
         title = f"{action.tool} {arguments[:120]}" if action.arguments else action.tool
         document = await asyncio.to_thread(document_from_text, text, url, title)
-        await tool_context.library.journal.put("document", document.source.id, document)
+        await tool_context.library.journal.keep(document)
         return Reading(documents=[document], found=[url])
 
     def _failure(self, action: Action, reason: str) -> Reading:

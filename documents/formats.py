@@ -84,6 +84,10 @@ def readable_extensions(*, named: bool) -> list[str]:
     return [extension for each in formats for extension in each.extensions]
 
 
+def is_pdf(data: bytes) -> bool:
+    return data[:1024].lstrip().startswith(PDF_SIGNATURE)
+
+
 def extension_of(name: str) -> str:
     """In lower case. Sphinx publishes its sources as .rst.txt."""
     _, dot, ending = name.lower().removesuffix(".txt" * name.endswith(".rst.txt")).rpartition(".")
@@ -97,7 +101,7 @@ def extensions_of(reader: Reader) -> set[str]:
 def _our_format(file: RawFile) -> Format:
     """By signature, which does not lie, then by media type, then by extension."""
     data, extension = file.data, extension_of(file.name)
-    if data[:1024].lstrip().startswith(PDF_SIGNATURE):
+    if is_pdf(data):
         return PDF
     if data.startswith(_ZIP_SIGNATURE):
         return _archive_format(data)

@@ -26,6 +26,7 @@ class ReadingOptions:
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)  # by variable
     readers: Sequence[Reader] = ()
     doc_types: Sequence[str] = ()  # extensions that are read in a folder besides the usual
+    already_read: Collection[str] = ()  # addresses of files that hold a `Document` as JSON
 
     @classmethod
     def of(cls, settings: Settings, variables: Variables, readers: Sequence[Reader] = ()) -> Self:

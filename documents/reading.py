@@ -11,6 +11,7 @@ from typing import TypeVar
 from documents.blocks import Block, Content, Table
 from documents.corruption import refusing_corrupt
 from documents.formats import format_of
+from documents.identity import identified
 from documents.lead_ins import with_captions
 from documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, check_size
 from documents.markdown import markdown_content
@@ -20,7 +21,7 @@ from documents.passages import split_passages
 from documents.raw_file import RawFile, file_name, unix_lines
 from documents.tidying import Tidier
 from models.errors import UnreadableError
-from models.evidence import Document, Source, content_id
+from models.evidence import Document, Source
 from text.cleaning import clean, one_line
 
 T = TypeVar("T")
@@ -41,6 +42,8 @@ def read_document(
 
     It blocks. Another thread can end it early by setting `stop`.
     """
+    if url in options.already_read:
+        return _readable(identified(Document.model_validate_json(data), url))
     tidier = Tidier(options.secrets)
     content = tidied(read_content(raw_file(data, url, options, media_type, stop)), tidier)
     return _document_of_bytes(data, url, content, tidier)
@@ -74,9 +77,9 @@ def document_from_text(
     content.title = title or content.title
     content.author = author or content.author
     content.published = published or content.published
-    document = _document(tidied(content, Tidier(options.secrets)), url, content_id(url))
+    document = _document(tidied(content, Tidier(options.secrets)), url)
     document.source.teaser = teaser
-    return document
+    return identified(document, url)
 
 
 def raw_file(
@@ -131,20 +134,22 @@ def _read_in_its_format(readers: Sequence[Reader], file: RawFile) -> Content:
 
 
 def _document_of_bytes(data: bytes, url: str, content: Content, tidier: Tidier) -> Document:
-    digest = hashlib.sha256(data).hexdigest()
-    source_id = content_id(url, digest) if url.startswith("file:") else content_id(url)
-    document = _document(content, url, source_id)
+    document = _readable(_document(content, url))
+    if not tidier.has_secret(data):
+        document.source.digest = hashlib.sha256(data).hexdigest()
+    return identified(document, url)
+
+
+def _readable(document: Document) -> Document:
     if not document.passages:
         raise UnreadableError(next(iter(document.unread), "no text"))
-    if not tidier.has_secret(data):
-        document.source.digest = digest
     return document
 
 
-def _document(content: Content, url: str, source_id: str) -> Document:
-    passages = split_passages(content.blocks, source_id, content.title)
+def _document(content: Content, url: str) -> Document:
+    passages = split_passages(content.blocks, "", content.title)
     source = Source(
-        id=source_id,
+        id="",
         url=url,
         title=content.title or one_line(file_name(url) or url)[:_LONGEST_NAME],
         author=content.author,

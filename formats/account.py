@@ -25,6 +25,8 @@ def account_parts(
         "uncited": [str(_count_uncited(report) or "")],
         "backing": [_backing(claims, words)],
         "sources": [_counts(sources, words)],
+        "changed_sources": account.changed_sources,
+        "missing_sources": account.missing_sources,
         "open_questions": account.open_questions,
         **_failures(account),
         "stopped": [_why_stopped(account, words)],

@@ -18,6 +18,11 @@ def content_id(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
+def passage_id(source_id: str, position: int, text: str) -> str:
+    """Stored passages get their ids from this when they are loaded, so it must not change."""
+    return content_id(source_id, str(position), text)
+
+
 class Source(BaseModel):
     """A page, file or tool result that was read."""
 

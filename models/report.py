@@ -129,6 +129,8 @@ class Account(BaseModel):
     sources_found: int = 0
     sources_read: int = 0
     open_questions: list[str] = []
+    changed_sources: list[str] = []  # names of files, or addresses, whose earlier text was dropped
+    missing_sources: list[str] = []  # names of files that are quoted from a stored copy
     problems: list[Problem] = []
     errors: list[str] = []
     stop_reason: StopReason = ""

@@ -60,6 +60,8 @@ class AgentState(ResearchOutput):
     found: list[str] = []  # addresses
     read: list[str] = []  # source ids
     problems: list[Problem] = []
+    changed_sources: list[str] = []
+    missing_sources: list[str] = []
     passages_evaluated: int = 0
 
     @property

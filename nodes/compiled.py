@@ -19,6 +19,7 @@ from models.events import StageChanged
 from models.state import AgentState, Query, ResearchOutput
 from nodes.context import GraphConfig, Resources, Run, RunScope
 from nodes.synthesis import write_brief
+from nodes.updating import note_file_versions, with_current_sources
 
 _INPUTS = ("query", "run_id", "today", "earlier")
 
@@ -36,9 +37,13 @@ def as_node(step: Callable[[AgentState, Run], Awaitable[AgentState]]) -> Node:
         if state.status in ("completed", "failed"):
             return {}
         scope, before = runtime.context, state.model_dump(mode="json")
+        is_first_step = scope.run is None
         run = await scope.open(state.query, runtime.stream_writer)
         run.emit(StageChanged(status=state.status))
         try:
+            if is_first_step:
+                await note_file_versions(state, run.library)
+            state = await with_current_sources(state, run.journal, run.emit)
             state = await step(state, run)
             await run.budget.record_time()
             state.usage = state.document.account.usage if state.document else run.budget.usage

@@ -83,8 +83,8 @@ async def _work(assignment: Assignment) -> dict[str, Any]:
             first_state(assignment), {"recursion_limit": steps, "configurable": unsynced}
         )
         result: WorkerResult = final["result"]
-        for source_id in result.evidence.sources:
-            await run.library.keep(source_id)
+        for source in result.evidence.sources.values():
+            await run.library.keep(source)
     except RunError:
         raise
     except Exception as error:

@@ -16,6 +16,7 @@ from models.state import AgentState
 from models.worker import Assignment, WorkerState
 from nodes.context import Run
 from nodes.evaluation import skips_evaluator
+from nodes.updating import with_current_sources
 from store.journal import Journal
 from text.language import guess_language
 
@@ -58,6 +59,7 @@ async def write_brief(
     for task in unfinished:
         await _add_findings(state, researcher, task, documents)
     state.identified_gaps = [task.name for task in unfinished] or state.identified_gaps
+    state = await with_current_sources(state, journal, lambda _: None)
     blank = _blank_report(state, settings, NO_MODEL)
     return _published(state, await researcher.write(state, blank))
 
@@ -72,8 +74,8 @@ async def _brief_from_files(state: AgentState, run: Run) -> Report:
         documents = [document for reading in readings for document in reading.documents]
         state.read = [*dict.fromkeys(state.read + [each.source.id for each in documents])]
         await _add_findings(state, researcher, task, documents)
-    for source_id in state.evidence.sources:
-        await library.keep(source_id)
+    for source in state.evidence.sources.values():
+        await library.keep(source)
     return await researcher.write(state, _blank_report(state, run.settings, run.model_name))
 
 
@@ -100,6 +102,8 @@ def _blank_report(state: AgentState, settings: Settings, model: str) -> Report:
         open_questions=[  # in a model's words, and never checked
             clean(gap, lambda address: address in state.query).text for gap in state.identified_gaps
         ],
+        changed_sources=state.changed_sources,
+        missing_sources=state.missing_sources,
         problems=state.problems,
         errors=state.errors,
         stop_reason=state.stop_reason,

@@ -38,10 +38,9 @@ class Memory:
         return await self._index.document(source_id)
 
 
-def _terms_of(documents: dict[tuple[str, str], Document]) -> dict[tuple[str, str], list[str]]:
-    """A copy that itself came from memory gets none, so deleting the first run forgets it."""
+def _terms_of(documents: dict[str, Document]) -> dict[str, list[str]]:
     return {
-        key: [] if each.source.read_on else sorted(set(terms(f"{each.source.title} {each.text}")))
+        key: sorted(set(terms(f"{each.source.title} {each.text}")))
         for key, each in documents.items()
     }
 

@@ -13,7 +13,7 @@ from models.plan import Reply
 from models.run import RunRecord
 from models.settings import Settings
 from runs.stored import Runs, interrupt
-from runs.uploads import safely_named
+from runs.uploads import prepared
 from store.runs import RunStore
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ class Dispatcher(Runs, ABC):
 
     @property
     def store(self) -> RunStore:
-        """For whole documents, uploads, stored events and the runs of a batch."""
+        """For whole documents, stored events and the runs of a batch."""
         return self._store
 
     async def create(
@@ -44,7 +44,10 @@ class Dispatcher(Runs, ABC):
     ) -> str:
         """`uploads` are read like `docs`. A batch's row that already has a run gets that one."""
         run = await self._new_run(query, settings)
-        run.uploads, run.batch_key, run.row_key = safely_named(uploads), batch_key, row_key
+        run.batch_key, run.row_key = batch_key, row_key
+        if uploads:
+            options = self._host.reading_options(run.settings)
+            run.uploads = await asyncio.to_thread(prepared, uploads, options)
         return await self._store.add(run)
 
     async def start(self, run_id: str, reply: Reply | None = None) -> None:

@@ -25,14 +25,15 @@ from nodes.synthesis import write_brief
 from retrieval.memory import Memory
 from runs.host import Host
 from runs.recorder import Recorder
-from runs.uploads import unpacked, workspace
+from runs.uploads import replacements, unpacked, workspace
 from sources.web.shared import SharedWeb
 from store.checkpoints import Checkpoints
 from store.errors import StoreError
 from store.lease import Changes, RunLease
 from store.memory import MemoryIndex
-from store.runs import RunStore
 from store.stored_journal import StoredJournal
+from store.stored_settings import change_settings
+from store.uploads import RunUploads, Upload, pack_uploads
 
 
 class Ending(NamedTuple):
@@ -79,6 +80,9 @@ class Execution:
     async def _work(self) -> Ending:
         database = self._lease.database
         await database.set_up(database.backend.set_up_checkpoints)
+        if names := ", ".join(self._lease.unknown_settings):
+            notice = f"This version does not know the run's settings {names}, and ignores them."
+            self._recorder.emit(Notice(message=notice))
         async with AsyncExitStack() as stack:
             settings, resources = await self._equip(stack)
             graph = create_research_graph(
@@ -111,8 +115,10 @@ class Execution:
         host, run_id = self._host, self._record.run_id
         settings = self._record.settings
         index_folder: Path | None = host.home / "index"
-        if files := await RunStore(self._lease.database).uploads(run_id):
+        uploads: dict[str, str] = {}
+        if files := await self._uploads():
             folder = await stack.enter_async_context(unpacked(files, workspace(host.home, run_id)))
+            uploads = {name: (folder / name).as_uri() for name in files}
             settings = settings.model_copy(update={"docs": [*settings.docs, folder]})
             index_folder = None  # a lasting index would keep their text after `delete`
         memory = None
@@ -126,7 +132,20 @@ class Execution:
             index_folder=index_folder,
             memory=memory,
             shared_web=host.shared_web,
+            uploads=[*uploads.values()],
+            already_read=[uploads[name] for name, file in files.items() if file.is_read],
         )
+
+    async def _uploads(self) -> dict[str, Upload]:
+        stored = RunUploads(self._lease.database, self._record.run_id)
+        files = await stored.read()
+        if files and self._host.is_worker:
+            options = self._host.reading_options(self._record.settings)
+            blotted = await asyncio.to_thread(replacements, files, options)
+            packed = await asyncio.to_thread(pack_uploads, blotted)
+            await self._lease.write(lambda c: stored.put(c, packed))
+            files |= blotted
+        return files
 
     async def _advance(self, graph: ResearchGraph, resources: Resources) -> None:
         reply, snapshot = self._lease.reply, await graph.aget_state(self._config)
@@ -149,7 +168,7 @@ class Execution:
         """Left to the first process that carries the run out, since that one has the keys."""
         model = NO_MODEL if started.model == NO_MODEL else default_model(self._host.variables)
         settings = self._record.settings.model_copy(update={"model": model})
-        await self._lease.save({"settings": settings})
+        await self._lease.write(lambda c: change_settings(c, self._record.run_id, settings))
 
     def _first_state(self) -> AgentState:
         lease = self._lease

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from documents.options import Reader
+from documents.options import Reader, ReadingOptions
 from environment.variables import Variables
+from models.settings import Settings
 from models.usage import Role
 
 if TYPE_CHECKING:
@@ -26,3 +27,7 @@ class Host:
     sources: Sequence["SearchProvider"]
     readers: Sequence[Reader]
     shared_web: "SharedWeb | None" = None
+    is_worker: bool = False  # whose keys the process that created a run may not have had
+
+    def reading_options(self, settings: Settings) -> ReadingOptions:
+        return ReadingOptions.of(settings, self.variables, self.readers)

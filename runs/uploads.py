@@ -6,19 +6,25 @@ import shutil
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path, PurePosixPath
+from urllib.parse import quote
 
+from documents.options import ReadingOptions
+from environment.secrets import blot
+from models.errors import UnreadableError
+from models.evidence import Document, Source
 from store.errors import StoreError
 from store.sqlite import private_folder
+from store.uploads import Upload
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]')
 _LONGEST_STEM = 50  # characters of up to four bytes, within any file system's 255
 
 
-def safely_named(files: Mapping[str, bytes]) -> dict[str, bytes]:
+def safely_named(files: Mapping[str, bytes], secrets: Mapping[str, str] = {}) -> dict[str, bytes]:
     """Each file under a name of its own that holds no folder and is not hidden."""
     named: dict[str, bytes] = {}
     for given, content in files.items():
-        path = PurePosixPath(_UNSAFE.sub("_", given).replace("\\", "/"))
+        path = PurePosixPath(_UNSAFE.sub("_", blot(given, secrets)).replace("\\", "/"))
         stem, suffix = path.stem.strip(". ")[:_LONGEST_STEM] or "file", path.suffix[:10]
         name, copies = stem + suffix, 1
         while name.casefold() in map(str.casefold, named):
@@ -28,18 +34,52 @@ def safely_named(files: Mapping[str, bytes]) -> dict[str, bytes]:
     return named
 
 
+def prepared(files: Mapping[str, bytes], options: ReadingOptions) -> dict[str, Upload]:
+    """The files as they may be stored. It blocks."""
+    uploads = {name: Upload(data) for name, data in safely_named(files, options.secrets).items()}
+    return uploads | replacements(uploads, options)
+
+
+def replacements(files: Mapping[str, Upload], options: ReadingOptions) -> dict[str, Upload]:
+    """For each file that holds a key, what was read of it, with the key blotted out. It blocks."""
+    replaced = {}
+    for name, file in files.items() if options.secrets else ():
+        if document := _blotted(name, file, options):
+            replaced[name] = Upload(document.model_dump_json().encode(), is_read=True)
+    return replaced
+
+
+def _blotted(name: str, file: Upload, options: ReadingOptions) -> Document | None:
+    """The file must be read, since a key may stand in a compressed part of it."""
+    from documents.reading import read_document
+
+    if file.is_read:
+        text = file.data.decode()
+        blotted = blot(text, options.secrets)
+        return None if blotted == text else Document.model_validate_json(blotted)
+    url = f"file:///{quote(name)}"
+    try:
+        document = read_document(file.data, url, options)
+    except UnreadableError as error:
+        if not any(key.encode() in file.data for key in options.secrets.values()):
+            return None
+        reason = blot(str(error), options.secrets)
+        return Document(source=Source(id="", url=url, title=name), passages=[], unread=[reason])
+    return None if document.source.digest else document
+
+
 def workspace(home: Path, run_id: str) -> Path:
     return home / "uploads" / run_id
 
 
 @asynccontextmanager
-async def unpacked(files: Mapping[str, bytes], folder: Path) -> AsyncIterator[Path]:
+async def unpacked(files: Mapping[str, Upload], folder: Path) -> AsyncIterator[Path]:
     def write() -> Path:
         private_folder(folder.parent)
         inside = private_folder(folder / "files")
-        for name, content in files.items():
-            (inside / name).write_bytes(content)
-        return inside
+        for name, file in files.items():
+            (inside / name).write_bytes(file.data)
+        return inside.resolve()
 
     try:
         try:

@@ -22,6 +22,6 @@ async def verify_and_store(store: RunStore, markdown: str, settings: Settings) -
         await lease.take()
         journal = StoredJournal(lease)
         for document in documents:
-            await journal.put("document", document.source.id, document)
+            await journal.keep(document)
         await lease.save({"result": result, "usage": result.usage}, status=result.status)
     return result.run_id

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from documents.options import Reader, ReadingOptions
@@ -12,11 +13,12 @@ from environment.variables import Variables
 from llm.budget import Budget
 from models.errors import SettingsError, UnreadableError
 from models.events import Emit, ProblemMet
-from models.evidence import Document, Problem, Reading
+from models.evidence import Document, Problem, Reading, Source
 from models.search import SearchRequest, SourceKind
 from models.settings import Settings
 from retrieval.collection import Collection
 from retrieval.file_index import FileIndex
+from sources.versions import CurrentFiles
 from sources.web.client import Web
 from sources.web.provider import SearchProvider
 from sources.web.shared import SharedWeb
@@ -34,6 +36,8 @@ class Resources:
     index_folder: Path | None = None
     memory: Collection | None = None
     shared_web: SharedWeb | None = None
+    uploads: Sequence[str] = ()  # their addresses
+    already_read: Sequence[str] = ()  # see `ReadingOptions`
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Library:
     uses_web: bool  # whether searches go there too, or only the pages that the user named
     files: FileIndex | None
     memory: Collection | None
+    uploads: Sequence[str] = ()
     passages_per_search: int = 12  # from each collection
 
     @property
@@ -94,14 +99,21 @@ class Library:
             raise UnreadableError("the web is not among this task's sources")
         return self.web
 
-    async def keep(self, source_id: str) -> None:
-        """Copy a cited file into the journal, so that the run outlives changes to the file."""
-        if await self.journal.get("document", source_id, Document):
-            return
-        for collection in self.local_collections:
-            if document := await collection.document(source_id):
-                await self.journal.put("document", source_id, document)
-                return
+    async def keep(self, source: Source) -> None:
+        """Copy a cited source into the journal, so that the run outlives changes to it."""
+        if not await self.journal.keep_if_stored(source):
+            for collection in self.local_collections:
+                document = await collection.document(source.id)
+                if document and document.source.id == source.id:
+                    await self.journal.keep(document)
+                    break
+        if source.digest:
+            load = partial(self.current_files.pdf_bytes, source)
+            await self.journal.keep_original(source.digest, load)
+
+    @property
+    def current_files(self) -> CurrentFiles:
+        return CurrentFiles(self.files, self.uploads)
 
     @property
     def local_collections(self) -> list[Collection]:
@@ -116,7 +128,13 @@ class Library:
             for each in self.local_collections
             if request.kind in ("any", "files") or each is self.memory
         )
-        return [document for found in await asyncio.gather(*searches) for document in found]
+        return [
+            document
+            for found in await asyncio.gather(*searches)
+            for document in found
+            # Memory's copy of a file that the run reads itself is the same, or out of date.
+            if not (document.source.read_on and self.current_files.version_of(document.source))
+        ]
 
 
 @asynccontextmanager
@@ -149,13 +167,16 @@ async def open_library(
             await stack.enter_async_context(aclosing(web))
             budget.check_search_price(web.search_usd)
         if settings.docs:
+            options = ReadingOptions.of(settings, variables, readers)
             files = await FileIndex.open(
                 settings.docs,
                 folder=resources.index_folder,
-                options=ReadingOptions.of(settings, variables, readers),
+                options=replace(options, already_read=resources.already_read),
                 emit=emit,
             )
             await stack.enter_async_context(aclosing(files))
             for problem in files.problems[:SKIPS_ANNOUNCED]:
                 emit(ProblemMet(problem=problem))
-        yield Library(settings, resources.journal, web, uses_web, files, resources.memory)
+        yield Library(
+            settings, resources.journal, web, uses_web, files, resources.memory, resources.uploads
+        )

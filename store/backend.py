@@ -25,7 +25,7 @@ class Backend(Protocol):
         """Whether the failure may pass by itself."""
 
     def setting_up(self) -> AbstractContextManager[object]:
-        """Keeps other processes from creating tables meanwhile."""
+        """Keeps other processes from creating or migrating tables meanwhile."""
 
     def begin_writing(self, connection: Connection) -> None:
         """Starts a transaction in which what is read stays true."""

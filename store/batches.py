@@ -8,6 +8,7 @@ from models.settings import Settings
 from models.usage import Usage
 from store.database import Database
 from store.schema import runs
+from store.stored_settings import change_settings
 
 
 class StoredRow(NamedTuple):
@@ -49,6 +50,4 @@ class BatchStore:
 
     async def change_settings(self, run_id: str, settings: Settings) -> None:
         """They hold from the run's next start."""
-        statement = update(runs).where(self._ours, runs.c.run_id == run_id)
-        statement = statement.values(settings=settings.model_dump_json())
-        await self._database.write(lambda c: c.execute(statement).close(), run_id)
+        await self._database.write(lambda c: change_settings(c, run_id, settings), run_id)

@@ -7,13 +7,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from sqlalchemy import Connection, insert, inspect, select
+from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
-from models.errors import SettingsError
 from store.backend import Backend
 from store.errors import StoreError
-from store.schema import FORMAT_VERSION, metadata, store_format
+from store.migrations import advance, is_current
 
 T = TypeVar("T")
 _RETRY_SECONDS = 0.25
@@ -32,8 +31,8 @@ class Database:
         self._set_up: set[Callable[[], None]] = set()
 
     async def open(self) -> None:
-        if not await self.read(_has_our_format):
-            await self.set_up(self._create_tables)
+        while not await self.read(is_current):
+            await self.call(self._migrate_a_step)
 
     async def close(self) -> None:
         def drain() -> None:
@@ -86,24 +85,6 @@ class Database:
             self.backend.begin_writing(connection)
             return work(connection)
 
-    def _create_tables(self) -> None:
-        def create(connection: Connection) -> None:
-            if not _has_our_format(connection):
-                metadata.create_all(connection)
-                connection.execute(insert(store_format).values(version=FORMAT_VERSION))
-
-        self._transact(create)
-
-
-def _has_our_format(connection: Connection) -> bool:
-    """False for an empty database."""
-    if not inspect(connection).has_table(store_format.name):
-        return False
-    version = connection.scalars(select(store_format.c.version)).one()
-    if version > FORMAT_VERSION:
-        raise SettingsError(
-            f"The stored runs have format {version}, and this version of research-graph reads "
-            f"format {FORMAT_VERSION}. Upgrade it, or point RESEARCH_HOME or "
-            "RESEARCH_DATABASE_URL elsewhere. Nothing was changed."
-        )
-    return True
+    def _migrate_a_step(self) -> None:
+        with self.backend.setting_up():
+            self._transact(advance)

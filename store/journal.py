@@ -3,19 +3,26 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from datetime import datetime
 from typing import Literal, TypeVar
 
 from pydantic import BaseModel
 
-Kind = Literal["model", "search", "page", "action", "document", "spend", "admission", "choice"]
+from models.evidence import Document, Source
+
+Kind = Literal["model", "search", "page", "action", "version", "spend", "admission", "choice"]
 Entry = TypeVar("Entry", bound=BaseModel)
 
 
 class Journal:
-    """Entries by kind and key, as JSON. This one lives in memory; a stored run's is a subclass."""
+    """Entries by kind and key, as JSON, and whole sources by their ids.
+
+    This one lives in memory; a stored run's is a subclass.
+    """
 
     def __init__(self) -> None:
         self._entries: defaultdict[Kind, dict[str, str]] = defaultdict(dict)
+        self._documents: dict[str, Document] = {}
         self._under_way: defaultdict[tuple[Kind, str], asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def get(self, kind: Kind, key: str, shape: type[Entry]) -> Entry | None:
@@ -39,6 +46,24 @@ class Journal:
                 entry = await work()
                 await self.put(kind, key, entry)
             return entry
+
+    async def document(self, source_id: str) -> Document | None:
+        kept = self._documents.get(source_id)
+        return kept and kept.model_copy(update={"source": kept.source.model_copy()})
+
+    async def keep(self, document: Document) -> None:
+        self._documents[document.source.id] = document
+
+    async def keep_if_stored(self, source: Source) -> bool:
+        """Whether the source is kept now, because this run or another had stored it before."""
+        return source.id in self._documents
+
+    async def stored_at(self, source_id: str) -> datetime | None:
+        """When a stored run, this one or one that it follows, kept the source."""
+        return None
+
+    async def keep_original(self, digest: str, load: Callable[[], bytes | None]) -> None:
+        """A stored run keeps a PDF's bytes. `load` may block, and is only for new ones."""
 
     async def _read(self, kind: Kind, key: str) -> str | None:
         return self._entries[kind].get(key)

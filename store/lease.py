@@ -11,13 +11,17 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, delete, func, select, update
 
 from models.events import Event
+from models.evidence import Evidence
 from models.plan import Reply
 from models.run import RunStatus
 from models.state import EarlierRun
+from store.blobs import free, referred_to_by
 from store.database import Database
+from store.documents import RunDocuments
 from store.errors import RunBusyError, RunTakenError
 from store.runs import unknown_run
 from store.schema import events, journal, runs
+from store.stored_settings import unknown_settings
 
 T = TypeVar("T")
 Changes = Mapping[str, BaseModel | None]  # by column of the run's row
@@ -51,6 +55,7 @@ class RunLease:
     today: date
     earlier: EarlierRun | None
     reply: Reply | None
+    unknown_settings: list[str]
 
     def __init__(self, database: Database, run_id: str) -> None:
         self.database = database
@@ -63,7 +68,7 @@ class RunLease:
     async def take(self, *, only_if_queued: bool = False) -> bool:
         """Marks the run as running, unless it is over or waits for a reply. Needs its lock."""
         this_run = runs.c.run_id == self.run_id
-        columns = runs.c["status", "queued", "today", "earlier", "reply"]
+        columns = runs.c["status", "queued", "today", "earlier", "reply", "settings"]
 
         def take(connection: Connection) -> bool:
             row = connection.execute(select(*columns).where(this_run).with_for_update()).first()
@@ -78,6 +83,7 @@ class RunLease:
             self.today = row.today
             self.earlier = EarlierRun.model_validate_json(row.earlier) if row.earlier else None
             self.reply = Reply.model_validate_json(row.reply) if row.reply else None
+            self.unknown_settings = unknown_settings(row.settings)
             last = select(func.max(events.c.number)).where(events.c.run_id == self.run_id)
             self._last_event = connection.scalar(last) or 0
             taken = update(runs).where(this_run).values(status="running", owner=self._token)
@@ -125,18 +131,24 @@ class RunLease:
                 insert = self.database.backend.insert(events)
                 connection.execute(insert.on_conflict_do_nothing(), rows)
             if status in ("completed", "failed"):
-                spent = journal.c.run_id == self.run_id, journal.c.kind != "document"
-                connection.execute(delete(journal).where(*spent))
+                connection.execute(delete(journal).filter_by(run_id=self.run_id))
+                if isinstance(evidence := changes.get("evidence"), Evidence):
+                    documents = RunDocuments(self.database, self.run_id)
+                    documents.drop_uncited_originals(connection, evidence)
                 _delete_checkpoints(self.database, connection, self.run_id)
 
         await self.write(save)
 
 
 async def delete_run(database: Database, run_id: str) -> None:
-    """Removes the run with all that belongs to it. Needs its lock."""
+    """Removes the run with all that belongs to it alone. Needs its lock."""
 
     def remove(connection: Connection) -> None:
-        connection.execute(delete(runs).where(runs.c.run_id == run_id))
+        # Locked first, so that no late write adds a reference that is then missed.
+        connection.execute(select(runs.c.run_id).filter_by(run_id=run_id).with_for_update())
+        digests = referred_to_by(connection, run_id)
+        connection.execute(delete(runs).filter_by(run_id=run_id))
+        free(connection, digests)
         _delete_checkpoints(database, connection, run_id)
 
     await database.set_up(database.backend.set_up_checkpoints)

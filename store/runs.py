@@ -1,5 +1,6 @@
 """Stored runs, as any process may add, read and remove them. `store.lease` writes their work."""
 
+import asyncio
 import json
 import secrets
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -8,30 +9,33 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, insert, literal, select, update
+from pydantic import TypeAdapter, ValidationError
+from sqlalchemy import ColumnElement, Connection, select, update
 
 from models.errors import SettingsError
 from models.events import Event
-from models.evidence import Document, Evidence
+from models.evidence import Document, Evidence, Source
 from models.plan import Reply
 from models.run import RunRecord, RunSummary
 from models.settings import Settings
 from models.state import EarlierRun
 from store.database import Database
-from store.schema import events, journal, runs, uploads
+from store.documents import RunDocuments
+from store.schema import events, journal, runs
+from store.stored_settings import settings_of
+from store.uploads import PackedUpload, RunUploads, Upload, pack_uploads
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 _ID_BYTES = 6
 _DESTINATION = "destination"
-_JSON_COLUMNS = ("usage", "settings", "plan", "pause", "result")
+_JSON_COLUMNS = ("usage", "plan", "pause", "result")
 
 
 @dataclass
 class NewRun:
     query: str
     settings: Settings
-    uploads: Mapping[str, bytes] = field(default_factory=dict)
+    uploads: Mapping[str, Upload] = field(default_factory=dict)
     follows: str | None = None
     earlier: EarlierRun | None = None
     batch_key: str | None = None
@@ -59,11 +63,12 @@ class RunStore:
             "batch_key": run.batch_key,
             "row_key": run.row_key,
         }
+        uploads = await asyncio.to_thread(pack_uploads, run.uploads) if run.uploads else []
 
         def add(connection: Connection) -> str:
             statement = self.database.backend.insert(runs).values(row).on_conflict_do_nothing()
             if connection.scalar(statement.returning(runs.c.run_id)):
-                _attach(connection, run_id, run)
+                self._attach(connection, run_id, run, uploads)
             elif run.batch_key is not None:
                 same_row = runs.c.batch_key == run.batch_key, runs.c.row_key == run.row_key
                 return str(connection.scalar(select(runs.c.run_id).where(*same_row)))
@@ -106,11 +111,11 @@ class RunStore:
         return Evidence.model_validate_json(text) if text else None
 
     async def documents(self, run_id: str, source_ids: Collection[str]) -> dict[str, Document]:
-        query = select(journal.c.key, journal.c.entry).where(*_documents(run_id, source_ids))
-        return await self.database.read(
-            lambda c: {key: Document.model_validate_json(text) for key, text in c.execute(query)},
-            run_id,
-        )
+        return await RunDocuments(self.database, run_id).read(source_ids)
+
+    async def original(self, run_id: str, source: Source) -> bytes | None:
+        """The bytes of a PDF that the run cites, as it read them."""
+        return await RunDocuments(self.database, run_id).original(source.digest or "")
 
     async def events(self, run_id: str, after: int = 0) -> list[tuple[int, Event]]:
         """Events with their numbers, which count from 1 and go on across resumes."""
@@ -119,14 +124,8 @@ class RunStore:
             .where(events.c.run_id == run_id, events.c.number > after)
             .order_by(events.c.number)
         )
-        return await self.database.read(
-            lambda c: [(number, _EVENT.validate_json(text)) for number, text in c.execute(query)],
-            run_id,
-        )
-
-    async def uploads(self, run_id: str) -> dict[str, bytes]:
-        query = select(uploads.c.name, uploads.c.content).where(uploads.c.run_id == run_id)
-        return await self.database.read(lambda c: {n: data for n, data in c.execute(query)}, run_id)  # noqa: C416
+        rows = await self.database.read(lambda c: c.execute(query).all(), run_id)
+        return [(number, event) for number, text in rows if (event := _known_event(text))]
 
     async def note_destination(self, run_id: str, path: Path) -> None:
         """In the journal, since only a resume needs it."""
@@ -169,6 +168,19 @@ class RunStore:
         query = select(runs.c.queued).filter_by(run_id=run_id)
         return bool(await self.database.read(lambda c: c.scalar(query), run_id))
 
+    def _attach(
+        self, connection: Connection, run_id: str, run: NewRun, uploads: list[PackedUpload]
+    ) -> None:
+        """A follow-up gets references of its own, so that it outlives the run it follows."""
+        RunUploads(self.database, run_id).put(connection, uploads)
+        if run.follows and run.earlier:
+            followed = select(runs.c.run_id).filter_by(run_id=run.follows)
+            if not connection.scalar(followed.with_for_update()):
+                raise unknown_run(run.follows)
+            RunUploads(self.database, run_id).inherit(connection, run.follows)
+            documents = RunDocuments(self.database, run_id)
+            documents.inherit(connection, run.follows, run.earlier.evidence)
+
     async def _rows(
         self, shape: type[RunSummary], *conditions: ColumnElement[bool], run_id: str
     ) -> Sequence[dict[str, Any]]:
@@ -198,22 +210,13 @@ def unknown_run(run_id: str) -> SettingsError:
 
 def _decoded(row: Mapping[str, Any]) -> dict[str, Any]:
     parsed = {name: json.loads(row[name]) for name in _JSON_COLUMNS if row.get(name)}
+    parsed |= {"settings": settings_of(row["settings"])} if "settings" in row else {}
     return {**row, **parsed, "created_at": row["created_at"].replace(tzinfo=UTC)}
 
 
-def _documents(run_id: str, source_ids: Collection[str]) -> list[ColumnElement[bool]]:
-    return [journal.c.run_id == run_id, journal.c.kind == "document", journal.c.key.in_(source_ids)]
-
-
-def _attach(connection: Connection, run_id: str, run: NewRun) -> None:
-    """A follow-up gets its own copies, so that it outlives the run it follows."""
-    for name, content in run.uploads.items():
-        connection.execute(insert(uploads).values(run_id=run_id, name=name, content=content))
-    if run.follows and run.earlier:
-        inherited = {
-            journal: _documents(run.follows, list(run.earlier.evidence.sources)),
-            uploads: [uploads.c.run_id == run.follows],
-        }
-        for table, conditions in inherited.items():
-            copies = select(literal(run_id), *list(table.c)[1:]).where(*conditions)
-            connection.execute(insert(table).from_select(table.c.keys(), copies))
+def _known_event(text: str) -> Event | None:
+    """None for a type of event that a later version added."""
+    try:
+        return _EVENT.validate_json(text)
+    except ValidationError:
+        return None

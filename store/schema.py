@@ -1,8 +1,11 @@
 """The stored format, the same in SQLite and PostgreSQL. Structured values are JSON text.
 
-The format also covers the models whose JSON is stored, and the names of the graph's nodes. Raise
-`FORMAT_VERSION` whenever an earlier release could not read what is written: a new setting, event
-type or status is enough. Then migrate in `Database.open`, and add to tests/runs/stores.
+The format also covers the models whose JSON is stored, and the names of the graph's nodes.
+
+- A new setting, optional field or type of event needs nothing: other versions pass it over.
+- A change to the tables needs a step in store/migration_steps.py.
+- Whatever an earlier release would misread, such as a new status or rows that have moved, needs a
+  step that raises the stored version, a new `FORMAT_VERSION`, and new files in tests/runs/stores.
 """
 
 from sqlalchemy import (
@@ -19,11 +22,20 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 metadata = MetaData()
 
 store_format = Table("research_format", metadata, Column("version", Integer, primary_key=True))
+
+migrations = Table("research_migrations", metadata, Column("name", Text, primary_key=True))
+
+blobs = Table(
+    "research_blobs",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("content", LargeBinary, nullable=False),
+)
 
 runs = Table(
     "research_runs",
@@ -73,19 +85,40 @@ events = Table(
     Column("event", Text, nullable=False),
 )
 
+documents = Table(
+    "research_documents",
+    metadata,
+    _run_id(),
+    Column("source_id", Text, primary_key=True, index=True),
+    Column("url", Text, nullable=False),
+    Column("read_on", Date, nullable=False),
+    Column("stored_at", DateTime, nullable=False),  # UTC
+    Column("from_memory", Boolean, nullable=False),
+    Column("description", Text, nullable=False),  # the document without its passages
+    Column("digest", ForeignKey(blobs.c.digest), nullable=False, index=True),  # of its passages
+)
+
+# The bytes of a run's PDFs. A source finds its own by `Source.digest`.
+originals = Table(
+    "research_originals",
+    metadata,
+    _run_id(),
+    Column("digest", ForeignKey(blobs.c.digest), primary_key=True, index=True),
+)
+
 uploads = Table(
-    "research_uploads",
+    "research_uploaded_files",
     metadata,
     _run_id(),
     Column("name", Text, primary_key=True),
-    Column("content", LargeBinary, nullable=False),
+    Column("is_read", Boolean, nullable=False),
+    Column("digest", ForeignKey(blobs.c.digest), nullable=False, index=True),
 )
 
-# Derived from the journal's documents, when a run first asks for memory.
+# Derived from the documents, when a run first asks for memory.
 memory = Table(
     "research_memory",
     metadata,
-    _run_id(),
-    Column("source_id", Text, primary_key=True),
+    Column("digest", ForeignKey(blobs.c.digest, ondelete="CASCADE"), primary_key=True),
     Column("terms", Text, nullable=False),
 )

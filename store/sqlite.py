@@ -45,7 +45,7 @@ class Sqlite:
 
     @contextmanager
     def setting_up(self) -> Iterator[None]:
-        with self._gate():
+        with FileLock(self._make_folder() / "setup.lock"):  # a migration takes as long as it takes
             with closing(self._connect()) as connection:
                 if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
                     connection.execute("PRAGMA auto_vacuum = FULL")  # deleting frees the disk

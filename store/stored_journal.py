@@ -1,12 +1,17 @@
 """A stored run's journal."""
 
-from datetime import date
+import asyncio
+from collections.abc import Callable
+from datetime import date, datetime
 
 from sqlalchemy import bindparam, select
 
-from models.evidence import content_id
+from models.evidence import Document, Source, content_id
+from store.blobs import Blob
+from store.documents import RunDocuments
 from store.journal import Journal, Kind
 from store.lease import RunLease
+from store.packing import pack
 from store.schema import journal
 
 _LONGEST_KEY = 200
@@ -18,6 +23,7 @@ class StoredJournal(Journal):
     def __init__(self, lease: RunLease) -> None:
         super().__init__()
         self._lease = lease
+        self._stored = RunDocuments(lease.database, lease.run_id)
         # Built once, since building a statement takes longer than running it.
         self._all = select(journal.c.key, journal.c.entry).filter_by(
             run_id=lease.run_id, kind=bindparam("kind")
@@ -27,6 +33,29 @@ class StoredJournal(Journal):
         self._upsert = insert.on_conflict_do_update(
             index_elements=journal.primary_key, set_={"entry": insert.excluded.entry}
         )
+
+    async def document(self, source_id: str) -> Document | None:
+        return (await self._stored.read([source_id])).get(source_id)
+
+    async def keep(self, document: Document) -> None:
+        packed = await asyncio.to_thread(pack, document)
+        await self._lease.write(lambda c: self._stored.put(c, document.source, packed))
+
+    async def keep_if_stored(self, source: Source) -> bool:
+        if await self.stored_at(source.id):
+            return True
+        return await self._lease.write(lambda c: self._stored.share(c, source))
+
+    async def stored_at(self, source_id: str) -> datetime | None:
+        return await self._stored.stored_at(source_id)
+
+    async def keep_original(self, digest: str, load: Callable[[], bytes | None]) -> None:
+        if await self._lease.write(lambda c: self._stored.share_original(c, digest)):
+            return
+        if data := await asyncio.to_thread(load):
+            blob = await asyncio.to_thread(Blob.of, data)
+            if blob.digest == digest:  # a file may have changed since it was read
+                await self._lease.write(lambda c: self._stored.put_original(c, blob))
 
     async def _read(self, kind: Kind, key: str) -> str | None:
         lease, wanted = self._lease, {"kind": kind, "key": _storable(key)}

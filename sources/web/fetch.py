@@ -4,8 +4,9 @@ import asyncio
 from threading import Event
 
 import httpx
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
+from documents.formats import is_pdf
 from documents.options import ReadingOptions
 from documents.reading import read_document
 from environment.variables import Variables
@@ -22,8 +23,11 @@ from store.journal import Journal
 
 
 class _Fetched(BaseModel):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
     route: list[str]
     document: Document
+    pdf: bytes | None = None
 
 
 class Fetcher:
@@ -36,6 +40,7 @@ class Fetcher:
         reading: ReadingOptions,
     ) -> None:
         self._settings = settings
+        self._journal = journal
         self._reading = reading
         self._scope = Scope.of(settings)
         self._cache = shared.cache
@@ -44,15 +49,19 @@ class Fetcher:
         self.parsing: set[str] = set()  # keys of the pages that have arrived and are being parsed
 
     async def fetch(self, url: str, *, live: bool = False) -> Document:
-        if live:
-            return (await self._fetch(url)).document
+        fetched = await (self._fetch(url) if live else self._fetch_once(url))
+        if fetched.pdf and (digest := fetched.document.source.digest):
+            await self._journal.keep_original(digest, lambda: fetched.pdf)  # it may yet be cited
+        return fetched.document
+
+    async def _fetch_once(self, url: str) -> _Fetched:
         # Runs share a page only if they have the same exceptions to the guard.
         rules = content_id(*sorted(self._settings.allow_hosts), "", *self._settings.encodings)
         key = f"{rules} {page_key(url)}"
         fetched = await self._cache.once(key, _Fetched, lambda: self._fetch(url))
         for address in fetched.route:
             self._scope.check(address)
-        return fetched.document
+        return fetched
 
     async def check(self, url: str) -> None:
         """Raises if we would not fetch the page ourselves."""
@@ -80,7 +89,8 @@ class Fetcher:
         finally:
             stop.set()  # a cancelled run must not go on parsing a long PDF
             self.parsing.discard(key)
-        return _Fetched(route=download.route, document=document)
+        pdf = download.body if document.source.digest and is_pdf(download.body) else None
+        return _Fetched(route=download.route, document=document, pdf=pdf)
 
     def _parse(self, download: Download, stop: Event) -> Document:
         try:

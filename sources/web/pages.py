@@ -14,6 +14,7 @@ from environment.variables import Variables
 from models.errors import UnreadableError
 from models.evidence import Document, Problem, Reading
 from models.search import SearchHit
+from sources.versions import Version
 from sources.web.extraction import Extraction
 from sources.web.failures import GoneError, NoTextError, RefusedError, UnreachableError
 from sources.web.fetch import Fetcher
@@ -63,7 +64,7 @@ class Pages:
         page = await self._journal.once(
             "page", page_key(hit.url), _Page, lambda: self._first_reading(hit, live)
         )
-        document = await self._journal.get("document", page.source_id, Document)
+        document = await self._journal.document(page.source_id)
         if document is None:
             raise (UnreadableError if page.citable else GoneError)(page.failure)
         return document
@@ -115,8 +116,8 @@ class Pages:
         except UnreadableError as error:
             citable = not isinstance(error, RefusedError | GoneError)
             return _Page(failure=redact(str(error), self._variables), citable=citable)
-        await self._keep(document)
-        page, reached = _Page(source_id=source.id), page_key(source.url)
+        kept = await self._keep(document)
+        page, reached = _Page(source_id=kept.source.id), page_key(source.url)
         if reached != key and not await self._journal.get("page", reached, _Page):
             await self._journal.put("page", reached, page)
         return page
@@ -156,12 +157,15 @@ class Pages:
         return document
 
     async def _keep(self, document: Document) -> Document:
-        """The first text of a source stays, since it may have been quoted already."""
+        """The first text that a run reads at an address stays, since it may have been quoted."""
+        source = document.source
 
-        async def new() -> Document:
-            return document
+        async def keep() -> Version:
+            await self._journal.keep(document)
+            return Version(url=source.url, source=source)
 
-        return await self._journal.once("document", document.source.id, Document, new)
+        first = (await self._journal.once("version", source.url, Version, keep)).source or source
+        return document if first == source else await self._journal.document(first.id) or document
 
 
 def merged(readings: Sequence[Reading]) -> Reading:

@@ -1,7 +1,9 @@
 import asyncio
 import os
+import sqlite3
 import threading
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import inspect, text
@@ -9,6 +11,7 @@ from sqlalchemy import inspect, text
 from evidence.verify.run import verify_report
 from models.settings import Settings
 from runs.stored import Runs, store_of
+from store.blobs import uncompressed
 
 
 async def new_run(question, settings=None):
@@ -55,8 +58,14 @@ def repeated(requests):
 
 
 def stored_bytes():
-    files = Path(os.environ["RESEARCH_HOME"]).rglob("*")
-    return b"".join(file.read_bytes() for file in files if file.is_file())
+    """All that is in the home folder, with the store's blobs uncompressed too."""
+    home = Path(os.environ["RESEARCH_HOME"])
+    found = [file.read_bytes() for file in home.rglob("*") if file.is_file()]
+    for file in home.glob("runs/runs.sqlite"):
+        with closing(sqlite3.connect(file)) as connection:
+            blobs = connection.execute("SELECT content FROM research_blobs")
+            found += [uncompressed(content) for (content,) in blobs]
+    return b"".join(found)
 
 
 async def tables_in_use(store):
@@ -64,7 +73,11 @@ async def tables_in_use(store):
         tables = inspect(connection).get_table_names()
         return {name for name in tables if connection.scalar(text(f"SELECT count(*) FROM {name}"))}
 
-    return await store.database.read(names) - {"research_format", "checkpoint_migrations"}
+    return await store.database.read(names) - {
+        "research_format",
+        "research_migrations",
+        "checkpoint_migrations",
+    }
 
 
 async def assert_sound(runs, record, *, whole=True):

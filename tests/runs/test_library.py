@@ -38,7 +38,9 @@ async def test_a_completed_run_keeps_only_what_readers_need(world, store):
     done = await new_run(QUESTION)
     requests = len(world.model.requests)
 
-    assert await tables_in_use(store) == {"research_runs", "research_journal", "research_events"}
+    assert await tables_in_use(store) == {
+        f"research_{name}" for name in ("runs", "documents", "blobs", "events")
+    }
     assert {each.status for each in done.plan.tasks} == {"completed"}
     assert await resume(done.run_id) == done
     assert len(world.model.requests) == requests
@@ -83,7 +85,7 @@ async def test_delete_leaves_no_trace(world, either_database):
         first = await runs.create(QUESTION, uploads=uploads)
         assert "Zanzibar" in (await runs.run(first)).result.report
         second = await runs.run(await runs.create(TURBINES, settings=FROM_MEMORY))
-        assert {"checkpoints", "research_memory", "research_uploads"} <= await tables_in_use(
+        assert {"checkpoints", "research_memory", "research_uploaded_files"} <= await tables_in_use(
             runs.store
         )
 

@@ -144,10 +144,10 @@ async def test_a_newer_store_is_refused_and_left_untouched(tmp_path):
     async with Runs(tmp_path):
         file = tmp_path / "runs/runs.sqlite"
     with closing(sqlite3.connect(file)) as connection, connection:
-        connection.execute("UPDATE research_format SET version = 2")
+        connection.execute("UPDATE research_format SET version = 99")
     before = file.read_bytes()
 
-    with pytest.raises(SettingsError, match=r"have format 2.*Upgrade"):
+    with pytest.raises(SettingsError, match=r"have format 99.*Upgrade"):
         await Runs(tmp_path).__aenter__()
     assert file.read_bytes() == before
 

@@ -44,7 +44,7 @@ async def test_a_page_is_read_once_and_stored(serve, open_web):
     assert documents == [document] * 3
     assert (document.source.url, document.source.author) == (f"{server.url}/a", "Ada Lovelace")
     assert "sixteen metres" in document.text
-    assert await web.journal.get("document", document.source.id, Document) == document
+    assert await web.journal.document(document.source.id) == document
     assert [request.target for request in server.requests] == ["/robots.txt", "/old", "/a"]
 
 

@@ -121,9 +121,8 @@ async def test_cancelling_stops_every_read(serve, open_web):
 
 async def test_a_full_disk_is_not_an_unread_page(serve, open_web):
     class Full(Journal):
-        async def _write(self, kind, key, text):
-            if kind == "document":
-                raise RunError("The disk is full.")
+        async def keep(self, document):
+            raise RunError("The disk is full.")
 
     web = await open_web(serve(WebServer({"/a": page()})).variables, journal=Full())
     with pytest.raises(RunError):

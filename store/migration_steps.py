@@ -1,0 +1,112 @@
+"""The steps from the first format to this one. Add new ones at the end, and change none.
+
+Each runs in a transaction. One with many rows to go through does some and returns True, and is
+then called again in a new transaction. They spell out their SQL, as the tables in store/schema.py
+will go on changing.
+"""
+
+from collections.abc import Callable
+
+from sqlalchemy import Connection, text
+
+from models.evidence import Document
+from store.blobs import Blob
+from store.packing import pack
+
+_BYTES_PER_TRANSACTION = 4 * 2**20
+_RUN_ID = "run_id TEXT NOT NULL REFERENCES research_runs (run_id) ON DELETE CASCADE"
+_BLOB = "TEXT NOT NULL REFERENCES research_blobs (digest)"
+
+
+def declare_format_2(connection: Connection) -> None:
+    """An older process that is carrying out a run loses it, and so writes no more old rows."""
+    _execute(
+        connection,
+        "UPDATE research_format SET version = 2",
+        "UPDATE research_runs SET owner = NULL WHERE status = 'running'",
+        "ALTER TABLE research_uploads RENAME TO research_old_uploads",
+    )
+
+
+def add_blobs(connection: Connection) -> None:
+    is_sqlite = connection.dialect.name == "sqlite"
+    binary, moment = ("BLOB", "DATETIME") if is_sqlite else ("BYTEA", "TIMESTAMP")
+    _execute(
+        connection,
+        f"""CREATE TABLE research_blobs (
+            digest TEXT NOT NULL PRIMARY KEY, content {binary} NOT NULL)""",
+        f"""CREATE TABLE research_documents (
+            {_RUN_ID}, source_id TEXT NOT NULL, url TEXT NOT NULL, read_on DATE NOT NULL,
+            stored_at {moment} NOT NULL, from_memory BOOLEAN NOT NULL, description TEXT NOT NULL,
+            digest {_BLOB}, PRIMARY KEY (run_id, source_id))""",
+        f"""CREATE TABLE research_originals (
+            {_RUN_ID}, digest {_BLOB}, PRIMARY KEY (run_id, digest))""",
+        f"""CREATE TABLE research_uploaded_files (
+            {_RUN_ID}, name TEXT NOT NULL, is_read BOOLEAN NOT NULL, digest {_BLOB},
+            PRIMARY KEY (run_id, name))""",
+        "DROP TABLE research_memory",
+        f"""CREATE TABLE research_memory (
+            digest {_BLOB} ON DELETE CASCADE PRIMARY KEY, terms TEXT NOT NULL)""",
+        "CREATE INDEX ix_research_documents_source_id ON research_documents (source_id)",
+        *(
+            f"CREATE INDEX ix_{table}_digest ON {table} (digest)"
+            for table in ("research_documents", "research_originals", "research_uploaded_files")
+        ),
+    )
+
+
+def move_documents_to_blobs(connection: Connection) -> bool:
+    first = text("SELECT run_id, key, entry FROM research_journal WHERE kind = 'document' LIMIT 1")
+    its_row = "run_id = :run_id AND kind = 'document' AND key = :key"
+    copy = f"""
+        INSERT INTO research_documents
+        SELECT run_id, key, :url, written_on, created_at, :from_memory, :description, :digest
+        FROM research_journal JOIN research_runs USING (run_id) WHERE {its_row}"""
+    moved = 0
+    while moved < _BYTES_PER_TRANSACTION and (row := connection.execute(first).first()):
+        document = Document.model_validate_json(row.entry)
+        description, blob = pack(document)
+        values = {
+            "run_id": row.run_id,
+            "key": row.key,
+            "url": document.source.url.replace("\0", ""),
+            "from_memory": document.source.read_on is not None,
+            "description": description,
+            "digest": _put(connection, blob),
+        }
+        connection.execute(text(copy), values)
+        connection.execute(text(f"DELETE FROM research_journal WHERE {its_row}"), values)
+        moved += len(row.entry)
+    return moved > 0
+
+
+def move_uploads_to_blobs(connection: Connection) -> bool:
+    row = connection.execute(text("SELECT * FROM research_old_uploads LIMIT 1")).first()
+    if row is None:
+        _execute(connection, "DROP TABLE research_old_uploads")
+        return False
+    digest = _put(connection, Blob.of(row.content))
+    for statement in (
+        "INSERT INTO research_uploaded_files VALUES (:run_id, :name, FALSE, :digest)",
+        "DELETE FROM research_old_uploads WHERE run_id = :run_id AND name = :name",
+    ):
+        values = {"run_id": row.run_id, "name": row.name, "digest": digest}
+        connection.execute(text(statement), values)
+    return True
+
+
+STEPS: dict[str, Callable[[Connection], bool | None]] = {
+    step.__name__: step
+    for step in (declare_format_2, add_blobs, move_documents_to_blobs, move_uploads_to_blobs)
+}
+
+
+def _execute(connection: Connection, *statements: str) -> None:
+    for statement in statements:
+        connection.execute(text(statement))
+
+
+def _put(connection: Connection, blob: Blob) -> str:
+    statement = "INSERT INTO research_blobs VALUES (:digest, :content) ON CONFLICT DO NOTHING"
+    connection.execute(text(statement), blob._asdict())
+    return blob.digest
