@@ -141,6 +141,11 @@ class _View:
             return self._with_evidence(
                 _tag("strong", text, class_="marker mark", tabindex="0"), claim, []
             )
+        if span.style == "unjudged":
+            if claim is None:
+                return _tag("em", text, class_="unjudged")
+            marker = _tag("em", text, class_="marker unjudged", tabindex="0")
+            return self._with_evidence(marker, claim, [])
         return _tag(_INLINE_TAGS[span.style], text) if span.style in _INLINE_TAGS else text
 
     def _with_evidence(self, marker: str, claim: Sentence, citations: list[Citation]) -> str:
@@ -171,8 +176,9 @@ class _View:
         details = describe(source, [citation], self._words)
         address = passage_address(source.url, citation)
         opener = _outside_link(escape(self._words["open_source"]), address, class_="open")
+        lead_in = "" if citation.lead_in in citation.quote else f"{citation.lead_in} …\n"
         return (
-            _tag("span", escape(plain(citation.quote)), class_="exact", dir="auto")
+            _tag("span", escape(plain(lead_in + citation.quote)), class_="exact", dir="auto")
             + _text(literal(source.title or source.url), "origin")
             + _text(details, "reason")
             + (opener if address else "")

@@ -22,7 +22,7 @@ def lay_out(report: Report) -> list[Part]:
     blocks = [*report.blocks, *_field_tables(report, words)]
     sentences = [sentence for block in blocks for sentence in block.sentences]
     claims = [sentence for sentence in sentences if sentence.verdict]
-    parts = [Part.of("heading", *styled(report.title)), *_notes(report, words)]
+    parts = [Part.of("heading", *styled(report.title)), *_notes(report, claims, words)]
     if report.kind == "verification" and claims:
         parts += _claim_list(claims, prose)
         parts.append(Part.of("heading", Span(words["checked_text"]), level=2))
@@ -58,6 +58,8 @@ class Prose:
         spans += (Span(f"[{number}]", "citation", str(number)) for number in numbers)
         if sentence.verdict in FAILURES:
             spans += [Span(" "), Span(f"[⚠ {self.words[sentence.verdict]}]", "mark")]
+        elif spans and (sentence.verdict == "unchecked" or sentence.unjudged):
+            spans += [Span(" "), Span(f"[? {self.words['unchecked']}]", "unjudged")]
         return Phrase(spans, sentence if sentence.verdict or numbers else None)
 
     def _text(self, block: Block) -> Part:
@@ -68,7 +70,10 @@ class Prose:
             phrase = self.phrase(sentence.text, sentence, numbered=not goes_on)
             if phrase.spans:
                 phrases += [Phrase([Span(" ")]), phrase] if gap else [phrase]
-                gap = not _ends_wide(sentence.text) or sentence.verdict in FAILURES
+                gap = not _ends_wide(sentence.text) or phrase.spans[-1].style in (
+                    "mark",
+                    "unjudged",
+                )
         level = min(max(block.level, 2), 6) if block.kind == "heading" else 1
         return Part(block.kind, phrases, level)
 
@@ -95,12 +100,18 @@ def _ends_wide(text: str) -> bool:
     return bool(re.match(f"[{WIDE}]", text.rstrip()[-1:]))
 
 
-def _notes(report: Report, words: Wording) -> Iterator[Part]:
+def _notes(report: Report, claims: Sequence[Sentence], words: Wording) -> Iterator[Part]:
     if report.kind == "brief":
         yield Part.of("paragraph", Span(words["brief"], "italic"))
     if report.account.stop_reason in _CUT_SHORT:
         cause = words[f"stop_{report.account.stop_reason}"]
         yield Part.of("note", Span(words["cut_short"], "bold"), Span(f" {cause}"))
+    if report.kind == "verification":  # which opens with the count of each verdict
+        return
+    for key, verdicts in (("failed_claims", FAILURES), ("unjudged_claims", ("unchecked",))):
+        if count := sum(claim.verdict in verdicts for claim in claims):
+            share = Span(f"{words.colon}{count} / {len(claims)}")
+            yield Part.of("note", Span(words[key], "bold"), share)
 
 
 def _field_tables(report: Report, words: Wording) -> Iterator[Block]:

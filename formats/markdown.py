@@ -77,7 +77,7 @@ def _span(span: Span) -> str:
         return _link(span.target)
     # An entity, because some readers do not know the escape \< and would pass the tag through.
     text = _TAG.sub("&lt;", _ENTITY.sub("&amp;", _MARKUP.sub(r"\\\g<0>", span.text)))
-    stars = {"bold": "**", "mark": "**", "italic": "*"}.get(span.style)
+    stars = {"bold": "**", "mark": "**", "italic": "*", "unjudged": "*"}.get(span.style)
     return re.sub(r"\S(?:.*\S)?", rf"{stars}\g<0>{stars}", text) if stars else text
 
 

@@ -28,7 +28,8 @@ _STYLES = {
     "passage": ["List Continue"],
 }
 _BLUE, _RED = RGBColor(0x1B, 0x5E, 0x9B), RGBColor(0xA8, 0x26, 0x1B)
-_COLOURS = {"link": _BLUE, "citation": _BLUE, "mark": _RED}
+_AMBER = RGBColor(0x7A, 0x52, 0x00)
+_COLOURS = {"link": _BLUE, "citation": _BLUE, "mark": _RED, "unjudged": _AMBER}
 _LONGEST_PROPERTY = 255
 
 
@@ -93,7 +94,7 @@ class _Writer:
         for span in spans:
             run = paragraph.add_run(span.text)
             run.bold = span.style in ("bold", "mark") or None
-            run.italic = span.style == "italic" or None
+            run.italic = span.style in ("italic", "unjudged") or None
             if span.style == "code":
                 run.font.name = "Consolas"
             if span.style in _COLOURS:

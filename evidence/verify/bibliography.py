@@ -18,6 +18,7 @@ _BRACKETED = re.compile(r"\s*[\[【](\^[^\]\s]{1,40}|\d{1,4})[\]】][:.]?")
 _NUMBERED = re.compile(r"\s*\(?(\d{1,3})(?:[.):]\s|\s)")
 _ENTRY_LINE = re.compile(r"\n(?=\s*(?:\ue000[^\ue001]*\ue001)?(?:\[\^?\w+\]|\d{1,3}[.)\ue002]))")
 _MARKER = re.compile(r"(?<=\S) ?\[\d{1,3}\]")
+_COUNT_NOTE = re.compile(r"(?:[^:：]{1,80}[:：] ?\d+ / \d+\s*){1,2}")
 _DOI = re.compile(r"\bdoi: ?(10\.\d{4,9}/\S*[^\s.,;])", re.IGNORECASE)
 _FILE = re.compile(r"[^\s`\"'(),;]{1,250}\.(?:pdf|docx|pptx|xlsx|csv|html?|md|rst|txt)\b", re.I)
 
@@ -55,6 +56,7 @@ class Bibliography:
                 for place, piece in enumerate(lines, 1)
                 if not found._take(piece, place if is_list else None, pointed_at)
                 and not unlinked(piece.text).strip().startswith(notes)
+                and not (not found.body and _COUNT_NOTE.fullmatch(piece.text))
             ]
             listed = len(found.entries) > known
             if heading and (kept or not (listed or is_list or is_account)):

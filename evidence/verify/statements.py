@@ -17,7 +17,7 @@ from text.sentences import split_sentences
 _NUMBERS = r"[1-9]\d{0,2}(?: ?[,;，–-] ?[1-9]\d{0,2}){0,30}"
 _ANY_LINK = "\ue000[^\ue002]*\ue002"
 _CITATION = re.compile(
-    rf"(?P<code>`[^`\n\ue000]+`)|(?P<mark> ?\[⚠[^\[\]]{{0,40}}\])"
+    rf"(?P<code>`[^`\n\ue000]+`)|(?P<mark> ?\[⚠[^\[\]]{{0,40}}\])| ?\[\? [^\[\]]{{1,40}}\]"
     rf"| ?[(\[（](?:(?i:sources?|see|via):? )?(?P<aside>(?:{_ANY_LINK}[,; ]*){{1,20}})[)\]）]"
     rf"| ?(?P<link>{_ANY_LINK})"
     rf"| ?\((?i:sources?) (?P<named>{_NUMBERS})\)"

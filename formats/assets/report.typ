@@ -2,6 +2,7 @@
 #let report = json(bytes(sys.inputs.report))
 #let (accent, faint, rule, tint) = (rgb("1b5e9b"), rgb("5d646c"), rgb("dedad2"), rgb("f3f1ec"))
 #let (bad, bad-tint) = (rgb("a8261b"), rgb("fdeae7"))
+#let (warn, warn-tint) = (rgb("7a5200"), rgb("fdf3d9"))
 #let start = if report.rtl { "right" } else { "left" }
 
 #set document(title: report.title, date: datetime(..report.date))
@@ -30,6 +31,7 @@
   else if style == "link" { link(target, text(accent, content)) }
   else if style == "citation" { link(label("source-" + target), text(0.85em, accent, content)) }
   else if style == "mark" { box(fill: bad-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.85em, bad, strong(content))) }
+  else if style == "unjudged" { box(fill: warn-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.85em, warn, content)) }
   else { content }
 }
 #let line(spans) = spans.map(span).join(default: "")
@@ -60,7 +62,7 @@
   else if part.kind == "quote" { quotation(body) }
   else if part.kind == "passage" { pad(x: 1em, quotation(text(9pt, faint, body))) }
   else if part.kind == "note" {
-    block(width: 100%, fill: rgb("fdf3d9"), inset: 9pt, radius: 4pt, text(9.5pt, rgb("7a5200"), body))
+    block(width: 100%, fill: warn-tint, inset: 9pt, radius: 4pt, text(9.5pt, warn, body))
   } else if part.kind == "source" {
     let entry = grid(columns: (2.4em, 1fr), text(faint, "[" + str(part.number) + "]"), body)
     [#block(spacing: 0.95em, text(9pt, entry))#label("source-" + str(part.number))]
