@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from documents.markdown import split_front_matter
+from documents.markdown.front_matter import split_front_matter
 from environment.decoding import decode
 from models.errors import SettingsError, UnreadableError
 from models.settings import Settings

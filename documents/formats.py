@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from documents.blocks import Block, Content, Location
 from documents.corruption import refusing_corrupt
-from documents.html import read_html
+from documents.html.page import read_html
 from documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, MAX_TEXT_BYTES
-from documents.markdown import markdown_content, read_markdown
+from documents.markdown.reader import markdown_content, read_markdown
 from documents.office import read_docx, read_pptx
 from documents.options import Reader
 from documents.pdf import read_pdf

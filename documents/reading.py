@@ -14,7 +14,7 @@ from documents.formats import format_of
 from documents.identity import identified
 from documents.lead_ins import with_captions
 from documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, check_size
-from documents.markdown import markdown_content
+from documents.markdown.reader import markdown_content
 from documents.mirrors import sketch
 from documents.options import Reader, ReadingOptions
 from documents.passages import split_passages

@@ -4,7 +4,7 @@ import json
 
 from evidence.claims import Claim
 from evidence.quotations import wording
-from evidence.verify.html import read_markdown
+from evidence.verify.from_blocks import read_markdown
 from evidence.verify.paired_report import PairedReport
 from evidence.verify.statements import Statement, find_statements
 from formats.bundle import Bundle

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 RAISED = "^"  # the target of raised digits, which may cite a note or be a power
-REFERENCE = "#listed-source-"  # and a number: the target of Markdown's [label][1]
 LINK = re.compile("\ue000([^\ue000-\ue002]*)\ue001([^\ue000-\ue002]*)\ue002")
 _DELIMITERS = re.compile("[\ue000-\ue002]")
 

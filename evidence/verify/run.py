@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
@@ -13,8 +13,7 @@ from documents.files import read_bytes
 from documents.formats import format_of
 from documents.limits import MB, check_size
 from documents.options import ReadingOptions
-from documents.reading import raw_file
-from environment.decoding import decode
+from documents.reading import raw_file, read_content
 from environment.secrets import redact
 from environment.variables import Variables, read_variables, resolve_settings
 from evidence.judging import ClaimJudge
@@ -22,7 +21,7 @@ from evidence.references import number_sources
 from evidence.verdicts import give_verdicts
 from evidence.verify.bundle import pair_with_bundled_texts
 from evidence.verify.cited_sources import SourceReader, located
-from evidence.verify.html import read_html, read_markdown
+from evidence.verify.from_blocks import pieces_of, read_markdown
 from evidence.verify.outside import cited_entries, pair_with_sources
 from evidence.verify.paired_report import PairedReport
 from evidence.verify.pdf import read_pdf
@@ -91,8 +90,9 @@ def _read_file(path: Path, encodings: Sequence[str]) -> list[Piece]:
         if name not in _MOST_MARKUP_BYTES:
             raise UnreadableError("a report must be Markdown, HTML, DOCX, PDF or a .zip bundle")
         check_size(len(data), _MOST_MARKUP_BYTES[name])
-        text = decode(data, encodings).lstrip("\ufeff")
-        return read_html(text) if name == "HTML" else read_markdown(text)
+        if name != "HTML":  # a .txt report is often Markdown
+            return read_markdown(file.text())
+        return pieces_of(read_content(replace(file, is_report=True)).blocks)
 
 
 @dataclass

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from documents.markdown.reader import REFERENCE
 from evidence.markup import ADDRESS
 from evidence.verify.bibliography import Bibliography, Entry
-from evidence.verify.pieces import LINK, RAISED, REFERENCE, Piece, linked, unlinked
+from evidence.verify.pieces import LINK, RAISED, Piece, linked, unlinked
 from evidence.verify.styles import with_markers
 from formats.inline import is_index, plain
 from models.report import Block

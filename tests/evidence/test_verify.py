@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from documents.reading import document_from_text
 from evidence.references import cite, number_sources
-from evidence.verify.html import read_markdown
+from evidence.verify.from_blocks import read_markdown
 from evidence.verify.run import verify_report, verify_text
 from evidence.verify.statements import find_statements
 from formats.export import save

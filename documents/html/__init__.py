@@ -1,0 +1,1 @@
+"""HTML: a page is parsed, its main text found, and that walked into blocks."""

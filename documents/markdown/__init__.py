@@ -1,0 +1,1 @@
+"""Markdown, read as it is shown."""
