@@ -1,23 +1,10 @@
-"""Refuses files that are damaged, or that would unpack to too much."""
+"""Refuses files that are damaged."""
 
 import csv
-import io
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from documents.limits import MAX_OFFICE_XML_BYTES, MAX_UNPACKED_BYTES, check_size
 from models.errors import ResearchError, UnreadableError
-
-
-def check_package(data: bytes, *, parsed_whole: bool) -> None:
-    """Refuse an Office file by its stated sizes, past which zipfile never unpacks."""
-    with zipfile.ZipFile(io.BytesIO(data)) as package:
-        parts = package.infolist()
-    check_size(sum(part.file_size for part in parts), MAX_UNPACKED_BYTES, "its unpacked size")
-    if parsed_whole:
-        xml = sum(part.file_size for part in parts if part.filename.endswith((".xml", ".rels")))
-        check_size(xml, MAX_OFFICE_XML_BYTES, "its unpacked XML")
 
 
 @contextmanager

@@ -10,13 +10,17 @@ from documents.blocks import Block, Content, Location
 from documents.corruption import refusing_corrupt
 from documents.html.page import read_html
 from documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, MAX_TEXT_BYTES
+from documents.mail import read_eml, read_mbox
 from documents.markdown.reader import markdown_content, read_markdown
-from documents.office import read_docx, read_pptx
+from documents.office.open_document import read_odt
+from documents.office.sheets import read_xlsx
+from documents.office.slides import read_pptx
+from documents.office.word import read_docx
 from documents.options import Reader
 from documents.pdf import read_pdf
 from documents.plain import read_rst, read_text
 from documents.raw_file import RawFile
-from documents.tables import read_csv, read_xlsx
+from documents.tables.csv_rows import read_csv
 from models.errors import UnreadableError
 
 
@@ -53,6 +57,9 @@ FORMATS = [
     DOCX,
     Format("PPTX", read_pptx, [".pptx"], zip_part="ppt/"),
     Format("XLSX", read_xlsx, [".xlsx", ".xlsm"], zip_part="xl/"),
+    Format("ODT", read_odt, [".odt"], zip_part="content.xml"),
+    Format("mail", read_eml, [".eml"], ["message/rfc822"]),
+    Format("mailbox", read_mbox, [".mbox"], ["application/mbox"]),
     Format(
         "CSV", read_csv, [".csv", ".tsv"], ["text/csv", "text/tab-separated-values"], MAX_TEXT_BYTES
     ),
@@ -60,7 +67,7 @@ FORMATS = [
 EXTENSIONS = {extension: each for each in FORMATS for extension in each.extensions}
 # Documents that users expect to be read, and so must be told about one by one.
 OTHER_DOCUMENTS = {
-    *(".doc", ".xls", ".ppt", ".odt", ".ods", ".odp", ".rtf", ".epub", ".pages", ".numbers"),
+    *(".doc", ".xls", ".ppt", ".msg", ".ods", ".odp", ".rtf", ".epub", ".pages", ".numbers"),
 }
 PDF_SIGNATURE = b"%PDF-"
 _ZIP_SIGNATURE = b"PK\x03\x04"

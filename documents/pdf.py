@@ -9,7 +9,7 @@ from typing import Any
 from documents.blocks import Block, Content, Heading, Location
 from documents.layout import page_blocks
 from documents.limits import MAX_PAGES
-from documents.office import stated
+from documents.properties import stated
 from documents.raw_file import RawFile
 from models.errors import UnreadableError
 

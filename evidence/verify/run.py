@@ -27,7 +27,6 @@ from evidence.verify.paired_report import PairedReport
 from evidence.verify.pdf import read_pdf
 from evidence.verify.pieces import Piece
 from evidence.verify.statements import find_statements
-from evidence.verify.word import read_docx
 from formats.bundle import read_bundle
 from formats.markdown import to_markdown
 from llm.budget import Budget
@@ -45,7 +44,7 @@ MOST_BYTES = 50 * MB
 MOST_TEXT_BYTES = 1 * MB
 MOST_SENTENCES = 5000
 MOST_SOURCES = 500
-_MOST_MARKUP_BYTES = {"HTML": 10 * MB, "Markdown": 2 * MB, "text": 2 * MB}
+_MOST_MARKUP_BYTES = {"DOCX": MOST_BYTES, "HTML": 10 * MB, "Markdown": 2 * MB, "text": 2 * MB}
 
 
 async def verify_report(path: Path | str, *, settings: Settings | None = None) -> RunResult:
@@ -85,12 +84,12 @@ def _read_file(path: Path, encodings: Sequence[str]) -> list[Piece]:
     file = raw_file(data, path.absolute().as_uri(), ReadingOptions(encodings))
     name = format_of(file).name
     with refusing_corrupt(name):
-        if name in ("PDF", "DOCX"):
-            return read_pdf(data) if name == "PDF" else read_docx(data)
+        if name == "PDF":
+            return read_pdf(data)
         if name not in _MOST_MARKUP_BYTES:
             raise UnreadableError("a report must be Markdown, HTML, DOCX, PDF or a .zip bundle")
         check_size(len(data), _MOST_MARKUP_BYTES[name])
-        if name != "HTML":  # a .txt report is often Markdown
+        if name in ("Markdown", "text"):  # a .txt report is often Markdown
             return read_markdown(file.text())
         return pieces_of(read_content(replace(file, is_report=True)).blocks)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from documents.limits import MAX_TEXT_BYTES, check_size
-from documents.tables import Rows, read_table
+from documents.single_table import Rows, read_table
 from environment.decoding import decode
 from models.errors import SettingsError, UnreadableError
 from models.state import MAX_QUERY_LENGTH

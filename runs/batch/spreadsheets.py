@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from documents.cells import Typed
+from documents.tables.cells import Typed
 from formats.inline import plain
 
 Cell = str | int | float | bool | None

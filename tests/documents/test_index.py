@@ -116,14 +116,14 @@ async def test_runs_can_build_one_index_together():
 
 
 async def test_bad_files_are_named_and_counted_every_time():
-    docs = write({"a.pdf": pdf(["Words.", SCAN]), "b.pdf": "?", "c.odt": "?", "logo.png": "?"})
+    docs = write({"a.pdf": pdf(["Words.", SCAN]), "b.pdf": "?", "c.rtf": "?", "logo.png": "?"})
     for _ in range(2):
         events = []
         async with opened(docs, emit=events.append) as index:
             assert [(Path(p.subject).name, p.reason[:7]) for p in index.skipped] == [
                 ("a.pdf", "page 2:"),
                 ("b.pdf", "corrupt"),
-                ("c.odt", "not a f"),
+                ("c.rtf", "not a f"),
             ]
         assert [(e.done, e.total, e.skipped) for e in (events[0], events[-1])] == [
             (0, 3, 0),

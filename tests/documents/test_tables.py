@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 from openpyxl import Workbook
 
-from documents.tables import read_table
+from documents.single_table import read_table
 from models.errors import UnreadableError
 from tests.documents.samples import read, saved, xlsx
 
@@ -57,14 +57,14 @@ def test_no_table(data, extension, reason):
         read_table(data, extension)
 
 
-def test_every_passage_of_a_sheet_has_its_header_and_place():
+def test_every_passage_of_a_sheet_has_its_title_header_and_place():
     rows = [[f"Shop {number}", number] for number in range(300)]
     document = read(xlsx(Sales=[["Sales in 2024"], ["shop", "units"], *rows]), "a.xlsx")
     assert len(document.passages) > 3
-    assert {(p.place, p.heading, p.text.split("\n")[0]) for p in document.passages} == {
+    assert {(p.place, *p.text.split("\n")[:2]) for p in document.passages} == {
         ("sheet Sales", "Sales in 2024", "shop | units")
     }
-    lines = [line for passage in document.passages for line in passage.text.split("\n")[1:]]
+    lines = [line for passage in document.passages for line in passage.text.split("\n")[2:]]
     assert lines == [f"{shop} | {units}" for shop, units in rows]
 
 

@@ -156,7 +156,7 @@ async def test_documents_alone_make_no_web_request(serve):
     assert "42 wind" in both.final_report and "Veldra" in services.calls("Plan")[-1].user
 
 
-@pytest.mark.parametrize(("name", "hint"), [("mail.eml", ".docx"), ("scan.pdf", "corrupt")])
+@pytest.mark.parametrize(("name", "hint"), [("mail.xyz", ".docx"), ("scan.pdf", "corrupt")])
 async def test_documents_that_give_nothing_cost_nothing(serve, name, hint):
     services = serve()
     Path(name).write_text("Veldra is adding 7 wind turbines.", "utf-8")

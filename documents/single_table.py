@@ -1,15 +1,16 @@
-"""Finds the table in a CSV file or a sheet: its header, its rows, and the title above them."""
+"""A CSV file or a workbook as one table of data, whose rows a batch works through."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
-from documents.blocks import Block, Content, Heading, Location, Paragraph, Table
-from documents.cells import ONE_COLUMN, SAMPLE_ROWS, Typed, csv_rows, sheets
 from documents.corruption import refusing_corrupt
 from documents.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES, check_size
-from documents.raw_file import RawFile
+from documents.office.package import Package
+from documents.office.workbook import Workbook
+from documents.tables.cells import SAMPLE_ROWS, Typed
+from documents.tables.csv_rows import ONE_COLUMN, csv_rows
 from environment.decoding import decode
 from models.errors import UnreadableError
 from models.settings import DEFAULT_ENCODINGS
@@ -45,7 +46,7 @@ def read_table(
 
     with refusing_corrupt("XLSX" if workbook else "CSV"):
         if workbook:
-            table = _best((table_in(cells) for _, cells in sheets(data)), is_header)
+            table = _best(map(table_in, _sheets(data)), is_header)
         else:
             text = decode(data, encodings)
             table = table_in(csv_rows(text, strict=True))
@@ -59,16 +60,10 @@ def read_table(
     return Rows(header, rows)
 
 
-def read_csv(file: RawFile) -> Content:
-    return Content(_blocks(csv_rows(file.text())))
-
-
-def read_xlsx(file: RawFile) -> Content:
-    return Content(
-        block
-        for name, cells in sheets(file.data)
-        for block in chain([Location(place=f"sheet {clean(name)}")], _blocks(cells))
-    )
+def _sheets(data: bytes) -> Iterator[Iterator[list[str]]]:
+    """Hidden ones come last."""
+    workbook = Workbook(Package(data), as_seen=False)
+    return map(workbook.stored_rows, sorted(workbook.sheets, key=lambda sheet: sheet.is_hidden))
 
 
 def _best(tables: Iterable[Rows], is_header: IsHeader) -> Rows:
@@ -90,21 +85,6 @@ def _whole_table(lines: list[list[str]], is_header: IsHeader) -> Rows:
     start = next((at for at in (guess, *range(len(sample))) if is_header(rows[at])), guess)
     margin, width = _margin(rows[start:]), max(map(len, rows[start:]))
     return Rows(lines[start][margin:width], [row[margin:] for row in rows[start + 1 :]])
-
-
-def _blocks(cells: Iterable[list[str]]) -> Iterator[Block]:
-    """Reads no further ahead than a sample, since a sheet can be very long."""
-    rows = map(_trimmed, _filled(cells))
-    sample = list(islice(rows, SAMPLE_ROWS))
-    if not sample:
-        return
-    start = _header_place(sample)
-    above = [" ".join(filter(None, row)) for row in sample[:start]]
-    yield from map(Heading, above[:1])
-    yield from map(Paragraph, above[1:])
-    margin = _margin(sample[start:])
-    body = (row if any(row[:margin]) else row[margin:] for row in chain(sample[start:], rows))
-    yield Table([next(body)], body)
 
 
 def _header_place(sample: Sequence[list[str]]) -> int:

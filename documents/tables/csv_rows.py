@@ -1,32 +1,31 @@
-"""The cells of a CSV file or an Excel workbook, row by row, as text."""
+"""The cells of a CSV file, row by row."""
 
 import csv
 import io
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
-from datetime import datetime, time
 from itertools import chain, islice
-from typing import Any
 
-from documents.corruption import check_package
+from documents.blocks import Content
+from documents.raw_file import RawFile
+from documents.tables.cells import SAMPLE_ROWS
+from documents.tables.layout import sheet_blocks
 from models.errors import UnreadableError
 
-SAMPLE_ROWS = 50
 ONE_COLUMN = "\0"  # as a delimiter
 _SAMPLE_CHARACTERS = 64_000
 _DELIMITER_LINE = re.compile(r'"?sep=(.)"?\r?\n')
 _FENCE_OR_RULE = re.compile(r"```\w*|:?-{3}[-: ]*")  # of a table pasted from Markdown
 
 
-class Typed(str):
-    """How a workbook's number, date or truth value reads, with what it takes to write it back."""
+def read_csv(file: RawFile) -> Content:
+    def rows() -> Iterator[list[str]]:
+        for row in csv_rows(file.text()):
+            file.check_stop()
+            yield [cell.strip() for cell in row]
 
-    __slots__ = ("number_format", "value")
-    value: Any
-    number_format: str
+    return Content(sheet_blocks(rows()))
 
 
 def csv_rows(text: str, delimiter: str = "", *, strict: bool = False) -> Iterator[list[str]]:
@@ -66,39 +65,3 @@ def _regularity(sample: str, delimiter: str) -> tuple[float, int]:
         if cut[0][-1].endswith(("?", ".")) or count < max(2, below * 0.6):
             return 0, 0
     return count / len(rows), width
-
-
-def sheets(data: bytes) -> Iterator[tuple[str, Iterator[list[str]]]]:
-    """Each sheet's name and rows. Hidden sheets come last."""
-    from openpyxl import load_workbook
-
-    warnings.filterwarnings("ignore", module="openpyxl")  # of what it could not write back
-    check_package(data, parsed_whole=False)
-    with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as workbook:
-        for sheet in sorted(workbook.worksheets, key=lambda each: each.sheet_state != "visible"):
-            sheet.reset_dimensions()  # the stated size is often wrong
-            yield sheet.title, ([_cell(cell) for cell in row] for row in sheet.iter_rows())
-
-
-def _cell(cell: Any) -> str:
-    if cell.value is None or isinstance(cell.value, str):
-        return cell.value or ""
-    typed = Typed(_shown(cell.value, cell.number_format))
-    typed.value, typed.number_format = cell.value, cell.number_format
-    return typed
-
-
-def _shown(value: object, number_format: str) -> str:
-    """With dates year first and percentages as such."""
-    match value:
-        case bool():
-            return str(value).upper()
-        case datetime():
-            return str(value.date() if value.time() == time() else value)
-        case int() | float() if "%" in re.sub(r'".*?"|\\.', "", number_format):
-            return f"{value * 100:.12g}%"
-        case int() if re.fullmatch("00+", number_format):  # as postcodes are kept
-            return str(value).zfill(len(number_format))
-        case float():
-            return f"{value:.15g}"
-    return str(value)

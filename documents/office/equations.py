@@ -1,0 +1,110 @@
+"""An equation on one line, written so that ¾ never reads as 34."""
+
+import re
+
+from lxml.etree import _Element as Element
+
+from documents.office.package import name_of
+from text.cleaning import lowered, raised
+
+_ONE_TERM = re.compile(r"[\d.,]+|[^\W\d]+[⁰-₉¹²³]*|\([^()]*\)|.?")
+
+
+def equation_text(element: Element) -> str:
+    """Of Office's own markup for mathematics."""
+    name = name_of(element)
+    if name == "t":
+        return element.text or ""
+    if name.endswith("Pr") or name in ("del", "moveFrom") or _is_unseen(element):
+        return ""
+    written = [(name_of(child), equation_text(child)) for child in element]
+    part = dict(written)
+    base, entries = part.get("e", ""), [text for key, text in written if key in ("e", "mr")]
+    scripts = _subscript(part.get("sub", "")) + _power(part.get("sup", ""))
+    match name:
+        case "f" if _setting(element, "type") == "noBar":
+            return f"{part.get('num', '')}; {part.get('den', '')}"
+        case "f":
+            return _fraction(part.get("num", ""), part.get("den", ""))
+        case "sSup" | "sSub" | "sSubSup":
+            return base + scripts
+        case "sPre":
+            return scripts + base
+        case "rad":
+            return f"{_power(part.get('deg', ''))}√{_term(base)}"
+        case "nary":
+            return f"{_setting(element, 'chr', '∫')}{scripts} {base}"
+        case "d":
+            inside = _setting(element, "sepChr", "|").join(entries)
+            return _setting(element, "begChr", "(") + inside + _setting(element, "endChr", ")")
+        case "func":
+            return f"{part.get('fName', '')} {_term(base)}"
+        case "limLow":
+            return base + _subscript(part.get("lim", ""))
+        case "limUpp":
+            return base + _power(part.get("lim", ""))
+        case "acc" | "bar":
+            return _term(base) + _setting(element, "chr", "\u0302" if name == "acc" else "\u0305")
+        case "m" | "eqArr" | "mr":
+            return (", " if name == "mr" else "; ").join(entries)
+        case "oMathPara":
+            return "; ".join(text for _, text in written if text)
+    return _in_a_row(written, "f")
+
+
+def mathml_text(element: Element) -> str:
+    """Of MathML, as OpenDocument has it."""
+    name = name_of(element)
+    if name.startswith("annotation") or not len(element):
+        return "" if name.startswith("annotation") else element.text or ""
+    written = [(name_of(child), mathml_text(child)) for child in element]
+    match name, [text for _, text in written]:
+        case "mfrac", [above, below]:
+            return _fraction(above, below)
+        case "msup" | "mover", [base, power]:
+            return base + _power(power)
+        case "msub" | "munder", [base, index]:
+            return base + _subscript(index)
+        case "msubsup" | "munderover", [base, index, power]:
+            return base + _subscript(index) + _power(power)
+        case "mroot", [base, degree]:
+            return f"{_power(degree)}√{_term(base)}"
+        case "msqrt", parts:
+            return f"√{_term(''.join(parts))}"
+        case "mtable" | "mtr", parts:
+            return (", " if name == "mtr" else "; ").join(parts)
+    return _in_a_row(written, "mfrac")
+
+
+def _in_a_row(written: list[tuple[str, str]], fraction: str) -> str:
+    """A fraction is set apart, or 1½ would read as 11/2."""
+    return "".join(f" {text} " if name == fraction else text for name, text in written).strip(" ")
+
+
+def _fraction(above: str, below: str) -> str:
+    return f"{_term(above)}/{_term(below)}"
+
+
+def _term(text: str) -> str:
+    return text if _ONE_TERM.fullmatch(text) else f"({text})"
+
+
+def _power(text: str) -> str:
+    written = raised(text)
+    return f"^({text})" if written == text and text.isalpha() else written
+
+
+def _subscript(text: str) -> str:
+    return lowered(text) if text.isdigit() or not text else f"_{_term(text)}"
+
+
+def _setting(element: Element, name: str, default: str = "") -> str:
+    found = element.find(f"{{*}}{name_of(element)}Pr/{{*}}{name}")
+    return default if found is None else str(next(iter(found.attrib.values()), default))
+
+
+def _is_unseen(run: Element) -> bool:
+    return name_of(run) == "r" and any(
+        next(iter(each.attrib.values()), "1") in ("1", "true", "on")
+        for each in run.iter("{*}strike", "{*}dstrike", "{*}vanish")
+    )

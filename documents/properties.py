@@ -1,0 +1,15 @@
+"""What a file says of itself."""
+
+import re
+
+# What programs write into a file's properties when its author has not.
+_PLACEHOLDER = re.compile(
+    r"(?:python-\w+|steve canny|unknown|anonymous|untitled.*|user|admin\w*|microsoft .*"
+    r"|(?:word )?document\d*|powerpoint.*|presentation\d*|slide 1|about:blank|\(.*\)|.*\.\w{3,4})",
+    re.IGNORECASE,
+)
+
+
+def stated(value: str | None) -> str:
+    """A title or author from a file's properties, unless it is a program's default."""
+    return "" if not value or _PLACEHOLDER.fullmatch(value.strip()) else value
