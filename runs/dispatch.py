@@ -45,9 +45,7 @@ class Dispatcher(Runs, ABC):
         """`uploads` are read like `docs`. A batch's row that already has a run gets that one."""
         run = await self._new_run(query, settings)
         run.batch_key, run.row_key = batch_key, row_key
-        if uploads:
-            options = self._host.reading_options(run.settings)
-            run.uploads = await asyncio.to_thread(prepared, uploads, options)
+        run.uploads = await prepared(uploads, self._host.reading_options(run.settings))
         return await self._store.add(run)
 
     async def start(self, run_id: str, reply: Reply | None = None) -> None:

@@ -141,7 +141,7 @@ class Execution:
         files = await stored.read()
         if files and self._host.is_worker:
             options = self._host.reading_options(self._record.settings)
-            blotted = await asyncio.to_thread(replacements, files, options)
+            blotted = await replacements(files, options)
             packed = await asyncio.to_thread(pack_uploads, blotted)
             await self._lease.write(lambda c: stored.put(c, packed))
             files |= blotted

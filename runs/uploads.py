@@ -6,6 +6,7 @@ import shutil
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from pathlib import Path, PurePosixPath
+from threading import Event
 from urllib.parse import quote
 
 from documents.options import ReadingOptions
@@ -34,22 +35,26 @@ def safely_named(files: Mapping[str, bytes], secrets: Mapping[str, str] = {}) ->
     return named
 
 
-def prepared(files: Mapping[str, bytes], options: ReadingOptions) -> dict[str, Upload]:
-    """The files as they may be stored. It blocks."""
+async def prepared(files: Mapping[str, bytes], options: ReadingOptions) -> dict[str, Upload]:
+    """The files as they may be stored."""
     uploads = {name: Upload(data) for name, data in safely_named(files, options.secrets).items()}
-    return uploads | replacements(uploads, options)
+    return uploads | await replacements(uploads, options)
 
 
-def replacements(files: Mapping[str, Upload], options: ReadingOptions) -> dict[str, Upload]:
-    """For each file that holds a key, what was read of it, with the key blotted out. It blocks."""
-    replaced = {}
-    for name, file in files.items() if options.secrets else ():
-        if document := _blotted(name, file, options):
-            replaced[name] = Upload(document.model_dump_json().encode(), is_read=True)
+async def replacements(files: Mapping[str, Upload], options: ReadingOptions) -> dict[str, Upload]:
+    """For each file that holds a key, what was read of it, with the key blotted out."""
+    replaced, stop = {}, Event()
+    try:
+        for name, file in files.items() if options.secrets else ():
+            if document := await asyncio.to_thread(_blotted, name, file, options, stop):
+                text = await asyncio.to_thread(document.model_dump_json)
+                replaced[name] = Upload(text.encode(), is_read=True)
+    finally:
+        stop.set()  # a caller that is cancelled must not leave a long PDF being read
     return replaced
 
 
-def _blotted(name: str, file: Upload, options: ReadingOptions) -> Document | None:
+def _blotted(name: str, file: Upload, options: ReadingOptions, stop: Event) -> Document | None:
     """The file must be read, since a key may stand in a compressed part of it."""
     from documents.reading import read_document
 
@@ -59,7 +64,7 @@ def _blotted(name: str, file: Upload, options: ReadingOptions) -> Document | Non
         return None if blotted == text else Document.model_validate_json(blotted)
     url = f"file:///{quote(name)}"
     try:
-        document = read_document(file.data, url, options)
+        document = read_document(file.data, url, options, stop=stop)
     except UnreadableError as error:
         if not any(key.encode() in file.data for key in options.secrets.values()):
             return None

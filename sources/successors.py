@@ -89,8 +89,8 @@ def moved(evidence: Evidence, replaced: Mapping[str, NewText | None]) -> Evidenc
     return Evidence.merged([Evidence.of(findings, passages, sources)])
 
 
-def _wording(passage: Passage) -> tuple[str, str]:
-    return passage.heading, passage.text
+def _wording(passage: Passage) -> tuple[str, str, str]:
+    return passage.heading, passage.lead_in, passage.text
 
 
 def _words(text: str) -> str:

@@ -14,8 +14,8 @@ from store.blobs import Blob
 from store.packing import pack
 
 _BYTES_PER_TRANSACTION = 4 * 2**20
-_RUN_ID = "run_id TEXT NOT NULL REFERENCES research_runs (run_id) ON DELETE CASCADE"
-_BLOB = "TEXT NOT NULL REFERENCES research_blobs (digest)"
+_TO_RUN = "FOREIGN KEY (run_id) REFERENCES research_runs (run_id) ON DELETE CASCADE"
+_TO_BLOB = "FOREIGN KEY (digest) REFERENCES research_blobs (digest)"
 
 
 def declare_format_2(connection: Connection) -> None:
@@ -36,17 +36,18 @@ def add_blobs(connection: Connection) -> None:
         f"""CREATE TABLE research_blobs (
             digest TEXT NOT NULL PRIMARY KEY, content {binary} NOT NULL)""",
         f"""CREATE TABLE research_documents (
-            {_RUN_ID}, source_id TEXT NOT NULL, url TEXT NOT NULL, read_on DATE NOT NULL,
+            run_id TEXT NOT NULL, source_id TEXT NOT NULL, url TEXT NOT NULL, read_on DATE NOT NULL,
             stored_at {moment} NOT NULL, from_memory BOOLEAN NOT NULL, description TEXT NOT NULL,
-            digest {_BLOB}, PRIMARY KEY (run_id, source_id))""",
+            digest TEXT NOT NULL, PRIMARY KEY (run_id, source_id), {_TO_RUN}, {_TO_BLOB})""",
         f"""CREATE TABLE research_originals (
-            {_RUN_ID}, digest {_BLOB}, PRIMARY KEY (run_id, digest))""",
+            run_id TEXT NOT NULL, digest TEXT NOT NULL,
+            PRIMARY KEY (run_id, digest), {_TO_RUN}, {_TO_BLOB})""",
         f"""CREATE TABLE research_uploaded_files (
-            {_RUN_ID}, name TEXT NOT NULL, is_read BOOLEAN NOT NULL, digest {_BLOB},
-            PRIMARY KEY (run_id, name))""",
-        "DROP TABLE research_memory",
+            run_id TEXT NOT NULL, name TEXT NOT NULL, is_read BOOLEAN NOT NULL,
+            digest TEXT NOT NULL, PRIMARY KEY (run_id, name), {_TO_RUN}, {_TO_BLOB})""",
+        "DROP TABLE research_memory",  # it is rebuilt on demand, and terms are made differently now
         f"""CREATE TABLE research_memory (
-            digest {_BLOB} ON DELETE CASCADE PRIMARY KEY, terms TEXT NOT NULL)""",
+            digest TEXT NOT NULL PRIMARY KEY, terms TEXT NOT NULL, {_TO_BLOB} ON DELETE CASCADE)""",
         "CREATE INDEX ix_research_documents_source_id ON research_documents (source_id)",
         *(
             f"CREATE INDEX ix_{table}_digest ON {table} (digest)"

@@ -73,11 +73,12 @@ def test_asking_after_an_edit(papers, research, search):  # noqa: F811
 
 async def test_no_model_is_shown_the_old_figure(first, world):
     edit()
-    world.model.requests = []
+    before = len(world.model.calls)
     report = await sound(await ask(first))
 
     assert ("25 crowns" in report, "12 tonnes" in report, CHANGED in report) == (True, True, True)
-    assert not any("18 crowns" in call.user for call in world.model.calls)
+    prompts = " ".join(call.user for call in world.model.calls[before:])
+    assert ("25 crowns" in prompts, "18 crowns" in prompts) == (True, False)
 
 
 @pytest.mark.parametrize("left", ["# Harbour guide\n\nThe crane lifts 12 tonnes.", ""])
