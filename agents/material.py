@@ -63,11 +63,8 @@ def in_turn(state: AgentState) -> list[Finding]:
 
 
 def most_relevant(findings: list[Finding], focus: str, limit: int | None = None) -> list[Finding]:
-    statements = [
-        Passage(id=str(number), source_id=str(number), text=finding.statement)
-        for number, finding in enumerate(findings)
-    ]
-    return [findings[int(each.id)] for each in rank(focus, statements, limit=limit)]
+    statements = [finding.statement for finding in findings]
+    return [findings[at] for at in rank(focus, statements, limit=limit)]
 
 
 def passages_of(findings: Iterable[Finding], evidence: Evidence) -> list[Passage]:

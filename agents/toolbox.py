@@ -13,9 +13,9 @@ from documents.reading import document_from_text
 from environment.secrets import redact
 from environment.variables import Variables
 from models.errors import CapReachedError, RunError
-from models.evidence import Passage, Problem, Reading, content_id
+from models.evidence import Problem, Reading, content_id
 from models.worker import Action
-from retrieval.ranking import rank
+from retrieval.ranking import rank, rank_passages
 from sources.tooling import ToolContext, current_tool_context
 
 TOOL_SECONDS = 180
@@ -94,9 +94,9 @@ def condense(reading: Reading, focus: str, limit: int, *, links: bool) -> Readin
     documents = reading.documents
     best = [passage for document in documents for passage in document.passages]
     if len(best) > limit:  # an index has already chosen, and knows better which words are rare
-        titles = {document.source.id: document.source.title for document in documents}
+        titles = {document.source.id: document.source.names for document in documents}
         share = max(limit // 2, limit // len(documents))
-        best = rank(focus, best, titles=titles, limit=limit, per_source=share, prefer_figures=True)
+        best = rank_passages(focus, best, titles=titles, limit=limit, per_source=share)
     matched = {passage.source_id for passage in best}
     kept, leads = [], list(reading.leads)
     for document in documents:
@@ -117,8 +117,7 @@ def condense(reading: Reading, focus: str, limit: int, *, links: bool) -> Readin
 
 
 def _best_links(links: list[str], focus: str) -> list[str]:
-    as_passages = [Passage(id=link, source_id=link, text=link) for link in links]
-    return [each.text for each in rank(focus, as_passages, limit=LINKS_PER_PAGE)]
+    return [links[at] for at in rank(focus, links, limit=LINKS_PER_PAGE)]
 
 
 def _signature(tool: BaseTool) -> str:

@@ -13,7 +13,7 @@ from evidence.verdicts import give_verdicts
 from llm.client import Models
 from models.evidence import Evidence, Passage
 from models.report import Draft, Sentence
-from retrieval.ranking import rank
+from retrieval.ranking import rank_passages
 
 _OFFERED_PASSAGES = 3  # to a repair, beside those the claim cites
 
@@ -99,7 +99,9 @@ def _bare(address: str) -> str:
 def _for_repair(claim: Claim, pool: Sequence[Passage]) -> JudgeInput:
     others = [passage for passage in pool if passage not in claim.passages]
     # Ranking finds nothing for a claim in another language than its sources.
-    offered = rank(claim.text, others, limit=_OFFERED_PASSAGES) or others[:_OFFERED_PASSAGES]
+    offered = (
+        rank_passages(claim.text, others, limit=_OFFERED_PASSAGES) or others[:_OFFERED_PASSAGES]
+    )
     notes = {"fault": claim.reason, "cells": " | ".join(claim.cells)}
     return JudgeInput(claim, [*claim.passages, *offered], notes=notes)
 

@@ -14,7 +14,7 @@ from models.events import ActionStarted, ProblemMet, SourceRead
 from models.evidence import Evidence, Passage, Problem, Reading, content_id
 from models.worker import Action, Assignment, WorkerResult, WorkerState
 from nodes.context import Run, RunScope, current_run
-from retrieval.ranking import rank
+from retrieval.ranking import rank_passages
 from sources.tooling import ToolContext
 
 ACTIONS_PER_STEP = 3
@@ -159,7 +159,7 @@ def _background(state: WorkerState, run: Run) -> list[Passage]:
     state.sources |= background.sources
     focus = f"{task.name} {task.description} {state.assignment.question}"
     limit = run.researcher.passages_per_action(state.assignment.phase_searches)
-    return rank(focus, [*background.passages.values()], limit=limit)
+    return rank_passages(focus, [*background.passages.values()], limit=limit)
 
 
 def _actions_left(state: WorkerState, run: Run) -> int:

@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -15,9 +15,10 @@ from documents.options import ReadingOptions
 from models.errors import RunError
 from models.events import Emit, Indexing
 from models.evidence import Document, Problem, Source
-from retrieval.file_search import search_files
+from retrieval.file_search import FileSearch
 from retrieval.index_database import Database
 from retrieval.index_update import IndexUpdate
+from retrieval.ranking import Queries, Weights
 
 T = TypeVar("T")
 
@@ -63,8 +64,14 @@ class FileIndex:
         """The folders' come first, since a long list is cut short."""
         return [*self.passed_over, *self.skipped]
 
-    async def search(self, query: str, limit: int) -> list[Document]:
-        return await self._call(lambda: search_files(self._database, query, limit))
+    async def search(
+        self, queries: Queries, limit: int, within: Iterable[str] | None = None
+    ) -> list[Document]:
+        return await self._call(lambda: FileSearch(self._database, within).search(queries, limit))
+
+    async def weigh(self, queries: Queries) -> Weights:
+        """The queries' terms, by how rare they are in all the files."""
+        return await self._call(lambda: FileSearch(self._database).weigh(queries))
 
     async def document(self, source_id: str) -> Document | None:
         return await self._call(lambda: self._database.document(source_id))

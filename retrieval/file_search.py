@@ -1,79 +1,110 @@
-"""Searching the file index: what is indexed of a passage, and which passages a query finds."""
+"""Searching the file index: what is indexed of a passage, and which passages a query finds.
 
-import re
-import sqlite3
-from collections.abc import Iterator, Sequence
+SQLite's own score only picks the candidates: it counts terms in every folder ever indexed, and
+gives no weight to a term that half the passages hold, which in a few files is most terms.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from models.evidence import Document, Passage
+from retrieval.collection import by_source
 from retrieval.index_database import CHOSEN_MATCHES, Database
 from retrieval.index_rows import unpack_passage
-from retrieval.ranking import rarity
-from retrieval.scoring import Match, best_passages
-from text.terms import terms
+from retrieval.query import Term
+from retrieval.ranking import (
+    Entry,
+    Queries,
+    Ranker,
+    Weights,
+    best_first,
+    entries_of,
+    weigh,
+    with_sections,
+)
 
 _CANDIDATES = 400
-_MOST_TERMS = 64
-_PHRASE = re.compile(r'"([^"]{1,200})"')
 
 
 def indexed_terms(document: Document) -> Iterator[tuple[str, str, str]]:
     """For each passage the columns body, heading and title: terms with spaces between them."""
-
-    @cache
-    def label(text: str) -> str:
-        return " ".join(dict.fromkeys(terms(text)))
-
-    names = document.source.names
-    for passage in document.passages:
-        yield (
-            " ".join(terms(passage.text)),
-            label(f"{passage.heading} {passage.place or ''}"),
-            label(names),
-        )
+    source = document.source
+    for body, heading, names in entries_of(document.passages, {source.id: source.names}):
+        yield " ".join(body), " ".join(heading), " ".join(names)
 
 
-def search_files(database: Database, query: str, limit: int) -> list[Document]:
-    words = list(dict.fromkeys(terms(query)))[:_MOST_TERMS]
-    quoted = map(terms, _PHRASE.findall(query)[:_MOST_TERMS])
-    phrases = [" ".join(each) for each in quoted if len(each) > 1]
-    matches = _matches(database.connection, [*words, *phrases], max(_CANDIDATES, 2 * limit))
-    size = database.size()
-    weights = {word: rarity(_holding(database.connection, word), size) for word in words}
-    weights |= dict.fromkeys(phrases, sum(weights.values()))
-    grouped: dict[str, list[Passage]] = {}
-    for passage in best_passages(matches, weights, limit):
-        grouped.setdefault(passage.source_id, []).append(passage)
-    return [
-        Document(source=source, passages=passages)
-        for source_id, passages in grouped.items()
-        if (source := database.source(source_id))
-    ]
+class FileSearch:
+    """The chosen files, or those of them with the source ids `within`. For one search."""
+
+    def __init__(self, database: Database, within: Iterable[str] | None = None) -> None:
+        self._database = database
+        self._scope = "" if within is None else "AND source_id IN (SELECT value FROM json_each(?))"
+        self._ids = [] if within is None else [json.dumps([*within])]
+        self.starting_with = cache(self._starting_with)
+        self.holding = cache(self._holding)
+
+    def weigh(self, queries: Queries) -> Weights:
+        size = f"SELECT total(size) FROM chosen WHERE true {self._scope}"
+        return weigh(queries, self, self._count(size, *self._ids))
+
+    def search(self, queries: Queries, limit: int) -> list[Document]:
+        """Each text once. One source gets over two thirds only if no other wants them."""
+        weights = self.weigh(queries)
+        passages, entries = self._candidates(weights, max(_CANDIDATES, 2 * limit))
+        scores = with_sections(Ranker(entries).scores(weights), passages)
+        distinct: dict[tuple[str, str], Passage] = {}
+        for at in best_first(scores):
+            passage = passages[at]
+            distinct.setdefault((passage.heading, passage.text), passage)
+        taken: Counter[str] = Counter()
+
+        def is_surplus(passage: Passage) -> bool:
+            taken[passage.source_id] += 1
+            return taken[passage.source_id] > max(limit * 2 // 3, 1)
+
+        return by_source(sorted(distinct.values(), key=is_surplus)[:limit], self._database.source)
+
+    def _starting_with(self, prefix: str) -> Sequence[str]:
+        query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
+        rows = self._database.connection.execute(query, (prefix, prefix + "\U0010ffff"))
+        return [term for (term,) in rows]
+
+    def _holding(self, term: Term) -> int:
+        query = f"SELECT count(*) FROM {CHOSEN_MATCHES} {self._scope}"
+        return self._count(query, _any_of(term.forms), *self._ids)
+
+    def _candidates(self, terms: Iterable[Term], limit: int) -> tuple[list[Passage], list[Entry]]:
+        """The passages with the best BM25 score, at most half of them from one file."""
+        exists = "SELECT EXISTS (SELECT 1 FROM passages WHERE passages MATCH ?)"
+        forms = {form for term in terms for form in term.forms}
+        # Most forms are of languages that no file is in, and each would slow the scoring.
+        if not (known := [form for form in forms if self._count(exists, _any_of([form]))]):
+            return [], []
+        rows = self._database.connection.execute(
+            f"""
+            WITH scored AS MATERIALIZED (
+                SELECT passages.rowid AS id, url, bm25(passages, 1, 2, 1) AS score
+                FROM {CHOSEN_MATCHES} {self._scope}
+            ), best AS (
+                SELECT * FROM (
+                    SELECT *, row_number() OVER (PARTITION BY url ORDER BY score, id) AS place
+                    FROM scored
+                ) WHERE place <= ? ORDER BY score, url, id LIMIT ?
+            )
+            SELECT passage, body, heading, title
+            FROM best CROSS JOIN passages ON passages.rowid = best.id ORDER BY url, best.id
+            """,
+            (_any_of(known), *self._ids, limit // 2, limit),
+        ).fetchall()
+        return [unpack_passage(row[0]) for row in rows], [
+            Entry(*map(str.split, row[1:])) for row in rows
+        ]
+
+    def _count(self, query: str, *parameters: str) -> int:
+        return int(self._database.connection.execute(query, parameters).fetchone()[0])
 
 
-def _holding(connection: sqlite3.Connection, word: str) -> int:
-    query = f"SELECT count(*) FROM {CHOSEN_MATCHES}"
-    return int(connection.execute(query, (f'"{word}"',)).fetchone()[0])
-
-
-def _matches(connection: sqlite3.Connection, words: Sequence[str], limit: int) -> list[Match]:
-    """The passages with the best BM25 score, at most half of them from one file."""
-    if not words:
-        return []
-    rows = connection.execute(
-        f"""
-        WITH scored AS MATERIALIZED (
-            SELECT passages.rowid AS id, url, bm25(passages, 1, 2, 1) AS score
-            FROM {CHOSEN_MATCHES}
-        ), best AS (
-            SELECT * FROM (
-                SELECT *, row_number() OVER (PARTITION BY url ORDER BY score, id) AS place
-                FROM scored
-            ) WHERE place <= ? ORDER BY score, url, id LIMIT ?
-        )
-        SELECT passage, body, heading, title
-        FROM best CROSS JOIN passages ON passages.rowid = best.id
-        """,
-        (" OR ".join(f'"{word}"' for word in words), limit // 2, limit),
-    )
-    return [Match(unpack_passage(row[0]), *map(str.split, row[1:])) for row in rows]
+def _any_of(forms: Iterable[str]) -> str:
+    return " OR ".join(f'"{form}"' for form in sorted(forms))

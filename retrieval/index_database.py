@@ -30,6 +30,7 @@ _TABLES = """
     CREATE VIRTUAL TABLE IF NOT EXISTS passages USING fts5(
         body, heading, title, passage UNINDEXED, tokenize = 'ascii'
     );
+    CREATE VIRTUAL TABLE temp.vocabulary USING fts5vocab(main, passages, row);
     CREATE TEMP TABLE chosen (
         file_id INTEGER PRIMARY KEY, url TEXT, source_id TEXT UNIQUE, size INTEGER
     );

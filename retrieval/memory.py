@@ -1,12 +1,15 @@
 """The sources of earlier runs, as a collection that a new run can search."""
 
 import asyncio
-import math
+from collections.abc import Iterable
+from itertools import compress
 
-from models.evidence import Document, Passage
-from retrieval.ranking import rank
-from store.memory import Match, MemoryIndex
-from text.terms import terms
+from models.evidence import Document
+from retrieval.collection import by_source
+from retrieval.query import query_terms
+from retrieval.ranking import Entry, Queries, Ranker, best_first, entries_of, rank_passages, rarity
+from store.memory import MemoryIndex
+from text.stems import untagged
 
 _MOST_TERMS = 32
 _DOCUMENTS_RANKED = 30
@@ -21,38 +24,43 @@ class Memory:
     async def refresh(self) -> None:
         """Indexes what is new, so that only runs which ask for memory pay for it."""
         while documents := await self._index.unindexed():
-            await self._index.add(await asyncio.to_thread(_terms_of, documents))
+            found = await asyncio.to_thread(lambda: [*map(_terms_of, documents.values())])
+            await self._index.add(dict(zip(documents, found, strict=True)))
 
-    async def search(self, query: str, limit: int) -> list[Document]:
-        wanted = list(dict.fromkeys(terms(query)))[:_MOST_TERMS]
-        likely = _likeliest(await self._index.matches(wanted)) if wanted else []
-        documents = {id_: found for id_ in likely if (found := await self.document(id_))}
-        passages = [passage for each in documents.values() for passage in each.passages]
-        titles = {id_: each.source.title for id_, each in documents.items()}
-        best: dict[str, list[Passage]] = {}
-        for passage in await asyncio.to_thread(rank, query, passages, titles=titles, limit=limit):
-            best.setdefault(passage.source_id, []).append(passage)
-        return [Document(source=documents[id_].source, passages=best[id_]) for id_ in best]
+    async def search(
+        self, queries: Queries, limit: int, within: Iterable[str] | None = None
+    ) -> list[Document]:
+        likely = await self._likeliest(queries) if within is None else within
+        documents = [found for source_id in likely if (found := await self.document(source_id))]
+        sources = {each.source.id: each.source for each in documents}
+        passages = [passage for each in documents for passage in each.passages]
+        titles = {source.id: source.names for source in sources.values()}
+        best = await asyncio.to_thread(rank_passages, queries, passages, titles=titles, limit=limit)
+        return by_source(best, sources.get)
 
     async def document(self, source_id: str) -> Document | None:
         return await self._index.document(source_id)
 
+    async def _likeliest(self, queries: Queries) -> list[str]:
+        """Source ids, by how rare the terms are that each one has."""
+        wanted = [
+            term._replace(forms=frozenset(map(untagged, term.forms)))
+            for term in query_terms(queries if isinstance(queries, str) else "\n".join(queries))
+            if not term.is_phrase
+        ][:_MOST_TERMS]
+        forms = sorted({form for term in wanted for form in term.forms})
+        found = await self._index.matches(forms) if forms else []
+        matches = sorted(found, key=lambda match: match.source_id)
+        ranker = Ranker(Entry([*compress(forms, match.has_term)]) for match in matches)
+        scores = ranker.scores(
+            {term: rarity(ranker.holding(term), len(matches)) for term in wanted}
+        )
+        return [*dict.fromkeys(matches[at].source_id for at in best_first(scores))][
+            :_DOCUMENTS_RANKED
+        ]
 
-def _terms_of(documents: dict[str, Document]) -> dict[str, list[str]]:
-    return {
-        key: sorted(set(terms(f"{each.source.title} {each.text}")))
-        for key, each in documents.items()
-    }
 
-
-def _likeliest(matches: list[Match]) -> list[str]:
-    """Source ids, by how rare the terms are that each one has."""
-    counts = map(sum, zip(*(match.has_term for match in matches), strict=True))
-    weights = [math.log(1 + len(matches) / max(count, 1)) for count in counts]
-
-    def order(match: Match) -> tuple[float, str]:
-        found = zip(weights, match.has_term, strict=True)
-        return -sum(weight for weight, has in found if has), match.source_id
-
-    ranked = dict.fromkeys(match.source_id for match in sorted(matches, key=order))
-    return list(ranked)[:_DOCUMENTS_RANKED]
+def _terms_of(document: Document) -> list[str]:
+    source = document.source
+    entries = entries_of(document.passages, {source.id: source.names})
+    return sorted({untagged(term) for entry in entries for part in entry for term in part})

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from agents.extractive.question import names_in
 from models.evidence import Passage, Source
 from text.sentences import split_sentences
-from text.terms import count_words, terms
+from text.terms import terms
+from text.words import count_words
 
 USUAL_LENGTH = 50  # terms
 _TITLE_TAIL = re.compile(r" \(| [-–—|] |, ")
@@ -55,7 +56,7 @@ class AnalysedPassage:
             if line.is_caption and below.is_prose:  # what it names, the line below is about
                 self.captions.append(line.terms)
                 self.lines[index + 1] = below._replace(terms=line.terms + below.terms)
-        label = terms(f"{source.title}\n{passage.heading}")
+        label = terms(f"{source.names}\n{passage.heading}")
         has_columns = passage.kind == "table" and len(self.lines) > 1 and " | " in passage.text
         self.header = self.lines.pop(0) if has_columns else None
         self.label = frozenset(label + (self.header.terms if self.header else []))

@@ -4,7 +4,8 @@ import calendar
 import re
 
 from text.sentences import split_sentences
-from text.terms import STOP_WORDS, terms
+from text.stop_words import STOP_WORDS
+from text.terms import terms
 
 MOST_PARTS = 10
 MOST_KEYWORDS = 24
@@ -41,7 +42,7 @@ _BRACKETED = re.compile(r"[《「『“\"`]([^《》「」『』“”\"`\n]{2,6
 _WITHIN_NAMES = frozenset(["of", "the", "de", "del", "la", "van", "von", "der", "da", "di"])
 _OPENERS = frozenset(".:|-*•¿")
 _MONTHS = frozenset(calendar.month_name)
-_NO_NAME = STOP_WORDS | _WITHIN_NAMES
+_NO_NAME = STOP_WORDS["en"] | _WITHIN_NAMES
 _POINTS_BACK = re.compile(
     r"\b(?:it|its|they|their|them|he|his|him|she|her|this|that|these|those|there)\b|^and\b|[它他她这那]",
     re.IGNORECASE,

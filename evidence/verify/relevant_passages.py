@@ -1,15 +1,13 @@
 """The passages of a source that bear on a claim."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from math import fsum
 
 from evidence.checks import ClaimFacts, SourceFacts, implied_calculation
 from evidence.claims import Claim
 from evidence.verbatim import stands_whole
 from models.evidence import Document, Passage
-from retrieval.ranking import rank, rarity
+from retrieval.ranking import Ranker
 from text.terms import terms
 
 _BEST = 3
@@ -26,21 +24,15 @@ class SourceIndex:
 
     def ranked(self, claim: str) -> list[Passage]:
         """A claim in another language may match nothing, and then the opening has to do."""
-        wanted, passages = set(terms(claim)), self.document.passages
-        if len(passages) > _SEARCHED * 4:
-            shared = [wanted & each for each in self._terms]
-            holding = Counter(term for each in shared for term in each)
-            scores = [fsum(rarity(holding[term], len(shared)) for term in each) for each in shared]
-            order = sorted(range(len(passages)), key=lambda at: -scores[at])
-            passages = [passages[at] for at in order[: _SEARCHED * 4]]
-        return rank(claim, passages, limit=_SEARCHED) or self.document.passages[:_SEARCHED]
+        passages = self.document.passages
+        return [passages[at] for at in self._ranker.best(claim, _SEARCHED)] or passages[:_SEARCHED]
 
     def source_facts(self, passage: Passage) -> SourceFacts:
         return SourceFacts.cited([passage], {passage.source_id: self.document.source})
 
     @cached_property
-    def _terms(self) -> list[set[str]]:
-        return [set(terms(passage.text)) for passage in self.document.passages]
+    def _ranker(self) -> Ranker:
+        return Ranker.of_passages(self.document.passages)
 
 
 def claim_with_passages(text: str, source_indexes: Sequence[SourceIndex]) -> Claim:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from models.errors import UnreadableError
 from models.evidence import Document, Reading
 from models.search import SearchHit
-from retrieval.ranking import rank
+from retrieval.ranking import rank_passages
 from sources.web.extraction import Extraction
 from sources.web.failures import RefusedError, UnreachableError
 from sources.web.fetch import Fetcher
@@ -91,5 +91,5 @@ def _subpages(document: Document) -> list[SearchHit]:
 
 
 def _excerpt(document: Document, subject: str) -> str:
-    best = rank(subject, document.passages, limit=1) or document.passages
+    best = rank_passages(subject, document.passages, limit=1) or document.passages
     return best[0].text

@@ -6,7 +6,7 @@ from models.errors import SettingsError
 from models.result import RunResult
 from models.settings import Settings
 from models.state import EarlierRun
-from text.terms import count_words
+from text.words import count_words
 
 BRIDGE = {
     "bridge.md": "# Orla Bridge\n\nThe Orla Bridge crosses the river Senn. It opened in 1931.\n\n"

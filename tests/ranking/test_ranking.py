@@ -1,5 +1,5 @@
 from models.evidence import Passage
-from retrieval.ranking import rank
+from retrieval.ranking import rank_passages
 
 
 def passages(*texts, source=None):
@@ -10,7 +10,7 @@ def passages(*texts, source=None):
 
 
 def ranked(query, given, **options):
-    return [passage.text for passage in rank(query, given, **options)]
+    return [passage.text for passage in rank_passages(query, given, **options)]
 
 
 def test_a_rare_word_outweighs_a_common_one_and_no_match_is_dropped():
@@ -42,23 +42,16 @@ def test_repeated_text_appears_once():
 def test_one_source_cannot_drown_the_rest():
     index = passages(*(f"otter otter {n}" for n in range(20)), source="index")
     page = passages("The otter eats fish and crabs.", source="page")
-    best = rank("otter", index + page, limit=3, per_source=2)
+    best = rank_passages("otter", index + page, limit=3, per_source=2)
     assert [each.source_id for each in best] == ["index", "index", "page"]
 
 
 def test_nothing_to_rank():
-    assert rank("otter", []) == rank("the", passages("The otter.")) == []
-    assert rank("otter", passages("Otter."), limit=0) == []
+    assert rank_passages("otter", []) == rank_passages("the", passages("The otter.")) == []
+    assert rank_passages("otter", passages("Otter."), limit=0) == []
 
 
 def test_a_word_in_every_title_still_tells_passages_apart():
     given = passages("Ferry traffic rose.", "Fuel costs fell.", "Wage costs grew.", "Rain came.")
     titles = {passage.source_id: "Ferry traffic" for passage in given}
     assert ranked("ferry traffic costs", given, titles=titles)[0] == "Ferry traffic rose."
-
-
-def test_figures_decide_among_near_equals_but_not_against_relevance():
-    vague, exact = "River otters live here now.", "River otters number 40 here."
-    given = passages(vague, exact, "The river: 1 ford, 2 weirs, 3 mills.")
-    assert ranked("river otters", given)[0] == vague
-    assert ranked("river otters", given, prefer_figures=True)[:2] == [exact, vague]

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from text.sentences import split_sentences
-from text.terms import count_words, terms
+from text.terms import terms
+from text.words import count_words
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,7 @@ from text.terms import count_words, terms
         ("boxes", "box"),
         ("classes", "class"),
         ("cancelled", "cancellation"),
-        ("fails", "failure"),
+        ("fails", "failed"),
         ("uses", "used"),
         ("Ｐｙｔｈｏｎ", "python"),
         ("U.S.", "US"),

@@ -4,7 +4,9 @@ import re
 from datetime import date
 
 from models.search import SearchRequest
+from text.language import latin_language
 from text.terms import terms
+from text.words import without_lone_letters
 
 _PERIODS = {"day": 1, "week": 7, "month": 28, "year": 365}
 _MOST_SITES = 5
@@ -29,8 +31,9 @@ def with_sites(request: SearchRequest, characters: int, words: int = 400) -> str
 
 def keywords(query: str) -> list[str]:
     """For an engine that wants every word to match, and reads punctuation as syntax."""
-    words = re.findall(r"\w+(?:[.-]\w+)*", query)
-    return [word for word in words if terms(word)] or words
+    language = latin_language(query) or "en"
+    words = re.findall(r"\w+(?:[.-]\w+)*", without_lone_letters(query, language))
+    return [word for word in words if terms(word, language)] or words
 
 
 def period(since: date | None) -> str | None:
