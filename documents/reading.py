@@ -20,6 +20,7 @@ from documents.options import Reader, ReadingOptions
 from documents.passages import split_passages
 from documents.raw_file import RawFile, file_name, unix_lines
 from documents.tidying import Tidier
+from documents.works import linked_files
 from models.errors import UnreadableError
 from models.evidence import Document, Source
 from text.cleaning import clean, one_line
@@ -135,6 +136,7 @@ def _read_in_its_format(readers: Sequence[Reader], file: RawFile) -> Content:
 
 def _document_of_bytes(data: bytes, url: str, content: Content, tidier: Tidier) -> Document:
     document = _readable(_document(content, url))
+    document.source.linked_files = linked_files(data, url)
     if not tidier.has_secret(data):
         document.source.digest = hashlib.sha256(data).hexdigest()
     return identified(document, url)

@@ -6,6 +6,7 @@ from itertools import count
 from urllib.parse import urlsplit
 
 from documents.mirrors import are_mirrors
+from documents.works import are_of_one_work
 from models.evidence import Passage, Source
 from models.report import Citation, FieldValue, Reference, Report, Sentence
 
@@ -36,7 +37,8 @@ def number_sources(
     report = report.model_copy(deep=True)
     sentences = [sentence for block in report.blocks for sentence in block.sentences]
     claims: list[Sentence | FieldValue] = [*sentences, *report.fields.values()]
-    originals = _fold_mirrors([each for claim in claims for each in claim.citations], sources)
+    citations = [each for claim in claims for each in claim.citations]
+    originals = {} if report.kind == "verification" else _fold_mirrors(citations, sources)
     numbers: dict[str, int] = {}
     free = count(max(keeping.values(), default=0) + 1)
     for claim in claims:
@@ -53,8 +55,8 @@ def number_sources(
             kept.setdefault(key, shown.model_copy(update={"source": number}))
         claim.citations = list(kept.values())
     for sentence in sentences:
-        cited = (sources[citation.source_id] for citation in sentence.citations)
-        sentence.independent_sources = count_independent(cited)
+        read = dict.fromkeys(each.source_id for each in sentence.citations if not each.unread)
+        sentence.independent_sources = count_independent(map(sources.__getitem__, read))
     report.sources = [
         Reference.model_validate(sources[source_id].model_dump() | {"number": number})
         for source_id, number in sorted(numbers.items(), key=lambda item: item[1])
@@ -63,7 +65,7 @@ def number_sources(
 
 
 def count_independent(sources: Iterable[Source]) -> int:
-    """Mirrors, and pages of one site, count once."""
+    """Mirrors count once, and so do pages of one site and chapters of one work."""
     groups: list[list[Source]] = []
     for source in sources:
         related = [group for group in groups if any(_related(source, each) for each in group)]
@@ -96,11 +98,11 @@ def _spaced(text: str) -> str:
 
 
 def _related(a: Source, b: Source) -> bool:
-    return _site(a.url) == _site(b.url) or are_mirrors(a, b)
+    return _site(a.url) == _site(b.url) or are_mirrors(a, b) or are_of_one_work(a, b)
 
 
 def _site(url: str) -> str:
-    """The registered domain, near enough. Each file or tool result is a site of its own."""
+    """The registered domain, near enough. A file or tool result is a site of its own."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
         return url

@@ -1,8 +1,7 @@
 """Headings and sentences that cite nothing. Each adds no fact, or follows from claims that do."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice, takewhile
+from collections.abc import Mapping, Sequence
 
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
@@ -28,24 +27,6 @@ _REASONING = re.compile(
 _CROSS_REFERENCE = re.compile(r"\b(?:Figure|Fig\.|Table|Section|Appendix) \d\d?(?:\.\d\d?)*\b")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _NEW_TERMS_OF_A_FACT = 5
-_MOST_PREMISES = 12
-_FARTHEST_PREMISE = 60  # sentences
-
-
-def premises(claims: Sequence[Claim], place: int) -> list[Claim]:
-    """The claims that have not failed: under a heading, or nearest to a sentence on both sides."""
-
-    def standing(places: Iterator[int]) -> Iterator[int]:
-        failures = ("unsupported", "unverifiable")
-        return (at for at in places if claims[at].passages and claims[at].verdict not in failures)
-
-    later = range(place + 1, min(place + _FARTHEST_PREMISE, len(claims)))
-    if level := claims[place].heading_level:
-        nearest = takewhile(lambda at: not 0 < claims[at].heading_level <= level, later)
-    else:
-        around = [*range(max(place - _FARTHEST_PREMISE, 0), place), *later]
-        nearest = iter(sorted(around, key=lambda at: abs(at - place)))
-    return [claims[at] for at in sorted(islice(standing(nearest), _MOST_PREMISES))]
 
 
 def settle_uncited(

@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from evidence.checks import SourceFacts, find_fault
 from evidence.claims import Claim, JudgeInput
 from evidence.judging import ClaimJudge, Judgement
-from evidence.uncited import premises, settle_uncited
+from evidence.premises import Premises
+from evidence.uncited import settle_uncited
 from evidence.verbatim import is_quoted, stands_whole
 from models.evidence import Source
 from text.terms import terms
@@ -34,15 +35,24 @@ async def give_verdicts(
     )
     places = {claim: place for place, claim in enumerate(claims) if claim in waiting}
 
+    uncited = [claim for claim in waiting if not claim.passages]
+    grounds: dict[Claim, list[Claim]] = {}
+
     async def judged(chosen: Collection[Claim]) -> dict[Claim, Judgement]:
         if not judge:
             return {}
-        return await judge.judge(
-            [_judge_input(claims, places[each], waiting, unrelated=unrelated) for each in chosen]
-        )
+        premises = Premises(claims)
+        inputs = []
+        for claim in chosen:
+            if claim.passages:
+                before = [] if unrelated else claims[max(places[claim] - 1, 0) : places[claim]]
+                context = "".join(each.text for each in before if each not in waiting)
+                inputs.append(JudgeInput(claim, claim.passages, claim.context or context))
+            else:
+                grounds[claim] = [] if unrelated else premises.of(places[claim])
+                inputs.append(_with_premises(claim, grounds[claim]))
+        return await judge.judge(inputs)
 
-    uncited = [claim for claim in waiting if not claim.passages]
-    grounds = {claim: premises(claims, places[claim]) for claim in uncited if judge}
     judgements = await judged(waiting)
     for claim in waiting:
         if claim.passages:
@@ -74,17 +84,8 @@ def _check_in_code(claims: Sequence[Claim], sources: Mapping[str, Source]) -> No
             claim.verdict = "unchecked"
 
 
-def _judge_input(
-    claims: Sequence[Claim], place: int, shown: Collection[Claim], *, unrelated: bool
-) -> JudgeInput:
-    """A cited claim comes with the sentence before it, an uncited one with its premises."""
-    claim = claims[place]
-    if unrelated:
-        return JudgeInput(claim, claim.passages)
-    if claim.passages:
-        before = [each.text for each in claims[max(place - 1, 0) : place] if each not in shown]
-        return JudgeInput(claim, claim.passages, claim.context or "".join(before))
-    context = " ".join([*(each.text for each in premises(claims, place)), claim.context]).strip()
+def _with_premises(claim: Claim, premises: Sequence[Claim]) -> JudgeInput:
+    context = " ".join([*(each.text for each in premises), claim.context]).strip()
     return JudgeInput(claim, [], context, {"kind": "heading"} if claim.heading_level else {})
 
 

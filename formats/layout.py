@@ -55,7 +55,11 @@ class Prose:
         numbers = sorted({each.source for each in self.citations(sentence)}) if numbered else []
         if spans and numbers and not _ends_wide(text):
             spans.append(Span(" "))
-        spans += (Span(f"[{number}]", "citation", str(number)) for number in numbers)
+        dead = {each.source for each in sentence.citations if each.unread}
+        for number in numbers:
+            spans.append(Span(f"[{number}]", "citation", str(number)))
+            if number in dead and sentence.verdict != "unverifiable":
+                spans.append(Span(f"[? {self.words['unread']}]", "unjudged"))
         if sentence.verdict in FAILURES:
             spans += [Span(" "), Span(f"[⚠ {self.words[sentence.verdict]}]", "mark")]
         elif spans and (sentence.verdict == "unchecked" or sentence.unjudged):
@@ -185,6 +189,7 @@ def describe(source: Reference, citations: Sequence[Citation], words: Wording) -
         literal(source.author or ""),
         str(source.published or ""),
         *dict.fromkeys(map(words.place, citations)),
+        words["unread"] if any(each.unread for each in citations) else "",
         words["teaser"] if source.teaser else "",
         f"{words['read_on']} {source.read_on}" if source.read_on else "",
     ]

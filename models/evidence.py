@@ -34,6 +34,7 @@ class Source(BaseModel):
     read_on: date | None = None  # set when the text comes from an earlier run
     teaser: bool = False  # known only by a search engine's excerpt
     sketch: list[int] = []  # a few hashes of the text, by which mirrored copies are recognised
+    linked_files: list[int] = []  # hashes of their addresses, by which chapters are recognised
     digest: str | None = None  # SHA-256 of its bytes, unless they hold a key and may not be kept
     path: str | None = None  # of a file: from the given folder down, that folder's name included
 

@@ -65,6 +65,7 @@ class Citation(BaseModel):
     page_label: str | None = None  # the number printed on the page, where that is not `page`
     ocr: bool = False  # the words were recognised in a picture, and may be misread
     lead_in: str = ""  # what its list, block quotation or unfinished sentence hangs from
+    unread: str = ""  # why the source could not be read; there is then no passage
     cells: list[CitedCell] = []
 
 
@@ -105,6 +106,7 @@ class Reference(Source):
 
     number: int
     sketch: list[int] = Field(default=[], exclude=True)
+    linked_files: list[int] = Field(default=[], exclude=True)
 
 
 class FieldValue(BaseModel):

@@ -4,16 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from evidence.conversation import addresses_the_reader
 from evidence.markup import ADDRESS
 from evidence.verify.pieces import LINK, RAISED, Piece, unlinked
 from formats.labels import every_label
 
-_TITLES = re.compile(
-    r"(?:[\dIVX]+\.? )?(?:(?:list of |key |cited |selected )?(?:sources?|references?)"
-    r"(?: list| cited| used| consulted| and \w+)?|bibliography|works cited|citations"
-    r"|(?:foot|end)?notes|literatur(?:verzeichnis)?|einzelnachweise|références|bibliographie"
-    r"|referencias|bibliografía|referências|参考文献|参考资料|литература)"
+_LIST_NAME = (
+    r"(?:(?:list of|key|main|primary|cited|selected|data|further|additional|useful) )?"
+    r"(?:sources?|references?|citations|bibliography|works cited|(?:foot|end)?notes)"
+    r"(?: list| cited| used| consulted)?"
+    r"|(?:further|additional|recommended|suggested) reading|(?:useful|related) links"
+    r"|literatur(?:verzeichnis)?|quellen(?:angaben|verzeichnis)?|einzelnachweise|références"
+    r"|bibliographie|referencias|fuentes|bibliograf[ií]a|referências|参考文献|参考资料|литература"
 )
+_TITLES = re.compile(
+    rf"(?:[\divx]+\.? )?(?:{_LIST_NAME})"
+    rf"(?:(?: (?:and|und|et|y|e|и) | ?[&/,(] ?)(?:{_LIST_NAME}|\w+)){{0,2}}"
+)
+_LONGEST_TITLE = 200
 _BRACKETED = re.compile(r"\s*[\[【](\^[^\]\s]{1,40}|\d{1,4})[\]】][:.]?")
 _NUMBERED = re.compile(r"\s*\(?(\d{1,3})(?:[.):]\s|\s)")
 _ENTRY_LINE = re.compile(r"\n(?=\s*(?:\ue000[^\ue001]*\ue001)?(?:\[\^?\w+\]|\d{1,3}[.)\ue002]))")
@@ -44,12 +52,17 @@ class Bibliography:
         found, notes = cls(), tuple(every_label("brief") | every_label("cut_short"))
         links = [link for piece in pieces for link in LINK.findall(piece.text)]
         pointed_at = {RAISED + label if target == RAISED else target for target, label in links}
+        cited_numbers = {
+            each.strip(" []") for piece in pieces for each in _MARKER.findall(piece.text)
+        }
         listed = False
         for heading, section in _sections(pieces):
             known = len(found.entries)
             if is_account := _is_account(heading, section, after_sources=listed):
                 section = [each for each in section if _MARKER.search(unlinked(each.text))]
-            is_list = heading is not None and _names_sources(heading)
+            is_list = heading is not None and (
+                _names_sources(heading) or _holds_only_entries(section, cited_numbers)
+            )
             lines = [line for piece in section for line in _entry_lines(piece, is_list)]
             kept = [
                 piece
@@ -89,13 +102,18 @@ class Bibliography:
             return False
         name = label[1] if label else str(piece.number or place or "")
         title = " ".join(text[label.end() if label else 0 :].split())
-        number = int(name) if name.lstrip("0").isdecimal() else None
+        number = int(name.lstrip("^")) if re.fullmatch(r"\^?0*[1-9]\d{0,3}", name) else None
         entries = [Entry(title, address, number) for address in addresses or [""]]
-        for key in (str(number) if number else name, *anchors):
+        for key in (name.lstrip("0"), *anchors):
             # A number that is written out wins over one that was only counted.
             if label or key not in self.entries:
                 self.entries[key] = entries
         return True
+
+
+def is_our_brief(pieces: Sequence[Piece]) -> bool:
+    notes = tuple(every_label("brief"))
+    return any(piece.text.strip().startswith(notes) for piece in pieces[:3])
 
 
 def _sections(pieces: Sequence[Piece]) -> Iterator[tuple[Piece | None, list[Piece]]]:
@@ -118,12 +136,24 @@ def _sections(pieces: Sequence[Piece]) -> Iterator[tuple[Piece | None, list[Piec
 
 
 def _title(heading: Piece) -> str:
-    return " ".join(unlinked(heading.text).split()).strip(":：# ").casefold()
+    """Without the emoji and punctuation around it."""
+    words = " ".join(unlinked(heading.text)[:_LONGEST_TITLE].split())
+    return re.sub(r"^[\W_]+|[\W_]+$", "", words).casefold()
 
 
 def _names_sources(heading: Piece) -> bool:
     title = _title(heading)
     return bool(_TITLES.fullmatch(title)) or title in map(str.casefold, every_label("sources"))
+
+
+def _holds_only_entries(section: Sequence[Piece], cited_numbers: set[str]) -> bool:
+    """Under any heading: bare links, or addresses under the numbers that the text cites."""
+    items = [piece for piece in section if not addresses_the_reader(piece.text)]
+    if not items or not all(each.kind == "bullet" and _addresses(each.text) for each in items):
+        return False
+    if any(str(each.number) in cited_numbers for each in items):
+        return not any(_MARKER.search(each.text) for each in items)
+    return len(items) > 1 and all(LINK.fullmatch(each.text.strip()) for each in items)
 
 
 def _is_account(

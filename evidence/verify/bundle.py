@@ -4,9 +4,10 @@ import json
 
 from evidence.claims import Claim
 from evidence.quotations import wording
+from evidence.verify.citations import Statement
 from evidence.verify.from_blocks import read_markdown
 from evidence.verify.paired_report import PairedReport
-from evidence.verify.statements import Statement, find_statements
+from evidence.verify.statements import find_statements
 from formats.bundle import Bundle
 from formats.markdown import to_markdown
 from models.errors import UnreadableError

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from documents.blocks import Anchor, Block, Footnote, Heading, Item, Paragraph, Table
 from documents.markdown.reader import markdown_content
 from documents.marks import Mark, marks_of
+from evidence.verify.pasted import mended
 from evidence.verify.pieces import RAISED, Piece, linked, literal
 
 
 def read_markdown(text: str) -> list[Piece]:
-    return pieces_of(markdown_content(text, is_report=True).blocks)
+    return pieces_of(markdown_content(mended(text), is_report=True).blocks)
 
 
 def pieces_of(blocks: Iterable[Block]) -> list[Piece]:

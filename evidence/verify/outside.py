@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from evidence.claims import Claim
+from evidence.conversation import addresses_the_reader
 from evidence.verify.bibliography import Entry
+from evidence.verify.citations import Statement
 from evidence.verify.cited_sources import located
 from evidence.verify.paired_report import PairedReport
 from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
-from evidence.verify.statements import Paragraph, Statement
-from models.evidence import Document, Passage, Problem, Source, content_id
+from evidence.verify.statements import Paragraph
+from evidence.verify.text_fragments import FragmentFinder
+from models.evidence import Document, Problem, Source, content_id
 
 _LONGEST_TITLE = 300
 
@@ -19,58 +22,86 @@ def cited_entries(paragraphs: Sequence[Paragraph]) -> list[Entry]:
 
 
 def pair_with_sources(
-    paragraphs: Sequence[Paragraph], read: Mapping[str, Document | str], title: str
+    paragraphs: Sequence[Paragraph],
+    read: Mapping[str, Document | str],
+    title: str,
+    *,
+    is_brief: bool,
 ) -> PairedReport:
     """`read` has the document at each address, or why there is none."""
-    if paragraphs and paragraphs[0].block.kind == "heading":
-        title, paragraphs = paragraphs[0].block.sentences[0].text, paragraphs[1:]
-    paired = PairedReport(title)
+    paired = PairedReport(title, is_brief=is_brief)
     source_indexes: dict[str, SourceIndex] = {}
+    finders: dict[str, FragmentFinder] = {}
     source_ids: dict[Entry, str] = {}
-    reasons: dict[str, str] = {}
     for entry in cited_entries(paragraphs):
         address = located(entry.address)
         outcome = read.get(address, "the report gives no address for it")
         if isinstance(outcome, Document):
             source = outcome.source
-            source_indexes.setdefault(source.id, SourceIndex(outcome))
+            if source.id not in source_indexes:
+                source_indexes[source.id] = SourceIndex(outcome)
+                finders[source.id] = FragmentFinder(outcome)
         else:
             name = address or entry.title[:_LONGEST_TITLE]
             source = Source(id=content_id(name), url=name, title=name)
-            if source.id not in reasons:
+            if source.id not in paired.unread:
                 paired.problems.append(Problem(kind="unread", subject=name, reason=outcome))
-            reasons[source.id] = outcome
+            paired.unread[source.id] = outcome
         source_ids[entry] = source.id
         paired.sources[source.id] = source
         if entry.number:
             paired.numbers.setdefault(source.id, entry.number)
     for paragraph in paragraphs:
-        claims = []
+        block, claims = paragraph.block, []
         for statement in paragraph.statements:
-            cited = list(dict.fromkeys(source_ids[entry] for entry in statement.entries))
-            claims.append(_claim(statement, cited, source_indexes, reasons))
-            if statement.inherited:
-                paired.maybe_no_fact.add(claims[-1])
-        paired.blocks.append((paragraph.block, claims))
+            cited = [(source_ids[entry], entry.address) for entry in statement.entries]
+            claim = _claim(statement, cited, source_indexes, finders, paired)
+            claim.is_excerpt = is_brief and block.kind in ("quote", "table")
+            claims.append(claim)
+            if statement.inherited or block.kind == "heading":
+                paired.maybe_no_fact.add(claim)
+        if block.kind == "heading":
+            claims = claims or [Claim(block.sentences[0].text)]
+            claims[0].heading_level = block.level
+        paired.blocks.append((block, claims))
+    _take_title(paired)
     return paired
+
+
+def _take_title(paired: PairedReport) -> None:
+    """The heading that opens the report, if need be after a remark to the reader."""
+    for block, claims in paired.blocks:
+        if block.kind == "heading":
+            paired.title, paired.title_claim = claims[0].text, claims[0]
+        if block.kind == "heading" or not addresses_the_reader(claims[-1].text if claims else ""):
+            return
 
 
 def _claim(
     statement: Statement,
-    cited: Sequence[str],
+    cited: Sequence[tuple[str, str]],
     source_indexes: Mapping[str, SourceIndex],
-    reasons: Mapping[str, str],
+    finders: Mapping[str, FragmentFinder],
+    paired: PairedReport,
 ) -> Claim:
-    readable = [source_indexes[each] for each in cited if each in source_indexes]
+    """`cited` has the id of each source with the address that leads to it."""
+    sources = dict.fromkeys(source_id for source_id, _ in cited)
+    readable = [source_indexes[each] for each in sources if each in source_indexes]
     claim = claim_with_passages(statement.text, readable) if readable else Claim(statement.text)
     claim.cells = statement.cells
-    if cited and not readable:
-        # With no text, these keep the reader's way from the claim to the sources it names.
-        claim.passages = [Passage(id="", source_id=each, text="") for each in cited]
+    pointed_at = [
+        passage
+        for source_id, address in cited
+        if source_id in finders
+        for passage in finders[source_id].pointed_at(address)
+    ]
+    claim.passages = list({each.id: each for each in [*pointed_at, *claim.passages]}.values())
+    if dead := [each for each in sources if each in paired.unread]:
+        paired.dead_links[claim] = dead
+    if dead and not readable:
         claim.verdict = "unverifiable"
-        claim.reason = f"its source could not be read: {reasons[cited[0]]}"
-        return claim
-    if statement.dangling:
+        claim.reason = f"its source could not be read: {paired.unread[dead[0]]}"
+    elif statement.dangling:
         claim.fail(f"reference {statement.dangling[0]} is not in the list of sources")
     elif statement.marked:
         claim.fail("the report itself marks it as failing a check")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from evidence.claims import Claim
 from models.evidence import Problem, Source
-from models.report import Block
+from models.report import Block, Citation, Sentence
 
 
 @dataclass
@@ -18,9 +18,33 @@ class PairedReport:
     numbers: dict[str, int] = field(default_factory=dict)  # the report's own, by source id
     no_fact: set[Claim] = field(default_factory=set)
     maybe_no_fact: set[Claim] = field(default_factory=set)
+    title_claim: Claim | None = None
+    unread: dict[str, str] = field(default_factory=dict)  # why, by source id
+    dead_links: dict[Claim, list[str]] = field(default_factory=dict)  # the unread sources it cites
     problems: list[Problem] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # each fails the verification
 
     @property
     def claims(self) -> list[Claim]:
         return [claim for _, claims in self.blocks for claim in claims]
+
+    def checked_blocks(self) -> list[Block]:
+        """The title is repeated among them only if it has a verdict to show."""
+        return [
+            block.model_copy(update={"sentences": [*map(self._sentence, claims)]})
+            if claims
+            else block
+            for block, claims in self.blocks
+            if claims != [self.title_claim] or claims[0].verdict
+        ]
+
+    def _sentence(self, claim: Claim) -> Sentence:
+        sentence, dead = claim.as_sentence(), self.dead_links.get(claim, [])
+        sentence.citations += (
+            Citation(source_id=each, passage_id="", quote="", unread=self.unread[each])
+            for each in dead
+        )
+        if dead and claim.verdict == "unsupported":
+            names = ", ".join(self.sources[each].url for each in dead)
+            sentence.reason += f"; it also cites {names}, which could not be read"
+        return sentence

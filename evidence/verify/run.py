@@ -19,6 +19,7 @@ from environment.variables import Variables, read_variables, resolve_settings
 from evidence.judging import ClaimJudge
 from evidence.references import number_sources
 from evidence.verdicts import give_verdicts
+from evidence.verify.bibliography import is_our_brief
 from evidence.verify.bundle import pair_with_bundled_texts
 from evidence.verify.cited_sources import SourceReader, located
 from evidence.verify.from_blocks import pieces_of, read_markdown
@@ -124,7 +125,9 @@ class _Verification:
         finally:
             await web.aclose()
         self.documents = [each for each in read.values() if isinstance(each, Document)]
-        return await asyncio.to_thread(pair_with_sources, paragraphs, read, title)
+        return await asyncio.to_thread(
+            pair_with_sources, paragraphs, read, title, is_brief=is_our_brief(pieces)
+        )
 
     async def conclude(self, paired: PairedReport) -> RunResult:
         today = date.today()
@@ -137,6 +140,9 @@ class _Verification:
             only=[claim for claim in paired.claims if claim not in paired.no_fact],
             maybe_no_fact=paired.maybe_no_fact,
         )
+        if not (self.models and self.models.has("judge")):
+            for claim in paired.claims:  # with no judge at all, only claims are marked as unjudged
+                claim.unjudged = False
         account = Account(
             question=paired.title,
             written_on=today,
@@ -168,18 +174,12 @@ async def _verification(name: str, chosen: Settings | None) -> AsyncIterator[_Ve
 
 
 def _result(paired: PairedReport, account: Account) -> RunResult:
-    blocks = [
-        block.model_copy(update={"sentences": [claim.as_sentence() for claim in claims]})
-        if claims
-        else block
-        for block, claims in paired.blocks
-    ]
     text = " ".join(claim.text for claim in paired.claims[:20])
     report = Report(
         kind="verification",
         title=paired.title,
         language=guess_language(text),
-        blocks=blocks,
+        blocks=paired.checked_blocks(),
         account=account,
     )
     report = number_sources(report, paired.sources, keeping=paired.numbers)

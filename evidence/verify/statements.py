@@ -2,68 +2,20 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
 
-from documents.markdown.reader import REFERENCE
-from evidence.markup import ADDRESS
 from evidence.verify.bibliography import Bibliography, Entry
-from evidence.verify.pieces import LINK, RAISED, Piece, linked, unlinked
-from evidence.verify.styles import with_markers
-from formats.inline import is_index, plain
+from evidence.verify.citations import SENTENCE_END, Statement, merged, without_citations
+from evidence.verify.labels import is_label, split_credit
+from evidence.verify.pieces import Piece, unlinked
+from evidence.verify.rows import TableHeader
+from evidence.verify.styles import Entries, with_markers
 from models.report import Block
 from text.sentences import split_sentences
 
-_NUMBERS = r"[1-9]\d{0,2}(?: ?[,;，–-] ?[1-9]\d{0,2}){0,30}"
-_ANY_LINK = "\ue000[^\ue002]*\ue002"
-_CITATION = re.compile(
-    rf"(?P<code>`[^`\n\ue000]+`)|(?P<mark> ?\[⚠[^\[\]]{{0,40}}\])| ?\[\? [^\[\]]{{1,40}}\]"
-    rf"| ?[(\[（](?:(?i:sources?|see|via):? )?(?P<aside>(?:{_ANY_LINK}[,; ]*){{1,20}})[)\]）]"
-    rf"| ?(?P<link>{_ANY_LINK})"
-    rf"| ?\((?i:sources?) (?P<named>{_NUMBERS})\)"
-    rf"| ?[\[【]{{1,2}}(?:(?i:source|cite:) )?(?P<label>{_NUMBERS}|\^[^\]\s]{{1,40}})"
-    r"(?:†[^】]{0,40})?[\]】]{1,2}(?:,(?= ?\[))?"
-)
-_BARE_LABEL = re.compile(
-    r"[\W\d_]*|(?i:source|link|ref)\W*\d*|(?:https?|file)://.*|www\..*"
-    r"|[a-z\d.-]+\.(?:com|org|net|gov|edu|int|io|ai|uk|de|eu)"
-)
-_RAISED_DIGITS = re.compile("[⁰¹²³⁴-⁹]+")
-_RAISE, _LOWER = (
-    str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"),
-    str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"),
-)
-_TAKES_A_POWER = re.compile(r"(?:(?<![\d.,])10|\b(?:[kcm]?m|ft|mi|[a-zA-Z]))$")
-_SENTENCE_END = re.compile(r"(?<!\bal)[.!?。！？][\"'”’)]*$")
-# A title or byline that was typed as a paragraph: a few words, with no stop and no amount.
-_CAPTION = re.compile(r"(?!.*(?:[%$€£。，]|\b\d{3}\b|\d[.,]\d))(?:\S{1,20} ){0,7}\S{0,19}[\w)]")
-_ONLY_A_CREDIT = re.compile(r"\W*(?:sources?)?\W*", re.IGNORECASE)
-
-
-@dataclass
-class Statement:
-    """`inherited` citations were written for more than this one sentence."""
-
-    text: str
-    entries: list[Entry] = field(default_factory=list)
-    dangling: list[str] = field(default_factory=list)  # cited, but not in the list of sources
-    cells: list[str] = field(default_factory=list)
-    inherited: bool = False
-    marked: bool = False  # as failing, by the report itself
-
-    @property
-    def cites(self) -> bool:
-        return bool(self.entries or self.dangling or self.marked)
-
-    def add(self, other: "Statement") -> None:
-        self.entries = list(dict.fromkeys(self.entries + other.entries))
-        self.dangling = list(dict.fromkeys(self.dangling + other.dangling))
-        self.marked |= other.marked
-
-    def inherit(self, other: "Statement") -> None:
-        if not self.cites and other.cites:
-            self.entries, self.dangling, self.inherited = other.entries, other.dangling, True
+_GOES_ON = re.compile(r"[,;)]| [–—-] [a-z]")
 
 
 @dataclass
@@ -76,20 +28,56 @@ class Paragraph:
 
 def find_statements(pieces: Sequence[Piece]) -> list[Paragraph]:
     bibliography = Bibliography.of(pieces)
-    parts: list[Paragraph] = []
-    lead_in = Statement("")
-    for piece in with_markers(bibliography.body, bibliography.entries):
+    body = with_markers(bibliography.body, bibliography.entries)
+    finder = _Finder(bibliography.entries)
+    for piece, following in pairwise([*body, Piece("heading", "")]):
+        finder.add(piece, following)
+    return finder.paragraphs
+
+
+class _Finder:
+    def __init__(self, entries: Entries) -> None:
+        self.paragraphs: list[Paragraph] = []
+        self._entries = entries
+        self._lead_in = Statement("")  # its citations cover the list or table below it
+        self._header = TableHeader("", entries)
+
+    def add(self, piece: Piece, following: Piece) -> None:
+        # With no blank line above it, a table's credit is read as its last row.
+        if piece.kind == "row" and split_credit(piece.text.rstrip("\t "))[0] == "":
+            piece = Piece("paragraph", piece.text)
         if piece.kind in ("header", "row"):
-            _add_row(parts, piece, bibliography.entries, lead_in)
-            continue
-        text, marks = _without_citations(piece.text, bibliography.entries)
+            self._add_row(piece)
+            return
+        own, credit = split_credit(piece.text) if piece.kind != "heading" else (piece.text, "")
+        text, marks = without_citations(own, self._entries)
+        if has_words := bool(re.search(r"\w", text)):
+            self._add_text(piece, text, marks, following if not credit else None)
+        elif marks:
+            self._credit(merged("", marks), whole_list=True)
+        if credit:
+            cited = merged("", without_citations(credit, self._entries)[1])
+            named = Statement("", [Entry(unlinked(credit).strip(" .)"))])
+            self._credit(
+                cited if cited.cites else named, whole_list=not has_words and piece.kind != "bullet"
+            )
+
+    def _add_text(
+        self, piece: Piece, text: str, marks: list[tuple[int, Statement]], following: Piece | None
+    ) -> None:
+        lead_in = self._lead_in
+        if piece.kind in ("heading", "paragraph"):
+            self._lead_in = Statement("")
         if piece.kind == "heading":
-            parts.append(Paragraph(Block.heading(text.strip(), max(piece.level, 1)), []))
-        elif piece.kind == "paragraph" and not marks and _CAPTION.fullmatch(text):
-            parts.append(Paragraph(Block.heading(text, 4), []))
-        elif _ONLY_A_CREDIT.fullmatch(text):
-            for statement in parts[-1].statements if parts else []:
-                statement.inherit(_merged("", marks))
+            cited = [merged(text.strip(), marks)] if marks else []
+            self.paragraphs.append(Paragraph(Block.heading(text.strip(), piece.level or 1), cited))
+        elif (
+            piece.kind == "paragraph"
+            and not marks
+            and following
+            and is_label(text, following.kind, opens=not self.paragraphs)
+        ):
+            self.paragraphs.append(Paragraph(Block.heading(text, 4), []))
         else:
             statements = _sentences(text, marks)
             for later, earlier in pairwise(reversed(statements)):
@@ -97,44 +85,36 @@ def find_statements(pieces: Sequence[Piece]) -> list[Paragraph]:
             if piece.kind != "paragraph":
                 for statement in statements:
                     statement.inherit(lead_in)
-            parts.append(Paragraph(Block(kind=piece.kind, sentences=[]), statements))
-            if piece.kind == "paragraph" and statements[-1].text.endswith((":", "：")):
-                lead_in = statements[-1]
-                continue
-        if piece.kind in ("heading", "paragraph"):
-            lead_in = Statement("")
-    return parts
+            elif statements[-1].text.endswith((":", "：")):
+                self._lead_in = statements[-1]
+            kind = piece.kind if piece.kind in ("bullet", "quote") else "paragraph"
+            self.paragraphs.append(Paragraph(Block(kind=kind, sentences=[]), statements))
 
+    def _add_row(self, piece: Piece) -> None:
+        if (
+            piece.kind == "header"
+            or not self.paragraphs
+            or self.paragraphs[-1].block.kind != "table"
+        ):
+            self._header = TableHeader(piece.text if piece.kind == "header" else "", self._entries)
+            table = Block(kind="table", sentences=[], columns=self._header.columns)
+            self.paragraphs.append(Paragraph(table, []))
+        if piece.kind == "row" and (row := self._header.statement(piece.text)):
+            row.inherit(self._lead_in)
+            self.paragraphs[-1].statements.append(row)
 
-def _add_row(
-    parts: list[Paragraph], piece: Piece, entries: Mapping[str, list[Entry]], lead_in: Statement
-) -> None:
-    found = [_without_citations(cell, entries) for cell in piece.text.split("\t")]
-    cells = [text.strip() for text, _ in found]
-    if piece.kind == "header" or not parts or parts[-1].block.kind != "table":
-        columns = cells if piece.kind == "header" else []
-        parts.append(Paragraph(Block(kind="table", sentences=[], columns=columns), []))
-    if piece.kind == "row" and any(cells):
-        names = [*parts[-1].block.columns, *[""] * len(cells)]
-        named = (
-            f"{n}: {cell}" if n else cell for n, cell in zip(names, cells, strict=False) if cell
-        )
-        row = _merged("; ".join(named), [mark for _, marks in found for mark in marks])
-        row.cells = cells
-        row.inherit(lead_in)
-        parts[-1].statements.append(row)
-
-
-def _merged(text: str, marks: Sequence[tuple[int, Statement]]) -> Statement:
-    statement = Statement(text)
-    for _, mark in marks:
-        statement.add(mark)
-    return statement
+    def _credit(self, cited: Statement, *, whole_list: bool) -> None:
+        """Gives the citations to the block above."""
+        items = takewhile(lambda each: each.block.kind == "bullet", reversed(self.paragraphs))
+        for paragraph in (whole_list and list(items)) or self.paragraphs[-1:]:
+            for statement in paragraph.statements:
+                statement.inherit(cited)
 
 
 def _sentences(text: str, marks: Sequence[tuple[int, Statement]]) -> list[Statement]:
     """A citation belongs to the sentence it stands in or follows, and after a stop it ends one."""
-    cuts, place = {at for at, _ in marks if _SENTENCE_END.search(text[max(0, at - 8) : at])}, 0
+    after_a_stop = (at for at, _ in marks if SENTENCE_END.search(text[max(0, at - 8) : at]))
+    cuts, place = {at for at in after_a_stop if not _GOES_ON.match(text, at)}, 0
     for sentence in split_sentences(text):
         place = text.index(sentence, place) + len(sentence)
         cuts.add(place)
@@ -144,73 +124,3 @@ def _sentences(text: str, marks: Sequence[tuple[int, Statement]]) -> list[Statem
     for at, mark in marks:
         statements[max(bisect_left(starts, at) - 1, 0)].add(mark)
     return statements
-
-
-def _without_citations(
-    text: str, entries: Mapping[str, list[Entry]]
-) -> tuple[str, list[tuple[int, Statement]]]:
-    """The text as it reads without them, and where each stood."""
-    text = _with_all_links(" ".join(plain(text).split()))
-    shown, marks, done = "", [], 0
-    for found in _CITATION.finditer(text):
-        shown, done = shown + text[done : found.start()], found.end()
-        mark = Statement("", marked=bool(found["mark"]))
-        if found["code"] or (found["label"] and is_index(found)):
-            shown += found[0]
-        elif labels := found["label"] or found["named"]:
-            mark = _labelled(labels, entries)
-        for target, label in LINK.findall(found["aside"] or found["link"] or ""):
-            cited = _followed(target, label, entries, shown)
-            mark.add(cited)
-            stands_alone = _SENTENCE_END.search(shown[-8:]) and _ends_here(text, done)
-            if not cited.cites or not (
-                found["aside"] or stands_alone or _BARE_LABEL.fullmatch(label)
-            ):
-                space = " " * found[0].startswith(" ")
-                shown += space + (label.translate(_RAISE) if target == RAISED else label)
-        if mark.cites:
-            marks.append((len(shown), mark))
-    return (shown + text[done:]).replace("⟦", "[").replace("⟧", "]"), marks
-
-
-def _ends_here(text: str, place: int) -> bool:
-    return bool(re.match(r"[.,; ]*(?:$|\ue000)| [A-Z]", text[place : place + 8]))
-
-
-def _with_all_links(text: str) -> str:
-    """Bare addresses and raised digits become links like the others."""
-    parts = re.split(f"({_ANY_LINK}|`[^`\ue000]+`)", text)
-    for place in range(0, len(parts), 2):
-        part = _RAISED_DIGITS.sub(lambda n: linked(n[0].translate(_LOWER), RAISED), parts[place])
-        parts[place] = ADDRESS.sub(lambda found: linked(found[0], found[0].strip("<>")), part)
-    return "".join(parts)
-
-
-def _followed(target: str, label: str, entries: Mapping[str, list[Entry]], lead: str) -> Statement:
-    numbers = re.fullmatch(rf"\[?({_NUMBERS})\]?", unlinked(label).strip())
-    if target == RAISED:
-        cited = _labelled(numbers[1], entries) if numbers else Statement("")
-        return Statement("") if _TAKES_A_POWER.search(lead[-8:]) or cited.dangling else cited
-    if not target.startswith("#"):
-        is_source = target and not target.startswith(("mailto:", "tel:"))
-        title = "" if _BARE_LABEL.fullmatch(label) else label
-        return Statement("", [Entry(title, target)] if is_source else [])
-    if target.startswith(REFERENCE):
-        return _labelled(target.removeprefix(REFERENCE), entries)
-    if target in entries:
-        return Statement("", entries[target])
-    return _labelled(numbers[1], entries) if numbers else Statement("")
-
-
-def _labelled(labels: str, entries: Mapping[str, list[Entry]]) -> Statement:
-    cited = Statement("")
-    for label in [labels] if labels.startswith("^") else _expanded(labels):
-        known = entries.get(label) or entries.get(label.lstrip("^"))
-        cited.add(Statement("", known) if known else Statement("", dangling=[label]))
-    return cited
-
-
-def _expanded(numbers: str) -> Iterator[str]:
-    for first, last in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", numbers):
-        end = min(max(int(first), int(last or 0)), int(first) + 30)
-        yield from map(str, range(int(first), end + 1))

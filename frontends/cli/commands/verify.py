@@ -79,7 +79,7 @@ def _describe(claim: Sentence, urls: dict[int, str]) -> list[str]:
     failed = claim.verdict in FAILURES
     details = [claim.reason] if claim.reason else []
     for citation in claim.citations:
-        place = Wording("en").place(citation)
+        place = "COULD NOT BE READ" if citation.unread else Wording("en").place(citation)
         details.append(", ".join(filter(None, [urls.get(citation.source), place])))
         if failed and citation.quote:
             cut = "..." if len(citation.quote) > _QUOTE_WIDTH else ""
