@@ -40,7 +40,8 @@ def number_sources(
     citations = [each for claim in claims for each in claim.citations]
     originals = {} if report.kind == "verification" else _fold_mirrors(citations, sources)
     numbers: dict[str, int] = {}
-    free = count(max(keeping.values(), default=0) + 1)
+    taken = set(keeping.values())
+    free = (number for number in count(1) if number not in taken)
     for claim in claims:
         kept: dict[tuple[str, str], Citation] = {}
         for citation in claim.citations:

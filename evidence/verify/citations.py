@@ -23,7 +23,7 @@ _CITATION = re.compile(
     r"(?:†[^】]{0,40})?[\]】]{1,2}(?:,(?= ?\[))?"
 )
 _BARE_LABEL = re.compile(
-    r"[\W\d_]*|(?i:source|link|ref)\W*\d*|(?:https?|file)://.*|www\..*"
+    r"(?!.*(?:[%$€£]|\d[.,]\d{3}|\d\.\d|\d{4}))[\W\d_]*|(?i:source|link|ref)\W*\d*|(?:https?|file)://.*|www\..*"
     r"|[a-z\d.-]+\.(?:com|org|net|gov|edu|int|io|ai|uk|de|eu)"
 )
 _RAISED_DIGITS = re.compile("[⁰¹²³⁴-⁹]+")

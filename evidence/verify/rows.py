@@ -5,12 +5,13 @@ from itertools import zip_longest
 
 from evidence.verify.citations import Statement, merged, without_citations
 from evidence.verify.labels import SOURCE_WORDS
-from evidence.verify.pieces import LINK
+from evidence.verify.pieces import LINK, unlinked
 from evidence.verify.styles import Entries
 
 _OF_SOURCES = re.compile(rf"(?:{SOURCE_WORDS})(?:\W+(?:s|{SOURCE_WORDS}))?\W*", re.IGNORECASE)
 _OF_NUMBERS = re.compile(r"\W*(?:no|nr|n[°º]|s\W?no|rank|item|step|序号|番号)?\W*", re.IGNORECASE)
 _ROW_NUMBER = re.compile(r"#?\d{1,3}[.)]?")
+_FIGURE = re.compile(r"\d{3}")
 _TITLE = re.compile(r"(?=.*[^\W\d]{3})(?:\D|\b(?:19|20)\d\d\b)+")  # it has no figure but a year
 
 
@@ -35,6 +36,8 @@ class TableHeader:
             zip_longest(written, self._names[: len(written)], fillvalue="")
         ):
             shown, marks = without_citations(cell, self._entries)
+            if not shown.strip() and _FIGURE.fullmatch(unlinked(cell)):  # too high for a citation
+                shown = unlinked(cell)
             row.cells.append(shown := shown.strip())
             row.add(merged("", marks))
             if shown and at < len(self._cited):

@@ -113,11 +113,11 @@ class _Finder:
 
 def _sentences(text: str, marks: Sequence[tuple[int, Statement]]) -> list[Statement]:
     """A citation belongs to the sentence it stands in or follows, and after a stop it ends one."""
-    after_a_stop = (at for at, _ in marks if SENTENCE_END.search(text[max(0, at - 8) : at]))
-    cuts, place = {at for at in after_a_stop if not _GOES_ON.match(text, at)}, 0
+    cuts, place = {at for at, _ in marks if SENTENCE_END.search(text[max(0, at - 8) : at])}, 0
     for sentence in split_sentences(text):
         place = text.index(sentence, place) + len(sentence)
         cuts.add(place)
+    cuts = {at for at in cuts if not _GOES_ON.match(text, at)}
     spans = [span for span in pairwise([0, *sorted(cuts)]) if re.search(r"\w", text[slice(*span)])]
     statements = [Statement(text[start:end].strip()) for start, end in spans] or [Statement(text)]
     starts = [start for start, _ in spans]
