@@ -4,7 +4,7 @@ import re
 
 from evidence.markup import ADDRESS
 from evidence.verify.pieces import LINK, PieceKind
-from text.terms import count_words
+from text.words import count_words
 
 SOURCE_WORDS = (
     r"(?:data )?sources?|references?|citations?|refs?|links?|urls?|quellen?|fuentes?|fontes?|fonti"
