@@ -17,7 +17,8 @@ from documents.office.sheets import read_xlsx
 from documents.office.slides import read_pptx
 from documents.office.word import read_docx
 from documents.options import Reader
-from documents.pdf import read_pdf
+from documents.pdf.ocr import is_installed as ocr_is_installed
+from documents.pdf.reader import read_image, read_pdf
 from documents.plain import read_rst, read_text
 from documents.raw_file import RawFile
 from documents.tables.csv_rows import read_csv
@@ -50,6 +51,12 @@ TEXT = Format("text", read_text, [".txt", ".text"], max_bytes=MAX_TEXT_BYTES)
 DOCX = Format("DOCX", read_docx, [".docx"], zip_part="word/")
 FORMATS = [
     PDF,
+    Format(
+        "image",
+        read_image,
+        [".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp"],
+        is_installed=ocr_is_installed,
+    ),
     HTML,
     MARKDOWN,
     TEXT,

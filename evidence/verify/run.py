@@ -25,7 +25,6 @@ from evidence.verify.cited_sources import SourceReader, located
 from evidence.verify.from_blocks import pieces_of, read_markdown
 from evidence.verify.outside import cited_entries, pair_with_sources
 from evidence.verify.paired_report import PairedReport
-from evidence.verify.pdf import read_pdf
 from evidence.verify.pieces import Piece
 from evidence.verify.statements import find_statements
 from formats.bundle import read_bundle
@@ -45,7 +44,13 @@ MOST_BYTES = 50 * MB
 MOST_TEXT_BYTES = 1 * MB
 MOST_SENTENCES = 5000
 MOST_SOURCES = 500
-_MOST_MARKUP_BYTES = {"DOCX": MOST_BYTES, "HTML": 10 * MB, "Markdown": 2 * MB, "text": 2 * MB}
+_MOST_BYTES_BY_FORMAT = {
+    "PDF": MOST_BYTES,
+    "DOCX": MOST_BYTES,
+    "HTML": 10 * MB,
+    "Markdown": 2 * MB,
+    "text": 2 * MB,
+}
 
 
 async def verify_report(path: Path | str, *, settings: Settings | None = None) -> RunResult:
@@ -85,11 +90,9 @@ def _read_file(path: Path, encodings: Sequence[str]) -> list[Piece]:
     file = raw_file(data, path.absolute().as_uri(), ReadingOptions(encodings))
     name = format_of(file).name
     with refusing_corrupt(name):
-        if name == "PDF":
-            return read_pdf(data)
-        if name not in _MOST_MARKUP_BYTES:
+        if name not in _MOST_BYTES_BY_FORMAT:
             raise UnreadableError("a report must be Markdown, HTML, DOCX, PDF or a .zip bundle")
-        check_size(len(data), _MOST_MARKUP_BYTES[name])
+        check_size(len(data), _MOST_BYTES_BY_FORMAT[name])
         if name in ("Markdown", "text"):  # a .txt report is often Markdown
             return read_markdown(file.text())
         return pieces_of(read_content(replace(file, is_report=True)).blocks)

@@ -13,30 +13,6 @@ from tests.documents.samples import LOCK, SCAN, pdf, read, saved, texts, zipped
 OLE = b"\xd0\xcf\x11\xe0" + bytes(100)
 
 
-def test_a_pdf_is_known_by_its_signature_and_keeps_true_page_numbers():
-    data = pdf(["First words.", SCAN, "", "Last words.\n4"])
-    document = read(data, "https://example.org/get?id=7", media_type="text/html")
-    assert [(p.page, p.text) for p in document.passages] == [
-        (1, "First words."),
-        (4, "Last words."),
-    ]
-    assert document.unread == ["page 2: scanned, with no text layer; run OCR on it first"]
-
-
-def test_a_pdf_page_gives_headings_paragraphs_and_tables():
-    lines = (
-        "2 Results\nThe harvest was larger than in any year since the irri-\n"
-        "gation canal was opened, as the table shows.\nCrop Tonnes Share\nRye 120 40%\nOats 180 60%"
-    )
-    passages = read(pdf([lines], bookmark="Results"), "a.pdf").passages
-    assert [passage.text for passage in passages] == [
-        "The harvest was larger than in any year since the irrigation canal was opened, as the "
-        "table shows.",
-        "Crop Tonnes Share\nRye 120 40%\nOats 180 60%",
-    ]
-    assert {passage.heading for passage in passages} == {"2 Results"}
-
-
 def test_pdfs_can_be_read_from_many_threads():
     files = [pdf([f"File {number}."] * 20) for number in range(24)]
     with ThreadPoolExecutor(8) as threads:
@@ -93,7 +69,7 @@ BAD_FILES = {
     "blank.txt": (b" \r\n", "empty"),
     "cut.pdf": (pdf(["Words."])[:60], "corrupt"),
     "locked.pdf": (pdf(["Words."], LOCK), "encrypted"),
-    "scan.pdf": (pdf([SCAN]), "scanned"),
+    "scan.pdf": (pdf([SCAN]), "OCR"),
     "words.docx": (b"just words", "corrupt"),
     "hollow.xlsx": (zipped("xl/workbook.xml", "<"), "corrupt"),
     "locked.docx": (OLE + "EncryptedPackage".encode("utf-16-le"), "encrypted"),

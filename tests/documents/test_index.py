@@ -116,7 +116,7 @@ async def test_runs_can_build_one_index_together():
 
 
 async def test_bad_files_are_named_and_counted_every_time():
-    docs = write({"a.pdf": pdf(["Words.", SCAN]), "b.pdf": "?", "c.rtf": "?", "logo.png": "?"})
+    docs = write({"a.pdf": pdf(["Words.", SCAN]), "b.pdf": "?", "c.rtf": "?", "logo.gif": "?"})
     for _ in range(2):
         events = []
         async with opened(docs, emit=events.append) as index:

@@ -1,0 +1,1 @@
+"""PDF files and scans: words and rules on a page, then lines, then blocks."""

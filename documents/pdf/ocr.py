@@ -1,0 +1,46 @@
+"""The words in a picture, by RapidOCR, whose models come with its package."""
+
+import threading
+from functools import cache
+from importlib.util import find_spec
+from statistics import median
+from typing import Any
+
+from documents.pdf.spans import Frame, Span, Word
+
+HOW_TO_INSTALL = 'OCR needs the ocr extra. In a clone, run: pip install ".[ocr]"'
+LONGEST_SIDE = 2000  # pixels
+_PAGE_POINTS = 800
+_LOCK = threading.Lock()  # one picture takes every core, and several hundred MB
+
+
+def is_installed() -> bool:
+    return all(map(find_spec, ("rapidocr", "onnxruntime")))
+
+
+def recognise(picture: Any, number: int) -> tuple[list[Span], Frame]:
+    """`picture` is a Pillow image. Positions are scaled to those of an ordinary page."""
+    scale = _PAGE_POINTS / max(picture.size)
+    frame = Frame(number, 0, 0, picture.width * scale, picture.height * scale)
+    with _LOCK:
+        result = _engine()(picture)
+    if not getattr(result, "txts", None):
+        return [], frame
+    boxes = (result.boxes * scale).tolist()
+    slope = median((b[1][1] - b[0][1]) / max(b[1][0] - b[0][0], 1) for b in boxes)
+    usual = median(box[3][1] - box[0][1] for box in boxes)
+    spans = []
+    for text, ((left, top), (right, _), _, (_, bottom)) in zip(result.txts, boxes, strict=True):
+        # A box's height varies with its letters, so only a great difference is one of size.
+        size = (bottom - top if bottom - top > usual * 1.5 else usual) * 0.75
+        y = (top + bottom) / 2 + size * 0.3 - slope * (left - frame.width / 2)
+        if text := text.strip():
+            spans.append(Span(text, left, right, y, size, [Word(text, left, right)]))
+    return spans, frame
+
+
+@cache
+def _engine() -> Any:
+    from rapidocr import RapidOCR
+
+    return RapidOCR(params={"Global.log_level": "critical"})

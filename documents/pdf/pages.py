@@ -1,0 +1,86 @@
+"""One page, as lines and rules, from its text layer or by OCR."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import Any
+
+from documents.pdf import ocr
+from documents.pdf.annotations import form_values, links_of
+from documents.pdf.drawings import picture_share, rules_of
+from documents.pdf.pdfium import PDFIUM_LOCK, upright_box
+from documents.pdf.spans import Frame, Line, Rules, Span, lines_of
+from documents.pdf.text_layer import spans_by_direction
+
+_LONGEST_STAMP = 300  # characters typed onto a scan, such as a case number or a scanner's name
+_THUMBNAIL_PIXELS = 400
+_DARK = bytes(level < 160 for level in range(256))
+
+
+@dataclass
+class Page:
+    frame: Frame
+    lines: list[Line] = field(default_factory=list)
+    rules: Rules = field(default_factory=Rules)
+    sideways: list["Page"] = field(default_factory=list)  # text that runs in other directions
+    label: str = ""
+    ocr: bool = False
+    problem: str = ""  # why not all of it was read
+
+
+def read_page(pdf: Any, number: int, *, is_report: bool) -> Page:
+    from pypdfium2 import PdfiumError  # type: ignore[import-untyped]
+
+    try:
+        with PDFIUM_LOCK, closing(pdf[number - 1]) as source:
+            page = _from_text_layer(pdf, source, number, is_report)
+            if not _is_scan(source, page):
+                return page
+            if not ocr.is_installed():
+                page.problem = f"scanned, with no text layer; {ocr.HOW_TO_INSTALL}"
+                return page
+            with closing(source.render(ocr.LONGEST_SIDE / max(source.get_size()))) as bitmap:
+                picture = bitmap.to_pil().copy()
+    except PdfiumError:
+        return Page(Frame(number, 0, 0, 1, 1), problem="corrupt")
+    return recognised_page(picture, number)
+
+
+def recognised_page(picture: Any, number: int) -> Page:
+    spans, frame = ocr.recognise(picture, number)
+    problem = "" if spans else "a picture in which OCR found no text"
+    return Page(frame, lines_of(spans), ocr=True, problem=problem)
+
+
+def _from_text_layer(pdf: Any, source: Any, number: int, is_report: bool) -> Page:
+    with closing(source.get_textpage()) as layer:
+        found = spans_by_direction(layer, list(links_of(pdf, source)) if is_report else ())
+    directions = sorted(found, key=lambda turns: -sum(len(s.text) for s in found[turns])) or [0]
+    found[directions[0]] += list(form_values(pdf, source, directions[0], found[directions[0]]))
+    pages = []
+    for turns in directions:
+        left, top, right, bottom = upright_box(source.get_bbox(), turns)
+        shown = (source.get_rotation() // 90 - turns) % 4
+        frame = Frame(number, left, top, right - left or 1, bottom - top or 1, shown)
+        spans = [span for span in found[turns] if _is_on_page(span, frame)]
+        pages.append(Page(frame, lines_of(spans, with_notes=is_report)))
+    page, *page.sideways = pages
+    if sum(len(line) > 1 for line in page.lines) > 1:
+        page.rules = rules_of(source, directions[0])
+    return page
+
+
+def _is_on_page(span: Span, frame: Frame) -> bool:
+    across = span.right > frame.left and span.left < frame.left + frame.width
+    return across and 0 < span.y - frame.top < frame.height + span.size and bool(span.text)
+
+
+def _is_scan(source: Any, page: Page) -> bool:
+    """Whether it shows ink on paper that its text layer does not account for."""
+    typed = sum(len(span.text) for line in page.lines for span in line)
+    if typed > _LONGEST_STAMP or (typed and picture_share(source) < 0.6):
+        return False
+    scale = _THUMBNAIL_PIXELS / max(*source.get_size(), 1)
+    with closing(source.render(scale, grayscale=True)) as bitmap:
+        levels = bytes(bitmap.buffer)
+    ink = levels.translate(_DARK).count(1) / len(levels)
+    return ink > 0 and (not typed or ink < 0.5)  # words over a dark picture are a cover or a slide

@@ -1,0 +1,183 @@
+"""Words that stand together on a page, and the lines that they form.
+
+Positions are in points, as the text is read: x grows to the right and y downwards.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from operator import attrgetter
+from typing import NamedTuple
+
+from documents.marks import as_note, in_box, join
+from models.evidence import Box
+from text.cleaning import lowered, raised
+
+CELL_GAP = 0.9  # in units of the type size, like every gap here
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+BULLET = re.compile(r"[•‣▪◦●○■□◆♦➢►✓·∙\ue000-\uf8ff]|[–*o§-](?= |$)")
+NUMBER = re.compile(r"(?:\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\.)(?= |$)")
+_NOTE_NUMBERS = re.compile(r"\d[\d,–\- ]*")
+_FIGURE_GAP = re.compile(r"[\d%)] [\d(.$€£−–-]")
+
+
+class Word(NamedTuple):
+    text: str
+    left: float
+    right: float
+
+
+@dataclass(slots=True)
+class Span:
+    """Words on one baseline, with no wide gap between them."""
+
+    text: str
+    left: float
+    right: float
+    y: float  # of the baseline
+    size: float
+    words: list[Word]
+    bold: bool = False
+    italic: bool = False
+    monospaced: bool = False
+    follows_space: bool = False  # in the text layer, however narrow the gap
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+    def part(self, words: list[Word]) -> "Span":
+        text = join((word.text for word in words), " ")
+        left, right = min(word.left for word in words), max(word.right for word in words)
+        return replace(self, text=text, left=left, right=right, words=words)
+
+
+Line = list[Span]  # from left to right
+
+
+class Rule(NamedTuple):
+    """A drawn line: horizontal at y = `at`, or vertical at x = `at`."""
+
+    at: float
+    start: float
+    end: float
+
+
+class Rules(NamedTuple):
+    horizontal: Sequence[Rule] = ()
+    vertical: Sequence[Rule] = ()
+
+
+class Frame(NamedTuple):
+    """How positions in the direction of reading lie on the page as it is shown."""
+
+    page: int
+    left: float
+    top: float
+    width: float
+    height: float
+    turns: int = 0  # quarters, clockwise
+
+    def boxed(self, span: Span) -> str:
+        left, right = (span.left - self.left) / self.width, (span.right - self.left) / self.width
+        top = (span.y - span.size * 0.85 - self.top) / self.height
+        bottom = top + span.size * 1.1 / self.height
+        for _ in range(self.turns):
+            left, top, right, bottom = 1 - bottom, left, 1 - top, right
+        edges = [round(min(max(edge, 0), 1), 4) for edge in (left, top, right, bottom)]
+        return in_box(span.text, Box(self.page, *edges))
+
+
+def lines_of(spans: Iterable[Span], *, with_notes: bool = False) -> list[Line]:
+    """From top to bottom. `with_notes` takes raised numbers for the signs of notes."""
+    groups: list[list[Span]] = []
+    main = None
+    for span in sorted(spans, key=attrgetter("y")):
+        if main and span.y - main.y < _baseline_tolerance(main, span):
+            groups[-1].append(span)
+            main = span if span.size > main.size * 1.1 else main
+        else:
+            groups.append([span])
+            main = span
+    return [_line(sorted(group, key=attrgetter("left")), with_notes) for group in groups]
+
+
+def as_one(line: Line) -> Span:
+    return line[0] if len(line) == 1 else _joined(line, [" "] * (len(line) - 1))
+
+
+def is_right_to_left(text: str) -> bool:
+    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) * 2 > sum(map(str.isalpha, text))
+
+
+def _baseline_tolerance(a: Span, b: Span) -> float:
+    small, large = sorted((a.size, b.size))
+    return min(large * 0.6, small * 0.95) if small < large * 0.88 else small * 0.4
+
+
+def _line(spans: list[Span], with_notes: bool) -> Line:
+    if len(spans) == 1:
+        return spans
+    groups = [[spans[0]]]
+    for span in spans[1:]:
+        last = groups[-1][-1]
+        gap = (span.left - last.right) / max(span.size, last.size)
+        figures = gap > 0.4 and _FIGURE_GAP.fullmatch(f"{last.text[-1:]} {span.text[:1]}")
+        if gap > CELL_GAP or figures:
+            groups.append([span])
+        else:
+            groups[-1].append(span)
+    return [group[0] if len(group) == 1 else _merged(group, with_notes) for group in groups]
+
+
+def _merged(spans: list[Span], with_notes: bool) -> Span:
+    largest = max(span.size for span in spans)
+    main = max((s for s in spans if s.size > largest * 0.88), key=lambda s: s.right - s.left)
+    parts = [_shifted(span, main, with_notes) for span in spans]
+    if with_notes and not parts[0].text:  # the number of the note itself
+        parts[0] = replace(parts[0], text=join([parts[0].text, " "]))
+    spaces = [
+        " " * (b.left - a.right > main.size * 0.14 or (b.follows_space and a.size == b.size))
+        for a, b in pairwise(spans)
+    ]
+    return _joined(parts, spaces, main)
+
+
+def _shifted(span: Span, main: Span, with_notes: bool) -> Span:
+    """A superscript or subscript, written as one."""
+    rise = (main.y - span.y) / main.size
+    if span.size > main.size * 0.88 or -0.08 < rise < 0.18:
+        return span
+    if rise > 0 and with_notes and _NOTE_NUMBERS.fullmatch(span.text):
+        text = as_note(str(span.text))
+    else:
+        text = raised(span.text) if rise > 0 else lowered(span.text)
+    return replace(span, text=text, words=[Word(text, span.left, span.right)])
+
+
+def _joined(spans: Sequence[Span], separators: Sequence[str], main: Span | None = None) -> Span:
+    main = main or max(spans, key=lambda span: span.right - span.left)
+    texts, words = [spans[0].text], list(spans[0].words)
+    for separator, span in zip(separators, spans[1:], strict=True):
+        texts += [separator, span.text]
+        first, *others = span.words
+        if not separator:
+            last = words.pop()
+            first = Word(join([last.text, first.text]), last.left, first.right)
+        words += [first, *others]
+    text = join(texts)
+    if is_right_to_left(text):
+        text = join(reversed(texts))
+    lettered = [span for span in spans if any(map(str.isalpha, span.text))] or [main]
+    return Span(
+        text,
+        spans[0].left,
+        max(span.right for span in spans),
+        main.y,
+        main.size,
+        words,
+        all(span.bold for span in lettered),
+        all(span.italic for span in lettered),
+        all(span.monospaced for span in lettered),
+    )

@@ -1,0 +1,178 @@
+"""The words of a page, each where it stands."""
+
+import ctypes
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from documents.marks import as_link
+from documents.pdf.characters import NO_CHARACTER, characters_of
+from documents.pdf.pdfium import address_of, quick, upright, upright_box
+from documents.pdf.spans import RIGHT_TO_LEFT, Span, Word
+from documents.pdf.visual_order import in_reading_order
+
+Link = tuple[Sequence[float], str]  # two corners, and the address
+
+# PDFium puts \x02 or \ufffe for a hyphen that ends a line, and no break after it.
+_WORD = re.compile(r"[^\s\x00\x02\ufffe]+[\x02\ufffe]?")
+_LINE_END_HYPHEN = str.maketrans("\x02\ufffe", "--")
+_EDGE_DIGIT = re.compile(r"[0-9](?![\d.,]*\d)")
+_BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx", re.IGNORECASE)
+_ITALIC = re.compile(rb"ital|oblique|cmti|-it$", re.IGNORECASE)
+_MONOSPACED = re.compile(rb"courier|mono(?!type)|consol|menlo|cmtt|sftt", re.IGNORECASE)
+_WIDEST_SPACE = 0.42
+
+
+class _Style(NamedTuple):
+    turns: int
+    y: float
+    size: float
+    font: tuple[bool, bool, bool]  # bold, italic, monospaced
+
+
+def spans_by_direction(layer: Any, links: Sequence[Link] = ()) -> dict[int, list[Span]]:
+    """The page's spans, by the quarters through which their text is turned."""
+    return _TextLayer(layer, links).spans()
+
+
+class _TextLayer:
+    """Calls into PDFium are most of the cost, so a word is measured only at its ends."""
+
+    def __init__(self, layer: Any, links: Sequence[Link]) -> None:
+        self._handle = address_of(layer.raw)
+        self._links = links
+        self._floats, self._doubles = (ctypes.c_float * 6)(), (ctypes.c_double * 4)()
+        self._floats_at, self._doubles_at = map(ctypes.addressof, (self._floats, self._doubles))
+        self._name = ctypes.create_string_buffer(128)
+        self._fonts: dict[bytes, tuple[bool, bool, bool]] = {}
+        self._loose_box = quick("FPDFText_GetLooseCharBox")
+        self._text = characters_of(layer)
+
+    def spans(self) -> dict[int, list[Span]]:
+        found: dict[int, list[Span]] = defaultdict(list)
+        span, current = None, None
+        for word, style, follows_space in self._words():
+            if span and style == current and follows_space and not self._links:
+                widest = 0.7 if span.monospaced else _WIDEST_SPACE
+                if -0.2 < (word.left - span.right) / span.size < widest:
+                    span.words.append(word)
+                    span.text += " " + word.text
+                    span.right = word.right
+                    continue
+            span = Span(*word, style.y, style.size, [word], *style.font, follows_space)
+            found[style.turns].append(span)
+            current = style
+        return found
+
+    def _words(self) -> Iterator[tuple[Word, _Style, bool]]:
+        """Each with its style, and whether a space comes before it."""
+        text, box = self._text, self._box
+        if RIGHT_TO_LEFT.search(text):
+            yield from ((word, style, False) for word, style in self._words_by_position())
+            return
+        style, last = None, (0.0, 0.0, 0.0, 0.0)
+        for found in _WORD.finditer(text):
+            start, end = found.span()
+            first = box(start)
+            follows = first[1] == last[1] and first[3] == last[3] and 0 < first[0] - last[2] < 5
+            if not style or not follows or style.turns or style.font[0] or style.font[1]:
+                style = self._style(start)
+            last = box(end - 1) if end - start > 1 else first
+            word, follows_space = found[0], text[start - 1] == " "
+            is_level = abs(first[3] - last[3]) < 0.5 and first[0] < last[2]
+            if is_level and not word.isalpha():
+                digits = _EDGE_DIGIT.finditer(text, start, end)
+                is_level = all(-0.13 < self._rise(at.start(), style) < 0.2 for at in digits)
+            is_whole = last[2] - first[0] < len(word) * style.size * 1.1
+            if is_level and is_whole and not style.turns and not self._links:
+                if word[-1] in "\x02\ufffe":
+                    word = word[:-1] + "-"
+                yield Word(word.replace(NO_CHARACTER, ""), first[0], last[2]), style, follows_space
+            else:
+                for at, part in enumerate(self._parts(start, end)):
+                    yield *part, follows_space and not at
+                style = None
+
+    def _parts(self, start: int, end: int) -> Iterator[tuple[Word, _Style]]:
+        """Letter by letter, for a word that may change in size, height or link."""
+        parts: list[tuple[Word, _Style, str]] = []
+        for index in range(start, end):
+            if self._text[index] == NO_CHARACTER:
+                continue
+            letter, style = self._letter(index)
+            target = self._target(index)
+            if parts and parts[-1][1:] == (style, target):
+                word = parts[-1][0]
+                if word.left - style.size < letter.left < word.right + style.size:
+                    parts.pop()
+                    letter = Word(word.text + letter.text, word.left, max(word.right, letter.right))
+            parts.append((letter, style, target))
+        for word, style, target in parts:
+            yield word._replace(text=as_link(word.text, target)) if target else word, style
+
+    def _words_by_position(self) -> Iterator[tuple[Word, _Style]]:
+        """PDFium's order of right-to-left text depends on the program that wrote the file."""
+        lines: dict[tuple[int, int], list[Word]] = defaultdict(list)
+        styles: dict[tuple[int, int], _Style] = {}
+        key = (0, 0)
+        for index, character in enumerate(self._text):
+            if character not in ("\0", NO_CHARACTER) and not character.isspace():
+                letter, style = self._letter(index)
+                near = ((style.turns, round(style.y) + step) for step in (0, 1, -1, 2, -2, 3, -3))
+                key = next((each for each in near if each in lines), (style.turns, round(style.y)))
+                lines[key].append(letter)
+                styles.setdefault(key, style)
+        for key, letters in lines.items():
+            for word in in_reading_order(letters, styles[key].size):
+                yield word, styles[key]
+
+    def _letter(self, index: int) -> tuple[Word, _Style]:
+        style = self._style(index)
+        left, _, right, _ = upright_box(self._box(index), style.turns)
+        if self._text[index] in "0123456789" and self._rise(index, style) > 0.2:
+            # A font's own superscript stands on the baseline, in full size.
+            style = style._replace(y=style.y - style.size * 0.35, size=style.size * 0.7)
+        return Word(self._text[index].translate(_LINE_END_HYPHEN), left, right), style
+
+    def _rise(self, index: int, style: _Style) -> float:
+        """How far above the baseline the character's ink begins."""
+        at = self._doubles_at
+        quick("FPDFText_GetCharBox")(self._handle, index, at, at + 16, at + 8, at + 24)
+        bottom = upright_box(self._doubles, style.turns)[3] if style.turns else -self._doubles[1]
+        return (style.y - bottom) / style.size
+
+    def _target(self, index: int) -> str:
+        left, top, right, bottom = self._box(index)
+        x, y = (left + right) / 2, (top + bottom) / 2
+        for (x0, y0, x1, y1), target in self._links:
+            if (x0 - x) * (x1 - x) <= 0 and (y0 - y) * (y1 - y) <= 0:
+                return target
+        return ""
+
+    def _box(self, index: int) -> Any:
+        self._loose_box(self._handle, index, self._floats_at)
+        return self._floats[:4]
+
+    def _style(self, index: int) -> _Style:
+        handle = self._handle
+        quick("FPDFText_GetMatrix")(handle, index, self._floats_at)
+        a, b, c, d = self._floats[:4]
+        size = quick("FPDFText_GetFontSize")(handle, index)
+        turns = round(math.atan2(b * size, a * size) / math.pi * 2) % 4
+        size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
+        quick("FPDFText_GetCharOrigin")(handle, index, self._doubles_at, self._doubles_at + 8)
+        _, y = upright(self._doubles[0], self._doubles[1], turns)
+        if size < 2:  # as bitmap fonts claim to be
+            _, top, _, bottom = upright_box(self._box(index), turns)
+            size = max(bottom - top, 2)
+        self._name.value = b""
+        quick("FPDFText_GetFontInfo")(handle, index, self._name, len(self._name), None)
+        if (name := self._name.value) not in self._fonts:
+            self._fonts[name] = (
+                bool(_BOLD.search(name)),
+                bool(_ITALIC.search(name)),
+                bool(_MONOSPACED.search(name)),
+            )
+        return _Style(turns, round(y, 1), round(size, 1), self._fonts[name])
