@@ -142,7 +142,7 @@ class _View:
                 _tag("strong", text, class_="marker mark", tabindex="0"), claim, []
             )
         if span.style == "unjudged":
-            if claim is None:
+            if claim is None or claim.verdict != "unchecked":
                 return _tag("em", text, class_="unjudged")
             marker = _tag("em", text, class_="marker unjudged", tabindex="0")
             return self._with_evidence(marker, claim, [])

@@ -44,7 +44,7 @@ class TableHeader:
                 row.add(self._cited[at])
             is_number = at == 0 and _OF_NUMBERS.fullmatch(name) and _ROW_NUMBER.fullmatch(shown)
             is_source = marks and _OF_SOURCES.fullmatch(name)
-            is_last = 1 < at == len(written) - 1
+            is_last = 1 < at == len(written) - 1 and not shown.isdecimal()
             if shown and not (
                 is_number or is_source or (is_last and not self._apart_from_titles(cell))
             ):

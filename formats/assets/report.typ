@@ -30,8 +30,8 @@
   else if style == "code" { raw(content) }
   else if style == "link" { link(target, text(accent, content)) }
   else if style == "citation" { link(label("source-" + target), text(0.85em, accent, content)) }
-  else if style == "mark" { box(fill: bad-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.85em, bad, strong(content))) }
-  else if style == "unjudged" { box(fill: warn-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.85em, warn, content)) }
+  else if style == "mark" { box(fill: bad-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.95em, bad, strong(content))) }
+  else if style == "unjudged" { box(fill: warn-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.95em, warn, content)) }
   else { content }
 }
 #let line(spans) = spans.map(span).join(default: "")
