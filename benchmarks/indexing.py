@@ -1,8 +1,9 @@
-"""What a folder costs to index, and what the index saves on a second question.
+"""What a folder costs to index, on one core and on all, and what a second question saves.
 
-    python -m benchmarks.indexing /usr/share/doc/python3.11/html
+    python -m benchmarks.indexing /usr/share/doc/python3.11/html [--only cores]
 
-Every figure comes from a process of its own, start-up included.
+Every figure comes from a process of its own, start-up included. Its CPU time includes that of
+its workers, and its memory is that of the largest among them. `cores` needs idle cores.
 """
 
 import argparse
@@ -13,14 +14,19 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from documents.files import FoundFiles
 from documents.options import ReadingOptions
+from documents.workers import usable_cores
+from retrieval import parallel_reading
 from retrieval.file_index import FileIndex
 
 PROJECT = Path(__file__).resolve().parent.parent
+REPEATS = 3
 QUESTIONS = (
     "How does asyncio.TaskGroup differ from asyncio.gather when a task fails?",
     "How does functools.lru_cache decide which results to discard?",
@@ -82,26 +88,74 @@ def ten_times_the_files(folder: Path, scratch: Path) -> None:
     compare((f"{len(files)} files", f"{10 * len(files)} files"), *costs)
 
 
-async def build_index(folder: Path) -> None:
+def all_cores(folder: Path, scratch: Path) -> None:
+    """Against one process with no workers, which is the fastest way on one core."""
+    runs: dict[str, list[Cost]] = {"index-alone": [], "index": []}
+    for repeat in range(REPEATS):
+        for way, costs in runs.items():
+            arguments = ["-m", "benchmarks.indexing", folder, "--only", way]
+            costs.append(cost_of(arguments, scratch / f"{way}-{repeat}"))
+    one, every = (Cost(*map(median, zip(*costs, strict=True))) for costs in runs.values())
+    compare(("one core", f"{usable_cores()} cores"), one, every)
+    size = sum(file.stat().st_size for file in scratch.glob("index-0/index/*"))
+    print(f"  speed-up: {one.seconds / every.seconds:.2f}; the index takes {size / 1e6:.0f} MB")
+
+
+def beside_a_large_file(_: Path, scratch: Path) -> None:
+    """How long a run with one new note takes, while another writes a 40 MB file to the index."""
+    large, home = scratch / "large.txt", scratch / "shared"
+    lines = (f"Gauge {n} read {n * 7919 % 10007} at station {n % 613}.\n\n" for n in range(10**6))
+    large.write_text("".join(lines), encoding="utf-8")
+    seconds = []
+    with ThreadPoolExecutor(1) as thread:
+        other = thread.submit(
+            cost_of, ["-m", "benchmarks.indexing", large, "--only", "index"], home
+        )
+        while not other.done():
+            note = scratch / f"note-{len(seconds)}.txt"
+            note.write_text("A note.", encoding="utf-8")
+            started = time.perf_counter()
+            asyncio.run(build_index(note, home / "index"))
+            seconds.append(time.perf_counter() - started)
+            time.sleep(0.1)
+    print(f"the large file: {other.result()}")
+    print(
+        f"{len(seconds)} runs beside it: median {median(seconds):.2f} s, most {max(seconds):.2f} s"
+    )
+
+
+async def build_index(path: Path, folder: Path = Path("index")) -> None:
     index = await FileIndex.open(
-        [folder], folder=Path("index"), options=ReadingOptions(), emit=lambda _: None
+        [path], folder=folder, options=ReadingOptions(), emit=lambda _: None
     )
     await index.aclose()
 
 
+def use_one_core() -> None:
+    parallel_reading.usable_cores = lambda: 0
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+
 def main() -> None:
+    parts = {
+        "questions": second_question,
+        "scale": ten_times_the_files,
+        "cores": all_cores,
+        "sharing": beside_a_large_file,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=lambda name: Path(name).resolve())
-    parser.add_argument("--only", choices=["questions", "scale", "index"])
+    parser.add_argument("--only", choices=[*parts, "index", "index-alone"])
     arguments = parser.parse_args()
-    if arguments.only == "index":
+    if arguments.only == "index-alone":
+        use_one_core()
+    if arguments.only in ("index", "index-alone"):
         asyncio.run(build_index(arguments.folder))
         return
-    with tempfile.TemporaryDirectory() as scratch:
-        if arguments.only != "scale":
-            second_question(arguments.folder, Path(scratch))
-        if arguments.only != "questions":
-            ten_times_the_files(arguments.folder, Path(scratch))
+    for name in [arguments.only] if arguments.only else parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](arguments.folder, Path(scratch))
 
 
 if __name__ == "__main__":
