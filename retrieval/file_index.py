@@ -121,8 +121,8 @@ class FileIndex:
         self.passed_over = found.passed_over
         self.skipped = found.unlisted
         for path in found.files:
-            _, source, reasons = update.outcomes[path]
-            self.skipped += [unread(path, reason) for reason in reasons]
-            if source:
-                self.sources[source.url] = source
+            outcome = update.outcomes[path]
+            self.skipped += [unread(path, reason) for reason in outcome.unread]
+            if outcome.source:
+                self.sources[outcome.source.url] = outcome.source
         yield Indexing(done=total, total=total, skipped=total - len(self.sources))

@@ -1,21 +1,22 @@
 """Passages and their search terms in SQLite. It is only a cache of the files.
 
-A row of `files` is one version of a file, and never changes. When the file does, the version is
-retired, and it is deleted once the runs that were open at that time have ended. So a run keeps
-what it chose, and a large file can be written and deleted in many short transactions.
+A row of `files` is one version of a file. When the file changes, the version is retired:
+`kept_for_run` becomes the newest run's number, and once all runs up to that one have ended, it is
+deleted. So a run keeps what it chose, and a large file can be written in many short transactions.
 """
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
 from models.evidence import Document, Source, content_id
-from retrieval.index_rows import FileRows, FileVersion, unpack_passage
-from retrieval.index_runs import OpenRuns
+from retrieval.index_rows import FileRows, FileVersion, passage_json, unpack_passage
+from retrieval.index_runs import BUSY_SECONDS, OpenRuns
 
 _TABLES = """
     PRAGMA journal_mode = WAL;
@@ -42,35 +43,42 @@ CHOSEN_MATCHES = f"""
     passages CROSS JOIN chosen ON chosen.file_id = passages.rowid >> {_POSITION_BITS}
     WHERE passages MATCH ?
 """
+_STORED_FILE = "id, source, unread, keys"
 _RETIRE = "UPDATE files SET kept_for_run = (SELECT max(id) FROM runs) WHERE kept_for_run IS NULL"
-_BUSY_SECONDS = 120
-_ROWS_AT_ONCE = 1000
-_PAGES_MERGED_AT_ONCE = 500
+ROWS_AT_ONCE = 1000
 
 
 class StoredFile(NamedTuple):
     id: int
     source: Source | None  # if it was readable
     unread: list[str]
+    keys: str = ""
 
 
 class Database:
     """Blocking, and for one thread. Searches see only the files that were chosen through it."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._runs = OpenRuns(folder)
-        with self._runs.next_to_write():  # turning WAL on does not wait for other processes
+        self.runs = OpenRuns(folder)
+        with self.runs.next_to_write():  # turning WAL on does not wait for other processes
             self.connection = _open_in(folder) if folder else _connect(":memory:")
         try:
-            with self._writing():
-                self._runs.join(self.connection)
+            with self.writing():
+                self.runs.join(self.connection)
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
         self.connection.close()
-        self._runs.leave()
+        self.runs.leave()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self.connection:
+            with self.runs.next_to_write():
+                self.connection.execute("BEGIN IMMEDIATE")
+            yield
 
     def choose(self, files: Iterable[StoredFile]) -> None:
         """Let searches see these files, in place of any chosen before."""
@@ -82,25 +90,38 @@ class Database:
             )
 
     def lookup(self, version: FileVersion) -> StoredFile | None:
+        """The file as it is now, though maybe read while other keys were configured."""
         row = self.connection.execute(
-            "SELECT id, source, unread FROM files"
-            " WHERE url = ? AND name = ? AND stamp = ? AND keys = ? AND kept_for_run IS NULL",
-            (version.url, version.name, version.stamp, version.keys),
+            f"SELECT {_STORED_FILE} FROM files"
+            " WHERE url = ? AND name = ? AND stamp = ? AND kept_for_run IS NULL",
+            (version.url, version.name, version.stamp),
         ).fetchone()
         return row and _stored_file(*row)
+
+    def holds(self, file_id: int, texts: Collection[str]) -> bool:
+        """Whether any of them stands anywhere in what is stored of the file."""
+        query = "SELECT source || unread FROM files WHERE id = ?"
+        (about,) = self.connection.execute(query, (file_id,)).fetchone()
+        stored = chain([about], map(passage_json, self._packed_passages(file_id)))
+        escaped = [json.dumps(text, ensure_ascii=False)[1:-1] for text in texts]
+        return any(text in each for each in stored for text in escaped)
+
+    def set_keys(self, file_id: int, keys: str) -> None:
+        with self.writing():
+            self.connection.execute("UPDATE files SET keys = ? WHERE id = ?", (keys, file_id))
 
     def put(self, version: FileVersion, content: FileRows, stop: Event) -> StoredFile | None:
         """It counts as retired until its last row is in, so no run ever sees a part of it."""
         unread, rows, file_id = json.dumps(content.unread), content.rows, 0
-        for start in range(0, len(rows) or 1, _ROWS_AT_ONCE):
+        for start in range(0, len(rows) or 1, ROWS_AT_ONCE):
             if stop.is_set():
                 return None
-            with self._writing():
+            with self.writing():
                 file_id = file_id or self._add_file(version, content.source, unread, len(rows))
-                self._add_passages(_first_row(file_id) + start, rows[start : start + _ROWS_AT_ONCE])
-                if start + _ROWS_AT_ONCE >= len(rows):
+                self._add_passages(first_row(file_id) + start, rows[start : start + ROWS_AT_ONCE])
+                if start + ROWS_AT_ONCE >= len(rows):
                     self._publish(file_id, version)
-        return _stored_file(file_id, content.source, unread)
+        return _stored_file(file_id, content.source, unread, version.keys)
 
     def others(self) -> list[tuple[str, bytes]]:
         """The address and path of each current file that was not chosen."""
@@ -111,38 +132,8 @@ class Database:
 
     def retire(self, urls: Sequence[str]) -> None:
         if urls:
-            with self._writing():
+            with self.writing():
                 self.connection.executemany(f"{_RETIRE} AND url = ?", zip(urls))
-
-    def delete_retired(self, stop: Event) -> None:
-        """Those that no open run can be using. What a stop leaves, the next call deletes."""
-        with self._writing():
-            unused = self.connection.execute(
-                """
-                SELECT id, size,
-                    EXISTS (SELECT 1 FROM files WHERE url = old.url AND keys != old.keys)
-                FROM files AS old WHERE kept_for_run < ? AND id NOT IN (SELECT file_id FROM chosen)
-                """,
-                (self._runs.oldest_other(self.connection),),
-            ).fetchall()
-        for file_id, size, _ in unused:
-            for start in range(_first_row(file_id), _first_row(file_id) + size, _ROWS_AT_ONCE):
-                if stop.is_set():
-                    return
-                with self._writing():
-                    end = min(start + _ROWS_AT_ONCE, _first_row(file_id) + size) - 1
-                    self.connection.execute(
-                        "DELETE FROM passages WHERE rowid BETWEEN ? AND ?", (start, end)
-                    )
-        may_hold_a_key = any(other_keys for _, _, other_keys in unused)
-        if may_hold_a_key:
-            self._drop_deleted_terms(stop)
-        if unused and not stop.is_set():
-            with self._writing():
-                ids = [row[:1] for row in unused]
-                self.connection.executemany("DELETE FROM files WHERE id = ?", ids)
-            if may_hold_a_key:
-                self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def size(self) -> int:
         """How many passages the chosen files have."""
@@ -156,16 +147,19 @@ class Database:
         file = self._chosen(source_id)
         if not (file and file.source):
             return None
-        stored = self.connection.execute(
-            "SELECT passage FROM passages WHERE rowid >= ? AND rowid < ? ORDER BY rowid",
-            (_first_row(file.id), _first_row(file.id + 1)),
-        )
-        passages = [unpack_passage(passage) for (passage,) in stored]
+        passages = list(map(unpack_passage, self._packed_passages(file.id)))
         return Document(source=file.source, passages=passages, unread=file.unread)
+
+    def _packed_passages(self, file_id: int) -> list[bytes]:
+        rows = self.connection.execute(
+            "SELECT passage FROM passages WHERE rowid >= ? AND rowid < ? ORDER BY rowid",
+            (first_row(file_id), first_row(file_id + 1)),
+        )
+        return [packed for (packed,) in rows]
 
     def _chosen(self, source_id: str) -> StoredFile | None:
         row = self.connection.execute(
-            "SELECT id, source, unread FROM chosen JOIN files ON id = file_id WHERE source_id = ?",
+            f"SELECT {_STORED_FILE} FROM chosen JOIN files ON id = file_id WHERE source_id = ?",
             (source_id,),
         ).fetchone()
         return row and _stored_file(*row)
@@ -173,15 +167,15 @@ class Database:
     def _add_file(self, version: FileVersion, source: str | None, unread: str, size: int) -> int:
         added = self.connection.execute(
             "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (version.url, bytes(version.path), *version[1:], source, unread, size, self._runs.own),
+            (version.url, bytes(version.path), *version[1:], source, unread, size, self.runs.own),
         )
         assert added.lastrowid
         return added.lastrowid
 
-    def _add_passages(self, first_row: int, rows: Sequence[tuple[str | bytes, ...]]) -> None:
+    def _add_passages(self, start: int, rows: Sequence[tuple[str | bytes, ...]]) -> None:
         self.connection.executemany(
             "INSERT INTO passages (rowid, body, heading, title, passage) VALUES (?, ?, ?, ?, ?)",
-            ((row_id, *row) for row_id, row in enumerate(rows, first_row)),
+            ((row_id, *row) for row_id, row in enumerate(rows, start)),
         )
 
     def _publish(self, file_id: int, version: FileVersion) -> None:
@@ -191,25 +185,6 @@ class Database:
             (version.url, version.name, version.stamp, version.keys),
         )
         self.connection.execute("UPDATE files SET kept_for_run = NULL WHERE id = ?", (file_id,))
-
-    def _drop_deleted_terms(self, stop: Event) -> None:
-        """FTS5 only marks terms as deleted, until it merges the parts of its index."""
-        merge = "INSERT INTO passages (passages, rank) VALUES ('merge', ?)"
-        pages = -_PAGES_MERGED_AT_ONCE  # less than 0 starts a merge of all parts
-        while not stop.is_set():
-            before = self.connection.total_changes
-            with self._writing():
-                self.connection.execute(merge, (pages,))
-            if self.connection.total_changes - before < 2:  # the command itself counts as one
-                return
-            pages = _PAGES_MERGED_AT_ONCE
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        with self.connection:
-            with self._runs.next_to_write():
-                self.connection.execute("BEGIN IMMEDIATE")
-            yield
 
 
 def _open_in(folder: Path) -> sqlite3.Connection:
@@ -229,7 +204,7 @@ def _open_in(folder: Path) -> sqlite3.Connection:
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=_BUSY_SECONDS)
+    connection = sqlite3.connect(path, timeout=BUSY_SECONDS)
     try:
         connection.executescript(_TABLES)
     except sqlite3.Error:
@@ -238,11 +213,11 @@ def _connect(path: Path | str) -> sqlite3.Connection:
     return connection
 
 
-def _stored_file(file_id: int, source: str | None, unread: str) -> StoredFile:
+def _stored_file(file_id: int, source: str | None, unread: str, keys: str) -> StoredFile:
     return StoredFile(
-        file_id, Source.model_validate_json(source) if source else None, json.loads(unread)
+        file_id, Source.model_validate_json(source) if source else None, json.loads(unread), keys
     )
 
 
-def _first_row(file_id: int) -> int:
+def first_row(file_id: int) -> int:
     return file_id << _POSITION_BITS

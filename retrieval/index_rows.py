@@ -36,4 +36,8 @@ def pack_passage(passage: Passage) -> bytes:
 
 
 def unpack_passage(packed: bytes) -> Passage:
-    return Passage.model_validate_json(zlib.decompress(packed))
+    return Passage.model_validate_json(passage_json(packed))
+
+
+def passage_json(packed: bytes) -> str:
+    return zlib.decompress(packed).decode()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+BUSY_SECONDS = 120
 _SECONDS_PER_TRY = 0.005
 
 
@@ -22,7 +23,9 @@ class OpenRuns:
         self._held = ExitStack()
         if folder:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._queue = folder and FileLock(folder / "files.lock", poll_interval=_SECONDS_PER_TRY)
+        self._queue = folder and FileLock(
+            folder / "files.lock", BUSY_SECONDS, poll_interval=_SECONDS_PER_TRY
+        )
 
     def next_to_write(self) -> AbstractContextManager[object]:
         """Held while waiting for SQLite's lock, which a busy writer would take again at once."""

@@ -6,11 +6,12 @@ from contextlib import closing
 from pathlib import Path
 from threading import Event
 
-from documents.files import reason_for
+from documents.files import read_bytes, reason_for
 from documents.limits import MAX_FILE_BYTES, check_size
 from documents.options import ReadingOptions
 from models.errors import UnreadableError
 from retrieval.index_database import Database, StoredFile
+from retrieval.index_deletion import delete_retired
 from retrieval.index_rows import FileRows, FileVersion
 from retrieval.index_stamps import file_stamp, keys_stamp, reading_stamp
 from retrieval.parallel_reading import ParallelReading
@@ -46,7 +47,7 @@ class IndexUpdate:
             [url for url, path in self._database.others() if not os.path.exists(path)]  # noqa: PTH110
             + [path.as_uri() for path, outcome in self.outcomes.items() if not outcome.id]
         )
-        self._database.delete_retired(self._stop)
+        delete_retired(self._database, self._stop)
 
     def _read(self, changed: list[tuple[int, FileVersion]]) -> Iterator[None]:
         """The largest first, so that no core is left with one of them at the end."""
@@ -63,9 +64,26 @@ class IndexUpdate:
                 yield
 
     def _take_stored(self, version: FileVersion) -> bool:
-        if stored := self._database.lookup(version):
-            self._record(version.path, stored)
-        return stored is not None
+        stored = self._database.lookup(version)
+        if stored is None:
+            return False
+        if stored.keys != version.keys:
+            if self._may_hold_a_key(version.path, stored):
+                return False
+            self._database.set_keys(stored.id, version.keys)
+        self._record(version.path, stored)
+        return True
+
+    def _may_hold_a_key(self, path: Path, stored: StoredFile) -> bool:
+        """Some tokens are new in every terminal, which must not have all files parsed again."""
+        if not (stored.source and stored.source.digest):  # it held one of the earlier keys
+            return True
+        keys = self._options.secrets.values()
+        try:
+            data = read_bytes(path)
+        except UnreadableError:
+            return True
+        return any(key.encode() in data for key in keys) or self._database.holds(stored.id, keys)
 
     def _store(self, version: FileVersion, rows: FileRows) -> None:
         if not rows.lasting:

@@ -8,7 +8,7 @@ from threading import Event
 
 import pytest
 
-from retrieval import index_database
+from retrieval import index_database, parallel_reading
 from retrieval.index_database import Database
 from tests.documents.indexes import found, opened, write
 from tests.documents.test_workers import run_program
@@ -42,9 +42,9 @@ async def test_each_run_keeps_the_version_that_it_chose():
 
 
 async def test_a_large_file_lets_others_write_and_is_unseen_until_whole(monkeypatch):
-    monkeypatch.setattr(index_database, "_ROWS_AT_ONCE", 10)
+    monkeypatch.setattr(index_database, "ROWS_AT_ONCE", 10)
     docs, other = write({"long.md": LONG}), write({"b.txt": "Otters dive."}, "other")
-    paused, go_on, writing = Event(), Event(), Database._writing
+    paused, go_on, writing = Event(), Event(), Database.writing
 
     def pause_after_one_part(database):
         if not paused.is_set() and database.connection.execute("SELECT 1 FROM passages").fetchall():
@@ -52,7 +52,7 @@ async def test_a_large_file_lets_others_write_and_is_unseen_until_whole(monkeypa
             go_on.wait(60)
         return writing(database)
 
-    monkeypatch.setattr(Database, "_writing", pause_after_one_part)
+    monkeypatch.setattr(Database, "writing", pause_after_one_part)
     slow = asyncio.create_task(found(docs, "otters", limit=99))
     await asyncio.to_thread(paused.wait, 60)
     try:
@@ -73,7 +73,7 @@ import asyncio, signal
 from pathlib import Path
 from retrieval import index_database
 from tests.documents.indexes import found
-index_database._ROWS_AT_ONCE = 10
+index_database.ROWS_AT_ONCE = 10
 index_database.Database._publish = lambda *_: signal.raise_signal(signal.SIGKILL)
 asyncio.run(found(Path("docs"), "otters"))
 """
@@ -98,6 +98,24 @@ async def test_a_newly_configured_key_leaves_the_index(other_files):
     async with opened(docs, secrets={"SHOP_KEY": key}) as index:
         assert not is_stored()
         assert [each.text for each in await index.search("key", 5)] == ["The key is <SHOP_KEY>."]
+
+
+async def test_other_keys_have_only_the_files_read_again_that_hold_one(monkeypatch):
+    key, names, read_rows = "zq81hx7730vvk2m9", [], parallel_reading.read_rows
+    docs = write(
+        {
+            "clean.txt": "No key.",
+            "in-bytes.html": f"<p>A key.</p><!-- {key} -->",
+            "in-text.txt": f"The key is {key}.".encode("utf-16"),
+        }
+    )
+    await found(docs, "key", secrets={"TERMINAL_TOKEN": "0123456789"})
+    monkeypatch.setattr(
+        parallel_reading, "read_rows", lambda *a: names.append(a[0].path.name) or read_rows(*a)
+    )
+    assert "The key is <SHOP_KEY>." in await found(docs, "key", secrets={"SHOP_KEY": key})
+    assert sorted(names) == ["in-bytes.html", "in-text.txt"]
+    assert f"The key is {key}." in await found(docs, "key")
 
 
 async def test_the_index_of_another_release_is_removed():
