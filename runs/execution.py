@@ -119,7 +119,8 @@ class Execution:
         if files := await self._uploads():
             folder = await stack.enter_async_context(unpacked(files, workspace(host.home, run_id)))
             uploads = {name: (folder / name).as_uri() for name in files}
-            settings = settings.model_copy(update={"docs": [*settings.docs, folder]})
+            named = [folder / name for name in sorted(files)]  # a folder's JSON is passed over
+            settings = settings.model_copy(update={"docs": [*settings.docs, *named]})
             index_folder = None  # a lasting index would keep their text after `delete`
         memory = None
         if "memory" in settings.search:
