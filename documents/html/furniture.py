@@ -10,7 +10,10 @@ from lxml.etree import _Element as Element
 from documents.html.tables import holds_data, rows_of
 from documents.html.tree import HEADINGS, holds, text_of
 
-_ROLES = {"navigation", "search", "banner", "contentinfo", "menu", "menubar", "toolbar", "doc-toc"}
+_ROLES = {
+    *("navigation", "search", "banner", "contentinfo", "menu", "menubar", "toolbar", "dialog"),
+    "doc-toc",
+}
 _CONTAINERS = {
     *("div", "ul", "ol", "dl", "table", "td", "p", "section", "center", "details", "form"),
     *("aside", "header", "footer", "menu"),
@@ -113,6 +116,7 @@ def _count(element: Element, tally: _Tally) -> None:
         tally.linked, tally.links = tally.length, 1
         tally.links_inside = int(target.startswith("#"))
         tally.turns_page = element.get("rel") in _PAGE_TURNS or bool(element.get("accesskey"))
+        tally.turns_page |= element.get("rel") == "alternate" and tally.length < 20  # a language
     elif tag in HEADINGS:
         tally.headings += 1
         if tally.links_inside or tally.links == 1:  # a heading often links to itself
@@ -141,10 +145,15 @@ def _is_furniture(element: Element, tally: _Tally, has_begun: bool) -> bool:
         if "footnote" in names:
             return False
         is_slight = unlinked < _FEW_WORDS and (tally.links > 0 or not has_begun)
-        if is_slight or tally.linked > 0.4 * tally.length or "footer" in names:
+        share = 0.1 if "toc" in names else 0.4  # its entries may have descriptions
+        if is_slight or tally.linked > share * tally.length or "footer" in names:
             return True
-    if tally.headings or tag == "td":
+    if tag == "td":
         return False
+    if tally.headings:  # a box of titled lists of links, one of them already known as furniture
+        is_box = tag == "div" and not tally.paragraphs and not _is_section(element)
+        is_links = tally.furniture > 0 and tally.linked > 0.6 * tally.length
+        return is_box and is_links and not holds(element, "h1", "h2")
     if tally.furniture and not tally.paragraphs and tally.length - tally.furniture < _FEW_WORDS:
         return tally.furniture > tally.length / 2 and tag in ("div", "table", "center")
     if tally.linked < 0.85 * tally.length:
@@ -154,11 +163,14 @@ def _is_furniture(element: Element, tally: _Tally, has_begun: bool) -> bool:
     return tally.links >= 3 and not _is_part_of_text(element, tally, has_begun)
 
 
+def _is_section(element: Element) -> bool:
+    return element.tag == "section" or "sect" in element.get("class", "")
+
+
 def _is_named(element: Element) -> bool:
     """The id of a section comes from its heading, which may well be "Menus"."""
     first = next(iter(element), None)
-    is_section = element.tag == "section" or "sect" in element.get("class", "")
-    is_section |= first is not None and first.tag in HEADINGS
+    is_section = _is_section(element) or (first is not None and first.tag in HEADINGS)
     names = f"{element.get('class', '')} {'' if is_section else element.get('id', '')}"
     return bool(_NAMES.search(names.lower()))
 

@@ -44,7 +44,7 @@ def read_html(file: RawFile) -> Content:
 
     def noting_unseen() -> Iterator[Block]:
         is_empty = True
-        for block in blocks:
+        for block in _under_kicker(iter(blocks)):
             is_empty = False
             yield block
         # Nearly every page on the web hides a menu or a dialogue.
@@ -86,6 +86,16 @@ def _article_blocks(page: Element, main: Element, walk: Walk, content: Content) 
         return chosen
     walk.skipped = set(page.iter("nav", "button"))  # some of the article was taken for furniture
     return blocks_in(article, list(walk.blocks(page))) or blocks
+
+
+def _under_kicker(blocks: Iterator[Block]) -> Iterator[Block]:
+    """Of two like headings that open a page, the first names the series that it belongs to."""
+    match list(islice(blocks, 2)):
+        case [Heading(series, level), Heading() as own] if level == own.level > 1:
+            yield from (Heading(series, level - 1), own)
+        case first:
+            yield from first
+    yield from blocks
 
 
 def _first_headings(main: Element, walk: Walk) -> list[str]:
