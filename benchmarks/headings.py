@@ -52,7 +52,7 @@ class Truth(HTMLParser):
         stated = dict(attrs)
         part = self.open[-1][1] if self.open else "text"
         names = {*(stated.get("class") or "").split(), stated.get("id") if tag == "div" else ""}
-        if tag in ("script", "style"):
+        if tag in ("script", "style", "title"):
             part = "code"
         elif tag == "nav" or (tag in ("div", "ul", "p") and names & NAVIGATION):
             part = "navigation"
@@ -105,10 +105,14 @@ def measure(folder: Path, every: int, show: bool) -> None:
             totals[way].update(wanted=len(wanted), found=len(wanted) - len(missed))
             totals[way].update(runs=len(truth.navigation), let_in=len(let_in))
             whole = letters(title + "".join(p.heading for p in passages) + text)
-            lost = [run for run in truth.sentences if run[:30] not in whole and run[-30:] not in whole]
+            lost = [
+                run for run in truth.sentences if run[:30] not in whole and run[-30:] not in whole
+            ]
             totals[way].update(affected=bool(let_in), lines=len(truth.sentences), lost=len(lost))
             if show and (missed or let_in or lost):
-                print(f"  {path.name} ({way}): missed {missed[:3]}, let in {let_in[:3]}, lost {lost[:2]}")
+                print(
+                    f"  {path.name} ({way}): missed {missed[:3]}, let in {let_in[:3]}, lost {lost[:2]}"
+                )
     for way, total in totals.items():
         print(
             f"{folder} ({way}): {total['found']} of {total['wanted']} headings "

@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from documents.blocks import Block, Content, Location
 from documents.corruption import refusing_corrupt
+from documents.epub import CONTAINER, read_epub
 from documents.html.page import read_html
+from documents.json_data import read_json
 from documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, MAX_TEXT_BYTES
 from documents.mail import read_eml, read_mbox
 from documents.markdown.reader import markdown_content, read_markdown
+from documents.notebook import read_notebook
 from documents.office.open_document import read_odt
 from documents.office.sheets import read_xlsx
 from documents.office.slides import read_pptx
@@ -19,8 +22,10 @@ from documents.office.word import read_docx
 from documents.options import Reader
 from documents.pdf.ocr import is_installed as ocr_is_installed
 from documents.pdf.reader import read_image, read_pdf
-from documents.plain import read_rst, read_text
+from documents.plain import read_text
 from documents.raw_file import RawFile
+from documents.rst import read_rst
+from documents.source_code import CODE_EXTENSIONS, read_code
 from documents.tables.csv_rows import read_csv
 from models.errors import UnreadableError
 
@@ -70,11 +75,22 @@ FORMATS = [
     Format(
         "CSV", read_csv, [".csv", ".tsv"], ["text/csv", "text/tab-separated-values"], MAX_TEXT_BYTES
     ),
+    Format("EPUB", read_epub, [".epub"], ["application/epub+zip"], zip_part=CONTAINER),
+    Format("notebook", read_notebook, [".ipynb"], ["application/x-ipynb+json"], MAX_TEXT_BYTES),
+    Format(
+        "JSON",
+        read_json,
+        [".json", ".jsonl", ".ndjson"],
+        ["application/json"],
+        MAX_MARKUP_BYTES,
+        on_request=True,
+    ),
+    Format("source code", read_code, CODE_EXTENSIONS, max_bytes=MAX_MARKUP_BYTES, on_request=True),
 ]
 EXTENSIONS = {extension: each for each in FORMATS for extension in each.extensions}
 # Documents that users expect to be read, and so must be told about one by one.
 OTHER_DOCUMENTS = {
-    *(".doc", ".xls", ".ppt", ".msg", ".ods", ".odp", ".rtf", ".epub", ".pages", ".numbers"),
+    *(".doc", ".xls", ".ppt", ".msg", ".ods", ".odp", ".rtf", ".pages", ".numbers"),
 }
 PDF_SIGNATURE = b"%PDF-"
 _ZIP_SIGNATURE = b"PK\x03\x04"
@@ -123,14 +139,18 @@ def _our_format(file: RawFile) -> Format:
         locked = "EncryptedPackage".encode("utf-16-le") in data
         raise UnreadableError("encrypted; save a copy with no password" if locked else _UNSUPPORTED)
     media_type = file.media_type.partition(";")[0].strip().lower()
-    if known := _MEDIA_TYPES.get(media_type) or EXTENSIONS.get(extension):
+    named = EXTENSIONS.get(extension)
+    # Servers send a notebook as JSON, which it also is.
+    known = named if extension == ".ipynb" and "json" in media_type else None
+    known = known or _MEDIA_TYPES.get(media_type) or named
+    if known and not known.on_request:
         return known
-    if _HTML_START.match(data[:1024]):
-        return HTML
+    if _HTML_START.match(data[:1024]) and not (known and file.url.startswith("file:")):
+        return HTML  # also at an address that ends in .php
     binary = b"\0" in data[:1024] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
     if binary or extension in OTHER_DOCUMENTS or media_type.startswith(("image", "audio", "video")):
         raise UnreadableError(_UNSUPPORTED)
-    return TEXT
+    return known or TEXT
 
 
 def _archive_format(data: bytes) -> Format:

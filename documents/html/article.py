@@ -37,6 +37,21 @@ _LONGEST_GAP = 12  # blocks
 class Article(NamedTuple):
     letters: str
     author: str | None
+    summary: str  # its letters
+
+
+class _Match(NamedTuple):
+    block: Block
+    letters: str
+    is_found: bool
+
+    @property
+    def is_sure(self) -> bool:
+        return self.is_found and len(self.letters) >= _SURE
+
+    @property
+    def is_listing(self) -> bool:
+        return isinstance(self.block, Code | Table)
 
 
 def is_publishers_page(page: Element, stated: dict[str, str]) -> bool:
@@ -70,40 +85,71 @@ def find_article(page: Element) -> Article | None:
     )
     if not isinstance(found, Document):
         return None
-    return Article(_letters("".join(map(str, found.body.itertext()))), found.author)
+    return Article(
+        _letters("".join(map(str, found.body.itertext()))),
+        found.author,
+        _letters(found.description or ""),
+    )
 
 
 def blocks_in(article: Article, blocks: Sequence[Block]) -> list[Block] | None:
     """The article's blocks, with the structure between them. None if much of it is missing."""
-    letters = [_letters(_text(block)) for block in blocks]
-    found = [_is_in(article, each) for each in letters]
-    sure = [at for at, each in enumerate(letters) if found[at] and len(each) >= _SURE]
-    covered = sum(len(each) for each, is_in in zip(letters, found, strict=True) if is_in)
-    if not sure or covered < 0.7 * len(article.letters):
+    matches = [_match(article, block) for block in blocks]
+    covered = sum(len(match.letters) for match in matches if match.is_found)
+    if covered < 0.7 * len(article.letters) or not any(match.is_sure for match in matches):
         return None
-    first, last = sure[0], sure[-1]
-    while first and (found[first - 1] or isinstance(blocks[first - 1], Heading | Code | Table)):
-        first -= 1
-    for at in range(last + 1, len(blocks)):
-        is_listed = isinstance(blocks[at], Code | Table)
-        if at - last <= _LONGEST_GAP and (is_listed or (found[at] and at - last <= 2)):
-            last = at
-    headline = [b for b in blocks[:first] if isinstance(b, Heading) and b.level == 1][-1:]
-    span = range(first, last + 1)
-    if any(isinstance(block, Code) for block in blocks):
-        return [*headline, *blocks[first : last + 1]]  # technical writing has few asides
+    body = _widened(_densest(matches), matches)
+    is_technical = any(isinstance(block, Code) for block in blocks)  # and so has few asides
     kept: list[Block] = []
-    is_above_kept = False
-    for at in reversed(span):
-        block = blocks[at]
+    below: Block | None = None  # the next block, if it is kept
+    for at, match in reversed(list(enumerate(matches))):
+        block = match.block
         if isinstance(block, Heading):
-            kept += [block] if is_above_kept or found[at] else []
+            heads_text = below and not (isinstance(below, Heading) and below.level <= block.level)
+            is_headline = block.level == 1 and at < body.start
+            is_kept = bool(heads_text) or is_headline or match.is_sure or not block.text
+        elif at in body:
+            is_aside = isinstance(block, Paragraph) and len(match.letters) < _LONG
+            is_kept = match.is_found or is_technical or not is_aside
         else:
-            is_above_kept = (
-                found[at] or not isinstance(block, Paragraph) or len(letters[at]) > _LONG
-            )
-            kept += [block] if is_above_kept else []
-    return [*headline, *reversed(kept)]
+            is_kept = match.is_sure
+        if at < body.start and len(article.summary) >= _SURE:  # it often stands apart
+            is_kept |= match.letters.startswith(article.summary)
+        if is_kept:
+            kept.append(block)
+        below = block if is_kept or (at in body and not isinstance(block, Heading)) else None
+    return kept[::-1]
+
+
+def _densest(matches: Sequence[_Match]) -> range:
+    """The run with the most of the article and the least else. A comment may quote it too."""
+    best, most, start, total = range(0), 0.0, 0, 0.0
+    for at, match in enumerate(matches):
+        if total <= 0:
+            start, total = at, 0
+        if match.is_sure:
+            total += len(match.letters)
+        elif not match.is_found and isinstance(match.block, Paragraph | Item):
+            total -= len(match.letters) / 2
+        if total > most:
+            best, most = range(start, at + 1), total
+    return best
+
+
+def _widened(body: range, matches: Sequence[_Match]) -> range:
+    """With the short lines, listings and tables at its edges."""
+    first, last = body[0], body[-1]
+    while first and (matches[first - 1].is_found or matches[first - 1].is_listing):
+        first -= 1
+    for at in range(last + 1, len(matches)):
+        if at - last <= (_LONGEST_GAP if matches[at].is_listing else 2 * matches[at].is_found):
+            last = at
+    return range(first, last + 1)
+
+
+def _match(article: Article, block: Block) -> _Match:
+    letters = _letters(_text(block))
+    return _Match(block, letters, _is_in(article, letters))
 
 
 def _is_in(article: Article, letters: str) -> bool:

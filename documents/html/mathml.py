@@ -14,12 +14,13 @@ _ONE_TERM = re.compile(r"[\w.]*|\([^()]*\)")
 
 def formula(element: Element) -> str:
     """It recurses no deeper than the tree, whose depth is bounded."""
-    if element.tag in _NOT_SHOWN:
+    name = _name(element)
+    if name in _NOT_SHOWN:
         return ""
     own = _INVISIBLE_OPERATORS.sub("", element.text or "")
-    own = own if element.tag == "mtext" else own.strip()
+    own = own if name == "mtext" else own.strip()
     parts = [formula(child) + (child.tail or "").strip() for child in element]
-    match element.tag, parts:
+    match name, parts:
         case "mo", [] if own in _RELATIONS:
             return f" {own} "
         case "mspace", []:
@@ -46,10 +47,15 @@ def formula(element: Element) -> str:
     return own + "".join(parts) or element.get("alttext", "")
 
 
+def _name(element: Element) -> str:
+    """Without its namespace, or the prefix that stands for one in HTML."""
+    return re.split("[}:]", element.tag)[-1]
+
+
 def _touches_a_term(fraction: Element) -> bool:
     """Two and a half must not read as 21/2, nor half of x as 1/2x."""
     neighbours = fraction.getprevious(), fraction.getnext()
-    return any(each is not None and each.tag not in ("mo", *_NOT_SHOWN) for each in neighbours)
+    return any(each is not None and _name(each) not in ("mo", *_NOT_SHOWN) for each in neighbours)
 
 
 def _grouped(text: str) -> str:

@@ -16,6 +16,7 @@ from documents.raw_file import RawFile
 from models.errors import UnreadableError
 
 _FIRST_HEADINGS = 8
+_SHORTEST_ARTICLE = 500  # letters
 
 
 def read_html(file: RawFile) -> Content:
@@ -84,6 +85,8 @@ def _article_blocks(page: Element, main: Element, walk: Walk, content: Content) 
     blocks = list(_main_blocks(main, walk))
     if chosen := blocks_in(article, blocks):
         return chosen
+    if len(article.letters) < _SHORTEST_ARTICLE:  # with little else to find, it takes the menu
+        return blocks
     walk.skipped = set(page.iter("nav", "button"))  # some of the article was taken for furniture
     return blocks_in(article, list(walk.blocks(page))) or blocks
 

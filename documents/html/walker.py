@@ -27,6 +27,7 @@ _NOT_TEXT = {
     *("script", "style", "template", "svg", "rt", "rp", "title", "noscript", "select", "iframe"),
     *("textarea", "audio", "video", "canvas", "dialog", "datalist", "noembed", "xml"),
 }
+_FORMULAS = ("math", "m:math", "mml:math")
 _BOX_CLASS = re.compile(r"\b(?:note|tip|warning|caution|important|admonition|callout|alert)\b")
 _PREFORMATTED = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
 _SHIFTED = re.compile(r"vertical-align\s*:\s*(super|sub)\b")
@@ -135,7 +136,7 @@ class _Walker:
                 self._parts.append("\n")
             else:
                 self._flush()
-        elif tag == "math":
+        elif tag in _FORMULAS:
             self._parts.append(formula(element))
         elif tag == "img" and "math" in element.get("class", "").split():
             self._parts.append(element.get("alt", ""))
@@ -143,7 +144,7 @@ class _Walker:
             self._parts.append("☐ " if element.get("checked") is None else "☑ ")
         elif tag == "a" and walk.is_report and element.get("href"):
             self._context = replace(self._context, is_one_block=True)
-        return tag != "math"
+        return tag not in _FORMULAS
 
     def _start_block(self, element: Element) -> bool:
         tag, context = element.tag, self._context
