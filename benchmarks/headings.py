@@ -111,7 +111,7 @@ def measure(folder: Path, every: int, show: bool) -> None:
             totals[way].update(affected=bool(let_in), lines=len(truth.sentences), lost=len(lost))
             if show and (missed or let_in or lost):
                 print(
-                    f"  {path.name} ({way}): missed {missed[:3]}, let in {let_in[:3]}, lost {lost[:2]}"
+                    f"  {path.name} ({way}): missed {missed[:3]}, in {let_in[:3]}, lost {lost[:2]}"
                 )
     for way, total in totals.items():
         print(

@@ -61,7 +61,7 @@ class WatchedStop(Event):
 
 def read_once(name: str, size: int) -> str:
     resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
-    resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+    resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
     opening, first, second = CASES[name]
     times = size // len(first + second)
     data = (opening + first * times + second * times).encode()

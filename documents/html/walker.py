@@ -98,7 +98,8 @@ class _Walker:
                 outer = self._context
                 if self._start(element):
                     opened.append((outer, self._parts, len(self._parts)))
-                    self._parts.append(element.text or "")
+                    if text := element.text:
+                        self._parts.append(text)
                 else:
                     opened.append(None)
                     events.skip_subtree()  # type: ignore[attr-defined]

@@ -44,6 +44,7 @@ _NOTE_DEFINITION = re.compile(r"^ {0,3}\[(\^[^\]\s]{1,40})\]:", re.MULTILINE)
 _ENTRY_DEFINITION = re.compile(r"^ {0,3}\[(\d{1,4}|\^[^\]\s]{1,40})\]:", re.MULTILINE)
 _NUMBERED_LINK = re.compile(r"(?<![\]\\])\[([^\[\]\d^][^\[\]]{0,300})\]\[(\d{1,4})\]")
 _NOTE = re.compile(r"\[\^([^\]\s]{1,40})\] +")
+_ROWS_AT_A_TIME = 500
 _BLOCKS_BEFORE_TITLE = 50
 _LONGEST_WRAPPED_LINE = 200
 _LONGEST_TYPESET_TABLE = 200_000  # characters; a longer one is data, and is read row by row
@@ -139,17 +140,29 @@ class _Reader:
             yield from (replace(block, text=text) for text in texts)
 
     def _table(self, table: PipeTable) -> Table:
-        rows = ([self._cell(cell) for cell in row] for row in table.rows())
+        rows = self._rows(table.rows())
         if self._is_report or len(table.text) > _LONGEST_TYPESET_TABLE:
             return Table(list(islice(rows, table.is_headed)), rows)
         return table_of(list(rows), 1) if table.is_headed else table_of_ragged(list(rows))
 
-    def _cell(self, text: str) -> str:
-        if not _INLINE_MARKUP.search(text):
-            return text
+    def _rows(self, rows: Iterator[list[str]]) -> Iterator[list[str]]:
+        while batch := list(islice(rows, _ROWS_AT_A_TIME)):
+            marked = list({cell for row in batch for cell in row if _INLINE_MARKUP.search(cell)})
+            shown = dict(zip(marked, self._cells(marked), strict=True))
+            yield from ([shown.get(cell, cell) for cell in row] for row in batch)
+
+    def _cells(self, texts: list[str]) -> list[str]:
+        """Rendered together, which is far quicker, unless a tag in one reaches into another."""
+        if not texts:
+            return []
         # The empty element keeps a cell's "- " or "# " from opening a block.
-        walk, page = self._rendered(f"<img>{text}")
-        return walk.line(page)
+        walk, page = self._rendered("\n\n".join(f"<img>{text}" for text in texts))
+        if len(texts) == 1:
+            return [walk.line(page)]
+        paragraphs = page.findall("body/*")
+        if len(paragraphs) == len(texts) and not any((p.tail or "").strip() for p in paragraphs):
+            return list(map(walk.line, paragraphs))
+        return [cell for text in texts for cell in self._cells([text])]
 
 
 def _typed_apart(lines: list[str]) -> Iterator[str]:
