@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 
-from documents.blocks import SPANNED, Table
+from documents.blocks import SPANNED, Item, Table
 from models.evidence import CELL_SEPARATOR
 
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹₩])"
@@ -19,6 +19,8 @@ _AMOUNT = re.compile(
 )
 _YEAR = re.compile(r"(?:19|20)\d\d(?: ?(?:⁽.{1,3}⁾|\*))?")
 _IN_BRACKETS = re.compile(r"\([^\W\d].*\)|\([$€£].*[a-z].*\)")
+_PERIOD = re.compile(r"\d|\b(?:end(?:ed|ing)|years?|as (?:of|at))\b", re.IGNORECASE)
+_ITEM_SIGN = re.compile(r"[•●▪◦·*–-]|(\(?\w{1,3}[.)])")
 _BLANK = " \t\n\xa0\u200b\ufeff"
 _TALLEST_HEADER = 6
 _LONGEST_AMOUNT = 40
@@ -55,6 +57,17 @@ def table_of_ragged(rows: Rows) -> Table:
     caption = _lines(*(CELL_SEPARATOR.join(row) for row, spread in placed if not spread))
     header = [spread for _, spread in placed if spread]
     return Table(header, [_placed(row, width) for row in body] if header else body, caption)
+
+
+def items_of(rows: Rows) -> list[Item]:
+    """The list, if the table is only a word processor's way to indent one."""
+    items = []
+    for row in filter(any, map(_trimmed, rows)):
+        cells = list(filter(None, row))
+        if len(cells) != 2 or _is_amount(cells[1]) or not (sign := _ITEM_SIGN.fullmatch(cells[0])):
+            return []
+        items.append(Item(cells[1], sign[1] or ""))
+    return items
 
 
 def _lines(*lines: str) -> str:
@@ -169,7 +182,8 @@ def _width(top: Rows, body: Rows) -> int:
 
 def _spread(row: list[str], width: int) -> list[str]:
     """A row of the header over the columns of figures. Empty if it divides them unevenly."""
-    if _is_unit_line(row):
+    # A lone cell may be the first words of just one column's name.
+    if _is_unit_line(row) or (len(row) == 1 and width > 2 and not _PERIOD.search(row[0])):
         return []
     has_stub = len(row) == width or _IN_BRACKETS.fullmatch(row[0])
     stub, names = (row[0], row[1:]) if has_stub else ("", row)

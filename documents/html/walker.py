@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from documents.blocks import Anchor, Block, Code, Heading, Item, Paragraph, Table
-from documents.figure_tables import table_of
+from documents.figure_tables import items_of, table_of
 from documents.html.inline import in_report, in_source
 from documents.html.lists import Numbering, defined_names, is_subject_of_section
 from documents.html.mathml import formula
@@ -32,7 +32,6 @@ _BOX_CLASS = re.compile(r"\b(?:note|tip|warning|caution|important|admonition|cal
 _PREFORMATTED = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
 _SHIFTED = re.compile(r"vertical-align\s*:\s*(super|sub)\b")
 _ENTRY_NUMBER = re.compile(r"\s*\[\d+\]\s*")
-_ITEM_SIGN = re.compile(r"[•●▪◦·*–-]|(\(?\w{1,3}[.)])")
 _BELOW_HEADINGS = 7
 _LONG_DEFINITION = 400
 
@@ -229,11 +228,9 @@ class _Walker:
 
         texts = list(grid(map(cells, rows), walk.line))
         caption = join(map(walk.line, table.iterchildren("caption")), "\n")
-        filled = [cell for row in texts[:3] for cell in row if cell]
-        is_pair = len(texts) <= 3 and len(filled) == 2 and not caption
         headed = header_length(rows)
-        if is_pair and (sign := _ITEM_SIGN.fullmatch(filled[0])):  # an item, indented by a table
-            self._ready.append(Item(filled[1], sign[1] or ""))
+        if not (headed or caption or walk.is_report) and (items := items_of(texts)):
+            self._ready += items
         elif walk.is_report:
             self._ready.append(Table(texts[:headed], texts[headed:], caption))
         else:

@@ -1,7 +1,7 @@
 """Markdown's blocks, by way of the HTML that it is shown as."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from html import escape
 from itertools import chain, islice
@@ -18,7 +18,7 @@ from documents.blocks import (
     Table,
     stated_date,
 )
-from documents.figure_tables import table_of, table_of_ragged
+from documents.figure_tables import items_of, table_of, table_of_ragged
 from documents.html.tree import parse
 from documents.html.visibility import HIDDEN, STRUCK, Visibility
 from documents.html.walker import Walk
@@ -93,7 +93,7 @@ class _Reader:
     def blocks(self) -> Iterator[Block]:
         for section in sections_of(self._text, self._check_stop):
             if isinstance(section, PipeTable):
-                yield self._table(section)
+                yield from self._table(section)
             elif section.strip():
                 walk, page = self._rendered(section)
                 for block in walk.blocks(page):
@@ -139,11 +139,14 @@ class _Reader:
             texts = unwrap(lines) if self._loose else _typed_apart(lines)
             yield from (replace(block, text=text) for text in texts)
 
-    def _table(self, table: PipeTable) -> Table:
+    def _table(self, table: PipeTable) -> Sequence[Block]:
         rows = self._rows(table.rows())
         if self._is_report or len(table.text) > _LONGEST_TYPESET_TABLE:
-            return Table(list(islice(rows, table.is_headed)), rows)
-        return table_of(list(rows), 1) if table.is_headed else table_of_ragged(list(rows))
+            return [Table(list(islice(rows, table.is_headed)), rows)]
+        cells = list(rows)
+        if table.is_headed:
+            return [table_of(cells, marked_header=1)]
+        return items_of(cells) or [table_of_ragged(cells)]
 
     def _rows(self, rows: Iterator[list[str]]) -> Iterator[list[str]]:
         while batch := list(islice(rows, _ROWS_AT_A_TIME)):

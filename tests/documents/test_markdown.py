@@ -14,6 +14,7 @@ def table_in(markdown):
         ("It takes ~5 days, 30~40 or ~so~ `~/x`.", "It takes ~5 days, 30~40 or ~so~ ~/x."),
         ("It sank.[^a]\n\n[^a]: Twice.\n[^b]: In *May*.", "It sank.\n\nTwice.\n\nIn May."),
         ("```\n| a | b |\n| c | d |\n```", "| a | b |\n| c | d |"),
+        ("| (a) | Pay. |\n| ● | Stay. |", "(a) Pay.\n\nStay."),
         ("A.\n\n<!--\n| a | b |\n| c | d |\n-->", "A."),
         ("---\nNote: this is prose\nand it goes on.\n---\nMore.", "More."),
     ],
@@ -53,6 +54,11 @@ def test_a_deep_list_loses_nothing(depth):
 def test_a_table_keeps_every_cell_and_its_links_words():
     table = table_in("Port | Note\n:--|--:\nVik | a \\| b | **c**\n| - | [map][m]\n\n[m]: m.html")
     assert (table.columns, table.rows) == (["Port", "Note"], [["Vik", "a | b", "c"], ["-", "map"]])
+
+
+def test_a_tag_left_open_in_a_cell_reaches_no_other():
+    table = table_in("| A | B |\n|-|-|\n| <s>x | *y* |\n| <s>z</s>w | a<br>b |")
+    assert table.rows == [["", "y"], ["w", "a b"]]
 
 
 def test_a_table_that_has_lost_its_empty_cells_gets_its_columns_back():

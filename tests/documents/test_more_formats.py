@@ -107,7 +107,8 @@ def test_a_page_at_a_scripts_address_is_a_page():
 def test_restructuredtext_keeps_numbers_powers_and_listed_tables():
     document = read(
         "3. Add 10\\ :sup:`5` grains.\n#. Stir::\n\n      stir(a)\n\n      rest()\n\n"
-        "   Then wait.\n\n.. a comment\n\n   that goes on\n\n.. list-table:: Heats\n   :header-rows: 1\n\n"
+        "   Then wait.\n\n.. a comment\n\n   that goes on\n\n"
+        ".. list-table:: Heats\n   :header-rows: 1\n\n"
         "   * - Clay\n     - Heat\n   * - Red\n     - 900\n",
         "a.rst",
     )
