@@ -47,6 +47,7 @@ class _Splitter:
         self._headings: list[Heading] = []
         self._heading_used = True
         self._paragraphs: list[str] = []  # of the passage under way
+        self._set_off: set[str] = set()  # those that are items or quotations
         self._length = 0  # of those paragraphs
         self._offset = 0
         self._lead_ins = LeadIns()
@@ -84,6 +85,8 @@ class _Splitter:
             lead_in = self._lead_ins.of(piece, is_set_off=is_set_off)
             self._lead_in = self._lead_in or lead_in
             self._paragraphs.append(piece)
+            if is_set_off:
+                self._set_off.add(piece)
             self._length += len(piece) + len(PASSAGE_SEPARATOR)
 
     def _add_listing(self, code: str) -> None:
@@ -131,6 +134,8 @@ class _Splitter:
 
     def _emit(self, text: str, kind: PassageKind, table: TableCells | None = None) -> None:
         lead_in, self._lead_in = self._lead_in, ""
+        set_off, self._set_off = self._set_off, set()
+        paragraphs = text.split(PASSAGE_SEPARATOR) if set_off else []
         if not re.search(r"\w", text):
             return
         check_size(self._offset + len(text), MAX_TEXT_BYTES, "its text")
@@ -149,6 +154,7 @@ class _Splitter:
                 page_label=location.page_label,
                 ocr=location.ocr,
                 lead_in=lead_in,
+                set_off=[at for at, each in enumerate(paragraphs) if each in set_off],
                 offset=self._offset,
                 boxes=[TextBox(m.start, m.end, m.box) for m in marks_of(text) if m.box],
                 table=table,

@@ -86,6 +86,7 @@ class Passage(BaseModel):
     page_label: str | None = None  # the number printed on the page, where that is another
     ocr: bool = False
     lead_in: str = ""  # what its list, block quotation or unfinished sentence hangs from
+    set_off: list[int] = []  # which of its paragraphs are list items or block quotations
     offset: int = 0  # where it starts in its document's text
     boxes: list[TextBox] = []
     table: TableCells | None = None  # a table that an earlier release stored has none

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agents.extractive.analysis import AnalysedPassage, Line
 from agents.extractive.question import asks_for_a_fact, asks_for_a_survey
-from agents.extractive.quotations import quotation
+from agents.extractive.quotations import quotation, with_lead_ins
 from agents.extractive.selection import Selection
 from documents.mirrors import are_mirrors
 from evidence.references import cite
@@ -150,7 +150,11 @@ def _section(title: str, quotes: list[Quote]) -> Iterable[Block]:
 
 def _place(candidate: AnalysedPassage) -> str:
     innermost = candidate.passage.heading.rpartition(" > ")[2]
-    return " › ".join(filter(None, [candidate.source.title or candidate.source.url, innermost]))
+    names = [candidate.source.title or candidate.source.url, innermost]
+    passage = candidate.passage
+    if 0 in passage.set_off and passage.lead_in.endswith((":", "：")):  # a list that began earlier
+        names.append(passage.lead_in)
+    return " › ".join(dict.fromkeys(filter(None, names)))
 
 
 def _blocks(quote: Quote) -> Iterable[Block]:
@@ -170,7 +174,8 @@ def _blocks(quote: Quote) -> Iterable[Block]:
         return
     flows = candidate.passage.kind == "prose"
     for _, lines in groupby(
-        quote.lines, lambda line: (line.paragraph, (flows and line.is_prose) or line.text)
+        with_lead_ins(candidate, quote.lines),
+        lambda line: (line.paragraph, (flows and line.is_prose) or line.text),
     ):
         yield Block(kind="quote", sentences=[*map(claim, lines)])
 

@@ -58,6 +58,18 @@ def quotation(candidate: AnalysedPassage, worth: Worth, words: int) -> list[Line
     return _completed(lines[first : last + 1], candidate, worth, words)
 
 
+def with_lead_ins(candidate: AnalysedPassage, quoted: list[Line]) -> list[Line]:
+    """An item comes with the line that opens its list, which may be "Myths:"."""
+    set_off = candidate.passage.set_off
+    wanted, lead_in = [], None
+    for line in candidate.lines:
+        if line in quoted:
+            wanted += [lead_in, line] if lead_in and line.paragraph in set_off else [line]
+        if line in quoted or line.paragraph not in set_off:
+            lead_in = None if line in quoted else line
+    return wanted
+
+
 def _completed(
     quoted: list[Line], candidate: AnalysedPassage, worth: Worth, words: int
 ) -> list[Line]:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from documents.reading import document_from_text, read_document
@@ -5,6 +7,9 @@ from evidence.claims import Claim
 from evidence.quoting import quote_passage
 from evidence.references import count_independent
 from evidence.verdicts import give_verdicts
+from evidence.verify.run import verify_text
+from models.settings import Settings
+from tests.graph.running import research
 
 SAFE = "The ferry is safe in winter."
 FILLER = "".join(
@@ -81,6 +86,18 @@ def test_the_judge_is_shown_a_lead_in_from_an_earlier_passage():
     last = document.passages[-1]
     assert "Myths" not in last.text
     assert 'follows="Myths:"' in quote_passage("P1", last, document.source)
+
+
+@pytest.mark.parametrize("others", ["- It is free.\n", FILLER])
+async def test_a_brief_shows_what_an_item_hangs_from_and_verifies(others):
+    Path("boats.md").write_text(f"# Boats\n\nMyths:\n\n{others}- {SAFE}\n\nTimes vary.")
+    settings = Settings(docs="boats.md", model="none")
+    brief = await research("Is the ferry safe in winter?", docs="boats.md", model="none")
+    assert "Myths:" in brief.final_report.partition(f"> {SAFE}")[0].partition("## Sources")[0]
+    checked = await verify_text(brief.final_report, settings=settings)
+    assert [(each.text, each.verdict) for each in checked.claims] == [
+        (each.text, "quoted") for each in brief.document.claims
+    ]
 
 
 def page(title, link=""):
