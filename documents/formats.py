@@ -105,6 +105,8 @@ def format_of(file: RawFile, readers: Sequence[Reader] = ()) -> Format:
     if own := _users_format(readers, [extension_of(file.name)]):
         return own
     ours = _our_format(file)
+    if ours.on_request and file.depth:
+        raise UnreadableError("it can hold credentials; to have it read, save it and name it")
     return _users_format(readers, [*ours.extensions][:1]) or ours
 
 
@@ -149,6 +151,8 @@ def _our_format(file: RawFile) -> Format:
         return HTML  # also at an address that ends in .php
     binary = b"\0" in data[:1024] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
     if binary or extension in OTHER_DOCUMENTS or media_type.startswith(("image", "audio", "video")):
+        raise UnreadableError(_UNSUPPORTED)
+    if file.depth and not known and media_type != "text/plain":  # an attached key, perhaps
         raise UnreadableError(_UNSUPPORTED)
     return known or TEXT
 

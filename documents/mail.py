@@ -51,7 +51,7 @@ def read_eml(file: RawFile) -> Content:
 
 def read_mbox(file: RawFile) -> Content:
     def blocks() -> Iterator[Block]:
-        for number, (start, end) in enumerate(pairwise([*starts, len(file.data)]), 1):
+        for number, (start, end) in enumerate(pairwise(chain([0], starts, [len(file.data)])), 1):
             try:
                 message = mail.parsed(_ESCAPED_FROM.sub(b"", file.data[start:end]))
             except UnreadableError as error:
@@ -60,7 +60,8 @@ def read_mbox(file: RawFile) -> Content:
             yield from mail.blocks(message, _described(f"message {number}", message))
 
     mail = _Mail(file)
-    starts = [found.start() for found in _NEXT_MESSAGE.finditer(file.data)] or [0]
+    first = len(file.data) - len(file.data.lstrip(b"\xef\xbb\xbf\r\n "))
+    starts = (found.start() for found in _NEXT_MESSAGE.finditer(file.data, first + 1))
     return Content(mail.with_reasons(blocks()), unread=mail.unread)
 
 
@@ -135,8 +136,10 @@ class _Mail:
         media_type = part.get_content_type()
         if name and media_type == "text/plain":  # as mailers call any text, such as CSV
             media_type = "text/*"
-        if charset := part.get_content_charset():
-            media_type += f"; charset={charset}"
+        if media_type.startswith("text/") and (charset := part.get_content_charset()):
+            with suppress(LookupError, ValueError):  # a wrong label leaves it to be detected
+                data = data.decode("cp1252" if charset == "iso-8859-1" else charset).encode()
+                media_type += "; charset=utf-8"
         try:
             file = self._file.inner(data, name or "message", media_type)
             content = file.read_any_format(file)

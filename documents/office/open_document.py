@@ -136,7 +136,7 @@ class _Document:
             if name in _CHARACTERS:
                 yield Span(_CHARACTERS[name])
             elif name == "note" and not look.get("unseen"):
-                text = words_of(b for body in element[1:] for b in self._blocks(body))
+                text = words_of(self._blocks(element))
                 self._notes.append(Footnote(text, f"note{len(self._notes) + 1}"))
                 yield Span(as_note("", f"#note{len(self._notes)}"))
             elif name in ("annotation", "annotation-end"):

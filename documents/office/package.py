@@ -5,7 +5,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
@@ -76,7 +76,8 @@ class Package:
             held += _tags_in(chunk)
             _check_tags(held)
             parser.feed(chunk)
-            for _, element in parser.read_events():
+            events: Any = parser.read_events()
+            for _, element in events:
                 yield element
                 element.clear()
                 while element.getprevious() is not None:

@@ -184,12 +184,12 @@ class _Merges:
             merge = self._waiting.pop()
             if merge.top == number and merge.left < len(cells) and cells[merge.left]:
                 self._open.append((merge, cells[merge.left]))
-        has_own_cells, stored = any(cells), len(cells)
+        stored = len(cells) - cells.count("")
+        self._allowance.spend(0, stored)
         for merge, text in self._open:
             added = merge.right + 1 - len(cells)
-            self._allowance.spend(max(added, merge.right - merge.left, 1), stored)
-            stored = 0
-            if has_own_cells:  # or else the row only makes the merged cell taller
+            self._allowance.spend(max(added, merge.right - merge.left, 1))
+            if stored:  # or else the row only makes the merged cell taller
                 cells += [""] * added
                 cells[merge.left : merge.right + 1] = [
                     text,

@@ -68,7 +68,10 @@ def heading_or_clause(text: str, number: str, level: int) -> Block:
 
 def comment(author: str | None, subject: str, text: str) -> list[Block]:
     """Says whose it is, so that it never passes for the document's own words."""
-    by, on = f" by {author}" if author else "", f" on {subject}" if subject else ""
+    by, on = (
+        f" by {author}" if author and author.strip() else "",
+        f" on {subject}" if subject else "",
+    )
     return [Paragraph(f"Comment{by}{on}: {text}")] if text.strip() else []
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import islice
 
 from lxml.etree import _Element as Element
 
@@ -13,6 +14,7 @@ VALUE = f"{W}val"
 Properties = dict[str, str]
 
 _LEVELS = 9
+_MOST_SETTINGS = 100
 _LONGEST_ANCESTRY = 20
 _LONGEST_PATTERN = 100
 _HEADING_NAME = re.compile(r"heading (\d)|title")
@@ -22,7 +24,7 @@ _TOGGLES = ("strike", "vanish")
 def properties(element: Element | None) -> Properties:
     """The settings in a pPr, rPr or the like. One that is merely present is "1"."""
     found: Properties = {}
-    for child in () if element is None else element:
+    for child in () if element is None else islice(element, _MOST_SETTINGS):
         name = name_of(child)
         if name == "numPr":
             found |= {name_of(each): each.get(VALUE, "") for each in child}

@@ -21,7 +21,8 @@ _FENCE_OR_RULE = re.compile(r"```\w*|:?-{3}[-: ]*")  # of a table pasted from Ma
 
 def read_csv(file: RawFile) -> Content:
     def rows() -> Iterator[list[str]]:
-        for row in csv_rows(file.text()):
+        text = file.text().replace(ONE_COLUMN, "")
+        for row in csv_rows(text, _delimiter_of(text[:_SAMPLE_CHARACTERS], least_share=0.3)):
             file.check_stop()
             yield [cell.strip() for cell in row]
 
@@ -48,12 +49,13 @@ def _split(text: str, delimiter: str) -> Iterator[list[str]]:
     return (row for row in rows if not _FENCE_OR_RULE.fullmatch("".join(row)))
 
 
-def _delimiter_of(sample: str) -> str:
-    delimiter = max("\t;,|", key=lambda candidate: _regularity(sample, candidate))
-    return delimiter if _regularity(sample, delimiter)[0] else ONE_COLUMN
+def _delimiter_of(sample: str, least_share: float = 0.6) -> str:
+    """`least_share` of the rows under a title must be cut alike, or else there is one column."""
+    delimiter = max("\t;,|", key=lambda candidate: _regularity(sample, candidate, least_share))
+    return delimiter if _regularity(sample, delimiter, least_share)[0] else ONE_COLUMN
 
 
-def _regularity(sample: str, delimiter: str) -> tuple[float, int]:
+def _regularity(sample: str, delimiter: str, least_share: float) -> tuple[float, int]:
     """The share of rows that the delimiter cuts alike. csv.Sniffer is misled by a title line."""
     rows = list(islice(filter(None, _split(sample, delimiter)), SAMPLE_ROWS))
     cut = [row for row in rows if len(row) > 1]
@@ -62,6 +64,6 @@ def _regularity(sample: str, delimiter: str) -> tuple[float, int]:
     width, count = Counter(map(len, cut)).most_common(1)[0]
     if len(rows[0]) == 1:  # a title, or the header of a single column
         below = len(rows) - rows.index(cut[0])
-        if cut[0][-1].endswith(("?", ".")) or count < max(2, below * 0.6):
+        if cut[0][-1].endswith(("?", ".")) or count < max(2, below * least_share):
             return 0, 0
     return count / len(rows), width

@@ -42,13 +42,17 @@ class _Layout:
             start = next((at for at, row in enumerate(sample) if _filled(row) > 1), len(sample))
             if start and start < len(sample) and _names_columns(sample[start - 1], sample[start]):
                 start -= 1
-            if start == len(sample) > _MOST_TITLE_ROWS and all(sample):
+            band = list(takewhile(bool, sample))
+            if start == len(band) == len(sample) > 2:
                 yield from self._table()  # of one column
             elif start:
                 yield from _titles(sample[:start])
                 self._skip(start)
-            elif self._may_divide and (cuts := _cuts(list(takewhile(bool, sample)))):
+            elif self._may_divide and (cuts := _cuts(band)):
                 yield from self._side_by_side(cuts)
+            elif notes := _notes_on_top(band):
+                yield from (Paragraph(" ".join(filter(None, row))) for row in band[:notes])
+                self._skip(notes)
             else:
                 yield from self._table()
 
@@ -160,6 +164,29 @@ def _names_columns(line: Row, below: Row) -> bool:
     if not line or _indent(line) <= _indent(below) or len(line) > len(below):
         return False
     return line[-1] is SPANNED or (len(line) == len(below) and not could_be_names(below))
+
+
+def _notes_on_top(band: list[Row]) -> int:
+    """How many rows, such as "Client: | Acme", stand right above a much fuller header."""
+    for at, (row, below) in enumerate(pairwise(band[1 : _MOST_TITLE_ROWS + 1]), 1):
+        is_fuller = max(map(_filled, band[:at])) < 0.7 * _filled(row)
+        if is_fuller and could_be_names(row) and stands_over_values(row, below):
+            return next(top for top in range(at + 1) if _heads(band[top:], at - top))
+    return 0
+
+
+def _heads(rows: list[Row], place: int) -> bool:
+    """Whether the header of these rows takes in the one at `place`."""
+    upper, names = rows[:place], rows[place]
+    if any(row[_indent(row)].endswith(":") for row in upper):
+        return False
+    if is_emphasised(names) and not all(is_emphasised(row) or _has_spans(row) for row in upper):
+        return False
+    return not place or len(header_of(rows)) > place
+
+
+def _has_spans(row: Row) -> bool:
+    return any(cell is SPANNED for cell in row)
 
 
 def _titles(lines: list[Row]) -> Iterator[Block]:

@@ -1,0 +1,109 @@
+from datetime import date
+from email.message import EmailMessage
+
+import pytest
+
+from models.errors import UnreadableError
+from tests.documents.samples import pdf, read, texts, xlsx
+
+SEPARATOR = b"From zoe@example.org Fri Mar  2 09:00:00 2040\n"
+
+
+def message(body="See attached.", subject="Café order", **options):
+    mail = EmailMessage()
+    mail["From"], mail["Subject"] = "Zoë Hall <zoe@example.org>", subject
+    mail["Date"] = "Fri, 02 Mar 2040 09:00:00 +0100"
+    mail.set_content(body, **options)
+    return mail
+
+
+def attach(mail, name, data):
+    mail.add_attachment(data, maintype="application", subtype="octet-stream", filename=name)
+
+
+def bodies(document):
+    return [(p.place, p.text) for p in document.passages if not p.text.startswith("From: ")]
+
+
+@pytest.mark.parametrize(
+    "options", [{"cte": "quoted-printable"}, {"cte": "base64", "charset": "iso-8859-15"}]
+)
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_a_message_is_decoded_and_knows_its_sender_date_and_subject(options, line_end):
+    data = bytes(message("It costs €90.", **options)).replace(b"\n", line_end)
+    document = read(data, "a.eml")
+    source = document.source
+    assert (source.title, source.published) == ("Café order", date(2040, 3, 2))
+    assert source.author == "Zoë Hall <zoe@example.org>"
+    assert texts(document)[0].startswith("From: Zoë Hall")
+    assert (bodies(document), document.unread) == ([(None, "It costs €90.")], [])
+
+
+def test_headers_in_plain_utf_8():
+    document = read("From: Zoë <z@example.org>\nSubject: Grüße\n\nHello there.", "a.eml")
+    assert (document.source.title, document.source.author) == ("Grüße", "Zoë <z@example.org>")
+
+
+@pytest.mark.parametrize(
+    ("plain", "html", "text"),
+    [
+        ("Come on Monday.", "<p>Come on <b>Monday</b>.</p>", "Come on Monday."),
+        ("Come on Sunday Monday.", "<p>Come on <s>Sunday</s> Monday.</p>", "Come on Monday."),
+        (" ", "<div>Yes.</div>", "Yes."),
+    ],
+)
+def test_one_version_of_the_text_is_read(plain, html, text):
+    mail = message(plain)
+    mail.add_alternative(html, subtype="html")
+    assert bodies(read(bytes(mail), "a.eml")) == [(None, text)]
+
+
+def test_attachments_are_read_in_their_formats_and_a_bad_one_costs_only_itself():
+    mail = message()
+    attach(mail, "broken.docx", b"PK\x03\x04")
+    attach(mail, "Maße.xlsx", xlsx(Sizes=[["part", "mm"], ["leg", 70]]))
+    attach(mail, "terms.pdf", pdf(["Payment is due in ten days."]))
+    mail.add_attachment(message("The first offer."))
+    document = read(bytes(mail), "a.eml")
+    assert bodies(document) == [
+        (None, "See attached."),
+        ("attachment Maße.xlsx, sheet Sizes", "part | mm\nleg | 70"),
+        ("attachment terms.pdf", "Payment is due in ten days."),
+        ("attached message from Zoë Hall on 2040-03-02", "The first offer."),
+    ]
+    assert [p.page for p in document.passages if p.page] == [1]
+    assert [line.split(": ")[:2] for line in document.unread] == [
+        ["attachment broken.docx", "corrupt"]
+    ]
+
+
+def test_a_mailbox_names_each_message_and_gives_each_reason_once():
+    mails = [message("Yes.\n\n>From May on.", "First"), message("No.\n\nFrom June on.", "Second")]
+    for mail in mails:
+        attach(mail, "a.bin", bytes(9))
+    document = read(b"".join(SEPARATOR + bytes(mail) + b"\n" for mail in mails), "a.mbox")
+    assert bodies(document) == [
+        ("message 1 from Zoë Hall on 2040-03-02", "Yes.\n\nFrom May on."),
+        ("message 2 from Zoë Hall on 2040-03-02", "No.\n\nFrom June on."),
+    ]
+    assert {p.heading for p in document.passages} == {"First", "Second"}
+    [line] = document.unread
+    assert "attachment a.bin and 1 more: not a format" in line
+
+
+def test_credentials_in_an_attachment_are_not_read():
+    mail = message()
+    attach(mail, "settings.json", b'{"password": "open sesame"}')
+    document = read(bytes(mail), "a.eml")
+    assert "sesame" not in " ".join(texts(document))
+    assert document.unread[0].startswith("attachment settings.json")
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [("just words", "no headers"), ("Content-Type: message/rfc822\n\n" * 3000, "too deeply")],
+    ids=["words", "deep"],
+)
+def test_refusals(data, reason):
+    with pytest.raises(UnreadableError, match=reason):
+        read(data, "a.eml")
