@@ -12,6 +12,7 @@ from email.utils import parsedate_to_datetime
 from itertools import chain, pairwise
 
 from documents.blocks import Block, Content, Heading, Location, Paragraph, Table
+from documents.corruption import refusing_corrupt
 from documents.raw_file import RawFile
 from models.errors import UnreadableError
 from text.cleaning import one_line
@@ -53,11 +54,11 @@ def read_mbox(file: RawFile) -> Content:
     def blocks() -> Iterator[Block]:
         for number, (start, end) in enumerate(pairwise(chain([0], starts, [len(file.data)])), 1):
             try:
-                message = mail.parsed(_ESCAPED_FROM.sub(b"", file.data[start:end]))
+                with refusing_corrupt("mail"):  # one bad message must not cost the others
+                    message = mail.parsed(_ESCAPED_FROM.sub(b"", file.data[start:end]))
+                    yield from mail.blocks(message, _described(f"message {number}", message))
             except UnreadableError as error:
                 mail.leave_out(f"message {number}", str(error))
-                continue
-            yield from mail.blocks(message, _described(f"message {number}", message))
 
     mail = _Mail(file)
     first = len(file.data) - len(file.data.lstrip(b"\xef\xbb\xbf\r\n "))

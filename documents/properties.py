@@ -4,7 +4,8 @@ import re
 
 # What programs write into a file's properties when its author has not.
 _PLACEHOLDER = re.compile(
-    r"(?:python-\w+|openpyxl|author|steve canny|unknown|anonymous|untitled.*|user|admin\w*|microsoft .*"
+    r"(?:python-\w+|openpyxl|author|steve canny|unknown|anonymous|untitled.*"
+    r"|user|admin\w*|microsoft .*"
     r"|(?:word )?document\d*|powerpoint.*|presentation\d*|slide 1|about:blank|\(.*\)|.*\.\w{3,4})",
     re.IGNORECASE,
 )

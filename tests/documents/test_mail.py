@@ -91,6 +91,13 @@ def test_a_mailbox_names_each_message_and_gives_each_reason_once():
     assert "attachment a.bin and 1 more: not a format" in line
 
 
+def test_a_damaged_message_costs_only_itself():
+    damaged = b"Content-Type: multipart/mixed; boundary*=a\0b''x\n\nWords.\n\n"
+    document = read(SEPARATOR + damaged + SEPARATOR + bytes(message("Sound.")), "a.mbox")
+    assert [text for _, text in bodies(document)] == ["Sound."]
+    assert document.unread == ["message 1: corrupt: not a valid mail file"]
+
+
 def test_credentials_in_an_attachment_are_not_read():
     mail = message()
     attach(mail, "settings.json", b'{"password": "open sesame"}')
