@@ -21,6 +21,7 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?: ?(?:⁽.{1,3}⁾|\*))?")
 _IN_BRACKETS = re.compile(r"\([^\W\d].*\)|\([$€£].*[a-z].*\)")
 _PERIOD = re.compile(r"\d|\b(?:end(?:ed|ing)|years?|as (?:of|at))\b", re.IGNORECASE)
 _ITEM_SIGN = re.compile(r"[•●▪◦·*–-]|(\(?\w{1,3}[.)])")
+_PERIOD_OR_UNIT = re.compile(rf"(?:19|20)\d\d|{_CURRENCY}|%")
 _BLANK = " \t\n\xa0\u200b\ufeff"
 _TALLEST_HEADER = 6
 _LONGEST_AMOUNT = 40
@@ -35,6 +36,9 @@ def table_of(rows: Rows, marked_header: int = 0, caption: str = "") -> Table:
     body = [_with_signs(row, named) for row in map(_trimmed, rows[marked_header:]) if any(row)]
     rows = _without_spacers(header + body)
     length = len(header) or _header_length(rows)
+    # Markdown can mark only one row as the header, and the years often stand in the next.
+    if any(map(_names_periods_or_units, rows[length : _header_length(rows)])):
+        length = _header_length(rows)
     units = [row for row in rows[:length] if _is_unit_line(row)]
     header = [row for row in rows[:length] if not _is_unit_line(row)]
     return Table(header, rows[length:], _lines(caption, *(" ".join(r).strip() for r in units)))
@@ -93,6 +97,10 @@ def _is_unit_line(row: list[str]) -> bool:
 
 def _is_period_or_unit(row: list[str]) -> bool:
     return _is_unit_line(row) or bool(re.search(r"\b(?:19|20)\d\d$", row[0]) and len(row[0]) < 20)
+
+
+def _names_periods_or_units(row: list[str]) -> bool:
+    return _is_unit_line(row) or any(_PERIOD_OR_UNIT.search(cell) for cell in row[1:])
 
 
 def _with_signs(row: list[str], named_columns: set[int]) -> list[str]:

@@ -6,13 +6,16 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from evidence.claims import Claim, JudgeInput
+from evidence.figures.calculation import separate
+from evidence.figures.results import ReportResults
 from evidence.judging import ClaimJudge
 from evidence.markup import clean
+from evidence.repairs import does_harm
 from evidence.uncited import NO_CITATION, replace_failed_headings
 from evidence.verdicts import give_verdicts
 from llm.client import Models
 from models.evidence import Evidence, Passage
-from models.report import Draft, Sentence
+from models.report import Assumption, Draft, Sentence
 from retrieval.ranking import rank_passages
 
 _OFFERED_PASSAGES = 3  # to a repair, beside those the claim cites
@@ -27,6 +30,7 @@ class Checker:
         self.removed = 0
         self._evidence = evidence
         self._question = question
+        self._results = ReportResults()
         self._judge = ClaimJudge(models, evidence.sources, today) if models else None
 
     @property
@@ -39,7 +43,13 @@ class Checker:
         pool = [passage for passage in pool if passage.source_id in self._evidence.sources]
         passages = self._evidence.passages | {passage.id: passage for passage in pool}
         claims = [self._claim(draft, passages) for draft in drafts]
-        await give_verdicts(claims, self._evidence.sources, self._judge, question=self._question)
+        await give_verdicts(
+            claims,
+            self._evidence.sources,
+            self._judge,
+            question=self._question,
+            results=self._results,
+        )
         replace_failed_headings(claims)
         repaired = await self._repair(claims, pool, passages)
         return [repaired.get(claim, claim).as_sentence() for claim in claims]
@@ -54,8 +64,14 @@ class Checker:
             return _bare(address) in retrieved or any(written.search(each.text) for each in cited)
 
         cleaned, cells = clean(draft.text, known), [clean(cell, known) for cell in draft.cells]
-        calculation = draft.calculation and clean(draft.calculation, known).text
-        claim = Claim(cleaned.text, cited, calculation or None, [cell.text for cell in cells])
+        written = filter(None, [draft.calculation, *draft.calculations])
+        calculations = separate(clean(each, known).text for each in written)
+        claim = Claim(cleaned.text, cited, calculations, [cell.text for cell in cells])
+        claim.user_said = self._question
+        claim.assumptions = [
+            Assumption(name=clean(each.name, known).text, value=clean(each.value, known).text)
+            for each in draft.assumptions
+        ]
         claim.context, claim.heading_level = draft.context, draft.heading_level
         self.removed += cleaned.invented_links + cleaned.markers + len(named) - len(cited)
         if any(each.invented_links for each in (cleaned, *cells)):
@@ -76,15 +92,18 @@ class Checker:
         judge_inputs = await asyncio.to_thread(lambda: [_for_repair(each, pool) for each in failed])
         drafts = await self._judge.repair([each for each in judge_inputs if each.passages])
         repairs = {
-            claim: self._claim(fitted, passages)
+            claim: self._claim(
+                fitted.model_copy(update={"assumptions": claim.assumptions}), passages
+            )
             for claim, draft in drafts.items()
-            if (fitted := _in_shape_of(claim, draft))
+            if (fitted := _in_shape_of(claim, draft)) and not does_harm(claim.text, fitted.text)
         }
         await give_verdicts(
             [repairs.get(claim, claim) for claim in claims],
             self._evidence.sources,
             self._judge,
             only=list(repairs.values()),
+            results=self._results,
         )
         # Where there is a judge, a repair that it did not see must not clear a claim's mark.
         unjudged = () if self._judge.models.has("judge") else ("unchecked",)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from evidence.quoting import element, quote_passage
 from evidence.references import cite
 from models.evidence import Passage, Source
-from models.report import Sentence, Verdict
+from models.report import Assumption, CitedCell, Sentence, Verdict
 
 _LONGEST_REASON = 200
+_LONGEST_QUESTION = 2000
 
 
 @dataclass(eq=False)
@@ -17,7 +18,7 @@ class Claim:
 
     text: str
     passages: list[Passage] = field(default_factory=list)
-    calculation: str | None = None
+    calculations: list[str] = field(default_factory=list)
     cells: list[str] = field(default_factory=list)
     verdict: Verdict | None = None
     reason: str = ""
@@ -26,6 +27,17 @@ class Claim:
     neutral_heading: str = ""  # the judge's wording for a heading that failed
     unjudged: bool = False  # it cites nothing, and the judge did not see it
     is_excerpt: bool = False  # shown as the source's words, as in a brief, and not as a finding
+    assumptions: list[Assumption] = field(default_factory=list)
+    user_said: str = ""  # the question and what the user added, whose figures it may use
+    from_question: list[str] = field(default_factory=list)
+    cited_cells: dict[str, list[CitedCell]] = field(default_factory=dict)  # by passage id
+    is_outside: bool = False  # its writer could not be asked for calculations
+    underived: list[str] = field(default_factory=list)  # amounts whose absence is its only fault
+
+    @property
+    def is_grounded(self) -> bool:
+        """Whether it rests on anything that can be checked."""
+        return bool(self.passages or self.from_question or self.assumptions)
 
     def fail(self, reason: str) -> None:
         self.verdict, self.reason = "unsupported", " ".join(reason.split())[:_LONGEST_REASON]
@@ -34,9 +46,15 @@ class Claim:
         return Sentence(
             text=self.text,
             verdict=self.verdict,
-            citations=[cite(passage) for passage in self.passages],
+            citations=[
+                cite(each).model_copy(update={"cells": self.cited_cells.get(each.id, [])})
+                for each in self.passages
+            ],
             reason=self.reason,
-            calculation=self.calculation,
+            calculation=next(iter(self.calculations), None),
+            calculations=self.calculations,
+            assumptions=self.assumptions,
+            from_question=self.from_question,
             cells=self.cells,
             unjudged=self.unjudged and not self.verdict,
         )
@@ -78,8 +96,9 @@ class JudgeBatch:
             lines.append(element("context", context))
         claim, number = judge_input.claim, len(self.claims) + 1
         cites = " ".join(labels[passage.id] for passage in claim.passages)
-        attributes = {"id": str(number), "cites": cites, "calculation": claim.calculation or ""}
-        lines.append(element("claim", claim.text, **attributes, **judge_input.notes))
+        lines += _working(claim)
+        notes = {"computed": "; ".join(claim.underived), **judge_input.notes}
+        lines.append(element("claim", claim.text, id=str(number), cites=cites, **notes))
         return JudgeBatch(
             self.claims | {number: claim}, passages, [*self.material, "\n".join(lines)]
         )
@@ -87,6 +106,16 @@ class JudgeBatch:
     @property
     def size(self) -> int:
         return sum(len(item) + 2 for item in self.material)
+
+
+def _working(claim: Claim) -> Iterator[str]:
+    """What the claim rests on beside its passages."""
+    if claim.from_question:
+        yield element("user", claim.user_said[:_LONGEST_QUESTION])
+    for each in claim.assumptions:
+        yield element("assumption", f"{each.name}: {each.value}")
+    if claim.calculations:
+        yield element("calculations", "; ".join(claim.calculations))
 
 
 def batches(

@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator
 from pydantic.json_schema import SkipJsonSchema
 
 from evidence.claims import Claim, JudgeBatch, JudgeInput, batches
+from evidence.figures.calculation import Calculations, as_texts
 from evidence.markup import clean
 from llm.client import Models
 from models.errors import CapReachedError, ModelCallError
@@ -38,7 +39,9 @@ def _usable(entries: object) -> object:
         if isinstance(entry, dict) and str(entry.get("claim")).isdecimal()
     )
     return [
-        entry | {key: str(entry.get(key) or "") for key in ("gap", "neutral_heading")}
+        entry
+        | {key: str(entry.get(key) or "") for key in ("gap", "neutral_heading")}
+        | {"calculations": as_texts(entry.get("calculations"))}
         for entry in named
         if entry["verdict"] in get_args(Ruling)
     ]
@@ -49,6 +52,7 @@ class Judgement(BaseModel):
     gap: str = ""  # before the verdict, so that the model looks first and decides second
     verdict: Ruling
     neutral_heading: SkipJsonSchema[str] = ""
+    calculations: SkipJsonSchema[list[str]] = []
 
     @property
     def fails(self) -> bool:
@@ -64,8 +68,14 @@ class HeadingJudgement(Judgement):
     neutral_heading: str
 
 
+class ComputedJudgement(Judgement):
+    calculations: list[str]
+
+
 class Judgements(BaseModel):
-    judgements: Annotated[list[Judgement | HeadingJudgement], BeforeValidator(_usable)]
+    judgements: Annotated[
+        list[Judgement | HeadingJudgement | ComputedJudgement], BeforeValidator(_usable)
+    ]
 
 
 class Repair(BaseModel):
@@ -73,7 +83,8 @@ class Repair(BaseModel):
     passages: list[str] = []
     text: str = ""
     cells: list[str] = []
-    calculation: str | None = None
+    calculations: Calculations = []
+    calculation: SkipJsonSchema[str | None] = None
 
 
 class Repairs(BaseModel):
@@ -94,7 +105,7 @@ class ClaimJudge:
             if not any(each.claim in batch.claims for each in reply.judgements):
                 raise ValueError("Give one judgement for each claim, under the claim's id.")
 
-        replies = await self._ask("judge", "judge", judge_inputs, Judgements, 60, answers_some)
+        replies = await self._ask("judge", "judge", judge_inputs, Judgements, 80, answers_some)
         return {
             batch.claims[each.claim]: each
             for batch, reply in replies
@@ -109,6 +120,7 @@ class ClaimJudge:
                 text=each.text,
                 cells=each.cells,
                 calculation=each.calculation or None,
+                calculations=each.calculations,
                 passage_ids=[batch.passages[label].id for label in each.passages],
             )
             for batch, reply in replies

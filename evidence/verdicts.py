@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
 
-from evidence.checks import SourceFacts, find_fault
 from evidence.claims import Claim, JudgeInput
+from evidence.figure_checks import check_figures, check_proposed
+from evidence.figures.results import ReportResults
 from evidence.judging import ClaimJudge, Judgement
 from evidence.premises import Premises
 from evidence.uncited import settle_uncited
@@ -22,20 +23,25 @@ async def give_verdicts(
     only: Collection[Claim] | None = None,
     maybe_no_fact: Collection[Claim] = (),
     unrelated: bool = False,
+    results: ReportResults | None = None,
 ) -> None:
     """Give a verdict to the claims that have none, or `only` to some. The rest are their context.
 
     A cited claim always gets one, unless it is `maybe_no_fact` and the judge finds no fact in it.
-    Claims that are `unrelated` are no context for each other.
+    Claims that are `unrelated` are no context for each other. `results` are those that other
+    parts of the report have computed.
     """
     pending = [each for each in (claims if only is None else only) if each.verdict is None]
-    await asyncio.to_thread(_check_in_code, [each for each in pending if each.passages], sources)
+    await asyncio.to_thread(_check_in_code, pending, sources, results or ReportResults())
     waiting = dict.fromkeys(
-        each for each in pending if each.verdict in (None, "unchecked") and terms(each.text)
+        each
+        for each in pending
+        if each.verdict in (None, "unchecked") or each.underived
+        if terms(each.text)
     )
     places = {claim: place for place, claim in enumerate(claims) if claim in waiting}
 
-    uncited = [claim for claim in waiting if not claim.passages]
+    uncited = [claim for claim in waiting if not claim.is_grounded]
     grounds: dict[Claim, list[Claim]] = {}
 
     async def judged(chosen: Collection[Claim]) -> dict[Claim, Judgement]:
@@ -55,7 +61,9 @@ async def give_verdicts(
 
     judgements = await judged(waiting)
     for claim in waiting:
-        if claim.passages:
+        if claim.underived:
+            _settle_underived(claim, judgements.get(claim), sources)
+        elif claim.is_grounded:
             _settle_cited(claim, judgements.get(claim), may_be_no_fact=claim in maybe_no_fact)
     # A conclusion was judged beside its premises, so one that lost any has to be judged again.
     undermined = [
@@ -72,16 +80,15 @@ async def give_verdicts(
         await asyncio.to_thread(settle_uncited, uncited, judgements, told)
 
 
-def _check_in_code(claims: Sequence[Claim], sources: Mapping[str, Source]) -> None:
+def _check_in_code(
+    claims: Sequence[Claim], sources: Mapping[str, Source], results: ReportResults
+) -> None:
     for claim in claims:
-        text, passages = claim.text, claim.passages
-        if not claim.calculation and (whole := [p for p in passages if stands_whole(text, p)]):
-            quoted = claim.is_excerpt or any(is_quoted(text, each) for each in whole)
-            claim.verdict = "quoted" if quoted else "unchecked"
-        elif fault := find_fault(text, SourceFacts.cited(passages, sources), claim.calculation):
-            claim.fail(fault)
-        else:
-            claim.verdict = "unchecked"
+        if whole := [each for each in claim.passages if stands_whole(claim.text, each)]:
+            quoted = claim.is_excerpt or any(is_quoted(claim.text, each) for each in whole)
+            claim.verdict, claim.calculations = "quoted" if quoted else "unchecked", []
+            claim.assumptions = []
+    check_figures([each for each in claims if not each.verdict], sources, results)
 
 
 def _with_premises(claim: Claim, premises: Sequence[Claim]) -> JudgeInput:
@@ -97,3 +104,14 @@ def _settle_cited(claim: Claim, judgement: Judgement | None, *, may_be_no_fact: 
             claim.fail(judgement.reason or "the cited passages do not establish it")
         case "no_fact" if may_be_no_fact:
             claim.verdict, claim.passages = None, []
+
+
+def _settle_underived(
+    claim: Claim, judgement: Judgement | None, sources: Mapping[str, Source]
+) -> None:
+    """It has failed, and stays so unless the judge supports it with arithmetic that holds."""
+    if judgement and judgement.verdict == "supported":
+        if check_proposed(claim, judgement.calculations, sources):
+            claim.verdict, claim.reason = "supported", ""
+    elif judgement and judgement.fails and judgement.reason:
+        claim.fail(f"{claim.reason}: {judgement.reason}")

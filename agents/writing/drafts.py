@@ -9,9 +9,10 @@ from pydantic.json_schema import SkipJsonSchema
 
 from agents.material import Label, LabelledPassages
 from evidence.checker import Checker
+from evidence.figures.calculation import Calculations
 from evidence.markup import clean
 from models.evidence import Passage
-from models.report import Block, Draft, Sentence
+from models.report import Assumption, Block, Draft, Sentence
 from text.sentences import split_sentences
 
 _INLINE_LABEL = re.compile(r"[\[(]P\d+(?:[,; ]+P\d+)*[\])]")
@@ -22,6 +23,8 @@ class Line(BaseModel):
     text: str
     passages: list[Label]
     calculation: SkipJsonSchema[str | None] = None
+    calculations: SkipJsonSchema[Calculations] = []
+    assumptions: SkipJsonSchema[list[Assumption]] = []
 
     @property
     def labels(self) -> list[str]:
@@ -29,14 +32,18 @@ class Line(BaseModel):
 
 
 class ComputedLine(Line):
-    # A shape of its own, or models would write `"calculation": null` after every sentence.
-    calculation: str
+    # A shape of its own, or models would write `"calculations": []` after every sentence.
+    calculations: Calculations
+
+
+class EstimatedLine(ComputedLine):
+    assumptions: list[Assumption]
 
 
 class DraftBlock(BaseModel):
     kind: Literal["paragraph", "bullets", "table"]
     columns: list[str] = []
-    lines: Sequence[Line | ComputedLine]
+    lines: Sequence[Line | ComputedLine | EstimatedLine]
 
 
 class Section(BaseModel):
@@ -141,12 +148,16 @@ def _shape(block: DraftBlock, labelled: LabelledPassages) -> list[tuple[Block, l
 
 def _draft(text: str, line: Line, labelled: LabelledPassages) -> Draft:
     cited = labelled.ids(line.labels)
-    return Draft(text=text, passage_ids=cited, calculation=line.calculation or None)
+    calculations = [*filter(None, [line.calculation]), *line.calculations]
+    return Draft(
+        text=text, passage_ids=cited, calculations=calculations, assumptions=line.assumptions
+    )
 
 
 def _sentences(line: Line, labelled: LabelledPassages) -> list[Draft]:
     text = line.text.strip().removeprefix("- ")
-    sentences = [text] if line.calculation else split_sentences(text)
+    # Each sentence gets all of the line's calculations, and its check keeps those that it uses.
+    sentences = [text] if line.assumptions else split_sentences(text)
     return [_draft(sentence, line, labelled) for sentence in sentences]
 
 

@@ -1,47 +1,14 @@
 """Whether a claim's figure is one that its passages give, or an honest rounding of one."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
-from evidence.figures.parsing import Figure, find_figures, loose_figures, one_of
-from evidence.figures.vocabulary import PERCENT, SCALES, UNITS, Unit
+from evidence.figures.parsing import Figure
+from evidence.figures.vocabulary import UNITS, Unit
 
-_TABLE_SCALE = re.compile(rf"(?:\bin |\(|[$€£] ?)(?:[$€£]|usd|eur)? ?({one_of(SCALES)})", re.I)
-_TABLE_PERCENT = re.compile(r"(?<![\d ]) ?%|\bpercent(?:age)?\b(?<!\d percent)", re.IGNORECASE)
 _MOST_ROUNDED = Decimal("0.2")  # 1.4 is not "1", and 149 is not "about 100"
-
-
-def figures_given(text: str) -> list[Figure]:
-    """The figures a normalised passage offers, with the scale or % that a table's head gives."""
-    written = find_figures(text)
-    figures = [*written, *(part for each in written for part in each.parts), *loose_figures(text)]
-    bare = [each for each in written if not each.scale and not each.after and not each.is_year]
-    for scale in sorted({SCALES.get(name.lower(), 0) for name in _TABLE_SCALE.findall(text)}):
-        figures += [
-            replace(each, values=tuple(value.scaleb(scale) for value in each.values), scale=scale)
-            for each in bare
-        ]
-    if _TABLE_PERCENT.search(text):
-        figures += [replace(each, unit=PERCENT) for each in bare if each.unit == Unit()]
-    return figures
-
-
-def is_missing(figure: Figure, given: Sequence[Figure]) -> bool:
-    if figure.kind == "label":
-        namesakes = [each for each in given if each.before.lower() == figure.before.lower()]
-        return bool(namesakes) and not any(agrees(figure, each) for each in namesakes)
-    if any(agrees(figure, each) for each in given):
-        return False
-    if figure.parts and not figure.values and "." in figure.text:
-        return True  # a version: its parts, found here and there, do not make it
-    if figure.parts and not any(is_missing(part, given) for part in figure.parts):
-        return False
-    if figure.kind == "word":
-        counted = figure.after not in ("", "of", "or", "and", "to", "in") and 1 not in figure.values
-        return counted and any(each.after == figure.after for each in given)
-    return True
 
 
 def agrees(claimed: Figure, given: Figure) -> bool:
@@ -66,6 +33,16 @@ def agrees(claimed: Figure, given: Figure) -> bool:
 
 def rounds_to(claimed: Figure, actual: Iterable[Decimal]) -> bool:
     return any(_rounds(claimed, value, exact) for exact in actual for value in claimed.values)
+
+
+def reach(value: Decimal) -> Decimal:
+    """How far from a written value the number that it rounds can be, at most."""
+    return max(_last_place(value), _last_place(value.normalize()))
+
+
+def is_named_number(figure: Figure) -> bool:
+    """A version or a decade, which agrees with others by its digits and not by its size."""
+    return not figure.values or _is_version(figure) or (figure.is_year and figure.after == "s")
 
 
 def _comparable(claimed: Figure, given: Figure) -> bool:
@@ -102,7 +79,7 @@ def _rounds(claimed: Figure, value: Decimal, exact: Decimal) -> bool:
     if not value or abs(value - exact) > exact * _MOST_ROUNDED:
         return False
     written = _last_place(value)
-    round_step = max(written, _last_place(value.normalize()))
+    round_step = reach(value)
     two_digits = value >= 10 * round_step
     is_round = claimed.hedge or (round_step >= 100 and two_digits)
     step = round_step if is_round and written >= 1 else written

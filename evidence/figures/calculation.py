@@ -3,11 +3,20 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
+from typing import Annotated
 
+from pydantic import BeforeValidator
+
+from evidence.figures.amounts import rounds_to
+from evidence.figures.given import Given, GivenFigures
 from evidence.figures.parsing import Figure, normalise
+from evidence.figures.vocabulary import SCALES
+
+MOST_CALCULATIONS = 24  # of one claim
 
 _LONGEST = 300
 _OPERATIONS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
@@ -17,52 +26,164 @@ _OPERATIONS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
     ast.Div: operator.truediv,
     ast.Pow: operator.pow,
 }
-_SIGNS = str.maketrans({"×": "*", "x": "*", "÷": "/", "^": "**"} | dict.fromkeys("$€£¥%"))
-_FACTORS = {2, 4, 7, 12, 24, 52, 60, 365, 1024, 3600, *(10**power for power in range(13))}
+_SIGNS = str.maketrans(
+    {"×": "*", "x": "*", "÷": "/", "^": "**", "[": "(", "]": ")"} | dict.fromkeys("$€£¥")
+)
+_SCALED = re.compile(r"([\d.]+) ?(thousand|million|billion|trillion|bn)\b")
+_FACTORS = {2, 3, 4, 7, 12, 24, 30, 52, 60, 360, 365, 1024, 3600, *(10**n for n in range(13))}
+_NOT_ARITHMETIC = "the calculation is not plain arithmetic"
 
 
-def recompute(calculation: str, given: Sequence[Figure]) -> Decimal:
-    """The result. Raises ValueError unless it is arithmetic on the given figures.
+@dataclass(frozen=True)
+class Input:
+    """A number of a calculation, with the figures that it may have been taken from."""
+
+    value: Decimal
+    origins: list[Given]
+
+    @property
+    def scales(self) -> set[int]:
+        """The powers of ten that it may count in, as 6 for the 120 of "$120 million"."""
+        return {
+            value.adjusted() - self.value.adjusted()
+            for each in self.origins
+            for value in each.figure.values
+            if _digits(value) == _digits(self.value)
+        }
+
+
+@dataclass(frozen=True)
+class Result:
+    calculation: str
+    values: tuple[Decimal, ...]  # two, where "5%" may be 5 or 0.05
+    inputs: list[Input]
+    constants: list[Decimal]
+    tree: ast.expr
+
+    def is_stated_by(self, figure: Figure) -> bool:
+        """A result may be a share of 1, or be in the millions that its inputs were in."""
+        results = [
+            abs(value).scaleb(shift) / figure.unit.size
+            if figure.is_percentage
+            else abs(value).scaleb(shift)
+            for value in self.values
+            for shift in self._shifts(figure)
+        ]
+        results += [abs(value) for value in self.values if figure.unit.size < 1]
+        return any(value in results for value in figure.values) or rounds_to(figure, results)
+
+    def _shifts(self, figure: Figure) -> set[int]:
+        if figure.is_percentage:
+            has_percents = any(g.figure.is_percentage for i in self.inputs for g in i.origins)
+            if has_percents or 100 in self.constants:
+                return {0, 2} if has_percents else {0}
+            return {2} if "/" in self.calculation or "÷" in self.calculation else {0, 2}
+        if not figure.scale:
+            return {0, *(scale for each in self.inputs for scale in each.scales)}
+        scales = {scale for each in self.inputs for scale in each.scales}
+        is_converted = any(each >= 1000 for each in self.constants) or max(scales, default=0) <= 0
+        return {0, *scales, *([figure.scale] if is_converted else [])}
+
+
+def as_texts(given: object) -> list[str]:
+    """A model may give one text, or null, where a list of them is asked for."""
+    return [str(each) for each in (given if isinstance(given, list) else [given]) if each]
+
+
+Calculations = Annotated[list[str], BeforeValidator(as_texts)]
+
+
+def separate(calculations: Iterable[str]) -> list[str]:
+    """One sum to an entry, without the name or the result that a writer may put beside it."""
+    found = []
+    for written in calculations:
+        for part in filter(str.strip, re.split(r"[;\n]", written[: _LONGEST * MOST_CALCULATIONS])):
+            pieces = [piece.strip() for piece in re.split("[=≈:→]", part)]
+            sums = (each for each in pieces if re.search(r"[\d)%] ?[-−–+*×x/÷^] ?\W*\d", each))
+            found.append(next((each for each in sums if _expression(each)), part.strip()))
+    return list(dict.fromkeys(found))[:MOST_CALCULATIONS]
+
+
+def numbers_in(calculation: str) -> Iterator[Decimal]:
+    return map(Decimal, re.findall(r"\d+(?:\.\d+)?", _expression(calculation)))
+
+
+def recompute(calculation: str, given: GivenFigures) -> Result:
+    """Raises ValueError unless it is arithmetic on the given figures.
 
     Beside those it may use what converts and averages: 100, 12, 60, the count of its inputs, or
     the years between two dates. Only 1 and 100 may be added or taken away.
     """
-    text = normalise(calculation[: _LONGEST + 1].replace("*", "×")).partition("=")[0]
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text).replace(",", ".").translate(_SIGNS).strip()
-    known = {
-        value.scaleb(shift) for each in given for value in each.values for shift in (0, -each.scale)
-    }
-    known |= {value.scaleb(shift) for value in known if value >= 1000 for shift in (-3, -6, -9)}
-    known |= {v / 100 for each in given if each.unit.dimension == "percent" for v in each.values}
-    years = {int(each.text) for each in given if each.is_year}
-    spans = {abs(a - b) for a, b in combinations(years, 2)}
-    inputs: list[Decimal] = []
+    text = _expression(calculation)
+    spans = {abs(a - b) for a, b in combinations(given.years, 2)}
+    inputs: list[Input] = []
+    constants: list[Decimal] = []
 
-    def evaluate(node: ast.expr, *, factor: bool) -> Decimal:
-        match node:
-            case ast.BinOp(left, op, right) if type(op) in _OPERATIONS:
-                scales = not isinstance(op, ast.Add | ast.Sub)
-                sides = evaluate(left, factor=scales), evaluate(right, factor=scales)
-                return _OPERATIONS[type(op)](*sides)
-            case ast.UnaryOp(ast.USub(), operand):
-                return -evaluate(operand, factor=factor)
-            case ast.Constant(int() | float() as written):
-                value = Decimal(str(written))
-                if value in known:
-                    inputs.append(value)
-                elif value not in (_FACTORS | spans | {len(inputs)} if factor else (1, 100)):
-                    raise ValueError(f"the calculation's {written} is not in the cited passages")
-                return value
-        raise SyntaxError
+    def take(value: Decimal, *, factor: bool) -> None:
+        origins = _origins(value, given)
+        is_constant = value in (_FACTORS | spans | {len(inputs)} if factor else (0, 1, 100))
+        if is_constant:
+            constants.append(value)
+        if origins and not (is_constant and factor and inputs):
+            inputs.append(Input(value, origins))
+        elif not is_constant:
+            raise ValueError(f"the calculation's {value:f} is not in the cited passages")
 
     try:
-        if len(calculation) > _LONGEST:
-            raise SyntaxError
-        if not re.fullmatch(r"[\d.+\-*/() ]+", text):
-            raise SyntaxError
-        result = evaluate(ast.parse(text, mode="eval").body, factor=False)
+        tree = ast.parse(text.replace("%", ""), mode="eval").body
+        values = [_evaluate(tree, take)]
+        if "%" in text:
+            shares = re.sub(r"([\d.]+) ?%", r"(\1/100)", text)
+            values.append(_evaluate(ast.parse(shares, mode="eval").body, lambda *_, **__: None))
     except (SyntaxError, ArithmeticError, Warning):
-        raise ValueError("the calculation is not plain arithmetic") from None
-    if not inputs or not result.is_finite() or abs(result.adjusted()) > 60:
+        raise ValueError(_NOT_ARITHMETIC) from None
+    if not inputs or any(not each.is_finite() or abs(each.adjusted()) > 60 for each in values):
         raise ValueError("the calculation does not follow from the cited passages")
-    return result
+    return Result(calculation, tuple(values), inputs, constants, tree)
+
+
+def _expression(calculation: str) -> str:
+    """The calculation in Python's notation, or "" if it holds anything but arithmetic."""
+    text = normalise(calculation[: _LONGEST + 1].replace("*", "×"))
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text).replace(",", ".")
+    text = _SCALED.sub(lambda found: f"({found[1]}*{10 ** SCALES[found[2]]})", text)
+    text = text.translate(_SIGNS).strip()
+    return text if len(calculation) <= _LONGEST and re.fullmatch(r"[\d.+\-*/()% ]+", text) else ""
+
+
+def _evaluate(node: ast.expr, take: Callable[..., None], *, factor: bool = False) -> Decimal:
+    match node:
+        case ast.BinOp(left, op, right) if type(op) in _OPERATIONS:
+            scales = not isinstance(op, ast.Add | ast.Sub)
+            sides = _evaluate(left, take, factor=scales), _evaluate(right, take, factor=scales)
+            return _OPERATIONS[type(op)](*sides)
+        case ast.UnaryOp(ast.USub(), operand):
+            return -_evaluate(operand, take, factor=factor)
+        case ast.Constant(int() | float() as written):
+            value = Decimal(str(written))
+            take(value, factor=factor)
+            return value
+    raise SyntaxError
+
+
+def _origins(value: Decimal, given: GivenFigures) -> list[Given]:
+    """The figures with these digits: 120 may be "$120 million", and 0.05 or 1.05 may be "5%"."""
+
+    def equal(wanted: Decimal) -> list[Given]:
+        found = given.between(float(wanted), float(wanted))
+        return [each for each in found if wanted in each.figure.values]
+
+    origins = equal(value)
+    for shift in range(2, 13):
+        origins += (
+            each
+            for each in equal(value.scaleb(shift))
+            if shift == each.figure.scale or (shift % 3 == 0 and each.figure.values[0] >= 1000)
+        )
+    for share in (value, abs(value - 1)):
+        origins += (each for each in equal(share * 100) if each.figure.is_percentage and share)
+    return origins
+
+
+def _digits(value: Decimal) -> tuple[int, ...]:
+    return value.normalize().as_tuple().digits

@@ -49,13 +49,13 @@ class Dated(NamedTuple):
 
 
 def split_dates(text: str) -> tuple[list[Dated], str]:
-    """The dates of a normalised text, and the text without them."""
+    """The dates of a normalised text, and the text with them blanked out."""
     dates: list[Dated] = []
 
     def take(match: re.Match[str]) -> str:
         found = list(_dates(match))
         dates.extend(found)
-        return " ; " if found else match[0]
+        return ";".center(len(match[0])) if found else match[0]
 
     for form in _FORMS:
         text = form.sub(take, text)

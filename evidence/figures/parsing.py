@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import pairwise
 from typing import Literal
@@ -47,7 +47,8 @@ _FIGURE = re.compile(
           (?:(?<=ty)[ -]{_CARDINAL}|\ hundred\b|(?<=hundred)(?:\ and)?\ {_CARDINAL}
             |\ thousand(?:\ and)?\ {_CARDINAL}){{0,8}})
       | (?P<han>[{"".join(HAN_DIGITS)}十][{"".join(HAN_DIGITS)}十百千]{{0,8}}) )
-    (?:[ -]?(?P<scale>{_SCALE})\.?|(?P<letter>[kmbt])\b)?
+    (?:[ -]?(?P<scale>{_SCALE})\.?
+      | (?P<letter>[kmbt]|(?(currency)(?:\ ?mm|\ [kmb])|(?!)))\b)?
     (?:[ -]?(?:de\ |d')?(?P<unit>{one_of(UNITS.keys() - {"in"})}|in(?=\ \(|\))))?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -65,6 +66,12 @@ _SUPERSCRIPT = re.compile("(?<=10)[⁻⁰¹²³⁴-⁹]+|([⁰¹²³⁴-⁹]+)")
 _MARKS = str.maketrans(
     dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("‘’ʼ", "'") | {"٫": ".", "٬": ",", "٪": "%"}
 ) | dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff*"))
+_IN_BRACKETS = re.compile(
+    rf"([$€£¥₹]) ?\( ?(\d[\d.,]*) ?\)|\( ?([$€£¥₹]?\d[\d.,]*) ?\)(?= ?(?:%|{_SCALE}))"
+)
+# Not the dash of a range, a compound or a list.
+_MINUS = re.compile(r"(?:(?<![\d%\n]) |[(\[=:~]|^)-(?:US)?$|\b(?:minus|negative) $")
+_ENGLISH_SCALES = {"thousand", "million", "billion", "trillion", "bn", "mn", *SCALE_LETTERS}
 _NEARBY = 30  # characters
 
 
@@ -86,10 +93,26 @@ class Figure:
     before: str = ""  # the neighbouring words
     after: str = ""
     parts: tuple["Figure", ...] = ()  # what "3.11.2" or "5 200" is, if it is no single number
+    negative: bool = False  # `values` have no sign
+    context: str = field(default="", repr=False)  # the normalised text in which it stands
+    start: int = 0
+    end: int = 0
 
     @property
     def is_year(self) -> bool:
         return bool(re.fullmatch(r"1\d{3}|20\d\d|2100", self.text))
+
+    @property
+    def is_amount(self) -> bool:
+        return self.kind == "number" and not self.is_year and bool(self.values)
+
+    @property
+    def is_percentage(self) -> bool:
+        return self.unit.dimension in ("percent", "points")
+
+    @property
+    def written(self) -> str:
+        return f"-{self.text}" if self.negative else self.text
 
 
 def normalise(text: str) -> str:
@@ -99,10 +122,16 @@ def normalise(text: str) -> str:
     return _SHORT_YEAR.sub(_with_full_year, re.sub(r"[^\S\n]+", " ", text))
 
 
-def find_figures(text: str) -> list[Figure]:
-    """The figures of a normalised text, in order."""
+def with_minus_signs(text: str) -> str:
+    """A normalised text with -$120 for $(120) and $-120, and -5% for (5)%."""
+    text = _IN_BRACKETS.sub(lambda found: f"-{found[1] or ''}{found[2] or found[3]}", text)
+    return re.sub(r"([$€£¥₹]) ?-(?=\d)(?!0-)", r"-\1", text)
+
+
+def find_figures(text: str, context: str = "") -> list[Figure]:
+    """The figures of a normalised text, in order. `context` has its blanked parts too."""
     matches = list(_FIGURE.finditer(text))
-    figures = [_figure(match) for match in matches]
+    figures = [_figure(match, context or text) for match in matches]
     for place, (first, second) in reversed(list(enumerate(pairwise(matches)))):
         if _RANGE.fullmatch(text, first.end(), second.start()):
             figures[place] = _as_start_of_range(figures[place], figures[place + 1])
@@ -125,9 +154,9 @@ def _with_full_year(match: re.Match[str]) -> str:
     return match[0] if is_month else f"{century}{start}{dash}{int(century + start) + span}"
 
 
-def _figure(match: re.Match[str]) -> Figure:
+def _figure(match: re.Match[str], context: str) -> Figure:
     lead = match.string[max(0, match.start() - _NEARBY) : match.start()]
-    currency, letter = (match["currency"] or "").lower(), (match["letter"] or "").lower()
+    currency, letter = (match["currency"] or "").lower(), (match["letter"] or "")[-1:].lower()
     name = currency.replace("百分之", "%") or (match["unit"] or "").lower()
     unit = UNITS.get(name, Unit())
     scale = SCALES.get((match["scale"] or "").lower()) or SCALE_LETTERS.get(letter, 0)
@@ -135,6 +164,8 @@ def _figure(match: re.Match[str]) -> Figure:
     digits = match["digits"]
     if digits:
         written = _readings(digits, fractional=bool(scale) or unit == PERCENT)
+        if (match["scale"] or letter).lower() in _ENGLISH_SCALES:  # 1,234 million is no 1.234
+            written = written[:1]
     else:
         written = [Decimal(_spelled(match["spelled"]) if match["spelled"] else _han(match["han"]))]
     values = [value.scaleb(scale) for value in written]
@@ -148,6 +179,10 @@ def _figure(match: re.Match[str]) -> Figure:
         hedge=next((h for h in ("about", "above", "below") if hedge and hedge[h]), ""),
         before=before[1] if before else "",
         after=after[1].lower() if after else "",
+        negative=bool(_MINUS.search(lead)),
+        context=context,
+        start=match.start(),
+        end=match.end(),
     )
     if not digits:
         is_amount = name in ("%", "percent", "per cent") or (scale > 2 and not match["han"])
@@ -156,6 +191,8 @@ def _figure(match: re.Match[str]) -> Figure:
         figure = replace(figure, kind="label")
     if re.match("[A-Z]", match.string[match.end() : match.end() + 1]) and match[0] == digits:
         figure = replace(figure, kind="label", before=figure.after) if len(digits) == 1 else figure
+    if letter and not currency and match.string.startswith("'s", match.end()):  # as in "3M's"
+        figure = replace(figure, kind="label", before=letter)
     pieces = re.split("[ ']" if written else "[ '.,]", digits)
     if len(pieces) == 1:
         return figure

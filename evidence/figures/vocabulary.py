@@ -77,7 +77,9 @@ PERCENT = Unit("percent")
 _UNITS = {
     ("percent", "1"): "%/percent/per cent/pct/prozent/pour cent/por ciento/por cento/per cento"
     "/procent/процент/процента/процентов/パーセント",
-    ("points", "1"): "percentage point/percentage points/percentage-point/prozentpunkte/个百分点",
+    ("points", "1"): "percentage point/percentage points/percentage-point/prozentpunkte/个百分点"
+    "/pp/ppt/ppts",
+    ("points", "0.01"): "basis point/basis points/basis-point/bps/bp",
     ("usd", "1"): "$/usd/dollar/dollars/dólares/美元/ドル",
     ("eur", "1"): "€/eur/euro/euros/欧元",
     ("gbp", "1"): "£/gbp",
@@ -117,3 +119,38 @@ ABOUT = (
 )
 ABOVE = "over|more than|above|at least|exceed(?:s|ed|ing)?|über|mehr als|plus de|más de|более|超过"
 BELOW = "nearly|almost|under|less than|fewer than|below|fast|knapp|près de|casi|почти|近"
+
+RISE = (
+    "rose|ris(?:e[sn]?|ing)|gr[eo]w(?:s|n|ing|th)?|increas(?:e[sd]?|ing)|up|higher|climb(?:s|ed|ing)?"
+    "|jump(?:s|ed)?|surge[sd]?|soar(?:s|ed)|gain(?:s|ed)|expand(?:s|ed)|advanced|uptick"
+    "|stieg(?:en)?|gestiegen|wuchs|anstieg|hausse|augment\\w+|aument\\w+|creci\\w+|вырос\\w*"
+    "|增长|增加|上升"
+)
+FALL = (
+    "fell|fall(?:s|en|ing)?|decreas(?:e[sd]?|ing)|declin(?:e[sd]?|ing)|down|lower|drop(?:s|ped|ping)?"
+    "|shr[aiu]nk(?:s|ing)?|reduc(?:e[sd]?|tion)|slipped|slid|dip(?:s|ped)?|plunged|contracted"
+    "|sank(?:en)?|gesunken|fiel(?:en)?|rückgang|baiss\\w+|recul\\w*|d[ie]s?minu\\w+|cayó|caída"
+    "|снизил\\w*|下降|减少"
+)
+# What else makes a minus sign needless, as in "a loss of 120".
+BELOW_ZERO = (
+    "loss(?:es)?|los[et]|losing|deficits?|deficiency|negative|minus|below|less|fewer|used|outflows?"
+    "|shortfall|drag|headwinds?|cuts?|contraction|charges?|unfavou?rabl[ey]|adverse(?:ly)?|burn\\w*"
+    "|offset|hurt|subtract\\w*|consum\\w+|spen[dt]\\w*|paid|costs?|expenses?"
+)
+
+# Words that report a figure, and say nothing of what it measures.
+REPORTING = """
+    according amount amounts annual approximately around about roughly nearly almost over some
+    back business came come company compared corporation data date disclosure document dollars end
+    ended ending entry equal equals figure figures filing financial firm fiscal full fy gives group
+    item just last latest level line lists meanwhile overall period periods previous prior earlier
+    puts report reports respectively row said says saw show shown shows stand stands statement
+    statements states stood table value versus vs went year years yearly yoy
+"""
+# Words that say how a figure was computed.
+OPERATIONS = """
+    average averaged mean sum combined together aggregate ratio proportion percentage percent points
+    times change changed difference increase increased decrease decreased rose fell grew growth
+    decline declined dropped higher lower accounted represented made
+"""

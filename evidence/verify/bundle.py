@@ -60,7 +60,10 @@ def _claim(
         for each in sentence.citations
         if each.source_id in paired.sources
     ]
-    claim = Claim(sentence.text, passages, sentence.calculation, sentence.cells)
+    calculations = sentence.calculations or [*filter(None, [sentence.calculation])]
+    claim = Claim(sentence.text, passages, calculations, sentence.cells)
+    claim.assumptions, claim.user_said = sentence.assumptions, " ; ".join(sentence.from_question)
+    claim.cited_cells = {each.passage_id: each.cells for each in sentence.citations}
     claim.is_excerpt = paired.is_brief
     present = [each for each in passages if each.source_id in texts and each.text]
     if sentence.verdict == "unsupported":

@@ -1,11 +1,13 @@
 """The passages of a source that bear on a claim."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
-from evidence.checks import ClaimFacts, SourceFacts, implied_calculation
+from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
 from evidence.verbatim import stands_whole
+from evidence.verify.relevant_tables import for_figures, scale_passage
 from models.evidence import Document, Passage
 from retrieval.ranking import Ranker
 from text.terms import terms
@@ -21,14 +23,24 @@ class SourceIndex:
 
     def __init__(self, document: Document) -> None:
         self.document = document
+        self._facts: dict[str, SourceFacts] = {}
+        self._scales: dict[str, Passage | None] = {}
 
     def ranked(self, claim: str) -> list[Passage]:
         """A claim in another language may match nothing, and then the opening has to do."""
         passages = self.document.passages
         return [passages[at] for at in self._ranker.best(claim, _SEARCHED)] or passages[:_SEARCHED]
 
-    def source_facts(self, passage: Passage) -> SourceFacts:
-        return SourceFacts.cited([passage], {passage.source_id: self.document.source})
+    def facts(self, passage: Passage) -> SourceFacts:
+        if passage.id not in self._facts:
+            self._facts[passage.id] = SourceFacts.of_passage(passage, self.with_scale(passage))
+        return self._facts[passage.id]
+
+    def with_scale(self, passage: Passage) -> list[Passage]:
+        """The passage, and for a table the one that says what it counts in."""
+        if passage.id not in self._scales:
+            self._scales[passage.id] = scale_passage(passage, self.document)
+        return [passage, *filter(None, [self._scales[passage.id]])]
 
     @cached_property
     def _ranker(self) -> Ranker:
@@ -37,11 +49,7 @@ class SourceIndex:
 
 def claim_with_passages(text: str, source_indexes: Sequence[SourceIndex]) -> Claim:
     passages = _relevant(text, source_indexes)
-    sources = {
-        source_index.document.source.id: source_index.document.source
-        for source_index in source_indexes
-    }
-    return Claim(text, passages, implied_calculation(text, SourceFacts.cited(passages, sources)))
+    return Claim(text, passages, is_outside=True)
 
 
 def _relevant(claim: str, source_indexes: Sequence[SourceIndex]) -> list[Passage]:
@@ -58,20 +66,39 @@ def _relevant(claim: str, source_indexes: Sequence[SourceIndex]) -> list[Passage
     chosen = [passage for _, ranking in rankings for passage in ranking[:each_gives]]
     others = [passage for _, ranking in rankings for passage in ranking[each_gives:]]
     chosen += _with_missing_words(claim, chosen, others)
-    sources = {
-        source_index.document.source.id: source_index.document.source
-        for source_index in source_indexes
-    }
+    claimed = ClaimFacts.of(claim)
+    if not claimed:
+        return chosen
+    indexes = {each.document.source.id: each for each in source_indexes}
+    if claimed.amounts:
+        offers = [(each, indexes[each.source_id].facts(each)) for each in [*chosen, *others]]
+        chosen = [*for_figures(claim, offers), *chosen]
+        chosen = [found for each in chosen for found in indexes[each.source_id].with_scale(each)]
+        chosen = list({each.id: each for each in chosen}.values())
+    if any(len(each.document.passages) > _SEARCHED for each in source_indexes):
+        # In a long source, an amount that is unrelated to the claim would be there by chance.
+        claimed = replace(claimed, figures=[e for e in claimed.figures if not e.is_amount])
+    return chosen + _with_missing_facts(claimed, chosen, others, indexes)
+
+
+def _with_missing_facts(
+    claimed: ClaimFacts,
+    chosen: list[Passage],
+    others: list[Passage],
+    indexes: Mapping[str, SourceIndex],
+) -> list[Passage]:
+    sources = {source_id: index.document.source for source_id, index in indexes.items()}
     held = SourceFacts.cited(chosen, sources)
-    missing, most = held.lacks(ClaimFacts.of(claim)), len(chosen) + _MOST_ADDED
-    for source_index, ranking in rankings:
-        for passage in ranking[each_gives:]:
-            if not missing or len(chosen) == most:
-                return chosen
-            with_it = SourceFacts.joined([held, source_index.source_facts(passage)])
-            if (left := with_it.lacks(missing)) != missing:
-                chosen, held, missing = [*chosen, passage], with_it, left
-    return chosen
+    missing = held.lacks(claimed)
+    added: list[Passage] = []
+    for passage in others:
+        if not missing or len(added) == _MOST_ADDED:
+            break
+        own = [indexes[passage.source_id].facts(passage), SourceFacts.of(passage.heading)]
+        with_it = SourceFacts.joined([held, *own])
+        if (left := with_it.lacks(missing)) != missing:
+            added, held, missing = [*added, passage], with_it, left
+    return added
 
 
 def _with_missing_words(claim: str, chosen: list[Passage], others: list[Passage]) -> list[Passage]:

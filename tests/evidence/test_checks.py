@@ -4,17 +4,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evidence.checks import SourceFacts, find_fault, implied_calculation
 from evidence.markup import ADDRESS, clean, without_markers
 from evidence.quoting import quote_passage
 from evidence.verbatim import is_quoted, stands_whole
-from tests.evidence.helpers import passage, source
+from tests.evidence.helpers import checked, passage, source
 
 SALES = "Sales were $120 million in 2020 and $150 million in 2023."
 
 
 def fault(claim, text, calculation=None):
-    return find_fault(claim, SourceFacts.of(text), calculation)
+    return checked(claim, passage(text), calculations=[calculation] if calculation else []).reason
 
 
 @pytest.mark.parametrize(
@@ -112,9 +111,9 @@ def test_a_changed_value_is_named(claim, text, named):
 
 def test_heading_title_and_date_count_as_context():
     page = source(title="Survey of 900 firms", published=date(2024, 5, 2))
-    grounds = SourceFacts.cited([passage("Half agreed.", page, heading="Wave 17")], {page.id: page})
-    assert not find_fault("In May 2024, in wave 17, 50% of 900 firms agreed.", grounds)
-    assert find_fault("In May 2022, half agreed.", grounds)
+    cited = passage("Half agreed.", page, heading="Wave 17")
+    assert not checked("In May 2024, in wave 17, 50% of 900 firms agreed.", cited, of=page).reason
+    assert checked("In May 2022, half agreed.", cited, of=page).reason
 
 
 @pytest.mark.parametrize(
@@ -144,8 +143,8 @@ def test_a_calculation_is_redone(claim, calculation, complaint):
 
 def test_arithmetic_that_a_sentence_shows_is_found():
     claim = "Sales rose from $120 million to $150 million, or by {}%."
-    assert implied_calculation(claim.format(25), SourceFacts.of(SALES))
-    assert not implied_calculation(claim.format(35), SourceFacts.of(SALES))
+    assert checked(claim.format(25), passage(SALES)).calculations == ["(150 - 120) / 120"]
+    assert fault(claim.format(35), SALES)
 
 
 @pytest.mark.parametrize(

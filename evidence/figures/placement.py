@@ -1,0 +1,196 @@
+"""Whether a figure that stands in a table stands where the claim puts it."""
+
+import re
+from collections.abc import Sequence
+
+from evidence.figures.amounts import agrees
+from evidence.figures.cells import Cell
+from evidence.figures.dates import split_dates
+from evidence.figures.given import Given
+from evidence.figures.labels import filler, is_subject, name_of, said_of, words_of
+from evidence.figures.parsing import Figure
+from evidence.figures.scales import is_same_table, scale_name, scales_in
+from evidence.figures.sentences import sentence_of, years_in, years_of
+from evidence.figures.series import subject_words
+
+_LONGEST_LABEL = 60
+
+
+class Placement:
+    """One claim's figures, and the cells of the tables that it cites."""
+
+    def __init__(self, text: str, figures: Sequence[Figure], cells: Sequence[Cell]) -> None:
+        self._text, self._figures, self._cells = text, figures, cells
+
+    def fault(self, figure: Figure, given: Given, found: Sequence[Given]) -> str:
+        """What the given figure really is, if the claim takes it for something else.
+
+        A sentence that repeats a misplaced cell is no excuse, unless it says what the claim does.
+        """
+        if given.cell:
+            return self._cell_fault(figure, given.cell) or self._lacks_scale(
+                figure, given.figure, given.cell
+            )
+        faults = [self._cell_fault(figure, each.cell) for each in found if each.cell]
+        if not faults or not all(faults):
+            return ""
+        claimed, stated = years_of(figure), years_of(given.figure)
+        is_same_time = not claimed or not stated or bool(claimed & stated)
+        wanted = subject_words(sentence_of(figure))
+        said = wanted.intersection(words_of(sentence_of(given.figure)))
+        return "" if is_same_time and 3 * len(said) >= 2 * len(wanted) else faults[0]
+
+    def _cell_fault(self, figure: Figure, cell: Cell) -> str:
+        if meant := self._other_year(figure, cell):
+            year = "/".join(map(str, sorted(cell.years)))
+            return f"{figure.text} is the {year} value; {describe(meant)} is {meant.shown}"
+        if meant := self._other_row(figure, cell) or self._other_column(figure, cell):
+            return f"{figure.text} is {describe(cell)}; {describe(meant)} is {meant.shown}"
+        return ""
+
+    def _lacks_scale(self, figure: Figure, reading: Figure, cell: Cell) -> str:
+        """Of "$739" for a cell in millions, unless the claim says so elsewhere, as a column may."""
+        is_money = figure.unit.dimension and figure.text[0] in "$€£¥₹"
+        is_bare = not figure.scale and not reading.scale and cell.is_scale_certain
+        if not is_money or not is_bare or set(scales_in(self._text)) & set(cell.scales):
+            return ""
+        return f"“{figure.text}” lacks its scale: the table is in {scale_name(cell.scales[0])}"
+
+    def named_cell(self, figure: Figure) -> Cell | None:
+        """The one cell that the claim gives this figure for."""
+        years = years_of(figure)
+        named = [
+            each
+            for each in self._cells
+            if each.years & years and each.figure.is_percentage == figure.is_percentage
+            if is_subject(each.row, figure, _context(each))
+        ]
+        longest = max((len(name_of(each.row)) for each in named), default=0)
+        named = [each for each in named if len(name_of(each.row)) == longest]
+        return named[0] if len({each.value for each in named}) == 1 else None
+
+    def fit(self, figure: Figure | None, given: Given) -> tuple[float, bool]:
+        """How well the claim names a figure's place, to choose among equal numbers."""
+        years = years_of(figure) if figure else frozenset(years_in(self._text))
+        if cell := given.cell:
+            said = said_of(f"{cell.row} {cell.group} {cell.column}", self._text) - filler()
+            return len(said), bool(cell.years & years)
+        # A sentence has more words to match than a label has.
+        said = subject_words(self._text).intersection(words_of(sentence_of(given.figure)))
+        return 0.7 * len(said), bool(years_of(given.figure) & years)
+
+    def is_about(self, figure: Figure, given: Given) -> bool:
+        """Whether the claim has much of what stands beside the given figure."""
+        return self.fit(figure, given)[0] >= min(1.4, len(subject_words(self._text)) / 2)
+
+    def _other_year(self, figure: Figure, cell: Cell) -> Cell | None:
+        years = years_of(figure)
+        if not years or not cell.years or years & self.years_of(cell):
+            return None
+        meant = [each for each in self._cells if each.series == cell.series and each.years & years]
+        meant = meant or [
+            each for each in self._cells if _is_same_row(each, cell) and each.years & years
+        ]
+        is_taken = any(self._is_taken(each, figure, each.years) for each in meant)
+        return None if is_taken else next(iter(meant), None)
+
+    def years_of(self, cell: Cell) -> frozenset[int]:
+        """A year that ends in January or early February may go by the number of the one before."""
+        for dated in split_dates(cell.period)[0]:
+            month, day, year = dated.readings[0]
+            is_fiscal = re.search(r"fiscal|\bFY", self._text, re.IGNORECASE)
+            if year and (month, day or 31) <= ((2, 4) if is_fiscal else (1, 4)):
+                return cell.years | {year - 1}
+        return cell.years
+
+    def _other_row(self, figure: Figure, cell: Cell) -> Cell | None:
+        years = years_of(figure)
+        rivals = [
+            each
+            for each in self._cells
+            if not _is_same_row(each, cell) and _is_in_line(each, cell, years)
+            if self._names_rather(each, cell, figure)
+        ]
+        if not rivals or any(self._is_taken(each, figure) for each in rivals):
+            return None
+        return max(
+            rivals, key=lambda e: (len(name_of(e.row)), self.fit(figure, Given(e.figure, e)))
+        )
+
+    def _names_rather(self, rival: Cell, cell: Cell, figure: Figure) -> bool:
+        """Whether the figure is given for the rival's row, in words that can't mean the cell's."""
+        name, own = name_of(rival.row), name_of(cell.row)
+        said = said_of(cell.row, self._text)
+        if not name - filler():
+            return False
+        if name == own:
+            return name <= said and self._prefers(rival.group, cell.group)
+        extra = own - name - {*words_of("total net")}
+        if 2 * len(extra & said) >= len(extra) and (extra or name < own):
+            return False
+        # "Net income" may be short for "Net income attributable to shareholders".
+        if words_of(cell.row)[: len(name)] == words_of(rival.row):
+            return False
+        # The figure of a row called "Total", or of another table, may go by what stands over it.
+        is_apart = not own - {*words_of("total")} or not is_same_table(rival.passage, cell.passage)
+        if is_apart and name - {*words_of("total")} <= set(words_of(_context(cell))):
+            return False
+        return is_subject(rival.row, figure, _context(rival))
+
+    def _other_column(self, figure: Figure, cell: Cell) -> Cell | None:
+        if len([each for each in self._figures if each.is_amount]) > 1:
+            return None
+        for each in self._cells:
+            if _is_same_row(each, cell):
+                alike = (each.years, each.figure.is_percentage) == (
+                    cell.years,
+                    cell.figure.is_percentage,
+                )
+                if alike and self._prefers(each.column, cell.column, cell.row, sentence_of(figure)):
+                    return each
+        return None
+
+    def _prefers(self, label: str, other: str, row: str = "", text: str = "") -> bool:
+        """Whether the claim has all the words that set the label apart, and none of the other's."""
+        ours, theirs = (name_of(each) - name_of(row) - filler() for each in (label, other))
+        said = said_of(f"{label} {other}", text or self._text)
+        return (
+            bool(ours - theirs and theirs - ours)
+            and ours - theirs <= said
+            and not (theirs - ours) & said
+        )
+
+    def _is_taken(self, cell: Cell, figure: Figure, years: frozenset[int] = frozenset()) -> bool:
+        """Whether the claim gives another figure for that cell."""
+        return any(
+            agrees(other, reading)
+            for other in self._figures
+            if other is not figure and other.is_amount
+            if not years or not years_of(other) or years_of(other) & years
+            for reading in cell.readings()
+        )
+
+
+def describe(cell: Cell) -> str:
+    row = cell.row or cell.group
+    return f"“{', '.join(each[:_LONGEST_LABEL] for each in (row, cell.column) if each)}”"
+
+
+def _is_same_row(a: Cell, b: Cell) -> bool:
+    return (a.passage.id, a.row_number) == (b.passage.id, b.row_number)
+
+
+def _is_in_line(rival: Cell, cell: Cell, years: frozenset[int]) -> bool:
+    """In the same column, or in another table of the source and for the claim's year."""
+    if is_same_table(rival.passage, cell.passage):
+        return rival.column == cell.column and bool(
+            cell.column or rival.column_number == cell.column_number
+        )
+    is_alike = rival.figure.is_percentage == cell.figure.is_percentage
+    return (
+        rival.passage.source_id == cell.passage.source_id and is_alike and bool(rival.years & years)
+    )
+
+
+def _context(cell: Cell) -> str:
+    return f"{cell.caption} {cell.group} {cell.column}"

@@ -1,0 +1,175 @@
+"""Whether a claim's signs, and its words such as "rose" and "fell", agree with the figures."""
+
+import ast
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+
+from evidence.figures.calculation import Input, Result
+from evidence.figures.cells import Cell
+from evidence.figures.given import Given
+from evidence.figures.labels import filler, words_of
+from evidence.figures.parsing import Figure
+from evidence.figures.sentences import (
+    direction_of,
+    direction_to,
+    sentence_of,
+    sounds_negative,
+    years_of,
+)
+from models.evidence import CELL_SEPARATOR
+
+# Accounts put brackets around whatever they deduct, so only these are below zero in earnest.
+_OUTCOME = re.compile(
+    r"income|profit|earnings|margin|result|return|growth|change|cash|ebit|equity|balance|\beps\b"
+    r"|gain|surplus|provided|increase",
+    re.IGNORECASE,
+)
+_BEFORE_OR_AFTER = re.compile(r"\b(?:before|after|net of)\b.*")
+_DEDUCTION = re.compile(
+    r"^less|\btax(?:es)?\b"
+    r"|expense|cost|interest|paid|payment|purchase|dividend|acqui",
+    re.IGNORECASE,
+)
+
+
+def sign_fault(figure: Figure, given: Given) -> str:
+    """Why the claimed figure is the opposite of the given one, or ""."""
+    theirs, cell = given
+    sentence = sentence_of(figure)
+    source = f"{cell.row} {cell.column}" if cell else sentence_of(theirs)
+    shared = set(words_of(sentence)).intersection(words_of(source)) - filler()
+    ours = -1 if figure.negative else direction_of(figure)
+    shown = cell.text if cell else theirs.written
+    if theirs.negative:
+        is_account = cell or CELL_SEPARATOR in source or theirs.text[0] in "$€£¥₹"
+        is_earnest = (
+            not is_account
+            or theirs.is_percentage
+            or ((cell or CELL_SEPARATOR not in source) and _is_outcome(source))
+        )
+        is_positive = not sounds_negative(sentence) and (
+            shared or not source.strip(" .-%0123456789")
+        )
+        if is_earnest and ours >= 0 and (is_positive or (ours > 0 and theirs.is_percentage)):
+            return f"“{figure.text}” has the wrong sign: the source gives {shown}"
+    elif cell:
+        is_change = re.search(r"change|growth|increase", source, re.IGNORECASE)
+        is_earnest = (theirs.is_percentage or _is_outcome(source)) and figure.negative
+        has_signs = re.search(r"[(−-] ?\$?\d", cell.passage.text) or not re.search(
+            "decrease", source, re.I
+        )
+        if (is_earnest or (ours < 0 and is_change)) and has_signs and not sounds_negative(cell.row):
+            return f"“{figure.written}” has the wrong sign: the source gives {shown}"
+    elif CELL_SEPARATOR not in source and shared:
+        went = direction_of(theirs)
+        if went * ours < 0 and _is_same_subject(sentence, source):
+            return f"{theirs.text} is {_way(went)} in the source, not {_way(ours)}"
+        bracketed = theirs.context[: theirs.start].endswith("(")
+        if figure.negative and not went and not bracketed and not sounds_negative(source):
+            return f"“{figure.written}” has the wrong sign: the source gives {shown}"
+    return ""
+
+
+def result_fault(figure: Figure, result: Result, *, in_time_order: bool) -> str:
+    """Why a computed change goes the other way than the claim says, or "".
+
+    With `in_time_order`, the calculation is known to take the earlier value from the later.
+    """
+    said = -1 if figure.negative else direction_of(figure)
+    went = _change(result, in_time_order=in_time_order)
+    if said * went < 0:
+        return f"{figure.text} is {_way(went)}, not {_way(said)}: {result.calculation}"
+    return ""
+
+
+def movement_fault(
+    figure: Figure, figures: Sequence[Figure], cell: Cell | None, cells: Sequence[Cell]
+) -> str:
+    """Of "rose from 150 to 120", and of "rose to 120" where the year before has 150."""
+    said = direction_to(figure)
+    if not said or figure.negative or (cell and cell.figure.negative):
+        return ""
+    starts = [
+        each
+        for each in figures
+        if each.is_amount and each.unit == figure.unit and not each.negative
+        if re.search(r"\bfrom (?:\w+ )?$", each.context[max(0, each.start - 20) : each.start])
+        if not re.search(r"[;%]|\b(?:and|while|but)\b|[$€£]", _between(each, figure))
+    ]
+    if starts:
+        start = min(starts, key=lambda each: abs(each.start - figure.start))
+        comparable = bool(start.scale) == bool(figure.scale) and len(start.values) == 1
+        went = _compare(figure.values[0], start.values[0]) if comparable else 0
+        earlier = start.text
+    elif cell and len(cell.years) == 1 and len(re.findall(r"\b\d{4}\b", figure.context)) == 1:
+        before = [e for e in cells if e.series == cell.series and e.years == {min(cell.years) - 1}]
+        if len(before) != 1 or re.search(r"quarter|month|sequential|\bQ\d", figure.context):
+            return ""
+        went, earlier = _compare(cell.value, before[0].value), before[0].text
+    else:
+        return ""
+    if said * went < 0:
+        return f"from {earlier} to {figure.text} is {_way(went)}, not {_way(said)}"
+    return ""
+
+
+def _between(a: Figure, b: Figure) -> str:
+    return a.context[min(a.end, b.end) : max(a.start, b.start)]
+
+
+def _change(result: Result, *, in_time_order: bool) -> int:
+    """1 or -1 if the calculation shows a rise or a fall. A loss that grows is both, and gives 0."""
+    node, base = result.tree, None
+    while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div):
+        base = node.right if isinstance(node.op, ast.Div) else base
+        node = node.right if isinstance(node.left, ast.Constant) else node.left
+    if not isinstance(node, ast.BinOp) or not isinstance(node.op, ast.Sub):
+        return 0
+    if all(any(given.figure.negative for given in each.origins) for each in result.inputs):
+        return 0
+    if isinstance(node.left, ast.UnaryOp) and isinstance(node.right, ast.UnaryOp):
+        return 0
+    sign = _compare(result.values[0], Decimal(0))
+    if in_time_order:
+        return sign
+    years = [_years(each) for each in result.inputs[:2]]
+    is_pair = isinstance(node.left, ast.Constant) and isinstance(node.right, ast.Constant)
+    if (
+        is_pair
+        and len(years) == 2
+        and all(len(each) == 1 for each in years)
+        and years[0] != years[1]
+    ):
+        return sign if min(years[0]) > min(years[1]) else -sign
+    # A writer may take the smaller from the larger, whichever came first. A base is the earlier.
+    if base and ast.dump(base) in (ast.dump(node.left), ast.dump(node.right)):
+        return sign if ast.dump(base) == ast.dump(node.right) else -sign
+    is_growth = isinstance(node.right, ast.Constant) and node.right.value == 1
+    return sign if sign < 0 or is_growth else 0
+
+
+def _years(number: Input) -> set[int]:
+    return {
+        year
+        for each in number.origins
+        for year in (each.cell.years if each.cell else years_of(each.figure))
+    }
+
+
+def _is_outcome(label: str) -> bool:
+    return bool(_OUTCOME.search(label)) and not _DEDUCTION.search(_BEFORE_OR_AFTER.sub("", label))
+
+
+def _is_same_subject(claim: str, source: str) -> bool:
+    """Income that falls is a loss that rises, so neither sentence may turn the other around."""
+    opposites = re.compile(r"\b(?:loss|deficit|used|offset)", re.IGNORECASE)
+    return bool(opposites.search(claim)) == bool(opposites.search(source))
+
+
+def _compare(a: Decimal, b: Decimal) -> int:
+    return (a > b) - (a < b)
+
+
+def _way(sign: int) -> str:
+    return "a rise" if sign > 0 else "a fall"
