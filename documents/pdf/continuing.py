@@ -7,7 +7,7 @@ from documents.blocks import Item, Paragraph, Table
 from documents.lead_ins import is_title, with_captions
 from documents.marks import cut, join, stripped
 from documents.pdf.layout import Placed
-from documents.pdf.paragraphs import SENTENCE_END, is_full
+from documents.pdf.paragraphs import SENTENCE_END, is_nearly_full
 from documents.pdf.wrapping import Spelling
 from text.sentences import split_sentences
 
@@ -31,7 +31,7 @@ def continue_paragraph(
     if SENTENCE_END.search(start.text[-8:]) or not start.text or not rest.text:
         return
     is_long = lines[-1].right - lines[-1].left > size * 12
-    if not (rest.text[0].islower() or (is_long and is_full(lines[-1], after[0].lines[0], edges))):
+    if not (rest.text[0].islower() or (is_long and is_nearly_full(lines[-1], edges))):
         return
     first = rest.text if whole else next(iter(split_sentences(rest.text)), "")
     end = rest.text.find(first) + len(first)

@@ -10,7 +10,7 @@ from documents.pdf.spans import BULLET, Span
 _LONGEST = 200
 # A word and a number, as in "Item 7." or "PART II".
 _DIVISION = re.compile(
-    r"([^\W\d]{3,12}\.?|§) (?:\d{1,3}[A-Z]?(?:\.\d+)?(?:[.:](?!\d)| ?[–—-] ?\D|$)|[IVX]{1,5}\b)"
+    r"([^\W\d]{3,12}\.?|§) (?:\d{1,3}[A-Z]?(?:\.\d+)?(?:[.:](?!\d)| ?[–—]| - |$)|[IVX]{1,5}\b)"
 )
 _CAPTION = re.compile(
     r"(?:tab|fig|abb|chart|graph|exhibit|cuadro|source|page)\w*\.? ?[A-Z]?[\d:]", re.IGNORECASE
@@ -38,48 +38,51 @@ class Headings:
     def is_in_outline(self, text: str, page: int) -> bool:
         return page in self._outline and _key(text) in self._outline[page]
 
-    def level(self, lines: Sequence[Span], text: str, page: int, body_size: float) -> int | None:
+    def level(
+        self, lines: Sequence[Span], text: str, page: int, body_size: float, after_heading: bool
+    ) -> int | None:
         """The level of the heading that the lines are, or None."""
         if len(text) > _LONGEST or len(lines) > 3:
             return None
-        line, opened = lines[0], self._open
         division = _DIVISION.match(text)
-        decimal = _DECIMAL.match(text)
-        depth = decimal[1].count(".") if decimal else 9
-        rank = (
-            round(line.size / body_size * 12),
-            -depth,
-            text.isupper(),
-            line.bold,
-            not line.italic,
-        )
-        name = division[1].lower() if division else ""
+        heading = _Open(_rank(lines[0], text, body_size), division[1].lower() if division else "")
         if self.is_in_outline(text, page):
             level = self._outline[page].pop(_key(text))
-            opened[:] = [each for each in opened if 0 < each.level < level]
-            opened.append(_Open(rank, level=level))
+            self._open = [each for each in self._open if 0 < each.level < level]
+            self._open.append(heading._replace(level=level))
             return level
         if not _stands_out(lines, text, body_size, bool(division)):
             return None
-        names = [each.division for each in opened]
-        if name and name in names:
-            del opened[names.index(name) :]
-        while (
-            opened
-            and not opened[-1].level
-            and (not opened[-1].division or (not name and rank[0] > opened[-1].rank[0] + 3))
-            and (name or opened[-1].rank <= rank)
-        ):
-            opened.pop()
-        opened.append(_Open(rank, name))
-        given = [(at, each.level) for at, each in enumerate(opened, 1) if each.level]
-        at, level = given[-1] if given else (0, 0)
-        return level + len(opened) - at
+        # A heading directly under its like is a subtitle, and both belong to what follows.
+        if division or not (after_heading and self._open and self._open[-1].rank == heading.rank):
+            self._close_before(heading)
+        self._open.append(heading)
+        given = [each.level for each in self._open if each.level]
+        return max(given, default=0) + len(self._open) - len(given)
+
+    def _close_before(self, heading: _Open) -> None:
+        names = [each.division for each in self._open]
+        if heading.division and heading.division in names:
+            del self._open[names.index(heading.division) :]
+        while self._open and not (last := self._open[-1]).level:
+            if last.division:
+                is_closed = not heading.division and heading.rank[0] > last.rank[0] + 6
+            else:
+                is_closed = bool(heading.division) or last.rank <= heading.rank
+            if not is_closed:
+                break
+            self._open.pop()
+
+
+def _rank(line: Span, text: str, body_size: float) -> tuple[float, ...]:
+    decimal = _DECIMAL.match(text)
+    depth = decimal[1].count(".") if decimal else 9
+    return round(line.size / body_size * 12), -depth, line.bold, text.isupper(), not line.italic
 
 
 def _stands_out(lines: Sequence[Span], text: str, body_size: float, is_division: bool) -> bool:
     size = lines[0].size / body_size
-    if sum(map(str.isalpha, text)) < 2 or text[0] == "(" or text[0].islower() or size < 0.85:
+    if sum(map(str.isalpha, text)) < 2 or text[0] in "([*" or text[0].islower() or size < 0.85:
         return False
     if _CAPTION.match(text) or BULLET.match(text) or text.endswith((",", ";")):
         return False
@@ -87,7 +90,8 @@ def _stands_out(lines: Sequence[Span], text: str, body_size: float, is_division:
         return False
     if size > 1.12 or all(line.bold for line in lines):
         return True
-    return len(lines) == 1 and is_division and text.isupper()
+    is_short = len(lines) == 1 and len(text) < _LONGEST / 2 and not text.endswith(":")
+    return is_short and (lines[0].italic or (is_division and text.isupper()))
 
 
 def _key(heading: str) -> str:

@@ -13,7 +13,7 @@ from documents.pdf.columns import in_columns
 from documents.pdf.grids import take_grids
 from documents.pdf.headings import Headings
 from documents.pdf.pages import Page
-from documents.pdf.paragraphs import paragraphs_of, usual_leading
+from documents.pdf.paragraphs import paragraphs_of, text_edges, usual_leading
 from documents.pdf.spans import BULLET, NUMBER, Frame, Line, Span, as_one, is_right_to_left
 from documents.pdf.wrapping import Spelling
 
@@ -34,16 +34,20 @@ class Layout:
         self._headings = Headings(outline)
         self._sizes: Counter[float] = Counter()
         self._body_size = 10.0
+        self._leading = 1.3
+        self._is_typewritten = False  # so that a monospaced font is no sign of code
 
     def learn(self, pages: Sequence[Page]) -> None:
-        for page in pages:
-            spans = [span for line in page.lines for span in line]
-            self.spelling.learn(spans)
-            for span in spans:
-                self._sizes[span.size] += len(span.text)
-        # Notes and references in small type may outweigh the text itself.
-        common = [size for size, count in self._sizes.items() if count > self._sizes.total() / 5]
-        self._body_size = max(common or [size for size, _ in self._sizes.most_common(1)] or [10.0])
+        spans = [span for page in pages for line in page.lines for span in line]
+        self.spelling.learn(spans)
+        self._leading = usual_leading(spans, self._leading)
+        self._is_typewritten = sum(span.monospaced for span in spans) > len(spans) * 0.8
+        for span in spans:
+            self._sizes[span.size] += len(span.text)
+        if self._sizes:
+            # Notes and references in small type may outweigh the text itself.
+            enough = min(self._sizes.total() / 5, max(self._sizes.values()))
+            self._body_size = max(size for size, count in self._sizes.items() if count >= enough)
 
     def columns(self, page: Page) -> Iterator[list[Placed]]:
         lines, grids = take_grids(page.lines, page.rules)
@@ -72,46 +76,45 @@ class Layout:
     ) -> Iterator[Placed]:
         items = [as_one(part) if isinstance(part, list) else part for part in parts]
         prose = [item for item in items if isinstance(item, Span)]
-        leading = usual_leading(prose)
-        # In a column with no long line, the longest is no sign of where the margin is.
-        if not any(line.text[:1].islower() or not line.text.isascii() for line in prose):
-            edges = edges[0], max(edges[1], edges[0] + self._body_size * 25)
-        for apart, group in groupby(items, lambda item: self._stands_apart(item, frame)):
-            run = list(group)
-            lines = [item for item in run if isinstance(item, Span)]
-            for item in run if apart else paragraphs_of(lines, leading, edges):
-                if isinstance(item, LaidOutTable):
-                    yield Placed(self._table(item, frame), item.spans, edges)
-                    for note in paragraphs_of(item.below, leading, edges):
-                        yield Placed(Paragraph(self.spelling.text(note, frame)), note, edges)
-                else:
-                    paragraph = [item] if isinstance(item, Span) else item
-                    yield Placed(self._text_block(paragraph, frame), paragraph, edges)
+        leading = usual_leading(prose, self._leading)
+        edges = text_edges(prose, edges)
+        after_heading = False
+        for part in self._gathered(items, frame.page, leading, edges):
+            if isinstance(part, LaidOutTable):
+                placed = Placed(self._table(part, frame), part.spans, edges)
+            else:
+                placed = Placed(self._text_block(part, frame, after_heading), part, edges)
+            after_heading = isinstance(placed.block, Heading)
+            yield placed
 
-    def _stands_apart(self, item: Span | LaidOutTable, frame: Frame) -> bool:
-        return not isinstance(item, Span) or self._headings.is_in_outline(item.text, frame.page)
+    def _gathered(
+        self,
+        items: list[Span | LaidOutTable],
+        page: int,
+        leading: float,
+        edges: tuple[float, float],
+    ) -> Iterator[list[Span] | LaidOutTable]:
+        """Tables, and the lines of each paragraph."""
+        lines: list[Span] = []
+        for item in items:
+            if isinstance(item, Span) and not self._headings.is_in_outline(item.text, page):
+                lines += [item] if item.text.strip("_-= ") or not item.text else []
+                continue
+            yield from paragraphs_of(lines, leading, edges)
+            yield [item] if isinstance(item, Span) else item
+            lines = [] if isinstance(item, Span) else list(item.below)
+        yield from paragraphs_of(lines, leading, edges)
 
-    def _text_block(self, lines: list[Span], frame: Frame) -> Block:
-        if all(line.monospaced for line in lines) and len(lines) > 1:
-            left = min(line.left for line in lines)
-            indents = (" " * round((line.left - left) / line.size / 0.6) for line in lines)
-            return Code(
-                join(
-                    (join([i, frame.boxed(line)]) for i, line in zip(indents, lines, strict=True)),
-                    "\n",
-                )
-            )
+    def _text_block(self, lines: list[Span], frame: Frame, after_heading: bool) -> Block:
+        if len(lines) > 1 and not self._is_typewritten and all(line.monospaced for line in lines):
+            return _listing(lines, frame)
         text = self.spelling.text(lines, frame)
-        if level := self._headings.level(lines, text, frame.page, self._body_size):
+        if level := self._headings.level(lines, text, frame.page, self._body_size, after_heading):
             return Heading(text, level)
         if bullet := BULLET.match(text):
             return Item(stripped(cut(text, bullet.end())))
-        if number := NUMBER.match(text):
-            return (
-                Item(stripped(cut(text, number.end())), number[0])
-                if text[number.end() :]
-                else Paragraph(text)
-            )
+        if (number := NUMBER.match(text)) and number.end() < len(text):
+            return Item(stripped(cut(text, number.end())), number[0])
         return Paragraph(text)
 
     def _table(self, table: LaidOutTable, frame: Frame) -> Table:
@@ -136,3 +139,12 @@ def _holder(table: LaidOutTable) -> Span:
     spans = table.spans
     left, right = min(span.left for span in spans), max(span.right for span in spans)
     return Span("", left, right, min(span.y for span in spans), spans[0].size, [])
+
+
+def _listing(lines: list[Span], frame: Frame) -> Code:
+    left = min(line.left for line in lines)
+    indented = (
+        join([" " * round((line.left - left) / line.size / 0.6), frame.boxed(line)])
+        for line in lines
+    )
+    return Code(join(indented, "\n"))

@@ -8,18 +8,29 @@ from documents.pdf.spans import BULLET, NUMBER, Span, is_right_to_left
 
 SENTENCE_END = re.compile(r"[.!?:。！？؟।][\"'”’)\]⁰¹²³⁴-⁹]*$|\]$")
 _CITATION = re.compile(r"\[(?:\d+\]|⚠)(?!.*://)")
-_ENTRY = re.compile(r"\[\d{1,3}\] |[⁰¹²³⁴-⁹⁽⁾]+ ?\w|\^\(")
+_ENTRY = re.compile(r"\[\d{1,3}\] |[⁰¹²³⁴-⁹⁽⁾]+ ?\w|\^\(|[*†‡]+ ?\w")
 _FIELD = re.compile(r"[A-Z][\w ]{0,24}: ")
 
 
-def usual_leading(lines: Sequence[Span]) -> float:
+def usual_leading(lines: Sequence[Span], otherwise: float) -> float:
     """The distance between the lines of a paragraph, in units of their size."""
-    pairs = [
-        (a, b) for a, b in pairwise(lines) if a.size == b.size and 0.9 < (b.y - a.y) / a.size < 2.6
+    steps = sorted(
+        (line.y - above.y) / line.size
+        for above, line in pairwise(lines)
+        if above.size == line.size and 0.9 < (line.y - above.y) / line.size < 2.6
+        if line.text[:1].isalpha() and not line.text[0].isupper() and above.text[-1:] not in ".。।"
+    )
+    return steps[(len(steps) - 1) // 2] if steps else otherwise
+
+
+def text_edges(lines: Sequence[Span], column: tuple[float, float]) -> tuple[float, float]:
+    """Where prose is wrapped, which may be short of a wide table or beyond every short line."""
+    wrapped = [
+        a.right for a, b in pairwise(lines) if b.text[:1].isalpha() and not b.text[0].isupper()
     ]
-    running = [(a, b) for a, b in pairs if b.text[:1].islower()]
-    steps = sorted((b.y - a.y) / a.size for a, b in running or pairs)
-    return steps[len(steps) // (2 if running else 4)] if steps else 1.3
+    if wrapped:
+        return column[0], max(line.right for line in lines)
+    return column[0], max([column[1], *(column[0] + line.size * 25 for line in lines[:1])])
 
 
 def paragraphs_of(
@@ -44,38 +55,35 @@ def is_full(above: Span, line: Span, edges: tuple[float, float]) -> bool:
 def _runs_on(paragraph: list[Span], line: Span, leading: float, edges: tuple[float, float]) -> bool:
     above = paragraph[-1]
     step = (line.y - above.y) / max(line.size, above.size)
-    if abs(above.size - line.size) > 0.12 * line.size or step > leading * 1.2 + 0.05:
+    has_ended = bool(SENTENCE_END.search(above.text[-8:]))
+    goes_on = line.text[:1].islower() and not has_ended and not _is_listed(line)
+    if abs(above.size - line.size) > 0.12 * line.size or step > leading * (
+        1.5 if goes_on else 1.22
+    ):
         return False
-    if above.monospaced and line.monospaced:
+    if goes_on or (above.monospaced and line.monospaced):
         return True
-    has_ended, full = SENTENCE_END.search(above.text[-8:]), is_full(above, line, edges)
-    if BULLET.match(line.text) and (has_ended or not full or line.text[0] not in "–-o§"):
-        return False
+    full = is_full(above, line, edges)
     if _CITATION.match(line.text) and has_ended and full:
         return True
-    is_listed = NUMBER.match(line.text) or _ENTRY.match(line.text) or line.text[:1] in ("", " ")
-    if is_listed and (
-        has_ended or not full or line.left < above.left - 2 or NUMBER.match(above.text)
-    ):
+    if _is_listed(line):
+        is_sign = BULLET.match(line.text) and line.text[0] not in "–-o§"
+        if is_sign or has_ended or not full or _is_listed(paragraph[0]):
+            return False
+    if above.bold != line.bold and (has_ended or not full):
         return False
-    if line.text[:1].islower() and not has_ended:
-        return True
-    if above.bold != line.bold and (
-        (line.bold and has_ended)
-        or not full
-        or (len(paragraph) == 1 and above.bold and not line.bold and has_ended)
-    ):
-        return False
-    is_hanging = len(paragraph) == 1 and (
-        BULLET.match(above.text) or NUMBER.match(above.text) or _ENTRY.match(above.text)
-    )
     is_indented = line.left > above.left + line.size * 0.8 and not is_right_to_left(line.text)
-    if has_ended and is_indented and not is_hanging:
+    if has_ended and is_indented and not (len(paragraph) == 1 and _is_listed(above)):
         return False
     if _FIELD.match(line.text) and _FIELD.match(above.text):
         return False
-    return full or (not has_ended and _is_nearly_full(above, edges))
+    return full or (not has_ended and is_nearly_full(above, edges))
 
 
-def _is_nearly_full(line: Span, edges: tuple[float, float]) -> bool:
+def is_nearly_full(line: Span, edges: tuple[float, float]) -> bool:
     return line.right - line.left > (edges[1] - edges[0]) * 0.75
+
+
+def _is_listed(line: Span) -> bool:
+    """A space comes first where the number of a note was taken out."""
+    return line.text[:1] == " " or any(sign.match(line.text) for sign in (BULLET, NUMBER, _ENTRY))

@@ -1,6 +1,7 @@
 """A table's lines of print, joined into its header and its rows."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from documents.pdf.cells import Cell, Row
 from documents.pdf.figures import is_amount, is_figure
@@ -16,23 +17,19 @@ def has_amounts(row: Row) -> bool:
 
 def header_length(lines: Sequence[Row], rules: Sequence[Rule]) -> int:
     """How many of the lines name the columns."""
-    first = next((at for at, line in enumerate(lines) if _is_of_figures(line)), None)
-    if first is not None and first <= _MOST_HEADER_LINES:
-        while first and all(cell.first == 0 for cell in lines[first - 1]):
-            if lines[first - 1][0].text.startswith("(") and first > 1:  # the units
-                break
-            first -= 1
-        ruled = [at for at in range(1, first) if _is_ruled_off(lines[at - 1], lines[at], rules)]
-        return (
-            ruled[-1]
-            if ruled and lines[ruled[-1]][0].first == 0 and _is_body(lines[ruled[-1] : first])
-            else first
-        )
-    for at in range(1, min(len(lines), _MOST_HEADER_LINES // 2)):
-        if _is_ruled_off(lines[at - 1], lines[at], rules):
-            return at
-    bold = next((at for at, line in enumerate(lines) if not all(c.spans[0].bold for c in line)), 0)
-    return bold or int(len(lines[0]) > 2 or lines[0][0].first > 0)
+    opening = lines[: _MOST_HEADER_LINES + 1]
+    ruled = [at for at, pair in enumerate(pairwise(opening), 1) if _is_ruled_off(*pair, rules)]
+    count = next((at for at, line in enumerate(opening) if _is_of_figures(line)), None)
+    if count is None:
+        bold = next((at for at, line in enumerate(opening) if not line[-1].spans[0].bold), 0)
+        by_rule = ruled[0] if ruled and ruled[0] < _MOST_HEADER_LINES // 2 else 0
+        return by_rule or bold or int(len(lines[0]) > 2 or lines[0][0].first > 0)
+    while count and _is_label(lines[count - 1]):
+        count -= 1
+    # Rows of words may come before the first row of figures.
+    last = max((at for at in ruled if at < count), default=count)
+    rows_of_words = sum(len(line) > 1 and not line[0].first for line in lines[last:count])
+    return last if rows_of_words > 1 and not lines[last][0].first else count
 
 
 def header_rows(lines: Sequence[Row]) -> list[Row]:
@@ -59,14 +56,11 @@ def header_rows(lines: Sequence[Row]) -> list[Row]:
 
 
 def body_rows(lines: Sequence[Row], rules: Sequence[Rule] = ()) -> list[Row]:
-    rows: list[Row] = []
-    rights: dict[int, float] = {}
-    for cell in (cell for line in lines for cell in line if cell.first == cell.last):
-        rights[cell.first] = max(rights.get(cell.first, cell.spans[0].right), cell.spans[0].right)
-    for at, line in enumerate(lines):
-        following = lines[at + 1] if at + 1 < len(lines) else []
-        is_ruled = at and _is_ruled_off(lines[at - 1], line, rules)
-        if rows and not is_ruled and _continues(rows[-1], line, following, rights):
+    labels = (line[0].spans[0] for line in lines if line[0].last == 0)
+    margin = max((label.right for label in labels), default=0)
+    rows = list(lines[:1])
+    for above, line, following in zip(lines, lines[1:], [*lines[2:], []], strict=False):
+        if _continues(rows[-1], line, following, margin) and not _is_ruled_off(above, line, rules):
             rows[-1] = merged([rows[-1], line])
         else:
             rows.append(line)
@@ -86,8 +80,9 @@ def _is_of_figures(line: Row) -> bool:
     return amounts > 0 and (line[0].first == 0 or amounts == len(values))
 
 
-def _is_body(lines: Sequence[Row]) -> bool:
-    return len(lines) > 1 and sum(len(line) > 1 and not line[0].first for line in lines) > 1
+def _is_label(line: Row) -> bool:
+    """Of a group of rows, or the first line of a row's. Units are in brackets."""
+    return len(line) == 1 and line[0].first == 0 and not line[0].text.startswith("(")
 
 
 def _baseline(row: Row) -> float:
@@ -103,42 +98,29 @@ def _is_ruled_off(above: Row, line: Row, rules: Sequence[Rule]) -> bool:
     )
 
 
-def _continues(row: Row, line: Row, following: Row, rights: dict[int, float]) -> bool:
+def _continues(row: Row, line: Row, following: Row, margin: float) -> bool:
     span = line[0].spans[0]
     step = (span.y - _baseline(row)) / span.size
     above = {cell.first: cell.spans[-1] for cell in row}
     shared = [cell for cell in line if cell.first in above]
-    if step > 1.75 or any(
-        c.first and is_figure(above[c.first].text) and is_figure(c.text) for c in shared
-    ):
+    figures = [cell for cell in shared if cell.first and is_figure(cell.text)]
+    if step > 1.75 or any(is_figure(above[cell.first].text) for cell in figures):
         return False
-    if not shared:  # cells of different heights, centred on one another
-        return step < 0.85 or (line[0].first > 0 and len(row) == 1 and step < 1.3)
-    if line[0].first > 0:
-        return not any(is_figure(cell.text) for cell in shared)
-    if 0 not in above:
-        return step < 0.85
-    wraps = _wraps(above[0], span, rights.get(0, span.right))
-    if len(row) == 1:
-        return wraps
-    if span.y - above[0].y < span.size * 1.5 and step < 0.85:
+    if step < 0.85:  # cells of different heights, centred on one another
         return True
-    if has_amounts(line) or span.bold != above[0].bold:
+    if line[0].first > 0:
+        return not figures if shared else len(row) == 1 and step < 1.3
+    if 0 not in above or not _wraps(above[0], span, margin):
         return False
-    # A label may as well begin the next row, whose figures stand on its last line.
-    leads_on = following and following[0].first == 0 and following[0].text[:1].islower()
-    begins_small = span.text[:1].islower() or span.text[:1] == "("
-    return wraps and (
-        begins_small
-        or above[0].text.endswith(_LINKING)
-        or (len(line) == 1 and not following)
-        or (
-            len(line) == 1
-            and not leads_on
-            and span.left > above[0].left + 1
-            and following[0].spans[0].left < span.left - 1
-        )
-    )
+    if len(row) == 1:
+        return True
+    if has_amounts(line):
+        return not has_amounts(row) and span.text[:1].islower()
+    if span.text[:1].islower() or span.text[:1] == "(" or above[0].text.endswith(_LINKING):
+        return True
+    # Otherwise it may as well begin the next row, unless it hangs further in than both.
+    next_left = following[0].spans[0].left if following else above[0].left
+    return len(line) == 1 and (not following or span.left > max(above[0].left, next_left) + 1)
 
 
 def _wraps(above: Span, span: Span, margin: float) -> bool:

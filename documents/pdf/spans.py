@@ -16,9 +16,10 @@ from text.cleaning import lowered, raised
 
 CELL_GAP = 0.9  # in units of the type size, like every gap here
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-BULLET = re.compile(r"[•‣▪◦●○■□◆♦➢►✓·∙\ue000-\uf8ff]|[–*o§-](?= |$)")
+BULLET = re.compile(r"[•‣▪◦●○■□◆♦➢►✓·∙\ue000-\uf8ff]|[–o§-](?= |$)")
 NUMBER = re.compile(r"(?:\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\.)(?= |$)")
 _NOTE_NUMBERS = re.compile(r"\d[\d,–\- ]*")
+_BRACKETED_LETTERS = re.compile(r"(?:\([a-z]\),? ?)+")
 _FIGURE_GAP = re.compile(r"[\d%)] [\d(.$€£−–-]")
 
 
@@ -46,6 +47,10 @@ class Span:
     @property
     def middle(self) -> float:
         return (self.left + self.right) / 2
+
+    @property
+    def centre_y(self) -> float:
+        return self.y - self.size * 0.3
 
     def part(self, words: list[Word]) -> "Span":
         text = join((word.text for word in words), " ")
@@ -113,7 +118,7 @@ def is_right_to_left(text: str) -> bool:
 
 def _baseline_tolerance(a: Span, b: Span) -> float:
     small, large = sorted((a.size, b.size))
-    return min(large * 0.6, small * 0.95) if small < large * 0.88 else small * 0.4
+    return min(large * 0.6, small * 0.95) if small < large * 0.88 else small * 0.53
 
 
 def _line(spans: list[Span], with_notes: bool) -> Line:
@@ -148,6 +153,8 @@ def _shifted(span: Span, main: Span, with_notes: bool) -> Span:
     """A superscript or subscript, written as one."""
     rise = (main.y - span.y) / main.size
     if span.size > main.size * 0.88 or -0.08 < rise < 0.18:
+        return span
+    if _BRACKETED_LETTERS.fullmatch(span.text):  # cannot be misread
         return span
     if rise > 0 and with_notes and _NOTE_NUMBERS.fullmatch(span.text):
         text = as_note(str(span.text))
