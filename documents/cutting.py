@@ -1,13 +1,17 @@
 """How long a passage may be, and where a longer text is cut."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 
+from documents.blocks import Block, Code, Paragraph
 from documents.marks import cut, stripped
 from text.sentences import split_sentences
 
 SHORT = 400
 LONG = 900
 WHOLE_PARAGRAPH = 1200  # a paragraph a little over LONG reads better uncut
+_STRETCH = 200_000
 
 
 def fits(length: int, added: int) -> bool:
@@ -26,6 +30,20 @@ def pieces_of(text: str) -> list[str]:
         pieces.append(stripped(cut(text, start, end)))
         start = end
     return [*pieces, stripped(cut(text, start))]
+
+
+def in_stretches(block: Block) -> Iterator[Block]:
+    """A huge block as several, between which reading can be stopped."""
+    start = 0
+    if isinstance(block, Paragraph | Code):
+        while len(block.text) - start > _STRETCH:
+            marks = ("\n", " ") if isinstance(block, Code) else (". ", "。", " ")
+            ends = (block.text.rfind(m, start + _STRETCH // 2, start + _STRETCH) + 1 for m in marks)
+            end = next(filter(None, ends), start + _STRETCH)
+            yield replace(block, text=cut(block.text, start, end))
+            start = end
+        block = replace(block, text=cut(block.text, start)) if start else block
+    yield block
 
 
 def _best_end(window: str, ideal: int) -> int:

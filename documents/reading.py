@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
+from itertools import chain
 from threading import Event
 from typing import TypeVar
 
 from documents.blocks import Block, Content, Table
 from documents.corruption import refusing_corrupt
+from documents.cutting import in_stretches
 from documents.formats import format_of
 from documents.identity import identified
 from documents.lead_ins import with_captions
@@ -127,7 +129,7 @@ def _read_in_its_format(readers: Sequence[Reader], file: RawFile) -> Content:
                 yield item
 
     def blocks() -> Iterator[Block]:
-        for block in guarded(content.blocks):
+        for block in guarded(chain.from_iterable(map(in_stretches, content.blocks))):
             yield replace(block, rows=guarded(block.rows)) if isinstance(block, Table) else block
         content.unread.extend(file.warnings)
 

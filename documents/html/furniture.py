@@ -18,6 +18,7 @@ _CONTAINERS = {
     *("div", "ul", "ol", "dl", "table", "td", "p", "section", "center", "details", "form"),
     *("aside", "header", "footer", "menu"),
 }
+_AROUND_LINES = ("p", "div", "ul", "table", "nav", "button", "script", "style", "svg", "select")
 _USUALLY_AROUND = {"aside", "header", "footer", "form", "menu"}
 _NAMES = re.compile(
     r"nav(?!y|al)|menu|side-?bar|breadcrumb|footer|masthead|cookie|pagina|skip-?link|toctree"
@@ -67,8 +68,11 @@ def furniture_of(root: Element, check_stop: Callable[[], None]) -> set[Element]:
         tag = element.tag
         if event == "start":
             tallies.append(_Tally())
-            if tag in ("script", "style", "svg", "pre", "head", "select") or _is_data(element):
-                events.skip_subtree()  # type: ignore[attr-defined]
+            if tag in ("p", "dt") and not holds(element, *_AROUND_LINES):
+                _count_line(element, tallies[-1])
+                events.skip_subtree()
+            elif tag in ("script", "style", "svg", "pre", "head", "select") or _is_data(element):
+                events.skip_subtree()
             continue
         tally = tallies.pop()
         _count(element, tally)
@@ -103,6 +107,17 @@ def _is_data(element: Element) -> bool:
     rows = rows_of(element)
     is_long = len(rows) > 3 or (len(rows) > 1 and not holds(element, "a"))
     return is_long and not _is_named(element) and holds_data(element, rows)
+
+
+def _count_line(line: Element, tally: _Tally) -> None:
+    """All that is inside it, without a visit to each of the elements that style its words."""
+    for link in line.iter("a"):
+        inner = _Tally(length=_wording(text_of(link)) - _wording(link.text or ""))
+        _count(link, inner)
+        tally.add(inner)
+    is_all_links = not any(_wording(child.tail or "") or child.tag != "a" for child in line)
+    if not is_all_links:
+        tally.length = max(_wording(text_of(line)) - _wording(line.text or ""), tally.length)
 
 
 def _count(element: Element, tally: _Tally) -> None:

@@ -24,7 +24,7 @@ def parse(html: str, check_stop: Callable[[], None]) -> Element:
     html = _EARLY_END.sub("", html.replace("\0", ""))
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     root = etree.fromstring(html.encode(errors="ignore"), parser)
-    if parser.error_log.filter_from_fatals():  # type: ignore[attr-defined]
+    if parser.error_log.filter_from_fatals():
         return _parse_flattened(html, check_stop)
     return etree.Element("html") if root is None else root
 
@@ -47,7 +47,7 @@ def holds(element: Element, *tags: str) -> bool:
 def _parse_flattened(html: str, check_stop: Callable[[], None]) -> Element:
     """For a page past libxml2's limits, at which its own tree just ends."""
     builder = _ShallowBuilder()
-    parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
+    parser = etree.HTMLParser(target=builder, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(b"<html>")
     for stretch in _STRETCH.finditer(html):
         check_stop()

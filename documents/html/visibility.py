@@ -43,14 +43,15 @@ class Visibility:
             return STRUCK
         if not element.keys():
             return None
-        why = self._declared(element)
+        why = self.declared(element)
         if why == HIDDEN and len(element):
             # A formula is often hidden beside a picture of itself.
             is_formula = len(element) == 1 and element[0].tag == "math"
             return None if is_formula or self._is_whole_page(element) else why
         return why
 
-    def _declared(self, element: Element) -> str | None:
+    def declared(self, element: Element) -> str | None:
+        """What its attributes alone say."""
         style, classes = element.get("style"), element.get("class", "")
         if style:
             if _STRIKING.search(style):

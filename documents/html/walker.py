@@ -9,31 +9,27 @@ from lxml.etree import _Element as Element
 
 from documents.blocks import Anchor, Block, Code, Heading, Item, Paragraph, Table
 from documents.figure_tables import items_of, table_of
+from documents.html.elements import (
+    BLOCKS,
+    NOT_TEXT,
+    heading_level,
+    is_box,
+    is_listing,
+    is_long_definition,
+)
 from documents.html.inline import in_report, in_source
 from documents.html.lists import Numbering, defined_names, is_subject_of_section
 from documents.html.mathml import formula
 from documents.html.tables import grid, header_length, holds_data, rows_of
-from documents.html.tree import HEADINGS, text_of
+from documents.html.tree import text_of
 from documents.html.visibility import STRUCK, Visibility
 from documents.marks import join, stripped
 
-_BLOCKS = {
-    *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details"),
-    *("div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr"),
-    *("legend", "li", "main", "menu", "nav", "ol", "p", "pre", "section", "summary", "table"),
-    *("td", "th", "tr", "ul", "xmp", *HEADINGS),
-}
-_NOT_TEXT = {
-    *("script", "style", "template", "svg", "rt", "rp", "title", "noscript", "select", "iframe"),
-    *("textarea", "audio", "video", "canvas", "dialog", "datalist", "noembed", "xml"),
-}
+_STYLING = {"span", "code", "em", "strong", "b", "i", "tt", "var", "font"}
 _FORMULAS = ("math", "m:math", "mml:math")
-_BOX_CLASS = re.compile(r"\b(?:note|tip|warning|caution|important|admonition|callout|alert)\b")
-_PREFORMATTED = re.compile(r"white-space\s*:\s*pre\s*(?:;|$)")
 _SHIFTED = re.compile(r"vertical-align\s*:\s*(super|sub)\b")
 _ENTRY_NUMBER = re.compile(r"\s*\[\d+\]\s*")
 _BELOW_HEADINGS = 7
-_LONG_DEFINITION = 400
 
 
 @dataclass
@@ -45,6 +41,7 @@ class Walk:
     is_report: bool = False
     skipped: Container[Element] = ()
     unseen: set[str] = field(default_factory=set)
+    _plain: dict[object, bool] = field(default_factory=dict)
 
     def blocks(self, root: Element) -> Iterator[Block]:
         return _Walker(self, _Context()).read(root)
@@ -56,8 +53,18 @@ class Walk:
         walker = _Walker(self, _Context(is_one_block=True))
         return join((b.text for b in walker.read(element) if isinstance(b, Paragraph)), " ")
 
+    def is_plain(self, element: Element) -> bool:
+        """Whether it only styles its words, as most of a manual's elements do."""
+        if self.is_report or element.tag not in _STYLING:
+            return False
+        kind = (element.tag, *element.items())
+        if kind not in self._plain:
+            depends_on_more = any(name in ("style", "aria-hidden") for name, _ in element.items())
+            self._plain[kind] = not (depends_on_more or self.visibility.declared(element))
+        return self._plain[kind] and element not in self.skipped
+
     def shows(self, element: Element) -> bool:
-        if element.tag in _NOT_TEXT or element in self.skipped:
+        if element.tag in NOT_TEXT or element in self.skipped:
             return False
         why = self.visibility.why_unseen(element)
         if why and why not in self.unseen and text_of(element).strip():
@@ -95,13 +102,14 @@ class _Walker:
         for count, (event, element) in enumerate(events):
             if event == "start":
                 outer = self._context
-                if self._start(element):
-                    opened.append((outer, self._parts, len(self._parts)))
+                is_plain = self._walk.is_plain(element)
+                if is_plain or self._start(element):
+                    opened.append(None if is_plain else (outer, self._parts, len(self._parts)))
                     if text := element.text:
                         self._parts.append(text)
                 else:
                     opened.append(None)
-                    events.skip_subtree()  # type: ignore[attr-defined]
+                    events.skip_subtree()
             else:
                 if began := opened.pop():
                     self._end(element, *began)
@@ -121,14 +129,14 @@ class _Walker:
         if not walk.shows(element):
             if tag == "script" and element.get("type", "").startswith("math/tex"):
                 self._parts.append(element.text or "")
-            elif tag in _BLOCKS:
+            elif tag in BLOCKS:
                 self._break()
             return False
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             self._break()
         if walk.is_report:
             self._ready += map(Anchor, filter(None, (element.get("id"), element.get("name"))))
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             return self._context.is_one_block or self._start_block(element)
         if tag == "br":
             context = self._context
@@ -148,9 +156,9 @@ class _Walker:
 
     def _start_block(self, element: Element) -> bool:
         tag, context = element.tag, self._context
-        if level := _heading_level(element):
+        if level := heading_level(element):
             context = replace(context, heading=context.free_level if context.in_box else level)
-        elif _is_listing(element):
+        elif is_listing(element):
             context = replace(context, is_code=True, is_one_block=True)
         elif tag in ("ol", "ul", "menu"):
             numbering = Numbering.of(element)
@@ -170,14 +178,14 @@ class _Walker:
             context = replace(context, free_level=context.free_level + (tag == "dl"))
         elif tag == "dd":
             context = replace(context, free_level=context.free_level + 1)
-        elif _is_box(element):
+        elif is_box(element):
             context = replace(context, in_box=True, free_level=context.free_level + 1)
         self._context = context
         return True
 
     def _end(self, element: Element, outer: _Context, parts: list[str], start: int) -> None:
         tag, inner = element.tag, self._context
-        if tag in _BLOCKS:
+        if tag in BLOCKS:
             if outer.is_one_block:
                 self._break()
             else:
@@ -203,7 +211,7 @@ class _Walker:
         if inner.free_level == outer.free_level:
             return
         if element.tag == "dd":
-            if _is_long_definition(element):
+            if is_long_definition(element):
                 self._ready.append(Heading("", outer.free_level))
         elif element.tag != "dl":
             self._ready.append(Heading("", inner.free_level))
@@ -213,7 +221,7 @@ class _Walker:
     def _defined_name(self, element: Element) -> str:
         if element.tag == "dl":
             return ", ".join(defined_names(element)[:3])
-        is_term = element.tag == "dt" and _is_long_definition(element.getnext())
+        is_term = element.tag == "dt" and is_long_definition(element.getnext())
         return self._walk.line(element)[:100] if is_term else ""
 
     def _add_table(self, table: Element, rows: list[Element]) -> None:
@@ -264,34 +272,3 @@ class _Walker:
             self._number = number if self._walk.is_report else None
         else:
             self._ready.append(Paragraph(words, context.is_quoted))
-
-
-def _heading_level(element: Element) -> int:
-    if element.get("role") == "heading":
-        return HEADINGS.get(f"h{element.get('aria-level')}", 2)
-    return HEADINGS.get(element.tag, 0)
-
-
-def _is_listing(element: Element) -> bool:
-    if element.tag != "div":
-        return element.tag in ("pre", "xmp")
-    first = next(iter(element), None)
-    in_lines = first is not None and first.tag == "div" and first.get("class") == "line"
-    is_verse = "line-block" in element.get("class", "")
-    return (in_lines and not is_verse) or bool(_PREFORMATTED.search(element.get("style", "")))
-
-
-def _is_box(element: Element) -> bool:
-    """A note or a warning, whose heading does not go on over the text after it."""
-    return element.tag == "aside" or bool(_BOX_CLASS.search(element.get("class", "")))
-
-
-def _is_long_definition(element: Element | None) -> bool:
-    """It may fill several passages, so its term becomes their heading."""
-    if element is None or element.tag != "dd" or len(text_of(element)) < _LONG_DEFINITION:
-        return False
-    term = element.getprevious()
-    if term is None or term.tag != "dt":
-        return False
-    parent = element.getparent()
-    return not (element.getnext() is None and parent is not None and defined_names(parent))
