@@ -12,14 +12,14 @@ _RELATIONS = set("=≠<>≤≥≈≡→")
 _ONE_TERM = re.compile(r"[\w.]*|\([^()]*\)")
 
 
-def formula(element: Element) -> str:
+def mathml_text(element: Element) -> str:
     """It recurses no deeper than the tree, whose depth is bounded."""
     name = _name(element)
     if name in _NOT_SHOWN:
         return ""
     own = _INVISIBLE_OPERATORS.sub("", element.text or "")
     own = own if name == "mtext" else own.strip()
-    parts = [formula(child) + (child.tail or "").strip() for child in element]
+    parts = [mathml_text(child) + (child.tail or "").strip() for child in element]
     match name, parts:
         case "mo", [] if own in _RELATIONS:
             return f" {own} "
@@ -29,11 +29,11 @@ def formula(element: Element) -> str:
             fraction = f"{_grouped(above)}/{_grouped(below)}"
             return f"({fraction})" if _touches_a_term(element) else fraction
         case "msup", [base, power]:
-            return _grouped(base) + raised(power)
+            return _grouped(base) + _power(power)
         case "msub" | "munder", [base, index]:
             return base + _index(index)
         case "msubsup" | "munderover", [base, index, power]:
-            return base + _index(index) + raised(power)
+            return base + _index(index) + _power(power)
         case "msqrt", _:
             return f"√{_grouped(own + ''.join(parts))}"
         case "mroot", [base, degree]:
@@ -64,3 +64,9 @@ def _grouped(text: str) -> str:
 
 def _index(text: str) -> str:
     return lowered(text) if text.isdecimal() else f"_{_grouped(text)}"
+
+
+def _power(text: str) -> str:
+    """In a formula, a raised "e" ends no ordinal."""
+    written = raised(text)
+    return f"^({text})" if written == text and text.isalpha() else written

@@ -12,6 +12,8 @@ MOST_TAGS = 2_000_000  # each takes about 250 bytes in the tree
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 # Browsers read on past these, where libxml2 would stop.
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
+# libxml2 ends these at the next paragraph, which browsers strike out too.
+_STRIKE = re.compile(r"<(/?)s(?:trike)?(?=[\s>])", re.IGNORECASE)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAME = re.compile(r"[a-z][a-z\d-]*")
 _STRETCH = re.compile(r".{1,4000}[^<]*", re.DOTALL)
@@ -21,7 +23,7 @@ _DEEP, _DEEPEST = 150, 200
 def parse(html: str, check_stop: Callable[[], None]) -> Element:
     if html.count("<") - html.count("</") > MOST_TAGS:
         raise UnreadableError(f"too large: over the limit of {MOST_TAGS:,} tags; split it")
-    html = _EARLY_END.sub("", html.replace("\0", ""))
+    html = _STRIKE.sub(r"<\1del", _EARLY_END.sub("", html.replace("\0", "")))
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     root = etree.fromstring(html.encode(errors="ignore"), parser)
     if parser.error_log.filter_from_fatals():

@@ -12,7 +12,6 @@ STRUCK = "struck-out text was left out"
 HIDDEN = "hidden text was left out"
 UNWORDED = "no part of the wording"
 
-_STRIKING_TAGS = {"del", "s", "strike"}
 _STRIKING = re.compile(r"text-decoration(?:-line)?\s*:[^;]{0,40}line-through", re.IGNORECASE)
 _HIDING = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden|mso-hide\s*:\s*all"
@@ -39,11 +38,13 @@ class Visibility:
         self._by_selector = _styled_away(page)
 
     def why_unseen(self, element: Element) -> str | None:
-        if element.tag in _STRIKING_TAGS:
+        if element.tag == "del":
             return STRUCK
         if not element.keys():
             return None
         why = self.declared(element)
+        if why == UNWORDED and element.tag in ("div", "table") and _wraps_listing(element):
+            return None  # its class only asks for line numbers
         if why == HIDDEN and len(element):
             # A formula is often hidden beside a picture of itself.
             is_formula = len(element) == 1 and element[0].tag == "math"
@@ -82,6 +83,10 @@ class Visibility:
     @cached_property
     def _page_length(self) -> int:
         return _prose_length(self._page)
+
+
+def _wraps_listing(element: Element) -> bool:
+    return any(re.search("[a-z]", text_of(listing)) for listing in element.iter("pre"))
 
 
 def _prose_length(element: Element) -> int:

@@ -19,7 +19,7 @@ from documents.html.elements import (
 )
 from documents.html.inline import in_report, in_source
 from documents.html.lists import Numbering, defined_names, is_subject_of_section
-from documents.html.mathml import formula
+from documents.html.mathml import mathml_text
 from documents.html.tables import grid, header_length, holds_data, rows_of
 from documents.html.tree import text_of
 from documents.html.visibility import STRUCK, Visibility
@@ -145,7 +145,7 @@ class _Walker:
             else:
                 self._flush()
         elif tag in _FORMULAS:
-            self._parts.append(formula(element))
+            self._parts.append(mathml_text(element))
         elif tag == "img" and "math" in element.get("class", "").split():
             self._parts.append(element.get("alt", ""))
         elif tag == "input" and element.get("type") == "checkbox" and self._context.in_item:

@@ -85,7 +85,11 @@ class _Reader:
         text = (_ENTRY_DEFINITION if is_report else _NOTE_DEFINITION).sub(r"\n\\[\1\\] ", text)
         self._text = _NUMBERED_LINK.sub(rf"[\1]({REFERENCE}\2)", text) if is_report else text
         self._loose, self._is_report, self._check_stop = loose, is_report, check_stop
-        self._links = {found[1].casefold(): found[0] for found in _LINK_DEFINITION.finditer(text)}
+        self._links = {
+            found[1].casefold(): found[0]
+            for found in _LINK_DEFINITION.finditer(text)
+            if not pyromark.html(found[0])  # or it is text that only looks like one
+        }
         self._closed_tags = {tag.lower() for tag in re.findall(r"</([\w-]+)>", text)}
         self._unseen: set[str] = set()
         self.unread: list[str] = []

@@ -49,36 +49,12 @@ def equation_text(element: Element) -> str:
             return (", " if name == "mr" else "; ").join(entries)
         case "oMathPara":
             return "; ".join(text for _, text in written if text)
-    return _in_a_row(written, "f")
+    return _in_a_row(written)
 
 
-def mathml_text(element: Element) -> str:
-    """Of MathML, as OpenDocument has it."""
-    name = name_of(element)
-    if name.startswith("annotation") or not len(element):
-        return "" if name.startswith("annotation") else element.text or ""
-    written = [(name_of(child), mathml_text(child)) for child in element]
-    match name, [text for _, text in written]:
-        case "mfrac", [above, below]:
-            return _fraction(above, below)
-        case "msup" | "mover", [base, power]:
-            return base + _power(power)
-        case "msub" | "munder", [base, index]:
-            return base + _subscript(index)
-        case "msubsup" | "munderover", [base, index, power]:
-            return base + _subscript(index) + _power(power)
-        case "mroot", [base, degree]:
-            return f"{_power(degree)}√{_term(base)}"
-        case "msqrt", parts:
-            return f"√{_term(''.join(parts))}"
-        case "mtable" | "mtr", parts:
-            return (", " if name == "mtr" else "; ").join(parts)
-    return _in_a_row(written, "mfrac")
-
-
-def _in_a_row(written: list[tuple[str, str]], fraction: str) -> str:
+def _in_a_row(written: list[tuple[str, str]]) -> str:
     """A fraction is set apart, or 1½ would read as 11/2."""
-    return "".join(f" {text} " if name == fraction else text for name, text in written).strip(" ")
+    return "".join(f" {text} " if name == "f" else text for name, text in written).strip(" ")
 
 
 def _fraction(above: str, below: str) -> str:

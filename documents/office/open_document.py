@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from lxml.etree import _Element as Element
 
 from documents.blocks import Block, Content, Footnote, Heading, Item, Paragraph
+from documents.html.mathml import mathml_text
 from documents.marks import as_note, stripped
-from documents.office.equations import mathml_text
 from documents.office.grids import Grid, words_of
 from documents.office.open_document_styles import ListCounter, Styles, attribute
 from documents.office.package import Package, integer, name_of

@@ -166,6 +166,8 @@ def test_the_title(head, title):
             "</mi><mo>+</mo><mi>b</mi></mrow></mfrac><annotation>tex</annotation></math>.",
             ["So x² = 1/(a+b)."],
         ),
+        ("<strike>One.<p>Two.</p></strike><p>Three.", ["Three."]),
+        ("<div class=linenos><pre>run()</pre></div>", ["run()"]),
         ("<p>One.</p></body></html><p>Two.", ["One.", "Two."]),
         ("<table><tr><td>A<td>B</tr><tr><td>C<td>D</tr><p>Stray.</p>", [*"ABCD", "Stray."]),
     ],

@@ -15,6 +15,7 @@ def table_in(markdown):
         ("It sank.[^a]\n\n[^a]: Twice.\n[^b]: In *May*.", "It sank.\n\nTwice.\n\nIn May."),
         ("```\n| a | b |\n| c | d |\n```", "| a | b |\n| c | d |"),
         ("| (a) | Pay. |\n| ● | Stay. |", "(a) Pay.\n\nStay."),
+        ("[Ann]: We sail at six.", "[Ann]: We sail at six."),
         ("A.\n\n<!--\n| a | b |\n| c | d |\n-->", "A."),
         ("---\nNote: this is prose\nand it goes on.\n---\nMore.", "More."),
     ],

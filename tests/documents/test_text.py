@@ -156,3 +156,8 @@ def test_restructuredtext():
 def test_text_as_people_save_it(encoding, line_end):
     document = read(NOTES.replace("\n", line_end).encode(encoding), "NOTES.MD")
     assert (document.source.title, texts(document)) == ("Café prices", NOTES.splitlines()[2:])
+
+
+def test_a_huge_paragraph_loses_nothing():
+    text = " ".join(f"Gauge {number} rose." for number in range(15_000))
+    assert read(text, "a.txt").text.split() == text.split()
