@@ -74,7 +74,8 @@ FIELDS = {
 }
 NESTED_FIELDS = {
     Block: "kind sentences level columns",
-    Account: "question written_on model sources_found sources_read open_questions problems",
+    Account: "question written_on model sources_found sources_read open_questions problems"
+    " changed_sources missing_sources",
     events.Problem: "kind subject reason",
     events.Todo: "id status content",
 }
