@@ -6,7 +6,7 @@ from datetime import date
 
 from documents.raw_file import file_name
 from models.events import Emit, Notice
-from models.evidence import Passage, Reading, Source
+from models.evidence import Evidence, Reading, Source
 from models.state import AgentState
 from sources.library import Library
 from sources.successors import NewText, moved
@@ -41,15 +41,10 @@ async def with_current_sources(state: AgentState, journal: Journal, emit: Emit) 
                 state.missing_sources.append(name)
                 emit(Notice(message=f"{name} was not read again, and is quoted as it was before."))
             continue
-        document = await journal.document(version.source.id) if version.source else None
-        new = replaced[old.id] = document and await asyncio.to_thread(NewText, document)
-        if new and version.source:
-            new.source = version.source
-        cited = [each for each in state.evidence.passages.values() if each.source_id == old.id]
-        stored_at, since = await journal.stored_at(old.id), version.untouched_since
-        if name in state.changed_sources or (stored_at and since and since < stored_at):
+        new = replaced[old.id] = await _text_of(version, journal)
+        if name in state.changed_sources or await _is_untouched(old, version, journal):
             continue
-        if await asyncio.to_thread(_has_changed, old, new, cited):
+        if await asyncio.to_thread(_has_changed, old, new, state.evidence):
             state.changed_sources.append(name)
             emit(Notice(message=f"{name} has changed. Only what it says now is quoted."))
     if replaced:
@@ -63,18 +58,20 @@ async def with_current_sources(state: AgentState, journal: Journal, emit: Emit) 
 
 
 def _outdated(state: AgentState, noted: dict[str, Version]) -> Iterator[tuple[Source, Version]]:
-    """A whole text comes before an excerpt, and this run's reading before an earlier run's."""
+    """A whole text comes before an excerpt, and what this run found before what it inherited."""
     inherited = state.earlier.evidence.sources if state.earlier else {}
 
-    def merit(source: Source) -> tuple[bool, date, bool]:
-        return not source.teaser, source.read_on or date.max, source.id not in inherited
+    def merit(source: Source) -> tuple[bool, bool, date]:
+        return not source.teaser, source.id not in inherited, source.read_on or date.max
 
     for source in state.evidence.sources.values():
         version = noted.get(source.url)
-        if version is None or (version.source and version.source.teaser):
+        if version is None or version.is_missing or (version.source and version.source.teaser):
             rivals = (each for each in state.evidence.sources.values() if each.url == source.url)
-            version = Version(url=source.url, source=max([source, *rivals], key=merit))
-        if _is_replaced(source, version):
+            best = max([source, *rivals], key=merit)
+            if best is not source:
+                version = Version(url=source.url, source=best)
+        if version and _is_replaced(source, version):
             yield source, version
 
 
@@ -82,11 +79,24 @@ def _is_replaced(source: Source, version: Version) -> bool:
     return source.url == version.url and not (version.source and version.source.id == source.id)
 
 
-def _has_changed(old: Source, new: NewText | None, cited: list[Passage]) -> bool:
+async def _text_of(version: Version, journal: Journal) -> NewText | None:
+    if version.source and (document := await journal.document(version.source.id)):
+        return await asyncio.to_thread(NewText, version.source, document.passages)
+    return None
+
+
+async def _is_untouched(old: Source, version: Version, journal: Journal) -> bool:
+    """Such a file reads differently only because this version, or its settings, do."""
+    stored_at, since = await journal.stored_at(old.id), version.untouched_since
+    return bool(stored_at and since and since < stored_at)
+
+
+def _has_changed(old: Source, new: NewText | None, evidence: Evidence) -> bool:
     """A page's bytes differ at every visit, and the first format kept no digest of a file's."""
     if new is None:
         return True
     before, now = old.digest, new.source.digest
     if before and now and (before == now or is_file(old)):
         return before != now
+    cited = (each for each in evidence.passages.values() if each.source_id == old.id)
     return not (old.teaser or all(map(new.has_words_of, cited)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from models.evidence import Document, Evidence, Finding, Passage
+from models.evidence import Evidence, Finding, Passage, Source
 from text.terms import terms
 
 _WORD = re.compile(r"\w+")
@@ -14,10 +14,10 @@ _LEAST_SHARE = 0.25  # of an earlier passage's terms, for a passage to stand in 
 class NewText:
     """A source as it reads now. Its methods block."""
 
-    def __init__(self, document: Document) -> None:
-        self.source = document.source
-        self._passages = document.passages
-        self._by_wording = {_wording(each): each for each in reversed(document.passages)}
+    def __init__(self, source: Source, passages: list[Passage]) -> None:
+        self.source = source
+        self._passages = passages
+        self._by_wording = {_wording(each): each for each in reversed(passages)}
 
     def same_passage(self, earlier: Passage) -> Passage | None:
         return self._by_wording.get(_wording(earlier))

@@ -111,6 +111,16 @@ async def test_a_file_that_is_gone_is_quoted_from_its_copy_and_named(first):
     assert sorted(answer.result.document.account.missing_sources) == ["ferries.csv", "harbour.md"]
 
 
+async def test_a_file_that_is_gone_is_one_source_though_memory_has_a_later_text(first, world):
+    edit()
+    await new_run(FEE, FILES.model_copy(update={"model": "none"}))
+    shutil.rmtree("papers")
+    world.model.reply = Analyst(plan([task("mooring fee")]))
+    report = await sound(await ask(first, Settings(search="memory")))
+
+    assert ("25 crowns" in report, "18 crowns" in report, CHANGED in report) == (True, False, True)
+
+
 async def test_an_edited_file_that_the_follow_up_does_not_read_is_dropped(first):
     edit()
     report = await sound(await ask(first, Settings(docs="papers/ferries.csv")))
