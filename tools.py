@@ -8,12 +8,18 @@ from langchain_core.tools import BaseTool
 from models.events import Todo, TodosUpdated
 from models.evidence import Reading
 from models.search import SourceKind
-from sources.tooling import callable_tool, current_library, current_tool_context, reading_tool
+from sources.tooling import (
+    callable_tool,
+    current_library,
+    current_sources,
+    current_tool_context,
+    reading_tool,
+)
 from store.plan_file import update_plan_file
 
 
 def get_all_tools() -> list[BaseTool]:
-    return [search_and_fetch, search, fetch]
+    return [search_and_fetch, search, fetch, search_in, outline, open_part, read_on, read_whole]
 
 
 @reading_tool
@@ -35,6 +41,41 @@ async def fetch(url: str, query: str = "") -> Reading:
     """Read one web page or PDF. The query says which parts of it you need."""
     async with current_library() as library:
         return await library.read(url)
+
+
+@reading_tool
+async def search_in(name: str, query: str) -> Reading:
+    """Search only one source, or one folder. Its name is a passage's `source`."""
+    async with current_sources() as sources:
+        return await sources.search(name, query)
+
+
+@reading_tool
+async def outline(name: str, section: str = "") -> Reading:
+    """List the headings of a source, or of one section of it, with their pages."""
+    async with current_sources() as sources:
+        return await sources.outline(name, section)
+
+
+@reading_tool
+async def open_part(name: str, section: str = "", page: int = 0) -> Reading:
+    """Read one page of a source, or the section with this heading or number."""
+    async with current_sources() as sources:
+        return await sources.open(name, section, page)
+
+
+@reading_tool
+async def read_on(passage: str, back: bool = False) -> Reading:
+    """Read what follows a passage such as "P3", or with `back` what comes before it."""
+    async with current_sources() as sources:
+        return await sources.read_on(passage, back=back)
+
+
+@reading_tool
+async def read_whole(name: str) -> Reading:
+    """Read all of a source. For one that is short, or that the task is wholly about."""
+    async with current_sources() as sources:
+        return await sources.whole(name)
 
 
 @reading_tool

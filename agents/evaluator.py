@@ -1,17 +1,17 @@
 """The model as evaluator."""
 
-from agents.material import heading_of, in_turn, quote_finding
+from agents.material import heading_of, in_turn, points_to_cover, quote_finding
 from llm.client import Models
 from models.plan import EvaluationResult
 from models.prompt import Prompt
 from models.state import AgentState
 from utils import load_prompt
 
-MOST_GAPS = 5
+MOST_GAPS = 8
 
 
 async def evaluate(models: Models, state: AgentState) -> EvaluationResult:
-    request = heading_of(state)
+    request = "\n".join([heading_of(state), *points_to_cover(state)])
     if empty := [task.name for task in state.tasks if not task.output]:
         request += f"\nNothing was found for: {'; '.join(empty)}"
     prompt = Prompt(
@@ -19,6 +19,6 @@ async def evaluate(models: Models, state: AgentState) -> EvaluationResult:
         material=[quote_finding(finding, state.evidence) for finding in in_turn(state)],
         request=request,
     )
-    verdict = await models.ask("evaluator", prompt, EvaluationResult, reply_tokens=600)
+    verdict = await models.ask("evaluator", prompt, EvaluationResult, reply_tokens=900)
     verdict.gaps = [gap for gap in verdict.gaps if gap.strip()][:MOST_GAPS]
     return verdict

@@ -75,7 +75,7 @@ async def fill_fields(
     listed = "\n".join(f"- {_meaning(*each)}" for each in wanted.items())
     prompt = Prompt(
         instructions=load_prompt("fields"),
-        material=labelled.quoted(),
+        material=labelled.quoted(room=models.room("writer") // 2),
         request=f"{heading_of(state)}\nWrite in the language {report.language}. Fields:\n{listed}",
     )
     reply_tokens = 400 + TOKENS_PER_FIELD * len(wanted)

@@ -1,8 +1,9 @@
 """Evidence as a model sees it: quoted, and under short labels that only code can resolve."""
 
 import itertools
+import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated
 
 from pydantic import BeforeValidator, WithJsonSchema
@@ -11,6 +12,8 @@ from evidence.quoting import element, quote_passage
 from models.evidence import Evidence, Finding, Passage, Source
 from models.state import AgentState
 from retrieval.ranking import rank
+
+PASSAGE_MARKUP = 150  # characters around a quoted passage
 
 # The pattern steers a small model. A wrong label still validates, to be shown as a failed claim.
 Label = Annotated[
@@ -27,10 +30,26 @@ class LabelledPassages:
         self.labels = {each: f"P{number}" for number, each in enumerate(self._passages, 1)}
         self._ids = {label: each for each, label in self.labels.items()}
 
-    def quoted(self, passages: Iterable[Passage] | None = None) -> list[str]:
+    @property
+    def by_label(self) -> dict[str, Passage]:
+        return {label: self._passages[each] for label, each in self._ids.items()}
+
+    def quoted(
+        self, passages: Iterable[Passage] | None = None, room: float = math.inf
+    ) -> list[str]:
+        """Those of one source together. What is past `room` characters comes last, to be cut."""
+        best_first = list(self._passages.values() if passages is None else passages)
+        sizes = itertools.accumulate(
+            len(each.text.encode()) + PASSAGE_MARKUP for each in best_first
+        )
+        fitting = sum(size <= room for size in sizes)
+        ordered = in_reading_order(best_first[:fitting]) + best_first[fitting:]
         return [
-            quote_passage(self.labels[each.id], each, self._sources[each.source_id])
-            for each in (self._passages.values() if passages is None else passages)
+            quote_passage(
+                self.labels[each.id], each, self._sources[source_id], introduces_source=not at
+            )
+            for source_id, group in itertools.groupby(ordered, lambda each: each.source_id)
+            for at, each in enumerate(group)
         ]
 
     def ids(self, labels: Iterable[str]) -> list[str]:
@@ -42,12 +61,27 @@ class LabelledPassages:
         return [each for each in self.ids(labels) if each in self._passages]
 
 
+def in_reading_order(passages: Sequence[Passage]) -> list[Passage]:
+    """By source, in the order in which each first appears, and then as they stand in it."""
+    sources = {each: at for at, each in enumerate(dict.fromkeys(p.source_id for p in passages))}
+    return sorted(passages, key=lambda each: (sources[each.source_id], each.position))
+
+
 def heading_of(state: AgentState) -> str:
     """How every request opens."""
     lines = [f"Today is {state.today}.", f"Question: {state.query}"]
     if state.earlier:
         lines.append(f"It follows up on: {state.earlier.query}")
-    return "\n".join([*lines, *(f"The user added: {said}" for said in state.guidance)])
+    lines += (f"The user added: {said}" for said in state.guidance)
+    if state.left_out:
+        lines.append(f"The user wants left out: {'; '.join(each.name for each in state.left_out)}")
+    return "\n".join(lines)
+
+
+def points_to_cover(state: AgentState) -> list[str]:
+    """As a paragraph of a request, or nothing if the plan has none."""
+    points = [f"{number}. {point}" for number, point in enumerate(state.must_cover, 1)]
+    return ["\n".join(["The answer must cover:", *points])] if points else []
 
 
 def in_turn(state: AgentState) -> list[Finding]:
@@ -57,9 +91,12 @@ def in_turn(state: AgentState) -> list[Finding]:
     for finding in state.evidence.findings[len(earlier) :]:
         by_task.setdefault(finding.task_id, []).append(finding)
     turns = itertools.zip_longest(*by_task.values(), most_relevant(earlier, state.query))
-    return [
-        *{id(each): each for each in [*(f for row in turns for f in row if f), *earlier]}.values()
-    ]
+    merged: dict[str, Finding] = {}
+    for each in [*(finding for row in turns for finding in row if finding), *earlier]:
+        first = merged.get(each.statement, each)  # further sources for a fact join its finding
+        cited = [*dict.fromkeys(first.passage_ids + each.passage_ids)]
+        merged[each.statement] = first.model_copy(update={"passage_ids": cited})
+    return [*merged.values()]
 
 
 def most_relevant(findings: list[Finding], focus: str, limit: int | None = None) -> list[Finding]:
@@ -73,6 +110,13 @@ def passages_of(findings: Iterable[Finding], evidence: Evidence) -> list[Passage
 
 
 def quote_finding(finding: Finding, evidence: Evidence, number: int | None = None) -> str:
-    sources = (evidence.sources[each.source_id] for each in passages_of([finding], evidence))
+    sources = [evidence.sources[each.source_id] for each in passages_of([finding], evidence)]
     dates = [source.published.isoformat() for source in sources if source.published]
-    return element("finding", finding.statement, n=str(number or ""), date=max(dates, default=""))
+    return element(
+        "finding",
+        finding.statement,
+        n=str(number or ""),
+        source=sources[0].name,
+        other_sources=str(len({source.id for source in sources}) - 1 or ""),
+        date=max(dates, default=""),
+    )

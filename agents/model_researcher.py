@@ -15,9 +15,11 @@ from models.state import AgentState
 from models.worker import Review, WorkerState
 from sources.library import Library
 
-PASSAGES_PER_PHASE = 56
-FEWEST_PASSAGES = {"quick": 5, "standard": 5, "deep": 8}
-MOST_PASSAGES = 12
+# A search of files finds the best of them all. One of the web has several new pages to show.
+PASSAGES_FROM_FILES = {"quick": 6, "standard": 8, "deep": 12}
+PASSAGES_FROM_THE_WEB = {"quick": 12, "standard": 14, "deep": 24}
+QUICK_PASSAGES = 56  # in all, since one writing call reads them
+FEWEST_PASSAGES = 5
 
 
 @dataclass
@@ -28,9 +30,11 @@ class ModelResearcher:
     emit: Emit
 
     def passages_per_action(self, searches: int) -> int:
-        """A narrow question is read deeply. A survey takes less from each of its many searches."""
-        fewest = FEWEST_PASSAGES[self.library.settings.depth]
-        return max(fewest, min(PASSAGES_PER_PHASE // searches, MOST_PASSAGES))
+        depth = self.library.settings.depth
+        most = (PASSAGES_FROM_THE_WEB if self.library.web else PASSAGES_FROM_FILES)[depth]
+        if depth == "quick":
+            return max(FEWEST_PASSAGES, min(QUICK_PASSAGES // searches, most))
+        return most
 
     async def clarify(self, state: AgentState) -> list[str]:
         return await planner.clarify(self.models, state)
@@ -39,7 +43,8 @@ class ModelResearcher:
         return await planner.plan(self.models, self.library, self.toolbox, state, max_tasks)
 
     async def review(self, worker: WorkerState) -> Review:
-        if self.library.settings.depth == "quick" and not worker.actions_left:
+        is_quick = self.library.settings.depth == "quick"
+        if is_quick and not worker.actions_left and len(worker.passages) <= QUICK_PASSAGES:
             return reviewer.pass_on(worker)
         web = worker.assignment.task.needs_web_search and self.library.web is not None
         return await reviewer.review(self.models, worker, self.toolbox.signatures(web=web))

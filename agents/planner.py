@@ -1,6 +1,5 @@
 """The model as planner."""
 
-import re
 from functools import cache
 from types import GenericAlias
 from typing import Any
@@ -8,11 +7,12 @@ from typing import Any
 from pydantic import BaseModel, Field, create_model, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from agents.material import heading_of, in_turn, quote_finding
+from agents.catalogue import CHARACTERS_PER_WORD, describe_files, first_results
+from agents.material import heading_of, in_turn, points_to_cover, quote_finding
+from agents.placeholders import is_placeholder
 from agents.templates import load_template, template_parts
 from agents.toolbox import Toolbox
 from environment.secrets import hide_tokens
-from evidence.quoting import element
 from formats.labels import language_code
 from llm.client import Models
 from models.plan import ExecutionPhase, ExecutionPlan, WorkerTask
@@ -21,17 +21,11 @@ from models.search import SourceKind
 from models.settings import Settings
 from models.state import AgentState
 from sources.library import Library
-from text.terms import terms
 from utils import load_prompt
 
-FILES_NAMED = 15
-LONGEST_QUERY = 300
-TOKENS_PER_TASK = 220
-_PLACEHOLDER = re.compile(
-    r"\W*(string|(your |search )?(query|queries|keywords?)( here)?( ?\d)?|todo|tbd|n/?a|none)\W*"
-    r"|.*(<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\})\s*",
-    re.IGNORECASE,
-)
+MOST_POINTS = 30
+SMALL_SOURCES = 16_000  # characters, which cost little more to read than to search
+TOKENS_PER_TASK = 280
 
 
 class Clarification(BaseModel):
@@ -41,6 +35,9 @@ class Clarification(BaseModel):
 class PlannedTask(BaseModel):
     name: str
     queries: list[str]
+    covers: list[int] = []
+    sources: list[str] = []
+    read_whole: bool = False
     description: str = ""
     detailed_task_outline: str = ""
     expected_output: str = ""
@@ -76,6 +73,7 @@ class PlannedPhase(BaseModel):
 
 
 class Plan(BaseModel):
+    must_cover: list[str] = []
     summary: str
     strategy_rationale: str = ""
     language: str | None = None
@@ -97,38 +95,50 @@ async def plan(
         # With no findings and no tool to start from, a task without queries has only its name.
         if reply.phases and not (state.evidence.findings or toolbox.own_tools):
             for task in reply.phases[0].worker_tasks:
-                task.queries = task.queries or [task.name]
-        return _as_plan(reply)
+                task.queries = task.queries or ([] if task.read_whole else [task.name])
+        return _as_plan(reply, state)
+
+    def can_start(task: WorkerTask) -> bool:
+        if task.read_whole:
+            return bool(library.files or library.web)
+        return bool(task.queries and (task.needs_web_search or library.local_collections))
 
     def check(reply: Plan) -> None:
         tasks = as_plan(reply).tasks
-        searches = any(
-            task.queries and (task.needs_web_search or library.local_collections) for task in tasks
-        )
-        if not (searches or state.evidence.findings or (tasks and toolbox.own_tools)):
+        if not (
+            any(map(can_start, tasks)) or state.evidence.findings or (tasks and toolbox.own_tools)
+        ):
             raise ValueError("No task has needs_web_search true and real keywords as queries.")
 
-    request = [heading_of(state), _sources(library, toolbox), _limits(library.settings, max_tasks)]
+    settings = library.settings
+    holdings = await describe_files(library, state.query)
+    # A user who asked to approve the plan expects nothing to be searched before that.
+    if settings.effort.searches_first and not (
+        state.plan_history or state.earlier or settings.approve
+    ):
+        holdings += await first_results(library, state.query)
+    findings = [quote_finding(finding, state.evidence) for finding in in_turn(state)]
+    request = [heading_of(state), _sources(library, toolbox), _limits(settings, max_tasks)]
     prompt = Prompt(
         instructions=load_prompt("planning_agent"),
-        material=[quote_finding(finding, state.evidence) for finding in in_turn(state)],
-        request="\n\n".join([*request, *_so_far(state)]),
+        material=findings + holdings,
+        request="\n\n".join([*request, *points_to_cover(state), *_so_far(state)]),
     )
-    reply_tokens = 400 + TOKENS_PER_TASK * max_tasks
-    shape = _TASK_AT_DEPTH[library.settings.depth]
-    schema = _plan_within(library.settings.effort.phases, max_tasks, shape)
+    reply_tokens = 800 + TOKENS_PER_TASK * max_tasks
+    schema = _plan_within(settings.effort.phases, max_tasks, _TASK_AT_DEPTH[settings.depth])
     reply = await models.ask("planner", prompt, schema, reply_tokens=reply_tokens, check=check)
     planned = as_plan(reply)
-    if (
-        library.local_collections
-        and not library.uses_web
-        and planned.tasks
-        and not state.plan_history
-    ):
-        # Searching files is free, and the user's own words may be better than a small model's.
-        first = planned.tasks[0]
-        first.queries = [*dict.fromkeys([state.query[:LONGEST_QUERY], *first.queries])]
+    for task in planned.tasks:
+        _fit_to_sources(task, library, min(SMALL_SOURCES, models.room("worker") // 2))
     return planned
+
+
+def _fit_to_sources(task: WorkerTask, library: Library, small: int) -> None:
+    """A name that is no file's ties nothing, and files that are small are read whole."""
+    task.sources = [name for name in dict.fromkeys(task.sources) if library.files_named(name)]
+    files = {each.id: each for name in task.sources or ["."] for each in library.files_named(name)}
+    if files and not library.uses_web and sum(each.characters for each in files.values()) <= small:
+        task.read_whole = True
 
 
 @cache
@@ -145,9 +155,8 @@ def _plan_within(phases: int, tasks: int, shape: type[PlannedTask]) -> type[Plan
 def _sources(library: Library, toolbox: Toolbox) -> str:
     lines = [f"Sources to search: {', '.join(kind for kind in library.kinds if kind != 'any')}."]
     if library.files:
-        titles = library.files.titles
-        sample = titles[:: max(len(titles) // FILES_NAMED, 1)][:FILES_NAMED]
-        lines.append(element("files", "; ".join(t[:60] for t in sample), count=str(len(titles))))
+        words = library.settings.effort.characters_read_whole // CHARACTERS_PER_WORD
+        lines.append(f"A task can read up to {round(words, -4)} words whole.")
     if library.settings.urls:
         lines.append(f"The first phase also reads: {hide_tokens(' '.join(library.settings.urls))}")
     if toolbox.own_tools:
@@ -188,8 +197,14 @@ def _so_far(state: AgentState) -> list[str]:
             _listed("Gaps to plan for", state.identified_gaps),
         ]
     if state.plan:
-        shown = [f"{task.name}: {'; '.join(task.queries)}" for task in state.plan.tasks]
-        return [_listed("Change this plan of yours as the user asks", shown)]
+        shown = [
+            f"{task.name}: {'; '.join(task.queries)} ({task.description or task.name})"
+            for task in state.plan.tasks
+        ]
+        title = (
+            "Change this plan as the user asks. They may have edited it, so keep the rest as it is"
+        )
+        return [_listed(title, shown)]
     if state.earlier:
         return ["Plan only for what the findings lack. If they answer it, return no phases."]
     return []
@@ -199,7 +214,8 @@ def _listed(title: str, items: list[str]) -> str:
     return "\n- ".join([f"{title}:", *items])
 
 
-def _as_plan(reply: Plan) -> ExecutionPlan:
+def _as_plan(reply: Plan, state: AgentState) -> ExecutionPlan:
+    points = state.must_cover if state.plan_history else reply.must_cover[:MOST_POINTS]
     seen: set[tuple[str, ...]] = set()
 
     def is_new(task: PlannedTask) -> bool:
@@ -213,21 +229,29 @@ def _as_plan(reply: Plan) -> ExecutionPlan:
             phase_id="",
             name=phase.name,
             description=phase.description,
-            worker_tasks=[_as_task(task) for task in phase.worker_tasks if is_new(task)],
+            worker_tasks=[
+                _as_task(task, points, state.query) for task in phase.worker_tasks if is_new(task)
+            ],
         )
         for phase in reply.phases
     ]
     tasks = sum(len(phase.worker_tasks) for phase in phases)
     language = language_code(reply.language or "")
     return ExecutionPlan(
-        **reply.model_dump(exclude={"phases", "short_answer", "language"}),
+        **reply.model_dump(exclude={"phases", "short_answer", "language", "must_cover"}),
+        must_cover=points,
         phases=phases,
         language=None if language == "und" else language,
         short_answer=tasks <= 1 if reply.short_answer is None else reply.short_answer,
     )
 
 
-def _as_task(task: PlannedTask) -> WorkerTask:
-    real = (query for query in task.queries if terms(query) and not _PLACEHOLDER.fullmatch(query))
-    tidy = {"queries": [*dict.fromkeys(real)][:2], "temperature": min(max(task.temperature, 0), 1)}
-    return WorkerTask.model_validate(task.model_dump() | tidy | {"task_id": ""})
+def _as_task(task: PlannedTask, points: list[str], question: str) -> WorkerTask:
+    real = (query for query in task.queries if not is_placeholder(query, question))
+    tidy = {
+        "task_id": "",
+        "queries": [*dict.fromkeys(real)][:2],
+        "covers": [point for number, point in enumerate(points, 1) if number in task.covers],
+        "temperature": min(max(task.temperature, 0), 1),
+    }
+    return WorkerTask.model_validate(task.model_dump() | tidy)

@@ -48,26 +48,38 @@ def load_template(settings: Settings) -> str:
 
 def template_parts(template: str) -> list[Part]:
     """The parts of a loaded template. The highest heading below the title gets level 2."""
+    parts = _all_parts(template)[1:]
+    highest = min((part.level for part in parts), default=2)
+    for part in parts:
+        part.level = min(part.level - highest + 2, 5)
+    return parts
+
+
+def template_preamble(template: str) -> str:
+    """The text of a loaded template that stands above its first part, without its title."""
+    if template in BUILT_IN:
+        return ""
+    return " ".join(_all_parts(template)[0].guidance.split())
+
+
+def _all_parts(template: str) -> list[Part]:
+    """The first has no heading. Its guidance is what stands above the first real part."""
     from markdown_it import MarkdownIt
 
     outline = load_prompt(f"templates/{template}") if template in BUILT_IN else template
     tokens = MarkdownIt().parse(split_front_matter(outline)[1])
-    parts: list[Part] = []
+    parts = [Part("", 0)]
     for before, token in itertools.pairwise(tokens):
         if token.type != "inline":
             continue
         if before.type != "heading_open":
-            if parts:
-                parts[-1].guidance = f"{parts[-1].guidance} {token.content}".strip()
-        elif token.content == _TOPIC and parts:
+            parts[-1].guidance = f"{parts[-1].guidance} {token.content}".strip()
+        elif token.content == _TOPIC and len(parts) > 1:
             parts[-1].by_topic = True
         else:
             parts.append(Part(token.content, int(before.tag[1])))
-    if len(parts) > 1 and parts[0].level == 1 and all(part.level > 1 for part in parts[1:]):
-        del parts[0]  # the outline's own title
-    highest = min((part.level for part in parts), default=2)
-    for part in parts:
-        part.level = min(part.level - highest + 2, 5)
+    if len(parts) > 2 and parts[1].level == 1 and all(part.level > 1 for part in parts[2:]):
+        parts[0].guidance += f" {parts.pop(1).guidance}"  # the outline's own title
     return parts
 
 

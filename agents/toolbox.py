@@ -12,7 +12,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from documents.reading import document_from_text
 from environment.secrets import redact
 from environment.variables import Variables
-from models.errors import CapReachedError, RunError
+from models.errors import CapReachedError, RunError, UnreadableError
 from models.evidence import Problem, Reading, content_id
 from models.worker import Action
 from retrieval.ranking import rank, rank_passages
@@ -24,6 +24,7 @@ OPENING_PASSAGES = 2
 LINKS_PER_PAGE = 5
 WEB_TOOLS = ("search", "fetch", "web_search_tool", "get_webpage_content")
 SEARCH_TOOLS = ("search_and_fetch", "web_search_tool", "search")  # the best first
+SOURCE_TOOLS = ("search_in", "outline", "open_part", "read_on", "read_whole")
 UNCITABLE_TOOLS = ("update_research_plan",)
 
 
@@ -38,6 +39,9 @@ class Toolbox:
         if searches:
             self._tools[SEARCH_TOOLS[0]] = searches[0]
 
+    def has(self, name: str) -> bool:
+        return name in self._tools
+
     def signatures(self, *, web: bool) -> list[str]:
         """One line for each tool that is of use with or without the web."""
         return [line for name, line in self._signatures.items() if web or name not in WEB_TOOLS]
@@ -45,7 +49,7 @@ class Toolbox:
     @property
     def own_tools(self) -> list[str]:
         """The signatures of the tools that the user added."""
-        ours = (*WEB_TOOLS, *SEARCH_TOOLS, *UNCITABLE_TOOLS)
+        ours = (*WEB_TOOLS, *SEARCH_TOOLS, *SOURCE_TOOLS, *UNCITABLE_TOOLS)
         return [line for name, line in self._signatures.items() if name not in ours]
 
     async def use(self, action: Action, tool_context: ToolContext) -> Reading:
@@ -62,6 +66,8 @@ class Toolbox:
         except TimeoutError:
             return self._failure(action, "it gave no answer in time")
         except Exception as error:
+            if isinstance(error, UnreadableError) and action.tool in SOURCE_TOOLS:
+                return Reading(leads=[f"{action.tool} failed: {error}"])  # the worker's own slip
             return self._failure(action, str(error) or type(error).__name__)
         finally:
             current_tool_context.reset(token)
@@ -89,8 +95,8 @@ class Toolbox:
         return Reading(problems=[problem])
 
 
-def condense(reading: Reading, focus: str, limit: int, *, links: bool) -> Reading:
-    """The reading cut down to its best `limit` passages, before any model sees it."""
+def condense(reading: Reading, focus: str, limit: int, *, whole_up_to: int, links: bool) -> Reading:
+    """The reading cut down to its best `limit` passages. A short source stays whole."""
     documents = reading.documents
     best = [passage for document in documents for passage in document.passages]
     if len(best) > limit:  # an index has already chosen, and knows better which words are rare
@@ -104,6 +110,8 @@ def condense(reading: Reading, focus: str, limit: int, *, links: bool) -> Readin
         # A tool's answer, or a page in another language, may share no word with the task.
         if len(best) < limit and document.source.id not in matched:
             passages = document.passages[:OPENING_PASSAGES]
+        if passages and sum(len(each.text) for each in document.passages) <= whole_up_to:
+            passages = [*{each.id: each for each in passages + document.passages}.values()]
         kept.append(document.model_copy(update={"passages": passages, "links": []}))
         if links:
             leads += _best_links(document.links, focus)

@@ -11,6 +11,7 @@ from documents.limits import MAX_TEXT_BYTES, check_size
 from documents.marks import cut, join, marks_of
 from documents.table_parts import table_parts
 from models.evidence import (
+    HEADING_SEPARATOR,
     PASSAGE_SEPARATOR,
     Passage,
     PassageKind,
@@ -148,7 +149,9 @@ class _Splitter:
                 text=str(text),
                 kind=kind,
                 position=position,
-                heading=" > ".join(h.text for h in self._headings if h.text != self._title),
+                heading=HEADING_SEPARATOR.join(
+                    h.text for h in self._headings if h.text != self._title
+                ),
                 page=location.page,
                 place=location.place,
                 page_label=location.page_label,

@@ -158,6 +158,7 @@ def _document(content: Content, url: str) -> Document:
         title=content.title or one_line(file_name(url) or url)[:_LONGEST_NAME],
         author=content.author,
         published=content.published,
+        characters=sum(len(passage.text) for passage in passages),
         sketch=sketch(passage.text for passage in passages),
     )
     return Document(source=source, passages=passages, links=content.links, unread=content.unread)

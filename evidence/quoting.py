@@ -8,16 +8,33 @@ _TAG_START = re.compile(r"[<＜﹤](?=\s*/|[^\W\d]|\s*(?:passage|claim|context)\
 _LONGEST_ATTRIBUTE = 200
 
 
-def quote_passage(label: str, passage: Passage, source: Source) -> str:
+def quote_passage(
+    label: str, passage: Passage, source: Source, *, introduces_source: bool = True
+) -> str:
+    """Without `introduces_source`, the source is only named: the passage before describes it."""
+    about = source_attributes(source) if introduces_source else {"source": source.name}
     return element(
         "passage",
         passage.text,
         id=label,
-        source=source.title or source.url,
-        date=source.published.isoformat() if source.published else "",
+        **about,
+        page=str(passage.page or ""),
+        place=passage.place or "",
         section=passage.heading if passage.heading != source.title else "",
         follows=passage.lead_in if passage.lead_in not in passage.text else "",
+        note="read by OCR" * passage.ocr,
     )
+
+
+def source_attributes(source: Source) -> dict[str, str]:
+    """Who speaks, and when."""
+    return {
+        "source": source.name,
+        "title": "" if source.name.endswith(source.title) else source.title,
+        "author": source.author or "",
+        "date": source.published.isoformat() if source.published else "",
+        "known_by": "a search engine's excerpt" * source.teaser,
+    }
 
 
 def element(name: str, text: str, **attributes: str) -> str:
@@ -28,4 +45,4 @@ def element(name: str, text: str, **attributes: str) -> str:
 
 def _attribute(value: str) -> str:
     line = " ".join(value.split())[:_LONGEST_ATTRIBUTE]
-    return line.replace('"', "'").replace("<", "&lt;").replace(">", "&gt;")
+    return line.replace('"', "'").replace("<", "&lt;").replace(">", "›")

@@ -27,6 +27,7 @@ from models.report import Account, StopReason
 from models.settings import Settings
 from models.usage import Role
 from store.journal import Journal
+from utils import load_prompt
 
 _ASKINGS = 4
 _LEAST_INPUT_TOKENS, _LEAST_OUTPUT_TOKENS = 8000, 2000  # to plan, read and write a little
@@ -56,6 +57,7 @@ class Models:
         self._noticed: set[str] = set()
         self.name = ", ".join(dict.fromkeys(endpoint.name for endpoint in endpoints.values()))
         self._cap_met: StopReason = ""
+        self.standing_instructions = ""  # the user's, added to every prompt
 
     @classmethod
     def open(
@@ -130,6 +132,9 @@ class Models:
         """
         if self._run.settings.temperature is not None:
             temperature = self._run.settings.temperature
+        if self.standing_instructions:
+            added = f"{load_prompt('standing_instructions')}\n{self.standing_instructions}"
+            prompt = prompt.model_copy(update={"instructions": f"{prompt.instructions}\n\n{added}"})
         endpoint, shape = self._endpoints[role], CompactSchema.of(schema)
         parts = [prompt.instructions, *prompt.material, prompt.request]
         key = content_id(role, shape.name, shape.text, *parts)

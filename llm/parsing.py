@@ -16,6 +16,10 @@ _THOUGHT_START = re.compile(rf"\s*(?:<{_THOUGHT}>|\[THINK\]|<\|channel\|>analysi
 _THOUGHT_END = re.compile(rf"</{_THOUGHT}>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.I)
 _VALUE_START = re.compile(r'\{|\[(?=\s*[{"])|^\[(?=\s*\])', re.MULTILINE)
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{},]', re.DOTALL)
+# Models write TeX with one backslash, where JSON would read "\beta" as a backspace and "eta".
+# Line breaks and tabs are real, so after those only the common commands are taken for TeX.
+_TEX = r"[bfr][a-z]|(?:n(?:u|eq|abla)|t(?:au|imes|heta|ilde|ext[a-z]*(?=\{)))\b"
+_ESCAPE = re.compile(rf'\\(?:((?={_TEX})|(?![\\"/bfnrt\'\n]|u[0-9a-fA-F]{{4}}))|.)', re.DOTALL)
 _CLOSERS = {"{": "}", "[": "]"}
 _MOST_TRIES = 20
 _DEEPEST = 50
@@ -105,6 +109,7 @@ def _scan(text: str) -> _Value:
 
 
 def _validate(text: str, schema: type[T], check: Callable[[T], None] | None) -> T:
+    text = _ESCAPE.sub(lambda found: "\\" * (found[1] is not None) + found[0], text)
     try:
         data = json.loads(text, strict=False)
     except ValueError:

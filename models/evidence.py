@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple, Self
+from urllib.parse import unquote
 
 from pydantic import BaseModel
 
 PassageKind = Literal["prose", "code", "table"]
 PASSAGE_SEPARATOR = "\n\n"
 CELL_SEPARATOR = " | "
+HEADING_SEPARATOR = " > "
 
 
 def content_id(*parts: str) -> str:
@@ -35,6 +37,7 @@ class Source(BaseModel):
     teaser: bool = False  # known only by a search engine's excerpt
     sketch: list[int] = []  # a few hashes of the text, by which mirrored copies are recognised
     linked_files: list[int] = []  # hashes of their addresses, by which chapters are recognised
+    characters: int = 0  # of its text
     digest: str | None = None  # SHA-256 of its bytes, unless they hold a key and may not be kept
     path: str | None = None  # of a file: from the given folder down, that folder's name included
 
@@ -44,6 +47,14 @@ class Source(BaseModel):
         return (
             f"{self.title}\n{PurePosixPath(self.path).with_suffix('')}" if self.path else self.title
         )
+
+    @property
+    def name(self) -> str:
+        """What a model calls it: a file's path below --docs, or an address without its scheme."""
+        scheme, _, rest = self.url.partition("://")
+        if scheme == "file":
+            return self.path or unquote(rest.rpartition("/")[2])
+        return rest.rstrip("/") if scheme in ("http", "https") else self.url
 
 
 class Box(NamedTuple):
@@ -123,6 +134,7 @@ class Reading(BaseModel):
     found: list[str] = []  # every address that was found, read or not
     problems: list[Problem] = []
     leads: list[str] = []  # excerpts and summaries: they guide a worker, but are never evidence
+    as_asked: bool = False  # the very passages that were asked for, to be shown without ranking
 
 
 class Finding(BaseModel):

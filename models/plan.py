@@ -3,6 +3,7 @@
 from typing import Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from models.search import SourceKind
 
@@ -21,6 +22,9 @@ class WorkerTask(BaseModel):
     expected_output: str = ""
     queries: list[str] = []  # searched before any model is asked
     source: SourceKind = "any"
+    covers: list[str] = []  # its points of the plan's `must_cover`
+    sources: list[str] = []  # the files and folders that it keeps to, by name
+    read_whole: bool = False  # its sources are read from end to end, not searched
     output: str | None = None
     status: TaskStatus = "pending"
 
@@ -43,6 +47,7 @@ class ExecutionPlan(BaseModel):
     needs_additional_research: bool = False
     language: str | None = None  # of the report, as a BCP 47 tag
     short_answer: bool = False  # a few sentences answer the question
+    must_cover: list[str] = []  # what an excellent answer covers
 
     @property
     def tasks(self) -> list[WorkerTask]:
@@ -66,6 +71,8 @@ class EvaluationResult(BaseModel):
     completeness_score: float = Field(ge=0, le=1)
     gaps: list[str] = []
     disagreements: list[str] = []
+    open_points: list[int] = []  # of the plan's `must_cover`, counted from 1
+    judged: SkipJsonSchema[bool] = True  # if not, the score is the share of tasks with a finding
 
 
 class Pause(BaseModel):
@@ -80,4 +87,4 @@ class Reply(BaseModel, extra="forbid"):
 
     answers: list[str] = []
     plan: ExecutionPlan | None = None  # run this edited plan instead
-    feedback: str = ""  # plan again, with this change
+    feedback: str = ""  # plan again with this change, starting from `plan` if that is given

@@ -106,6 +106,7 @@ class Reference(Source):
 
     number: int
     sketch: list[int] = Field(default=[], exclude=True)
+    characters: int = Field(default=0, exclude=True)
     linked_files: list[int] = Field(default=[], exclude=True)
 
 

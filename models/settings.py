@@ -37,16 +37,29 @@ class Effort(NamedTuple):
     results_per_search: int
     worker_steps: int
     words: int
+    characters_read_whole: int  # by one action
     follows_links: bool = False
+
+    @property
+    def searches_first(self) -> bool:
+        """Whether one action is spent on a search for the planner."""
+        return self.worker_steps > 1 and self.actions >= 20
 
 
 _EFFORTS: dict[Depth, Effort] = {
-    "quick": Effort(5, 1, 1, actions=50, results_per_search=3, worker_steps=1, words=500),
-    "standard": Effort(15, 3, 2, actions=50, results_per_search=5, worker_steps=3, words=1200),
-    "deep": Effort(
-        30, 4, 4, actions=150, results_per_search=6, worker_steps=4, words=3000, follows_links=True
+    "quick": Effort(
+        tasks=5, phases=1, rounds=1, actions=50, results_per_search=3, worker_steps=1, words=500,
+        characters_read_whole=200_000,
     ),
-}
+    "standard": Effort(
+        tasks=15, phases=3, rounds=2, actions=100, results_per_search=5, worker_steps=3, words=1200,
+        characters_read_whole=800_000,
+    ),
+    "deep": Effort(
+        tasks=30, phases=4, rounds=4, actions=300, results_per_search=6, worker_steps=4, words=3000,
+        characters_read_whole=2_400_000, follows_links=True,
+    ),
+}  # fmt: skip
 
 
 class Settings(BaseModel):
@@ -91,6 +104,7 @@ class Settings(BaseModel):
 
     language: str | None = Field(default=None, max_length=40)
     template: str = "report"  # a built-in name, a Markdown file, or an outline itself
+    instructions: str | None = None  # for every role: the text, or a file that holds it
     words: int | None = Field(default=None, ge=20, le=20_000)
     # A JSON Schema, or a Pydantic model class, which is turned into one.
     output_schema: Annotated[dict[str, JsonValue] | None, BeforeValidator(usable_schema)] = None

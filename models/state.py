@@ -54,6 +54,7 @@ class AgentState(ResearchOutput):
 
     earlier: EarlierRun | None = None
     guidance: list[str] = []  # the user's clarifications and changes to the plan
+    left_out: list[WorkerTask] = []  # what the user removed from a plan
     evidence: Evidence = Evidence()
     searched: list[str] = []
     actions_used: int = 0
@@ -68,3 +69,13 @@ class AgentState(ResearchOutput):
     def tasks(self) -> list[WorkerTask]:
         """The tasks of every plan so far."""
         return [task for plan in self.plan_history for task in plan.tasks]
+
+    @property
+    def must_cover(self) -> list[str]:
+        return self.plan_history[0].must_cover if self.plan_history else []
+
+    @property
+    def open_points(self) -> list[str]:
+        """Those of `must_cover` that the last evaluation found no evidence for."""
+        numbers = self.evaluation.open_points if self.evaluation else []
+        return [point for number, point in enumerate(self.must_cover, 1) if number in numbers]

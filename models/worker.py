@@ -19,6 +19,10 @@ class Action(BaseModel):
     def search(cls, query: str) -> "Action":
         return cls(tool="search_and_fetch", arguments={"query": query})
 
+    @classmethod
+    def read_whole(cls, source: str) -> "Action":
+        return cls(tool="read_whole", arguments={"name": source})
+
 
 class Assignment(BaseModel):
     """A task with all that its worker may know and spend."""
@@ -28,6 +32,7 @@ class Assignment(BaseModel):
     task: WorkerTask
     background: Evidence = Evidence()  # from earlier phases and rounds
     urls: list[str] = []  # pages that the user asked to have read first
+    left_out: list[str] = []  # the names of tasks that the user removed
     allowance: int  # actions
     phase_searches: int = 1  # that all the tasks of its phase start with
 
@@ -52,9 +57,9 @@ class WorkerState(BaseModel):
     result: WorkerResult = WorkerResult()
     pending: list[Action] = []
     steps: int = 0
-    passages: list[Passage] = []  # not shown before, best first
+    passages: list[Passage] = []  # of this step, best first
     sources: dict[str, Source] = {}
-    shown: list[str] = []
+    seen: dict[str, Passage] = {}  # in this and earlier steps, in the order of their labels
     leads: list[str] = []  # addresses that could be fetched next, and notes on failed actions
     actions_left: int = 0  # zero on the last step
 
@@ -64,3 +69,4 @@ class Review(BaseModel):
 
     findings: list[Finding] = []
     actions: list[Action] = []
+    shortfall: str = ""  # why some of the passages went unread

@@ -11,11 +11,12 @@ from langchain_core.tools import BaseTool
 from langgraph.runtime import get_runtime
 
 from agents.extractive.researcher import ExtractiveResearcher
+from agents.instructions import standing_instructions
 from agents.model_researcher import ModelResearcher
 from agents.researcher import Researcher
-from agents.templates import load_template
 from agents.toolbox import Toolbox
 from documents.options import Reader
+from environment.secrets import redact
 from environment.variables import Variables, read_variables, resolve_settings
 from llm.budget import Budget
 from llm.client import Models
@@ -103,7 +104,7 @@ class RunScope(AsyncExitStack):
 
     async def _open(self, query: str, emit: Emit) -> Run:
         graph_config, settings, journal = self._graph_config, self.settings, self._resources.journal
-        load_template(settings)  # a wrong one is refused before anything is spent
+        instructions = standing_instructions(settings)  # refuses a wrong template before any cost
         servers = read_mcp_servers(settings.mcp_config) if settings.mcp_config else {}
         variables = secrets_of(servers) | self._variables
         budget = await Budget.open(settings, journal, emit)
@@ -111,6 +112,7 @@ class RunScope(AsyncExitStack):
             Models.open, settings, variables, journal, budget, emit, graph_config.models
         )
         if models:
+            models.standing_instructions = redact(instructions, self._variables)
             await self.enter_async_context(aclosing(models))
         elif settings.output_schema:
             raise SettingsError(

@@ -6,6 +6,7 @@ from models.report import StopReason
 from models.settings import NO_MODEL, Settings
 from models.state import AgentState
 from nodes.context import Run
+from nodes.planning import actions_left
 
 
 async def evaluation(state: AgentState, run: Run) -> AgentState:
@@ -43,9 +44,16 @@ def _by_tasks(state: AgentState) -> EvaluationResult:
     """The share of the tasks that found anything."""
     gaps = [task.name for task in state.tasks if not task.output]
     if not state.tasks and not state.evidence.findings:
-        return EvaluationResult(is_complete=False, completeness_score=0, gaps=[state.query])
+        return EvaluationResult(
+            is_complete=False, completeness_score=0, gaps=[state.query], judged=False
+        )
     score = 1 - len(gaps) / max(len(state.tasks), 1)
-    return EvaluationResult(is_complete=not gaps, completeness_score=score, gaps=gaps)
+    unfound = {point for task in state.tasks if not task.output for point in task.covers}
+    unfound.difference_update(point for task in state.tasks if task.output for point in task.covers)
+    points = [number for number, point in enumerate(state.must_cover, 1) if point in unfound]
+    return EvaluationResult(
+        is_complete=not gaps, completeness_score=score, gaps=gaps, open_points=points, judged=False
+    )
 
 
 def _why_stop(state: AgentState, run: Run, *, stalled: bool) -> StopReason:
@@ -55,7 +63,7 @@ def _why_stop(state: AgentState, run: Run, *, stalled: bool) -> StopReason:
         return "complete"
     if stalled or not state.identified_gaps:
         return "nothing_new"
-    if state.actions_used >= effort.actions:
+    if actions_left(state, effort, first_round=False) <= 0:
         return "max_iter"
     if state.planning_iteration >= effort.rounds:
         return "max_rounds"

@@ -19,7 +19,8 @@ from nodes.planning import actions_left
 from nodes.worker_agent import first_state, searches_failed, worker_graph
 
 log = logging.getLogger(__name__)
-_ADDRESS = re.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?')]")
+# A closing parenthesis is part of an address only if the address opened it.
+_ADDRESS = re.compile(r"https?://(?:[^\s<>\"()]|\([^\s<>\"()]*\))+(?<![.,;:!?'])")
 
 
 class SearchDownError(Exception):
@@ -61,7 +62,8 @@ def _assignments(state: AgentState, run: Run) -> list[Assignment]:
         Assignment(
             question=" ".join([state.query, *state.guidance]),
             today=state.today,
-            task=each if run.toolbox.can_search else each.model_copy(update={"queries": []}),
+            task=_within_tools(each, run),
+            left_out=[each.name for each in state.left_out],
             background=state.evidence,
             urls=named,
             allowance=share + (position < spare),
@@ -69,6 +71,13 @@ def _assignments(state: AgentState, run: Run) -> list[Assignment]:
         )
         for position, each in enumerate(phases[0].worker_tasks)
     ]
+
+
+def _within_tools(planned: WorkerTask, run: Run) -> WorkerTask:
+    """The user may have taken our tools away."""
+    queries = planned.queries if run.toolbox.can_search else []
+    read_whole = planned.read_whole and run.toolbox.has("read_whole")
+    return planned.model_copy(update={"queries": queries, "read_whole": read_whole})
 
 
 @task
@@ -80,7 +89,8 @@ async def _work(assignment: Assignment) -> dict[str, Any]:
         # A parent's durability="sync" would have it wait for checkpoints that it never writes.
         unsynced = {"__pregel_durability": "exit"}
         final = await worker_graph.ainvoke(
-            first_state(assignment), {"recursion_limit": steps, "configurable": unsynced}
+            first_state(assignment, run.library),
+            {"recursion_limit": steps, "configurable": unsynced},
         )
         result: WorkerResult = final["result"]
         for source in result.evidence.sources.values():

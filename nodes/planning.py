@@ -8,11 +8,12 @@ from langgraph.types import interrupt
 
 from formats.labels import language_tag
 from models.errors import RunError
-from models.events import PlanMade
+from models.events import Notice, PlanMade
 from models.plan import ExecutionPhase, ExecutionPlan, Pause, Reply, WorkerTask
 from models.settings import Effort
 from models.state import AgentState
 from nodes.context import Run, current_run
+from nodes.plan_edits import apply_edits, repeats
 from sources.library import SKIPS_ANNOUNCED, Library
 from text.language import guess_language
 from text.terms import terms
@@ -48,18 +49,48 @@ async def _plan_with_user(state: AgentState, run: Run) -> AgentState:
         reply = _ask(Pause(plan=proposed.plan))
         while reply.answers:  # LangGraph replays an old reply after a crash; it approves nothing
             reply = _ask(Pause(plan=proposed.plan))
+        assert proposed.plan
+        plan = proposed.plan
         if reply.plan:
-            return _with_plan(state, reply.plan, run)
+            plan, removed = apply_edits(plan, reply.plan)
+            state = _leaving_out(state, removed, kept=plan.tasks)
         if not reply.feedback:
-            return proposed
-        guidance = [*state.guidance, reply.feedback]
-        state = state.model_copy(update={"guidance": guidance, "plan": proposed.plan})
+            return _with_approved_plan(state, plan, run) if reply.plan else proposed
+        asked_back = set(terms(reply.feedback))
+        left_out = [each for each in state.left_out if not asked_back >= set(terms(each.name))]
+        changes = {"guidance": [*state.guidance, reply.feedback], "left_out": left_out}
+        state = state.model_copy(update={**changes, "plan": plan})
+
+
+def _leaving_out(
+    state: AgentState, removed: list[WorkerTask], kept: list[WorkerTask]
+) -> AgentState:
+    gone = [old for old in state.left_out if not any(repeats(each, old) for each in kept)]
+    return state.model_copy(update={"left_out": gone + removed})
+
+
+def _with_approved_plan(state: AgentState, plan: ExecutionPlan, run: Run) -> AgentState:
+    """Says which of the user's tasks and searches the run's limits leave no room for."""
+    planned = _with_plan(state, plan, run)
+    tasks, effort = planned.tasks, run.settings.effort
+    warnings = []
+    if cut := [each.name for each in plan.tasks[len(tasks) :]]:
+        warnings.append(f"There is room for {len(tasks)} tasks, so not for: {'; '.join(cut)}.")
+    share = actions_left(state, effort, first_round=True) // max(len(tasks), 1)
+    if unsearched := [query for each in tasks for query in each.queries[share:]]:
+        warnings.append(f"--max-iter may leave no room to search for: {'; '.join(unsearched)}.")
+    if sum(bool(phase.worker_tasks) for phase in plan.phases) > effort.phases:
+        warnings.append(f"The phases after number {effort.phases} run together with it.")
+    for warning in warnings:
+        run.emit(Notice(message=f"The approved plan was cut. {warning}"))
+        planned.errors = [*planned.errors, f"The approved plan was cut. {warning}"]
+    return planned
 
 
 def actions_left(state: AgentState, effort: Effort, *, first_round: bool) -> int:
     """The first round leaves a quarter of the actions for replanning."""
     held_back = effort.actions // 4 if first_round and effort.rounds > 1 else 0
-    return effort.actions - held_back - state.actions_used
+    return effort.actions - effort.searches_first - held_back - state.actions_used
 
 
 # The model's part is in tasks, whose results are checkpointed. The node starts over after each
@@ -138,11 +169,13 @@ def _runnable_phases(
 
 
 def _unfinished(planned: WorkerTask, state: AgentState) -> WorkerTask | None:
-    """The task with only the searches that no one has made, or None if it holds nothing new."""
+    """The task with only the searches that no one has made. None if it is done or unwanted."""
+    if any(repeats(planned, each) for each in state.left_out):
+        return None
     elsewhere = planned.source in {"news", "papers"} - {each.source for each in state.tasks}
     searched = {frozenset(terms(query)) for query in state.searched if not elsewhere}
     queries = [query for query in planned.queries if frozenset(terms(query)) not in searched]
     done = any(each.name == planned.name and each.status == "completed" for each in state.tasks)
-    if not queries and (planned.queries or done):
+    if not queries and (done or (planned.queries and not planned.read_whole)):
         return None
     return planned.model_copy(update={"queries": queries, "status": "pending", "output": None})

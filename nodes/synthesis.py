@@ -100,7 +100,8 @@ def _blank_report(state: AgentState, settings: Settings, model: str) -> Report:
         sources_found=max(len(state.found), len(state.read)),
         sources_read=len(state.read),
         open_questions=[  # in a model's words, and never checked
-            clean(gap, lambda address: address in state.query).text for gap in state.identified_gaps
+            clean(gap, lambda address: address in state.query).text
+            for gap in dict.fromkeys(state.open_points + state.identified_gaps)
         ],
         changed_sources=state.changed_sources,
         missing_sources=state.missing_sources,

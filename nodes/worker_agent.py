@@ -7,6 +7,7 @@ from typing import Literal
 
 from langgraph.graph import END, START, StateGraph
 
+from agents.material import LabelledPassages, in_reading_order
 from agents.toolbox import condense
 from environment.secrets import hide_tokens
 from models.errors import CapReachedError
@@ -15,19 +16,24 @@ from models.evidence import Evidence, Passage, Problem, Reading, content_id
 from models.worker import Action, Assignment, WorkerResult, WorkerState
 from nodes.context import Run, RunScope, current_run
 from retrieval.ranking import rank_passages
+from sources.library import SMALL_SOURCE, Library
+from sources.source_reading import SECTION_CHARACTERS
 from sources.tooling import ToolContext
 
 ACTIONS_PER_STEP = 3
 
 
-def first_state(assignment: Assignment) -> WorkerState:
-    """The planner's queries are searched at once, so reading begins without a model call."""
+def first_state(assignment: Assignment, library: Library) -> WorkerState:
+    """The planner's choices are carried out at once, so reading begins without a model call."""
     task = assignment.task
-    searches = [Action.search(query) for query in task.queries]
-    for search in searches:
+    actions = [Action.search(query) for query in task.queries]
+    for search in actions:
         if task.source != "any":
             search.arguments["source"] = task.source
-    return WorkerState(assignment=assignment, pending=searches[: assignment.allowance])
+    if task.read_whole and library.files:
+        searches_the_web = library.uses_web and task.needs_web_search
+        actions = [*map(Action.read_whole, task.sources or ["."]), *actions * searches_the_web]
+    return WorkerState(assignment=assignment, pending=actions[: assignment.allowance])
 
 
 async def act(state: WorkerState) -> WorkerState:
@@ -49,7 +55,7 @@ async def act(state: WorkerState) -> WorkerState:
 
     state.sources |= {document.source.id: document.source for document in documents}
     state.passages = _new_passages(readings, state) or _background(state, run)
-    state.shown += [passage.id for passage in state.passages]
+    state.seen |= {passage.id: passage for passage in in_reading_order(state.passages)}
     state.leads = [lead for reading in readings for lead in reading.leads] + [*map(str, problems)]
     state.steps += 1
     state.actions_left = _actions_left(state, run)
@@ -65,10 +71,12 @@ async def review(state: WorkerState) -> WorkerState:
         f"The task “{state.assignment.task.name}”", lambda agent: agent.review(state)
     )
     result.error = decision.error
+    if decision.value.shortfall:
+        subject, reason = state.assignment.task.name, decision.value.shortfall
+        result.problems.append(Problem(kind="unread", subject=subject, reason=reason))
     result.stop_reason = decision.stop_reason or result.stop_reason
 
-    seen = result.evidence.passages | {passage.id: passage for passage in state.passages}
-    new = Evidence.of(decision.value.findings, seen, state.sources)
+    new = Evidence.of(decision.value.findings, state.seen, state.sources)
     result.evidence = Evidence.merged([result.evidence, new])
 
     if not (result.error or result.stop_reason):
@@ -118,19 +126,47 @@ async def _use_tool(action: Action, state: WorkerState, run: Run) -> Reading:
         # A page could otherwise talk the model into sending the user's files out in an address.
         reason = "not an address that a search or the user gave"
         return Reading(problems=[Problem(kind="unread", subject=url[:200], reason=reason)])
-    run.emit(
-        ActionStarted(task_id=task.task_id, tool=action.tool, subject=hide_tokens(url) or query)
-    )
-    online = task.needs_web_search or url in state.assignment.urls
-    limit = run.researcher.passages_per_action(state.assignment.phase_searches)
-    library = replace(run.library if online else run.library.offline(), passages_per_search=limit)
+    run.emit(ActionStarted(task_id=task.task_id, tool=action.tool, subject=_subject(action)))
+    library = _library_for(state, run, online=task.needs_web_search or url in state.assignment.urls)
+    labelled = LabelledPassages(state.seen.values(), state.sources).by_label
     try:
         async with asyncio.timeout(run.budget.research_seconds_left()):
-            reading = await run.toolbox.use(action, ToolContext(library, run.emit))
+            context = ToolContext(library, run.emit, state.sources, labelled)
+            reading = await run.toolbox.use(action, context)
     except TimeoutError:
         raise CapReachedError("max_time") from None
-    focus = f"{query} {task.name}" if query else f"{task.name} {task.description}"
-    return await asyncio.to_thread(condense, reading, focus, limit, links=effort.follows_links)
+    if reading.as_asked:
+        return reading
+    queries = library.joint_queries if query in library.joint_queries else [query]
+    focus = f"{' '.join(queries)} {task.name}" if query else f"{task.name} {task.description}"
+    whole = SECTION_CHARACTERS if url else SMALL_SOURCE
+    if url and task.read_whole:
+        whole = effort.characters_read_whole
+    limit = library.passages_per_search * (1 if library.uses_web else len(queries))
+    return await asyncio.to_thread(
+        condense, reading, focus, limit, whole_up_to=whole, links=effort.follows_links
+    )
+
+
+def _library_for(state: WorkerState, run: Run, *, online: bool) -> Library:
+    """The task's own view: its files, and its first queries as one."""
+    task, library = state.assignment.task, run.library if online else run.library.offline()
+    if tied := [file for name in task.sources for file in library.files_named(name)]:
+        library = library.within(tied)
+    pending = (each.arguments.get("query") for each in state.pending if not state.steps)
+    return replace(
+        library,
+        passages_per_search=run.researcher.passages_per_action(state.assignment.phase_searches),
+        joint_queries=[query for query in pending if isinstance(query, str)],
+    )
+
+
+def _subject(action: Action) -> str:
+    """What an action is about, for the user who watches."""
+    if address := action.arguments.get("url"):
+        return hide_tokens(str(address))
+    parts = (action.arguments.get(name) for name in ("name", "query", "section", "page"))
+    return ": ".join(str(part) for part in parts if part and part != ".")
 
 
 def _was_offered(url: str, state: WorkerState) -> bool:
@@ -138,23 +174,29 @@ def _was_offered(url: str, state: WorkerState) -> bool:
 
 
 def _new_passages(readings: list[Reading], state: WorkerState) -> list[Passage]:
-    """Best first, as the end may be cut: by the rank of the source, and of the passage in it."""
+    """Best first: by the rank of the source, and of the passage in it.
+
+    What a search finds again is not shown again, but what the worker asked for is.
+    """
     placed = (
-        (source_rank + passage_rank, passage)
+        (source_rank + passage_rank, passage, reading.as_asked)
         for reading in readings
         for source_rank, document in enumerate(reading.documents)
         for passage_rank, passage in enumerate(document.passages)
     )
-    by_text: dict[str, Passage] = {}
-    for _, passage in sorted(placed, key=itemgetter(0)):
-        by_text.setdefault(passage.text, passage)
-    return [passage for passage in by_text.values() if passage.id not in state.shown]
+    new: dict[str, Passage] = {}
+    texts: set[str] = set()
+    for _, passage, as_asked in sorted(placed, key=itemgetter(0)):
+        if as_asked or not (passage.text in texts or passage.id in state.seen):
+            new[passage.id] = passage
+        texts.add(passage.text)
+    return list(new.values())
 
 
 def _background(state: WorkerState, run: Run) -> list[Passage]:
     """A task with no search of its own starts from what earlier phases found."""
     task, background = state.assignment.task, state.assignment.background
-    if state.steps or (task.queries and task.needs_web_search):
+    if state.steps or task.read_whole or (task.queries and task.needs_web_search):
         return []
     state.sources |= background.sources
     focus = f"{task.name} {task.description} {state.assignment.question}"
@@ -163,7 +205,8 @@ def _background(state: WorkerState, run: Run) -> list[Passage]:
 
 
 def _actions_left(state: WorkerState, run: Run) -> int:
-    steps = run.settings.effort.worker_steps + (not state.assignment.task.queries)
+    task = state.assignment.task
+    steps = run.settings.effort.worker_steps + (not (task.queries or task.read_whole))
     if state.steps >= steps or state.result.stop_reason or searches_failed(state.result):
         return 0
     return min(state.assignment.allowance - len(state.result.actions), ACTIONS_PER_STEP)

@@ -23,6 +23,7 @@ def pin_query(query: str, variables: Variables) -> str:
 
 def pin_settings(chosen: Settings, variables: Variables) -> Settings:
     """Reads the disk."""
+    from agents.instructions import load_instructions
     from agents.templates import load_template
 
     settings = resolve_settings(chosen, variables)
@@ -31,10 +32,12 @@ def pin_settings(chosen: Settings, variables: Variables) -> Settings:
     for path in filter(None, [*docs, mcp_config]):
         if not path.exists():
             raise SettingsError(f"There is no file or folder {path}.")
+    instructions = load_instructions(settings)
     pinned = {
         "docs": docs,
         "mcp_config": mcp_config,
         "template": load_template(settings),
+        "instructions": instructions and redact(instructions, variables),
         "urls": [redact(url, variables) for url in settings.urls],
     }
     return settings.model_copy(update=pinned)

@@ -25,6 +25,7 @@ from sources.web.shared import SharedWeb
 from store.journal import Journal
 
 MEMORY = "memory"
+SMALL_SOURCE = 3000  # characters, up to which a source that a search finds is read whole
 SKIPS_ANNOUNCED = 20  # the result lists them all
 
 
@@ -50,6 +51,8 @@ class Library:
     memory: Collection | None
     uploads: Sequence[str] = ()
     passages_per_search: int = 12  # from each collection
+    file_ids: frozenset[str] | None = None  # the only files to search, if not all
+    joint_queries: Sequence[str] = ()  # the first of them searches the collections for all
 
     @property
     def kinds(self) -> list[SourceKind]:
@@ -59,6 +62,25 @@ class Library:
 
     def offline(self) -> "Library":
         return replace(self, web=None, uses_web=False)
+
+    def within(self, files: Sequence[Source]) -> "Library":
+        return replace(self, file_ids=frozenset(each.id for each in files), memory=None)
+
+    def files_named(self, name: str) -> list[Source]:
+        """The file with this name, or the files in this folder. "." stands for all of them."""
+        files = list(self.files.sources.values()) if self.files else []
+        wanted = name.strip().strip("/").casefold()
+        if wanted == ".":
+            return files
+        exact = [each for each in files if each.name.casefold() == wanted]
+        return exact or [each for each in files if f"/{wanted}/" in f"/{each.name.casefold()}/"]
+
+    async def document(self, source_id: str) -> Document | None:
+        """The whole text of a file, or of any source that the run has read."""
+        if self.files and (document := await self.files.document(source_id)):
+            return document
+        document = await self.journal.document(source_id)
+        return await self.memory.document(source_id) if self.memory and not document else document
 
     def request(self, query: str, kind: SourceKind = "any") -> SearchRequest:
         return SearchRequest(
@@ -123,18 +145,28 @@ class Library:
         return self.web if self.uses_web and request.kind != "files" else None
 
     async def _search_collections(self, request: SearchRequest) -> list[Document]:
+        queries = self.joint_queries if request.query in self.joint_queries else [request.query]
+        if request.query != queries[0]:
+            return []
         searches = (
-            each.search(request.query, self.passages_per_search)
+            each.search(queries, self.passages_per_search * len(queries), self.file_ids)
             for each in self.local_collections
             if request.kind in ("any", "files") or each is self.memory
         )
         return [
-            document
+            await self._whole_if_small(document)
             for found in await asyncio.gather(*searches)
             for document in found
             # Memory's copy of a file that the run reads itself is the same, or out of date.
             if not (document.source.read_on and self.current_files.version_of(document.source))
         ]
+
+    async def _whole_if_small(self, matched: Document) -> Document:
+        """The passages that matched stay first."""
+        source, shown = matched.source, sum(len(each.text) for each in matched.passages)
+        if shown < source.characters <= SMALL_SOURCE and (whole := await self.document(source.id)):
+            matched.passages += [each for each in whole.passages if each not in matched.passages]
+        return matched
 
 
 @asynccontextmanager

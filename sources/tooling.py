@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
@@ -13,9 +13,10 @@ from environment.blocking import run_blocking
 from environment.variables import read_variables, resolve_settings
 from llm.budget import Budget
 from models.events import Emit
-from models.evidence import Reading
+from models.evidence import Passage, Reading, Source
 from models.settings import Settings
 from sources.library import Library, Resources, open_library
+from sources.source_reading import SourceReading
 
 
 class ToolContext(NamedTuple):
@@ -23,6 +24,8 @@ class ToolContext(NamedTuple):
 
     library: Library
     emit: Emit
+    sources: Mapping[str, Source] = {}  # by id: those that the worker has met
+    passages: Mapping[str, Passage] = {}  # by the label that it saw
 
 
 current_tool_context: ContextVar[ToolContext | None] = ContextVar(
@@ -69,6 +72,15 @@ async def current_library() -> AsyncIterator[Library]:
     budget = await Budget.open(settings, resources.journal, _ignore)
     async with open_library(settings, variables, resources, budget, _ignore) as library:
         yield library
+
+
+@asynccontextmanager
+async def current_sources() -> AsyncIterator[SourceReading]:
+    """The user's files, and the pages that the worker who called the tool has read."""
+    context = current_tool_context.get()
+    sources, passages = (context.sources, context.passages) if context else ({}, {})
+    async with current_library() as library:
+        yield SourceReading(library, sources, passages)
 
 
 def _callable(**parts: Any) -> CallableTool:

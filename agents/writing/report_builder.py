@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from agents.material import LabelledPassages, heading_of, in_turn, passages_of
+from agents.material import LabelledPassages, heading_of, in_turn, passages_of, points_to_cover
 from agents.templates import Part
 from agents.writing.drafts import (
     CheckedSection,
@@ -55,6 +55,7 @@ class ReportBuilder:
         """How each of the writer's requests opens."""
         state = self.state
         lines = [heading_of(state), f"The report's language: {self.report.language}."]
+        lines += points_to_cover(state)
         if state.identified_gaps:
             lines.append(f"Not found: {' '.join(state.identified_gaps)}")
         if state.evaluation and state.evaluation.disagreements:

@@ -44,7 +44,7 @@ async def _short_answer(builder: ReportBuilder, words: int) -> list[Block]:
     reply = await builder.draft(
         ShortAnswer,
         "Write a title and a short answer, with the answer itself in the first sentence.",
-        builder.labelled.quoted(),
+        builder.labelled.quoted(room=builder.models.room("writer") // 2),
         words,
         lambda reply: reply.blocks,
     )
@@ -78,7 +78,7 @@ async def _at_once(builder: ReportBuilder) -> list[WrittenSection]:
         WholeReport,
         "Write the whole report. Each section gives the number of its `part` in this template."
         f" A part that is by topic takes several, each with its `topic`.\n{builder.section_order}",
-        builder.labelled.quoted(),
+        builder.labelled.quoted(room=builder.models.room("writer") // 2),
         builder.settings.effort.words,
         lambda reply: [block for section in reply.sections for block in section.blocks],
     )

@@ -51,7 +51,7 @@ def _review(plan: ExecutionPlan) -> Reply | None:
                 except (ValueError, UnreadableError) as error:
                     say(f"The plan is unchanged. {error}")
             case _:
-                return Reply(feedback=answer)
+                return Reply(feedback=answer, plan=None if shown is plan else shown)
 
 
 def _edit(text: str) -> str:

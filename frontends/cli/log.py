@@ -74,8 +74,9 @@ class Log:
             case ProblemMet() if not remarks(event):
                 return [(1, str(event.problem))]
             case Evaluated(evaluation=evaluation):
-                is_judged = self._progress.model != NO_MODEL
-                measure = "Completeness" if is_judged else "Words of the question found"
+                has_model = self._progress.model != NO_MODEL
+                measure = "Completeness" if has_model else "Words of the question found"
+                measure = measure if evaluation.judged else "Tasks that found something"
                 score = f"{measure}: {evaluation.completeness_score:.0%}"
                 return [(1, score), *((1, f"Gap: {gap}") for gap in evaluation.gaps)]
             case SectionChecked():

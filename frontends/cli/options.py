@@ -55,13 +55,14 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
     add("--depth", "|".join(get_args(Depth)), "how far the research goes (default: standard)")
     add("--language", "NAME", "of the report (default: the question's)")
     add("--template", "NAME|FILE", "a built-in outline, or your own in Markdown")
+    add("--instructions", "TEXT_OR_FILE", "for every role: audience, tone, what to trust")
     add("--words", "N", "about how long the report is")
     add("--schema", "FILE", "a JSON Schema: typed fields, not prose", **_SCHEMA_FILE)
 
 
 def add_cap_options(parser: argparse.ArgumentParser) -> None:
     add = _group(parser, "caps on the whole run")
-    add("--max-iter", "N", "research actions (default: 50, or 150 for deep)")
+    add("--max-iter", "N", "research actions (by depth: 50, 100 or 300)")
     add("--max-cost", "USD", "money")
     add("--max-tokens", "N", "tokens, in and out")
     add("--max-time", "SECONDS", "time")

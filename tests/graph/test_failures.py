@@ -128,7 +128,7 @@ async def test_time_running_out_still_ends_in_a_report(serve):
 async def test_a_first_task_left_without_queries_searches_its_name(serve):
     services = serve(Analyst(plan([task("Veldra wind") | {"queries": []}])))
     assert not (await research()).errors
-    assert services.web.queries == ["Veldra wind"] and len(services.calls("Plan")) == 1
+    assert services.planned_queries == ["Veldra wind"] and len(services.calls("Plan")) == 1
 
 
 async def test_a_small_model_that_goes_round_in_circles_is_stopped_and_used(serve, monkeypatch):

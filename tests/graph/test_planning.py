@@ -46,7 +46,7 @@ async def test_a_task_without_web_search_works_from_earlier_findings(serve):
     analysis = task("Weigh Veldra against Askoy", needs_web_search=False)
     services = serve(Analyst(plan(ISLANDS, [analysis])))
     result = await research()
-    assert sorted(services.web.queries) == ["Askoy solar", "Norvik tides", "Veldra wind"]
+    assert sorted(services.planned_queries) == ["Askoy solar", "Norvik tides", "Veldra wind"]
     assert "42 wind turbines" in result.plan.tasks[-1].output
 
 
@@ -68,7 +68,7 @@ async def test_a_follow_up_plan_repeats_no_finished_work(serve):
     services = serve(Analyst(TWO_PHASES, again, needs=NEEDS_TARIFF))
     result = await research()
     assert [(each.task_id, each.name) for each in result.plan.tasks] == [("t5", "Household tariff")]
-    assert len(services.web.queries) == 5 and result.stop_reason == "complete"
+    assert len(services.planned_queries) == 5 and result.stop_reason == "complete"
 
 
 @pytest.mark.parametrize(
@@ -131,14 +131,14 @@ async def test_when_plans_find_nothing_the_question_itself_is_searched(serve):
     astray = plan([task("Zebra migration")])
     services = serve(Analyst(astray, astray))
     assert "42 wind turbines" in (await research()).final_report
-    assert services.web.queries == ["Zebra migration", QUESTION]
+    assert services.planned_queries == ["Zebra migration", QUESTION]
 
 
 async def test_a_task_planned_without_queries_searches_its_name(serve):
     tasks = [{"task_id": n, "name": each["name"], "output": None} for n, each in enumerate(ISLANDS)]
     services = serve(Analyst(plan(tasks)))
     result = await research()
-    assert sorted(services.web.queries) == ["Askoy solar", "Norvik tides", "Veldra wind"]
+    assert sorted(services.planned_queries) == ["Askoy solar", "Norvik tides", "Veldra wind"]
     assert len(services.calls("Plan")) == 1 and not result.errors
 
 
@@ -169,7 +169,7 @@ async def test_the_same_words_may_be_tried_on_another_kind_of_source(serve):
     again = plan([task("Wind in the news", "Veldra wind", source="news")])
     services = serve(Analyst(plan([task("Veldra wind")]), again, needs=NEVER_SATISFIED))
     await research()
-    assert [each.json["topic"] for each in services.web.requests] == ["general", "news"]
+    assert [each.json["topic"] for each in services.web.requests[1:]] == ["general", "news"]
 
 
 async def test_named_pages_are_read_first(serve):

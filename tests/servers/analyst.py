@@ -5,7 +5,7 @@ import re
 
 from tests.servers import judge
 
-_ELEMENT = re.compile(r'<(passage|finding|claim)((?: \w+="[^"]*")*)>(.*?)</\1>', re.DOTALL)
+_ELEMENT = re.compile(r'<(passage|finding|claim|file)((?: \w+="[^"]*")*)>(.*?)</\1>', re.DOTALL)
 _SENTENCE = re.compile(r"(?<=[.!?])\s+")
 
 

@@ -55,6 +55,11 @@ class Services:
         return [call for call in self.model.calls if call.schema in schemas]
 
     @property
+    def planned_queries(self):
+        """The searches after the one that the planner is shown."""
+        return self.web.queries[1:]
+
+    @property
     def reviews(self):
         return self.calls("Findings", "FindingsAndActions")
 

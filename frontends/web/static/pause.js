@@ -43,10 +43,9 @@ function planForm(run, reply) {
       await reply(makeReply());
       keep(key, null);
     });
-  const approve = send(() =>
-    JSON.stringify(draft.plan) === proposed ? {} : { plan: tidied(draft.plan) },
-  );
-  const replan = send(() => ({ feedback: draft.feedback }));
+  const edits = () => (JSON.stringify(draft.plan) === proposed ? {} : { plan: tidied(draft.plan) });
+  const approve = send(edits);
+  const replan = send(() => ({ ...edits(), feedback: draft.feedback }));
   const feedback = el("input", {
     required: true,
     dir: "auto",

@@ -1,0 +1,80 @@
+"""What the sources hold, as the planner is shown it before it plans."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from evidence.quoting import element, source_attributes
+from models.errors import CapReachedError
+from models.evidence import Source
+from sources.library import Library
+from sources.navigation import outline_of
+
+MOST_OUTLINED = 12  # files
+MOST_LISTED = 100
+MOST_FOLDERS = 30
+OUTLINE_CHARACTERS = 5000  # of one file
+ALL_OUTLINES_CHARACTERS = 16_000
+FIRST_RESULTS = 8
+FIRST_SEARCH_SECONDS = 10
+CHARACTERS_PER_WORD = 6
+
+
+async def describe_files(library: Library, question: str) -> list[str]:
+    """A few files with their outlines. Of many: the folders, and the files nearest the question."""
+    files = library.files_named(".")
+    if not files:
+        return []
+    total = element("files", _folders(files), count=str(len(files)), words=_words(files))
+    if len(files) <= MOST_OUTLINED:
+        room = min(OUTLINE_CHARACTERS, ALL_OUTLINES_CHARACTERS // len(files))
+        return [total, *[await _outlined(library, each, room) for each in files]]
+    if len(files) > MOST_LISTED:
+        searching = replace(library.offline(), memory=None, passages_per_search=MOST_LISTED * 2)
+        hits = (await searching.search(library.request(question))).documents
+        nearest = [each.source for each in hits[: MOST_LISTED // 2]]
+        sample = files[:: len(files) // (MOST_LISTED // 2)]
+        files = [*{each.id: each for each in nearest + sample}.values()][:MOST_LISTED]
+    lines = (f"{each.name}: {each.title[:80]} ({_words([each])} words)" for each in files)
+    return [total, element("files", "\n".join(lines), listed=str(len(files)))]
+
+
+async def first_results(library: Library, question: str) -> list[str]:
+    """One search of the web. A plan can do without it, so a failure is left to the workers."""
+    if not (library.web and library.uses_web):
+        return []
+    request = library.request(question).model_copy(update={"max_results": FIRST_RESULTS})
+    with suppress(TimeoutError, CapReachedError):
+        async with asyncio.timeout(FIRST_SEARCH_SECONDS):
+            reading = await replace(library, files=None, memory=None).search(request)
+            return [element("result", lead) for lead in reading.leads]
+    return []
+
+
+async def _outlined(library: Library, source: Source, room: int) -> str:
+    document = await library.document(source.id)
+    passages = document.passages if document else []
+    pages = max((each.page or 0 for each in passages), default=0)
+    opening = passages[0].text[:300] if passages else ""
+    return element(
+        "file",
+        "\n".join(filter(None, [f"It opens: {opening}", outline_of(passages, room)])),
+        **source_attributes(source),
+        words=_words([source]),
+        pages=str(pages or ""),
+    )
+
+
+def _folders(files: Sequence[Source]) -> str:
+    """The upper folders, each with how many files are below it."""
+    below = Counter(
+        f"{folder}/" for each in files for folder in PurePosixPath(each.name).parents[-3:-1]
+    )
+    return "; ".join(f"{name} ({count})" for name, count in below.most_common(MOST_FOLDERS))
+
+
+def _words(files: Sequence[Source]) -> str:
+    return f"{float(f'{sum(each.characters for each in files) / CHARACTERS_PER_WORD:.2g}'):.0f}"
