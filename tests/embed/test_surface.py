@@ -49,13 +49,13 @@ FIELDS = {
         temperature provider reasoning context_window model_timeout max_concurrent_calls depth
         max_rounds completeness_threshold approve max_iter max_cost max_tokens max_time docs search
         urls include_domains exclude_domains since allow_hosts fetch_timeout encodings mcp_config
-        language template words output_schema doc_types""",
+        language template words output_schema instructions doc_types""",
     "AgentState": RESULT,
-    "ExecutionPlan": "summary phases strategy_rationale needs_additional_research tasks",
+    "ExecutionPlan": "summary phases strategy_rationale needs_additional_research tasks must_cover",
     "ExecutionPhase": "phase_id name description worker_tasks",
     "WorkerTask": """task_id name description detailed_task_outline needs_web_search temperature
-        expected_output queries output status""",
-    "EvaluationResult": "is_complete completeness_score gaps disagreements",
+        expected_output queries output status covers sources read_whole""",
+    "EvaluationResult": "is_complete completeness_score gaps disagreements open_points judged",
     "Pause": "questions plan",
     "Reply": "answers plan feedback",
     "Report": "kind title language blocks claims sources fields account",
@@ -118,7 +118,7 @@ MODEL = """--model --planner-model --worker-model --evaluator-model --writer-mod
     --temperature --provider --reasoning --context-window --model-timeout"""
 SOURCES = "--docs --search --url --include-domain --exclude-domain --since --mcp-config"
 CAPS = "--max-iter --max-cost --max-tokens --max-time"
-RESEARCH = f"{MODEL} {SOURCES} {CAPS} --depth --language --template --words --schema"
+RESEARCH = f"{MODEL} {SOURCES} {CAPS} --depth --language --template --instructions --words --schema"
 COMMANDS = {
     "": f"{RESEARCH} -o --json --approve --version",
     "ask": f"{RESEARCH} -o --json --approve",
