@@ -12,7 +12,7 @@ from documents.epub import CONTAINER, read_epub
 from documents.html.page import read_html
 from documents.json_data import read_json
 from documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, MAX_TEXT_BYTES
-from documents.mail import read_eml, read_mbox
+from documents.mail.reader import read_eml, read_mbox
 from documents.markdown.reader import markdown_content, read_markdown
 from documents.notebook import read_notebook
 from documents.office.open_document import read_odt
@@ -53,7 +53,7 @@ MARKDOWN = Format(
     "Markdown", read_markdown, [".md", ".markdown", ".mdx"], ["text/markdown"], MAX_MARKUP_BYTES
 )
 TEXT = Format("text", read_text, [".txt", ".text"], max_bytes=MAX_TEXT_BYTES)
-DOCX = Format("DOCX", read_docx, [".docx"], zip_part="word/")
+DOCX = Format("DOCX", read_docx, [".docx", ".docm"], zip_part="word/")
 FORMATS = [
     PDF,
     Format(
@@ -67,7 +67,7 @@ FORMATS = [
     TEXT,
     Format("reStructuredText", read_rst, [".rst"], ["text/x-rst"], MAX_MARKUP_BYTES),
     DOCX,
-    Format("PPTX", read_pptx, [".pptx"], zip_part="ppt/"),
+    Format("PPTX", read_pptx, [".pptx", ".pptm", ".ppsx"], zip_part="ppt/"),
     Format("XLSX", read_xlsx, [".xlsx", ".xlsm"], zip_part="xl/"),
     Format("ODT", read_odt, [".odt"], zip_part="content.xml"),
     Format("mail", read_eml, [".eml"], ["message/rfc822"]),

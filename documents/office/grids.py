@@ -1,11 +1,15 @@
 """A table in a document or on a slide, built cell by cell."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from documents.blocks import SPANNED, Block, Footnote, Heading, Item, Paragraph, Table
+from documents.figure_tables import table_of
 from documents.marks import join
 from documents.tables.cells import CellAllowance
-from documents.tables.headers import MOST_HEADER_ROWS, header_of
+from documents.tables.headers import MOST_HEADER_ROWS, header_of, kind_of
+
+_LONE_SIGNS = {"$", "€", "£", "¥"}  # in a cell of their own, as accounts are typeset
 
 
 class Grid:
@@ -40,6 +44,8 @@ class Grid:
             yield Table([], rows)
         elif len(rows) < 2 or full_rows < (3 if self._holds_tables else 1):
             yield from self._contents
+        elif any(a in _LONE_SIGNS and kind_of(b) == "figure" for r in rows for a, b in pairwise(r)):
+            yield table_of(rows, self._declared_header)
         else:
             titles = 0
             while titles < min(len(rows) - 2, MOST_HEADER_ROWS) and _is_title(rows[titles]):

@@ -48,10 +48,10 @@ def _blocks(workbook: Workbook) -> Iterator[Block]:
             why = "hidden" if sheet.is_hidden else "missing"
             workbook.package.leave_out(f"{why} sheet “{sheet.name}”")
         else:
-            yield from SeenSheet(workbook, sheet, names).blocks()
+            yield from _SeenSheet(workbook, sheet, names).blocks()
 
 
-class SeenSheet:
+class _SeenSheet:
     def __init__(self, workbook: Workbook, sheet: Sheet, people: dict[str | None, str | None]):
         self._workbook, self._package, self._sheet = workbook, workbook.package, sheet
         self._comments = list(self._threads(people)) if people else []
@@ -92,7 +92,7 @@ class SeenSheet:
             for header in headers.get(number, ()):
                 span = slice(header.left, header.right + 1)
                 cells[span] = [Emphasised(cell) for cell in cells[span]]
-            is_hidden = is_true(element.get("hidden"))
+            is_hidden = is_true(element.get("hidden")) or element.get("ht") == "0"
             self._note_subjects(number, cells, is_hidden=is_hidden)
             if not is_hidden:
                 yield self._in_shown_columns(cells) if self._hidden_columns else cells
@@ -103,7 +103,7 @@ class SeenSheet:
         if name_of(element) == "headerFooter":
             for line in element:
                 self._margins += map(Paragraph, _margin_texts(line.text or ""))
-        elif is_true(element.get("hidden")):
+        elif is_true(element.get("hidden")) or element.get("width") == "0":
             first, last = (
                 min(max(integer(element.get(k)), 1), _LAST_COLUMN) for k in ("min", "max")
             )

@@ -41,10 +41,11 @@ class WordText:
         self._fields: list[_Field] = []
         self._commented: dict[str, list[str]] = {}
         self._drawings: list[Element] = []
+        self._comments_here: list[str] = []
 
     def read(self, paragraph: Element, style: str) -> tuple[list[Span], list[Element]]:
         """A paragraph's text, and the drawings that are anchored in it."""
-        self._drawings = []
+        self._drawings, self._comments_here = [], []
         spans = []
         for span in self._spans(paragraph, style, ""):
             spans.append(span)
@@ -53,6 +54,11 @@ class WordText:
                     words.append(span.text)
         for words in self._commented.values():
             words.append(" ")
+        if self._comments_here:  # those that were put at a point are on the whole paragraph
+            whole = [span.text for span in spans[:_MOST_SPANS_IN_A_SUBJECT]]
+            for name in self._comments_here:
+                if not any(self._references.comments.get(name, ())):
+                    self._references.comments[name] = whole
         # An instruction that is never ended must not swallow the rest of the document.
         self._fields = [each for each in self._fields if each.link is not None]
         return spans, self._drawings
@@ -106,6 +112,8 @@ class WordText:
                 text = "".join(t.text or "" for t in element.iterfind(f"{W}rubyBase//{W}t"))
             elif name in ("drawing", "pict", "object") and unseen != HIDDEN:
                 self._drawings.append(element)
+            elif name == "commentReference":
+                self._comments_here.append(element.get(f"{W}id", ""))
             elif name in ("footnoteReference", "endnoteReference") and not unseen:
                 note = name.removesuffix("Reference") + element.get(f"{W}id", "")
                 self._references.notes[note] = None

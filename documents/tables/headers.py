@@ -12,7 +12,7 @@ MOST_HEADER_ROWS = 4
 _FIGURE = re.compile(r"[^\w]{0,3}(?:[A-Z]{3} )?\d[\d.,' \xa0\u202f]*[^\w]{0,3}(?:[A-Z]{3})?")
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d.{0,16})?|\d\d?[./]\d\d?[./]\d{2,4}")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_NO_VALUE = re.compile(r"\W*|n\.?/?a\.?|tb[acd]|none|null|nan|unknown|#.*", re.IGNORECASE)
+_NO_VALUE = re.compile(r"[-–—.?*\s]*|n\.?/?a\.?|tb[acd]|none|null|nan|unknown|#.*", re.IGNORECASE)
 _LONGEST_NAME = 120
 
 
@@ -93,7 +93,8 @@ def _goes_on(above: list[str], row: list[str], below: list[str]) -> bool:
     if is_merged and (row[0] in ("", above[0]) or not above[0] or is_emphasised(row)):
         return True
     has_gaps = not all(above[first : len(row)]) or len(above) < len(row)
-    return stands_over_values(row, below) and (has_gaps or row[0] in ("", above[0]))
+    names = row if row[0] else [cell if kind_of(cell) else "" for cell in row]  # "-" for no unit
+    return stands_over_values(names, below) and (has_gaps or row[0] in ("", above[0]))
 
 
 def _with_spans(row: list[str], width: int) -> list[str]:

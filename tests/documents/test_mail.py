@@ -39,6 +39,15 @@ def test_a_message_is_decoded_and_knows_its_sender_date_and_subject(options, lin
     assert (bodies(document), document.unread) == ([(None, "It costs €90.")], [])
 
 
+def test_an_earlier_message_is_quoted_without_its_marks():
+    reply = (
+        "No, ten.\n\nBo wrote:\n> The price of each crate that we sent you is\n> nine pounds.\n>"
+    )
+    assert bodies(read(bytes(message(reply)), "a.eml")) == [
+        (None, "No, ten.\n\nBo wrote:\n\nThe price of each crate that we sent you is nine pounds.")
+    ]
+
+
 def test_headers_in_plain_utf_8():
     document = read("From: Zoë <z@example.org>\nSubject: Grüße\n\nHello there.", "a.eml")
     assert (document.source.title, document.source.author) == ("Grüße", "Zoë <z@example.org>")

@@ -81,6 +81,7 @@ LAYOUTS = {
         ["Boat,North Cod,North Ling,South Cod,South Ling/Ada,1,2,3,4"],
     ),
     "a row of units": ("Boat,Length,Load/,m,kg/Ada,9,800", ["Boat,Length m,Load kg/Ada,9,800"]),
+    "a row of signs": ("Boat,No,Fee/,-,$/Ada,9,8", ["Boat,No -,Fee $/Ada,9,8"]),
     "a second with groups": (
         "Boat,Crew/Ada,4//,North,,South,/Boat,Cod,Ling,Cod,Ling/Ada,1,2,3,4",
         ["Boat,Crew/Ada,4", "Boat,North Cod,North Ling,South Cod,South Ling/Ada,1,2,3,4"],

@@ -227,6 +227,17 @@ def test_merged_cells():
     ]
 
 
+def test_a_currency_sign_joins_its_figure():
+    body = table(["", ("2040", '<w:gridSpan w:val="2"/>')], ["Sales", "$", "90"], ["Tax", "", "9"])
+    assert lines(body) == ["| 2040", "Sales | $90", "Tax | 9"]
+
+
+def test_a_comment_at_a_point_is_on_its_paragraph():
+    body = paragraph("Leave is short.", '<w:r><w:commentReference w:id="1"/></w:r>')
+    comments = f'<w:comment w:id="1">{paragraph("Why?")}</w:comment>'
+    assert lines(body, comments=comments)[-1] == "Comment on “Leave is short”: Why?"
+
+
 def test_a_form_has_no_header():
     [passage] = read(docx(table(["Name:", "Ada"], ["Town:", "Vik"])), "a.docx").passages
     assert (passage.table.columns, len(passage.table.rows)) == ([], 2)

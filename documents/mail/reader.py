@@ -4,40 +4,33 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
 from email.feedparser import BytesFeedParser
 from email.message import Message
-from email.policy import Compat32, default
-from email.utils import parsedate_to_datetime
 from itertools import chain, pairwise
 
 from documents.blocks import Block, Content, Heading, Location, Paragraph, Table
 from documents.corruption import refusing_corrupt
+from documents.mail.messages import (
+    ShortHeaders,
+    best_version,
+    described,
+    file_name,
+    header,
+    inner_parts,
+    is_attachment,
+    payload,
+    plain_blocks,
+    sent_on,
+)
 from documents.raw_file import RawFile
 from models.errors import UnreadableError
-from text.cleaning import one_line
 
 _NEXT_MESSAGE = re.compile(rb"^From \S.{0,200}\d:\d\d.{0,60}\n(?=[!-9;-~]{1,80}:)", re.MULTILINE)
 _ESCAPED_FROM = re.compile(rb"^>(?=>{0,20}From )", re.MULTILINE)
-# What a message's plain version loses, or states as if it still held.
-_NEEDS_HTML = re.compile(rb"<(?:s|strike|del|sup|th|td)[\s>]|line-through", re.IGNORECASE)
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
 _CHUNK_BYTES = 1 << 16
-_LONGEST_HEADER = 2000
-_LONGEST_NAME = 100
 _DEEPEST_PART = 30
 _MOST_REASONS = 10
-
-
-class _ShortHeaders(Compat32):
-    """The standard library takes quadratic time over a long header."""
-
-    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
-        name, value = super().header_source_parse(sourcelines)
-        return name, value[:_LONGEST_HEADER]
-
-    def header_fetch_parse(self, name: str, value: str) -> str:
-        return value
 
 
 def read_eml(file: RawFile) -> Content:
@@ -45,9 +38,9 @@ def read_eml(file: RawFile) -> Content:
     message = mail.parsed(file.data)
     if not message.keys():
         raise UnreadableError("corrupt: not a mail message, as it has no headers")
-    subject, sender = _header(message, "Subject"), _header(message, "From")
+    subject, sender = header(message, "Subject"), header(message, "From")
     blocks = mail.with_reasons(mail.blocks(message, ""))
-    return Content(blocks, subject, sender, _date(message), unread=mail.unread)
+    return Content(blocks, subject, sender, sent_on(message), unread=mail.unread)
 
 
 def read_mbox(file: RawFile) -> Content:
@@ -56,7 +49,7 @@ def read_mbox(file: RawFile) -> Content:
             try:
                 with refusing_corrupt("mail"):  # one bad message must not cost the others
                     message = mail.parsed(_ESCAPED_FROM.sub(b"", file.data[start:end]))
-                    yield from mail.blocks(message, _described(f"message {number}", message))
+                    yield from mail.blocks(message, described(f"message {number}", message))
             except UnreadableError as error:
                 mail.leave_out(f"message {number}", str(error))
 
@@ -73,7 +66,7 @@ class _Mail:
         self.unread: list[str] = []
 
     def parsed(self, data: bytes) -> Message:
-        parser = BytesFeedParser(policy=_ShortHeaders())
+        parser = BytesFeedParser(policy=ShortHeaders())
         data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
         try:
             for start in range(0, len(data), _CHUNK_BYTES):
@@ -98,21 +91,21 @@ class _Mail:
 
     def blocks(self, message: Message, place: str, depth: int = 0) -> Iterator[Block]:
         yield Location(place=place or None)
-        yield Heading(_header(message, "Subject"), 0)
+        yield Heading(header(message, "Subject"), 0)
         for name in ("From", "To", "Cc", "Date", "Subject"):
-            if value := _header(message, name):
+            if value := header(message, name):
                 yield Paragraph(f"{name}: {value}")
         yield Heading("", 1)
         parts = list(self._parts(message, place, depth))
-        for part in sorted(parts, key=_is_attachment):
+        for part in sorted(parts, key=is_attachment):
             if part.get_content_maintype() == "message" and part.is_multipart():
-                for inner in _inner(part):
-                    name = _described("attached message", inner)
+                for inner in inner_parts(part):
+                    name = described("attached message", inner)
                     yield from self.blocks(inner, _within(place, name), depth + 1)
-            elif _is_attachment(part):
-                name = _decoded(part.get_filename() or "")[-_LONGEST_NAME:]
-                described = f"attachment {name or part.get_content_type()}"
-                yield from self._read(part, name, _within(place, described))
+            elif is_attachment(part):
+                name = file_name(part)
+                label = f"attachment {name or part.get_content_type()}"
+                yield from self._read(part, name, _within(place, label))
             else:
                 yield from self._read(part, "", place)
 
@@ -125,13 +118,13 @@ class _Mail:
         elif subtype == "encrypted" or subtype.endswith("pkcs7-mime"):
             self.leave_out(place, "encrypted")
         elif kind == "multipart" and part.is_multipart():
-            inner = [list(self._parts(each, place, depth + 1)) for each in _inner(part)]
-            yield from _best_version(inner) if subtype == "alternative" else chain(*inner)
+            inner = [list(self._parts(each, place, depth + 1)) for each in inner_parts(part)]
+            yield from best_version(inner) if subtype == "alternative" else chain(*inner)
         elif subtype not in _SIGNATURES and not (kind == "image" and part["Content-ID"]):
             yield part  # but not a logo or the like, which the text shows
 
     def _read(self, part: Message, name: str, place: str) -> Iterator[Block]:
-        is_body, data = not _is_attachment(part), _payload(part)
+        is_body, data = not is_attachment(part), payload(part)
         if is_body and not data.strip():
             return
         media_type = part.get_content_type()
@@ -143,7 +136,10 @@ class _Mail:
                 media_type += "; charset=utf-8"
         try:
             file = self._file.inner(data, name or "message", media_type)
-            content = file.read_any_format(file)
+            if is_body and part.get_content_subtype() != "html":
+                content = Content(plain_blocks(file.text()), unread=file.warnings)
+            else:
+                content = file.read_any_format(file)
             if not is_body:
                 yield Location(place=place)
                 yield Heading(content.title or name, 0)
@@ -163,57 +159,6 @@ class _Mail:
             yield from table.rows
         except UnreadableError as error:
             self.leave_out(place, str(error))
-
-
-def _inner(part: Message) -> list[Message]:
-    return [each for each in part.get_payload() if isinstance(each, Message)]
-
-
-def _payload(part: Message) -> bytes:
-    data = part.get_payload(decode=True)
-    return data if isinstance(data, bytes) else b""
-
-
-def _is_attachment(part: Message) -> bool:
-    is_text = part.get_content_type() in ("text/plain", "text/html")
-    is_text |= part.get_content_maintype() == "multipart"  # whose boundary is missing
-    return not is_text or part.get_content_disposition() == "attachment"
-
-
-def _best_version(versions: list[list[Message]]) -> list[Message]:
-    """The plain one, which has no layout to see through, unless the HTML says more."""
-
-    def merit(parts: list[Message]) -> int:
-        kind, data = parts[0].get_content_type(), _payload(parts[0])
-        if kind == "text/html":
-            return 3 if _NEEDS_HTML.search(data) else 1
-        return 2 if kind == "text/plain" and data.strip() else 0
-
-    versions = list(filter(None, versions))
-    best = max(versions, key=merit, default=[])
-    others = (part for parts in versions if parts is not best for part in parts)
-    return best + [part for part in others if part.get_filename()]
-
-
-def _header(message: Message, name: str) -> str:
-    return _decoded(message.get(name, ""))
-
-
-def _decoded(value: str) -> str:
-    return one_line(str(default.header_factory("unstructured", " ".join(value.split()))))
-
-
-def _date(message: Message) -> date | None:
-    with suppress(ValueError, OverflowError):
-        return parsedate_to_datetime(message.get("Date", "")).date()
-    return None
-
-
-def _described(name: str, message: Message) -> str:
-    sender = _header(message, "From")
-    sender = (sender.partition("<")[0].strip('" ') or sender.strip("<>"))[:_LONGEST_NAME]
-    day = _date(message)
-    return name + f" from {sender}" * bool(sender) + f" on {day}" * bool(day)
 
 
 def _within(outer: str, inner: str) -> str:
