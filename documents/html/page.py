@@ -45,7 +45,7 @@ def read_html(file: RawFile) -> Content:
 
     def noting_unseen() -> Iterator[Block]:
         is_empty = True
-        for block in _under_kicker(iter(blocks)):
+        for block in blocks:
             is_empty = False
             yield block
         # Nearly every page on the web hides a menu or a dialogue.
@@ -69,7 +69,7 @@ def _main_blocks(main: Element, walk: Walk) -> Iterator[Block]:
     """Without the furniture, unless the page is nothing else, as an index is."""
     walk.skipped = furniture_of(main, walk.check_stop)
     has_text = False
-    for block in walk.blocks(main):
+    for block in _under_kicker(walk.blocks(main)):
         has_text |= not isinstance(block, Heading) or bool(block.text)
         yield block
     if not has_text:
