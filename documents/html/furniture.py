@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from documents.html.tables import holds_data, rows_of
-from documents.html.tree import HEADINGS, holds, text_of
+from documents.html.tree import HEADINGS, holds, select, text_of
 
 _ROLES = {
     *("navigation", "search", "banner", "contentinfo", "menu", "menubar", "toolbar", "dialog"),
@@ -60,6 +60,8 @@ class _Tally:
 
 def furniture_of(root: Element, check_stop: Callable[[], None]) -> set[Element]:
     """No name alone condemns an element: it must also be short, or largely links."""
+    if not select(root, "(.//a[@href])[3] | .//nav | .//form"):
+        return set(root.iter("button"))  # no site stands around this document
     found: dict[Element, int] = {}  # with the length of the text that is not linked
     tallies = [_Tally()]
     has_begun = False  # whether the text proper has
@@ -157,7 +159,8 @@ def _is_furniture(element: Element, tally: _Tally, has_begun: bool) -> bool:
         names = f"{tag} {element.get('class', '')} {element.get('id', '')}".lower()
         if tally.headings and ("head" in names or holds(element, "h1")):
             return False
-        if "footnote" in names:
+        is_credit = next(element.iterancestors("blockquote", "figure"), None) is not None
+        if is_credit or "footnote" in names or ("table" in names and not tally.links):
             return False
         is_slight = unlinked < _FEW_WORDS and (tally.links > 0 or not has_begun)
         share = 0.1 if "toc" in names else 0.4  # its entries may have descriptions

@@ -243,3 +243,8 @@ def test_unclosed_tags_lose_nothing(tag):
 def test_what_swallows_the_rest_of_a_page_is_reported(opening):
     document = read(f"<p>One.</p>{opening}<p>Two.</p>", "a.html")
     assert ["never closed" in each for each in document.unread] == [True]
+
+
+def test_a_document_with_no_site_around_it_keeps_its_header_and_footer():
+    html = "<header>In force from 1 May</header><p>Dogs are leashed.</p><footer>Rev. 4</footer>"
+    assert lines(html) == ["In force from 1 May", "Dogs are leashed.", "Rev. 4"]
