@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from agents.material import Label, LabelledPassages, heading_of, in_turn, passages_of
+from agents.material import Label, LabelledPassages, heading_of, in_turn, passages_of, said_by_user
 from evidence.checker import Checker
 from evidence.uncited import NO_CITATION
 from formats.inline import one_line
@@ -92,7 +92,7 @@ async def fill_fields(
                 calculation=proposal.calculation or None,
                 context=f"One field of the answer to “{question}”: {_meaning(name, schema)}",
             )
-    checker = Checker(models, state.evidence, question=state.query, today=state.today)
+    checker = Checker(models, state.evidence, question=said_by_user(state), today=state.today)
     for name, claim in zip(drafts, await checker.check([*drafts.values()], passages), strict=True):
         fields[name] = _as_checked(fields[name].value, claim, wanted[name])
     report = report.model_copy(update={"fields": fields}, deep=True)

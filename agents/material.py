@@ -84,6 +84,13 @@ def points_to_cover(state: AgentState) -> list[str]:
     return ["\n".join(["The answer must cover:", *points])] if points else []
 
 
+def said_by_user(state: AgentState) -> str:
+    """All that the user has said, whose figures a claim may use."""
+    return "\n".join(
+        [state.query, *([state.earlier.query] if state.earlier else []), *state.guidance]
+    )
+
+
 def in_turn(state: AgentState) -> list[Finding]:
     """Findings with the tasks taking turns, so that a prompt cut short still covers each task."""
     earlier = state.earlier.evidence.findings if state.earlier else []

@@ -168,8 +168,8 @@ class _View:
             )
         meaning = "" if claim.verdict in FAILURES else words[f"{claim.verdict}_means"]
         yield _text(literal(claim.reason) or meaning, "reason")
-        if claim.calculation:
-            yield _text(words["calculation"] + words.colon + literal(claim.calculation), "reason")
+        for calculation in claim.calculations or filter(None, [claim.calculation]):
+            yield _text(words["calculation"] + words.colon + literal(calculation), "reason")
 
     def _passage(self, citation: Citation) -> str:
         source = self._sources[citation.source]

@@ -9,6 +9,7 @@ from itertools import zip_longest
 from formats.account import account_parts, verdict_counts
 from formats.inline import Span, link, literal, styled
 from formats.parts import FAILURES, Part, Phrase, Wording
+from formats.working import cells_named, with_working
 from models.report import Block, Citation, Reference, Report, Sentence
 from text.scripts import WIDE
 
@@ -51,7 +52,7 @@ class Prose:
         return [citation for citation in sentence.citations if citation.source in self._listed]
 
     def phrase(self, text: str, sentence: Sentence, *, numbered: bool = True) -> Phrase:
-        spans = styled(text)
+        spans = styled(with_working(text, sentence, self.words))
         numbers = sorted({each.source for each in self.citations(sentence)}) if numbered else []
         if spans and numbers and not _ends_wide(text):
             spans.append(Span(" "))
@@ -162,7 +163,7 @@ def _claim_list(claims: Sequence[Sentence], prose: Prose) -> Iterator[Part]:
 
 def _passage(citation: Citation, words: Wording) -> Part:
     number = Span(f"[{citation.source}]", "citation", str(citation.source))
-    place = words.place(citation)
+    place = "".join(_places([citation], words))
     spans = [Span(f"{literal(citation.quote)} "), number, *([Span(f" {place}")] if place else [])]
     return Part.of("passage", *spans)
 
@@ -188,9 +189,19 @@ def describe(source: Reference, citations: Sequence[Citation], words: Wording) -
     details = [
         literal(source.author or ""),
         str(source.published or ""),
-        *dict.fromkeys(map(words.place, citations)),
+        *_places(citations, words),
         words["unread"] if any(each.unread for each in citations) else "",
         words["teaser"] if source.teaser else "",
         f"{words['read_on']} {source.read_on}" if source.read_on else "",
     ]
     return words.comma.join(filter(None, details))
+
+
+def _places(citations: Sequence[Citation], words: Wording) -> Iterator[str]:
+    """Each page, slide or sheet, with the cells that are cited on it."""
+    places: dict[str, list[Citation]] = {}
+    for citation in citations:
+        places.setdefault(words.place(citation), []).append(citation)
+    for place, there in places.items():
+        cells = literal(cells_named(there))
+        yield " ".join(filter(None, [place, cells and f"‹{cells}›"]))

@@ -6,7 +6,14 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from agents.material import LabelledPassages, heading_of, in_turn, passages_of, points_to_cover
+from agents.material import (
+    LabelledPassages,
+    heading_of,
+    in_turn,
+    passages_of,
+    points_to_cover,
+    said_by_user,
+)
 from agents.templates import Part
 from agents.writing.drafts import (
     CheckedSection,
@@ -47,7 +54,9 @@ class ReportBuilder:
         self.passages = passages_of(self.findings, state.evidence)
         self.labelled = LabelledPassages(self.passages, state.evidence.sources)
         self.errors: list[str] = []
-        self._checker = Checker(models, state.evidence, question=state.query, today=state.today)
+        self._checker = Checker(
+            models, state.evidence, question=said_by_user(state), today=state.today
+        )
         self._emit = emit
 
     @property

@@ -11,6 +11,7 @@ from evidence.verify.paired_report import PairedReport
 from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
 from evidence.verify.statements import Paragraph
 from evidence.verify.text_fragments import FragmentFinder
+from formats.working import read_working
 from models.evidence import Document, Problem, Source, content_id
 
 _LONGEST_TITLE = 300
@@ -87,8 +88,11 @@ def _claim(
     """`cited` has the id of each source with the address that leads to it."""
     sources = dict.fromkeys(source_id for source_id, _ in cited)
     readable = [source_indexes[each] for each in sources if each in source_indexes]
-    claim = claim_with_passages(statement.text, readable) if readable else Claim(statement.text)
-    claim.cells = statement.cells
+    text, calculations, assumptions, from_question = read_working(statement.text)
+    claim = claim_with_passages(text, readable, calculations) if readable else Claim(text)
+    claim.cells = [read_working(cell).text for cell in statement.cells]
+    claim.calculations, claim.assumptions = calculations, assumptions
+    claim.user_said = " ; ".join(from_question)
     pointed_at = [
         passage
         for source_id, address in cited

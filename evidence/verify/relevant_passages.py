@@ -6,6 +6,7 @@ from functools import cached_property
 
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
+from evidence.figures.calculation import numbers_in
 from evidence.verbatim import stands_whole
 from evidence.verify.relevant_tables import for_figures, scale_passage
 from models.evidence import Document, Passage
@@ -47,9 +48,12 @@ class SourceIndex:
         return Ranker.of_passages(self.document.passages)
 
 
-def claim_with_passages(text: str, source_indexes: Sequence[SourceIndex]) -> Claim:
-    passages = _relevant(text, source_indexes)
-    return Claim(text, passages, is_outside=True)
+def claim_with_passages(
+    text: str, source_indexes: Sequence[SourceIndex], calculations: Sequence[str] = ()
+) -> Claim:
+    """The inputs of its `calculations` are looked for like its own figures."""
+    inputs = (f"{number:,f}" for each in calculations for number in numbers_in(each))
+    return Claim(text, _relevant(" ; ".join([text, *inputs]), source_indexes), is_outside=True)
 
 
 def _relevant(claim: str, source_indexes: Sequence[SourceIndex]) -> list[Passage]:

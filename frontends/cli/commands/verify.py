@@ -5,6 +5,7 @@ import asyncio
 from collections import Counter
 
 from formats.parts import FAILURES, Wording
+from formats.working import cells_named
 from frontends.cli import options
 from frontends.cli.output import check_output, show_result
 from frontends.cli.terminal import count, one_line, say, show
@@ -78,9 +79,12 @@ def _describe(claim: Sentence, urls: dict[int, str]) -> list[str]:
     """A failure stands out in capitals, with its reason and what the source really says."""
     failed = claim.verdict in FAILURES
     details = [claim.reason] if claim.reason else []
+    details += (f"= {calculation}" for calculation in claim.calculations)
     for citation in claim.citations:
         place = "COULD NOT BE READ" if citation.unread else Wording("en").place(citation)
-        details.append(", ".join(filter(None, [urls.get(citation.source), place])))
+        details.append(
+            ", ".join(filter(None, [urls.get(citation.source), place, cells_named([citation])]))
+        )
         if failed and citation.quote:
             cut = "..." if len(citation.quote) > _QUOTE_WIDTH else ""
             details.append(f'"{citation.quote[:_QUOTE_WIDTH]}{cut}"')
