@@ -59,6 +59,8 @@ class Truth(HTMLParser):
         elif part == "text" and re.fullmatch("h[1-6]", tag):
             part = "heading"
             self.headings.append("")
+        elif tag == "dt":  # the full name of what it defines, which a sidebar lists too
+            self.texts["text"].append(stated.get("id") or "")
         if tag not in VOID:
             self.open.append((tag, part))
 

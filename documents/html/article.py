@@ -13,7 +13,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from documents.blocks import Block, Code, Heading, Item, Paragraph, Table
-from documents.html.tree import select
+from documents.html.tree import holds, select
 
 _MANUAL_GENERATORS = re.compile(
     "docutils|sphinx|mkdocs|docusaurus|rustdoc|vitepress|docbook|doxygen|javadoc|asciidoc"
@@ -38,6 +38,7 @@ class Article(NamedTuple):
     letters: str
     author: str | None
     summary: str  # its letters
+    is_technical: bool  # with code or formulas, and so with few asides
 
 
 class _Match(NamedTuple):
@@ -89,6 +90,7 @@ def find_article(page: Element) -> Article | None:
         _letters("".join(map(str, found.body.itertext()))),
         found.author,
         _letters(found.description or ""),
+        holds(page, "pre", "math"),
     )
 
 
@@ -99,7 +101,6 @@ def blocks_in(article: Article, blocks: Sequence[Block]) -> list[Block] | None:
     if covered < 0.7 * len(article.letters) or not any(match.is_sure for match in matches):
         return None
     body = _widened(_densest(matches), matches)
-    is_technical = any(isinstance(block, Code) for block in blocks)  # and so has few asides
     kept: list[Block] = []
     below: Block | None = None  # the next block, if it is kept
     for at, match in reversed(list(enumerate(matches))):
@@ -110,7 +111,7 @@ def blocks_in(article: Article, blocks: Sequence[Block]) -> list[Block] | None:
             is_kept = bool(heads_text) or is_headline or match.is_sure or not block.text
         elif at in body:
             is_aside = isinstance(block, Paragraph) and len(match.letters) < _LONG
-            is_kept = match.is_found or is_technical or not is_aside
+            is_kept = match.is_found or article.is_technical or not is_aside
         else:
             is_kept = match.is_sure
         if at < body.start and len(article.summary) >= _SURE:  # it often stands apart

@@ -31,6 +31,7 @@ _CONTENTS_TITLE = re.compile(
 )
 _PAGE_TURNS = {"next", "prev", "previous", "up"}
 _FEW_WORDS = 100  # in characters
+_ENTRY = 50  # what a contents list may say beside each link
 _LONGEST_PAGER = 300
 
 
@@ -62,7 +63,7 @@ def furniture_of(root: Element, check_stop: Callable[[], None]) -> set[Element]:
     """No name alone condemns an element: it must also be short, or largely links."""
     if not select(root, "(.//a[@href])[3] | .//nav | .//form"):
         return set(root.iter("button"))  # no site stands around this document
-    found: dict[Element, int] = {}  # with the length of the text that is not linked
+    found: dict[Element, int] = {}  # with the length of the text that belongs to no link
     tallies = [_Tally()]
     has_begun = False  # whether the text proper has
     events = etree.iterwalk(root, events=("start", "end"))
@@ -81,7 +82,7 @@ def furniture_of(root: Element, check_stop: Callable[[], None]) -> set[Element]:
         if tag in _CONTAINERS or tag in ("nav", "button"):
             check_stop()
             if element is not root and _is_furniture(element, tally, has_begun):
-                found[element] = tally.length - tally.linked
+                found[element] = tally.length - tally.linked - _ENTRY * tally.links
                 tally.furniture, tally.headings, tally.paragraphs = tally.length, 0, 0
                 tally.turns_page = False
                 if (title := _contents_title(element)) is not None:

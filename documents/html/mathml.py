@@ -9,7 +9,7 @@ from text.cleaning import lowered, raised
 _NOT_SHOWN = ("annotation", "annotation-xml", "mphantom")
 _INVISIBLE_OPERATORS = re.compile("[\u2061-\u2064]")
 _RELATIONS = set("=≠<>≤≥≈≡→")
-_ONE_TERM = re.compile(r"[\w.]*|\([^()]*\)")
+_ONE_TERM = re.compile(r"[\w.]*|.|\([^()]*\)")
 
 
 def mathml_text(element: Element) -> str:
