@@ -1,7 +1,7 @@
 """Bytes or text in, a document of passages out."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -48,8 +48,8 @@ def read_document(
     if url in options.already_read:
         return _readable(identified(Document.model_validate_json(data), url))
     tidier = Tidier(options.secrets)
-    content = tidied(read_content(raw_file(data, url, options, media_type, stop)), tidier)
-    return _document_of_bytes(data, url, content, tidier)
+    file = raw_file(data, url, options, media_type, stop)
+    return _document_of(file, tidied(read_content(file), tidier), tidier)
 
 
 def read_with_blocks(
@@ -57,12 +57,13 @@ def read_with_blocks(
 ) -> tuple[Document, list[Block]]:
     """Like `read_document`, with the blocks that its passages were cut from."""
     tidier = Tidier(options.secrets)
-    content = tidied(read_content(raw_file(data, url, options, media_type, stop)), tidier)
+    file = raw_file(data, url, options, media_type, stop)
+    content = tidied(read_content(file), tidier)
     content.blocks = blocks = [
         replace(block, rows=list(block.rows)) if isinstance(block, Table) else block
         for block in content.blocks
     ]
-    return _document_of_bytes(data, url, content, tidier), blocks
+    return _document_of(file, content, tidier), blocks
 
 
 def document_from_text(
@@ -136,8 +137,9 @@ def _read_in_its_format(readers: Sequence[Reader], file: RawFile) -> Content:
     return replace(content, blocks=blocks())
 
 
-def _document_of_bytes(data: bytes, url: str, content: Content, tidier: Tidier) -> Document:
-    document = _readable(_document(content, url))
+def _document_of(file: RawFile, content: Content, tidier: Tidier) -> Document:
+    data, url = file.data, file.url
+    document = _readable(_document(content, url, file.check_stop))
     document.source.linked_files = linked_files(data, url)
     if not tidier.has_secret(data):
         document.source.digest = hashlib.sha256(data).hexdigest()
@@ -150,7 +152,14 @@ def _readable(document: Document) -> Document:
     return document
 
 
-def _document(content: Content, url: str) -> Document:
+def _document(
+    content: Content, url: str, check_stop: Callable[[], None] = lambda: None
+) -> Document:
+    def texts() -> Iterator[str]:
+        for passage in passages:
+            check_stop()
+            yield passage.text
+
     passages = split_passages(content.blocks, "", content.title)
     source = Source(
         id="",
@@ -159,6 +168,6 @@ def _document(content: Content, url: str) -> Document:
         author=content.author,
         published=content.published,
         characters=sum(len(passage.text) for passage in passages),
-        sketch=sketch(passage.text for passage in passages),
+        sketch=sketch(texts()),
     )
     return Document(source=source, passages=passages, links=content.links, unread=content.unread)
