@@ -14,7 +14,7 @@ from evidence.figures.parsing import Figure
 from evidence.figures.placement import Placement, describe
 from evidence.figures.results import ReportResults
 from evidence.figures.sentences import direction_of, direction_to, years_in, years_of
-from evidence.figures.signs import movement_fault, result_fault, sign_fault
+from evidence.figures.signs import direction_fault, movement_fault, result_fault, sign_fault
 from evidence.user_figures import is_from_user, with_its_noun
 from models.evidence import Source
 from models.report import CitedCell
@@ -144,18 +144,20 @@ class _Check:
 
     def _misuse(self, figure: Figure) -> str:
         """Why a figure that the passages have is not what the claim takes it for."""
-        if not figure.is_amount:
-            return ""
-        found = self.facts.figures.agreeing(figure)
-        found.sort(key=lambda given: self._placement.fit(figure, given), reverse=True)
-        faults = []
-        for given in found:
-            fault = self._placement.fault(figure, given, found) or sign_fault(figure, given)
-            if not fault:
-                self.cells += filter(None, [given.cell])
-                return movement_fault(figure, self._claimed.figures, given.cell, self.facts.cells)
-            faults.append(fault)
-        return faults[0] if faults else ""
+        found = self._placement.best_first(figure, self.facts.figures) if figure.is_amount else []
+        faults = [
+            self._placement.fault(figure, each, found) or sign_fault(figure, each) for each in found
+        ]
+        if all(faults):
+            return faults[0] if faults else ""
+        sound = [given for given, fault in zip(found, faults, strict=True) if not fault]
+        cells = [each.cell for each in sound if each.cell]
+        named = [e.cell for e in sound if e.cell and self._placement.is_about(figure, e)]
+        self.cells += (named or (cells if sound[0].cell else []))[:1]
+        moved = movement_fault(
+            figure, self._claimed.figures, next(iter(named), None), self.facts.cells
+        )
+        return moved or direction_fault(figure, found)
 
     def _step_fault(self, figure: Figure, step: Step) -> str:
         fault = result_fault(figure, step.result, in_time_order=step.in_time_order)
@@ -179,24 +181,16 @@ class _Check:
 
     def _is_implied(self, figure: Figure) -> bool:
         """An assumption that the claim repeats, or the 3 of "3-year average"."""
-        if self.steps and not self._assumed.lacks(figure):
+        if self.steps and figure.values and not self._assumed.lacks(figure):
             return True
         if figure not in self._missing.figures or figure.scale or figure.unit.dimension:
             return False
-        years = years_in(figure.context)
-        counts = {each for step in self.steps for each in step.result.constants}
-        if figure.after.startswith("year") and len(years) > 1:
-            counts |= (
-                {
-                    *map(
-                        type(figure.values[0]),
-                        (len(years), max(years) - min(years), max(years) - min(years) + 1),
-                    )
-                }
-                if figure.values
-                else set()
-            )
-        return not figure.is_year and bool(counts.intersection(figure.values))
+        results = [step.result for step in self.steps]
+        counts = {*(len(e.inputs) for e in results), *(n for e in results for n in e.constants)}
+        if len(years := years_in(figure.context)) > 1:
+            counts |= {len(years), max(years) - min(years), max(years) - min(years) + 1}
+        is_period = figure.after.startswith(("year", "quarter", "month", "day"))
+        return is_period and bool(counts.intersection(figure.values))
 
     def _calculation_fault(self, figure: Figure) -> str:
         if figure not in self.absent or self._arithmetic.stating(figure):

@@ -6,13 +6,13 @@ fewer of them.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
-from itertools import combinations, pairwise, permutations
+from itertools import combinations, pairwise, permutations, product
 
 from evidence.figures.amounts import reach, rounds_to
 from evidence.figures.cells import Cell
 from evidence.figures.given import Given
+from evidence.figures.operations import Derivation, changes, difference, mean, ratio, sum_of
 from evidence.figures.parsing import Figure
 from evidence.figures.scales import USUAL_SCALES
 from evidence.figures.sentences import sentence_of, years_in, years_of
@@ -31,15 +31,6 @@ _CUES = {
 }
 _CUE_PATTERNS = {name: re.compile(rf"\b(?:{cue})\b", re.I) for name, cue in _CUES.items()}
 _OF = re.compile(r"(?:%|percent|cent) of\b|\w ?/ ?[a-z]|\dx\b|-to-", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Derivation:
-    calculation: str
-    value: Decimal
-    operands: Sequence[Operand]
-    is_ratio: bool = False
-    in_time_order: bool = False  # it takes the earlier value from the later
 
 
 def derive(
@@ -109,6 +100,7 @@ class _Trials:
         self._own_years = years_of(figure) or self._years
         self._cues = _cues(figure, series)
         if not self._cues and not explicit:
+            self._series = [each for each in series if each.cell]
             is_over_time = len(self._years) > 1 or bool(shown)
             self._cues = set(_CUES) if is_over_time else {"share", "sum"}
 
@@ -120,13 +112,27 @@ class _Trials:
             if series.score == best:
                 yield from ((True, each) for each in self._over_time(series))
         groups = [group for size in (2, 3, 4) for group in combinations(self._series[:6], size)]
-        groups = sorted(filter(self._are_distinct, groups), key=lambda group: -_said(group))
+        groups = sorted(filter(self._are_distinct, groups), key=_said, reverse=True)
         for group in groups:
             is_best = _said(group) == _said(groups[0]) and len(group) == len(groups[0])
             yield from ((is_best, each) for each in self._across(group))
         for series in self._series:
             yield from ((series.score == best, each) for each in self._of_total(series))
             yield from ((False, each) for each in self._over_time(series))
+        yield from ((False, each) for each in self._of_any_two())
+
+    def _of_any_two(self) -> Iterator[Derivation]:
+        """One measure may stand in two tables or sentences, under much the same words."""
+        for first, second in combinations(self._series[:8], 2):
+            for a, b in product(
+                *(self._at_its_time(each, self._years) for each in (first, second))
+            ):
+                if a.given.figure.is_percentage == b.given.figure.is_percentage:
+                    yield from changes(a, b) if "change" in self._cues else ()
+                    yield from [sum_of([a, b])] if "sum" in self._cues else ()
+                    yield from filter(
+                        None, [ratio(a, b), ratio(b, a)] if "share" in self._cues else ()
+                    )
 
     def _of_shown(self) -> Iterator[Derivation]:
         for a, b in combinations(self._shown, 2):
@@ -134,8 +140,8 @@ class _Trials:
             # Small whole numbers add up to each other by chance.
             is_telling = first.unit.dimension or min(first.values + second.values) > 100
             if first.unit == second.unit:
-                trials = [*_changes(a, b), _ratio(a, b), _ratio(b, a), _sum([a, b])]
-                trials += [_mean([a, b])] if "mean" in self._cues else []
+                trials = [*changes(a, b), ratio(a, b), ratio(b, a), sum_of([a, b])]
+                trials += [mean([a, b])] if "mean" in self._cues else []
                 yield from (each for each in trials if each and (each.is_ratio or is_telling))
 
     def _over_time(self, series: Series) -> Iterator[Derivation]:
@@ -144,15 +150,15 @@ class _Trials:
             named = [each for each in operands if not each.years or each.years & years]
             if "change" in self._cues or "share" in self._cues:
                 for a, b in _pairs(operands, named, years):
-                    yield from _changes(a, b) if "change" in self._cues else ()
+                    yield from changes(a, b) if "change" in self._cues else ()
                     if "share" in self._cues:
-                        yield from filter(None, [_ratio(a, b), _ratio(b, a)])
+                        yield from filter(None, [ratio(a, b), ratio(b, a)])
             span = range(min(years, default=0), max(years, default=0) + 1)
             spanned = [each for each in operands if each.years.intersection(span)]
             for run in (named, spanned, operands if len(years) < 2 else []):
                 if len(run) > 1:
-                    yield from [_mean(run)] if "mean" in self._cues else ()
-                    yield from [_sum(run)] if "sum" in self._cues else ()
+                    yield from [mean(run)] if "mean" in self._cues else ()
+                    yield from [sum_of(run)] if "sum" in self._cues else ()
         if "mean" in self._cues:
             yield from self._two_year_means(operands)
 
@@ -161,7 +167,7 @@ class _Trials:
         dated = sorted(
             (each for each in operands if len(each.years) == 1), key=lambda e: min(e.years)
         )
-        means = [_mean([b, a]) for a, b in pairwise(dated) if b.years & self._years]
+        means = [mean([b, a]) for a, b in pairwise(dated) if b.years & self._years]
         yield from means if len(self._years) == 1 else ()
         for earlier, later in pairwise(means) if "change" in self._cues else ():
             calculation = f"{later.calculation} - {earlier.calculation}"
@@ -183,14 +189,14 @@ class _Trials:
                 continue
             is_own = not first.years or not self._own_years or bool(first.years & self._own_years)
             if len(run) == 2 and "share" in self._cues:
-                both = [each for each in (_ratio(*run), _ratio(*run[::-1])) if each]
-                ratios += both[:1] + both[1:]
+                both = [each for each in (ratio(*run), ratio(*run[::-1])) if each]
+                ratios += both
                 yield from both if is_own else ()
             if is_own:
-                yield from [_mean(run)] if "mean" in self._cues else ()
-                yield from [_sum(run)] if "sum" in self._cues or self._lists_rows else ()
+                yield from [mean(run)] if "mean" in self._cues else ()
+                yield from [sum_of(run)] if "sum" in self._cues or self._lists_rows else ()
                 if len(run) == 2 and "change" in self._cues:
-                    yield _difference(*run)
+                    yield difference(*run)
         if "change" in self._cues and len(ratios) == 4:
             for a, b in (ratios[::2], ratios[1::2]):
                 a, b = sorted([a, b], key=lambda each: -max(each.operands[0].years, default=0))
@@ -204,7 +210,7 @@ class _Trials:
         for total in totals_below(series, self._cells) if "share" in self._cues else ():
             for part in self._at_its_time(series, self._own_years):
                 whole = _beside(part, total)
-                yield from filter(None, [whole and _ratio(part, whole)])
+                yield from filter(None, [whole and ratio(part, whole)])
 
     def _at_its_time(self, series: Series, years: frozenset[int]) -> list[Operand]:
         return [
@@ -212,10 +218,10 @@ class _Trials:
         ]
 
 
-def _said(group: Sequence[Series]) -> tuple[float, ...] | float:
-    return len(frozenset().union(*(each.said for each in group))) + sum(
-        e.score for e in group
-    ) / 100 / len(group)
+def _said(group: Sequence[Series]) -> tuple[int, float]:
+    """How much of the claim the series account for, and then how well each is named."""
+    said = frozenset[str]().union(*(each.said for each in group))
+    return len(said), sum(each.score for each in group) / len(group)
 
 
 def _pairs(
@@ -244,59 +250,6 @@ def _beside(operand: Operand, series: Series) -> Operand | None:
         if ours and e.given.cell and e.given.cell.column_number == ours.column_number
     ]
     return next(iter(in_column or alike), None)
-
-
-def _written(operands: Sequence[Operand]) -> list[Decimal]:
-    """In the smallest scale that any of them has."""
-    least = min((each.scale for each in operands if each.scale), default=0)
-    is_known = [bool(each.scale) or not each.given.cell for each in operands]
-    least = (
-        0
-        if any(known and not each.scale for known, each in zip(is_known, operands, strict=True))
-        else least
-    )
-    return [
-        each.value.scaleb(each.scale - least) if known else each.value
-        for known, each in zip(is_known, operands, strict=True)
-    ]
-
-
-def _number(value: Decimal) -> str:
-    return f"({value:,f})" if value < 0 else f"{value:,f}"
-
-
-def _difference(a: Operand, b: Operand, *, in_time_order: bool = False) -> Derivation:
-    x, y = _written([a, b])
-    return Derivation(f"{x:,f} - {_number(y)}", x - y, [a, b], in_time_order=in_time_order)
-
-
-def _changes(a: Operand, b: Operand) -> Iterator[Derivation]:
-    """The difference and the growth. Unless the years tell which came first, either may have."""
-    is_dated = len(a.years) == len(b.years) == 1 and a.years != b.years
-    pairs = [(a, b) if min(a.years) > min(b.years) else (b, a)] if is_dated else [(a, b), (b, a)]
-    for later, earlier in pairs:
-        change = _difference(later, earlier, in_time_order=is_dated)
-        yield change
-        if base := abs(_written([later, earlier])[1]):
-            calculation = f"({change.calculation}) / {base:,f}"
-            yield Derivation(calculation, change.value / base, change.operands, True, is_dated)
-
-
-def _ratio(a: Operand, b: Operand) -> Derivation | None:
-    x, y = map(abs, _written([a, b]))
-    return Derivation(f"{x:,f} / {y:,f}", x / y, [a, b], is_ratio=True) if y and x != y else None
-
-
-def _sum(operands: Sequence[Operand]) -> Derivation:
-    values = _written(operands)
-    return Derivation(" + ".join(map(_number, values)), sum(values, Decimal(0)), operands)
-
-
-def _mean(operands: Sequence[Operand]) -> Derivation:
-    total = _sum(operands)
-    return Derivation(
-        f"({total.calculation}) / {len(operands)}", total.value / len(operands), operands
-    )
 
 
 def _has_kind_of(figure: Figure, trial: Derivation) -> bool:

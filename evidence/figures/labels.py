@@ -45,6 +45,11 @@ def said_of(label: str, claim: str) -> frozenset[str]:
     return frozenset(said)
 
 
+def initials_of(label: str) -> tuple[str, ...]:
+    """The stem under which a claim may abbreviate the label, as "ppe" for "PP&E"."""
+    return _stems("".join(word[0] for word in words_of(label) if word not in ("net", "total")))
+
+
 def is_subject(label: str, figure: Figure, context: str) -> bool:
     """Whether the figure is given for just this label, as "Sales were 5" does for "Sales".
 
@@ -65,6 +70,10 @@ def is_subject(label: str, figure: Figure, context: str) -> bool:
         start -= 1
     while end + 1 < len(tokens) and tokens[end + 1] not in ",;:()":
         end += 1
+    if tokens[nearest + 1 : at] == ["of"]:
+        # In "net income of 5", only the words next to it can change what is meant.
+        first = min(n for n in own if nearest - n <= len(_WORD.findall(label)))
+        start, end = max(start, first - 2), min(end, at + 2)
     strange = [n for n in range(start, end + 1) if n not in own and _is_new(tokens, n, known)]
     if nearest < at and strange and strange[-1] == nearest + 1 and _is_verb(tokens, nearest + 1):
         strange.pop()

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from evidence.figures.amounts import agrees
 from evidence.figures.cells import Cell
 from evidence.figures.dates import split_dates
-from evidence.figures.given import Given
+from evidence.figures.given import Given, GivenFigures
 from evidence.figures.labels import filler, is_subject, name_of, said_of, words_of
-from evidence.figures.parsing import Figure
+from evidence.figures.parsing import Figure, find_figures
 from evidence.figures.scales import is_same_table, scale_name, scales_in
-from evidence.figures.sentences import sentence_of, years_in, years_of
+from evidence.figures.sentences import direction_of, sentence_of, years_in, years_of
 from evidence.figures.series import subject_words
 
 _LONGEST_LABEL = 60
@@ -31,6 +31,8 @@ class Placement:
             return self._cell_fault(figure, given.cell) or self._lacks_scale(
                 figure, given.figure, given.cell
             )
+        if fault := _other_year_in_sentence(figure, given.figure, self._figures):
+            return fault
         faults = [self._cell_fault(figure, each.cell) for each in found if each.cell]
         if not faults or not all(faults):
             return ""
@@ -69,6 +71,9 @@ class Placement:
         named = [each for each in named if len(name_of(each.row)) == longest]
         return named[0] if len({each.value for each in named}) == 1 else None
 
+    def best_first(self, figure: Figure, given: GivenFigures) -> list[Given]:
+        return sorted(given.agreeing(figure), key=lambda each: self.fit(figure, each), reverse=True)
+
     def fit(self, figure: Figure | None, given: Given) -> tuple[float, bool]:
         """How well the claim names a figure's place, to choose among equal numbers."""
         years = years_of(figure) if figure else frozenset(years_in(self._text))
@@ -81,6 +86,9 @@ class Placement:
 
     def is_about(self, figure: Figure, given: Given) -> bool:
         """Whether the claim has much of what stands beside the given figure."""
+        name = name_of(given.cell.row) - {*words_of("total net")} if given.cell else None
+        if given.cell and name and name <= said_of(given.cell.row, self._text):
+            return True
         return self.fit(figure, given)[0] >= min(1.4, len(subject_words(self._text)) / 2)
 
     def _other_year(self, figure: Figure, cell: Cell) -> Cell | None:
@@ -132,8 +140,10 @@ class Placement:
         if words_of(cell.row)[: len(name)] == words_of(rival.row):
             return False
         # The figure of a row called "Total", or of another table, may go by what stands over it.
-        is_apart = not own - {*words_of("total")} or not is_same_table(rival.passage, cell.passage)
-        if is_apart and name - {*words_of("total")} <= set(words_of(_context(cell))):
+        is_total = not own - {*words_of("total")} - filler()
+        is_elsewhere = not is_same_table(rival.passage, cell.passage)
+        is_over_it = name - {*words_of("total")} <= set(words_of(_context(cell)))
+        if is_total + is_elsewhere + is_over_it > 1:
             return False
         return is_subject(rival.row, figure, _context(rival))
 
@@ -174,6 +184,24 @@ class Placement:
 def describe(cell: Cell) -> str:
     row = cell.row or cell.group
     return f"“{', '.join(each[:_LONGEST_LABEL] for each in (row, cell.column) if each)}”"
+
+
+def _other_year_in_sentence(figure: Figure, given: Figure, claimed: Sequence[Figure]) -> str:
+    """Where the source's own sentence gives another figure of its kind for the claim's year."""
+    years, stated = years_of(figure), years_of(given)
+    if len(years) != 1 or len(stated) != 1 or years == stated or not given.unit.dimension:
+        return ""
+    if direction_of(figure) or direction_of(given):  # a change belongs to two years
+        return ""
+    meant = [
+        each
+        for each in find_figures(sentence_of(given))
+        if each.is_amount and each.unit == given.unit and not direction_of(each)
+        if years_of(each) == years
+    ]
+    if len(meant) != 1 or any(agrees(each, meant[0]) for each in claimed):
+        return ""
+    return f"{figure.text} is the {min(stated)} value; for {min(years)} it is {meant[0].text}"
 
 
 def _is_same_row(a: Cell, b: Cell) -> bool:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from evidence.figures.parsing import Figure
+from evidence.figures.parsing import Figure, find_figures
 from evidence.figures.vocabulary import ABOUT, ABOVE, BELOW, BELOW_ZERO, FALL, MONTHS, RISE
 
 _REACH = 400  # characters
@@ -36,6 +36,7 @@ _EITHER_WAY = re.compile(r"(?:in|de)crease ?(?:/|or)? ?\(?(?:in|de)crease\)?", r
 _NEGATIVE = re.compile(rf"(?<![a-z])(?:{FALL}|{BELOW_ZERO})(?![a-z])", re.IGNORECASE)
 
 
+@lru_cache(maxsize=16384)
 def around(figure: Figure) -> tuple[str, str]:
     """The figure's sentence, before and after it."""
     before = figure.context[max(0, figure.start - _REACH) : figure.start]
@@ -52,11 +53,12 @@ def years_in(text: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(map(_year, _YEAR.finditer(text))))
 
 
+@lru_cache(maxsize=16384)
 def years_of(figure: Figure) -> frozenset[int]:
     """The years that the figure may be for. None, where the sentence leaves it open."""
     before, after = (_DAY_OF_YEAR.sub("", each) for each in around(figure))
     if "respectively" in after:
-        return frozenset(years_in(f"{before} {after}"))
+        return _respective_years(figure, before, after.partition("respectively")[0])
     clauses = _clauses(f"{before}\0{after}")
     own = next(each for each in clauses if "\0" in each)
     if years_in(own):
@@ -71,6 +73,7 @@ def years_of(figure: Figure) -> frozenset[int]:
     return frozenset(years_in(" ".join(free)))
 
 
+@lru_cache(maxsize=16384)
 def direction_of(figure: Figure) -> int:
     """1 or -1 if the figure is said to be a rise or a fall. In "fell to 5%" it is neither."""
     before, after = (_EITHER_WAY.sub("change", each) for each in around(figure))
@@ -108,6 +111,17 @@ def direction_to(figure: Figure) -> int:
 
 def sounds_negative(text: str) -> bool:
     return bool(_NEGATIVE.search(text))
+
+
+def _respective_years(figure: Figure, before: str, after: str) -> frozenset[int]:
+    """In "5 and 6 in 2021 and 2022, respectively", by its place among the amounts of its kind."""
+    years = years_in(f"{before} {after}")
+    earlier, later = (
+        [e for e in find_figures(text) if e.is_amount and e.unit == figure.unit]
+        for text in (before, after)
+    )
+    is_paired = len(earlier) + 1 + len(later) == len(years)
+    return frozenset([years[len(earlier)]] if is_paired else years)
 
 
 def _year(match: re.Match[str]) -> int:

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 from evidence.figures.cells import Cell
+from evidence.figures.dates import split_dates
 from evidence.figures.given import Given
 from evidence.figures.labels import filler, name_of, said_of, words_of
 from evidence.figures.parsing import Figure
@@ -12,7 +14,7 @@ from evidence.figures.scales import is_same_table
 from evidence.figures.sentences import sentence_of, years_of
 from evidence.figures.vocabulary import OPERATIONS
 
-_MOST_SERIES = 12
+_MOST_SERIES = 10  # rows, and as many sentences
 _MOST_IN_A_SENTENCE = 6
 
 
@@ -26,11 +28,21 @@ class Operand:
         return cls(given, given.cell.years if given.cell else years_of(given.figure))
 
     @property
-    def scale(self) -> int:
+    def scale(self) -> int | None:
+        """None for a cell of a table that does not say."""
         figure, cell = self.given
-        return figure.scale or (
-            cell.scales[0] if cell and cell.scales and not figure.is_percentage else 0
-        )
+        if figure.scale or figure.is_percentage or not cell:
+            return figure.scale
+        return cell.scales[0] if cell.scales else None
+
+    @cached_property
+    def time(self) -> tuple[int, ...]:
+        """Its year and, in a table, its month, where it has just one of each."""
+        if len(self.years) != 1:
+            return ()
+        dates = split_dates(self.given.cell.period)[0] if self.given.cell else []
+        dated = {each.readings[0].month for each in dates if each.readings[0].year}
+        return min(self.years), min(dated, default=0) if len(dated) == 1 else 0
 
     @property
     def value(self) -> Decimal:
@@ -52,10 +64,16 @@ class Series:
 
 
 def named_series(claim: str, cells: Sequence[Cell], prose: Iterable[Figure] = ()) -> list[Series]:
-    """Best named first."""
+    """Best named first. A row that several tables repeat is there once."""
     wanted = subject_words(claim)
-    found = [*_rows(claim, wanted, cells), *_sentences(wanted, prose)]
-    return sorted(found, key=lambda each: -each.score)[:_MOST_SERIES]
+    found: dict[tuple[object, ...], Series] = {}
+    for kind in (_rows(claim, wanted, cells), _sentences(wanted, prose)):
+        most = len(found) + _MOST_SERIES
+        for series in sorted(kind, key=lambda each: -each.score):
+            if len(found) < most:
+                figures = ((each.value, each.years) for each in series.operands)
+                found.setdefault((series.said, *figures), series)
+    return sorted(found.values(), key=lambda each: -each.score)
 
 
 def totals_below(series: Series, cells: Sequence[Cell]) -> list[Series]:
@@ -109,6 +127,6 @@ def _sentences(wanted: frozenset[str], prose: Iterable[Figure]) -> Iterator[Seri
         sentences.setdefault(key, {}).setdefault(figure.start, figure)
     for (sentence, _), figures in sentences.items():
         said = wanted.intersection(words_of(sentence))
-        if said and 2 * len(said) >= len(wanted) and len(figures) <= _MOST_IN_A_SENTENCE:
+        if said and 2 * len(said) >= min(len(wanted), 6) and len(figures) <= _MOST_IN_A_SENTENCE:
             operands = [Operand.of(Given(each)) for each in figures.values()]
             yield Series(operands, said, 0.7 * len(said))

@@ -22,7 +22,7 @@ from models.evidence import CELL_SEPARATOR
 # Accounts put brackets around whatever they deduct, so only these are below zero in earnest.
 _OUTCOME = re.compile(
     r"income|profit|earnings|margin|result|return|growth|change|cash|ebit|equity|balance|\beps\b"
-    r"|gain|surplus|provided|increase",
+    r"|gain|loss|surplus|provided|increase",
     re.IGNORECASE,
 )
 _BEFORE_OR_AFTER = re.compile(r"\b(?:before|after|net of)\b.*")
@@ -69,6 +69,13 @@ def sign_fault(figure: Figure, given: Given) -> str:
         if figure.negative and not went and not bracketed and not sounds_negative(source):
             return f"“{figure.written}” has the wrong sign: the source gives {shown}"
     return ""
+
+
+def direction_fault(figure: Figure, found: Sequence[Given]) -> str:
+    """A bare cell is no excuse where every sentence with the figure gives the other direction."""
+    sentences = [each for each in found if not each.cell and direction_of(each.figure)]
+    faults = [sign_fault(figure, each) for each in sentences if not each.figure.negative]
+    return faults[0] if faults and all(faults) else ""
 
 
 def result_fault(figure: Figure, result: Result, *, in_time_order: bool) -> str:

@@ -8,7 +8,7 @@ from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
 from evidence.figures.calculation import numbers_in
 from evidence.verbatim import stands_whole
-from evidence.verify.relevant_tables import for_figures, scale_passage
+from evidence.verify.relevant_tables import RowIndex, for_figures, scale_passage
 from models.evidence import Document, Passage
 from retrieval.ranking import Ranker
 from text.terms import terms
@@ -44,6 +44,10 @@ class SourceIndex:
         return [passage, *filter(None, [self._scales[passage.id]])]
 
     @cached_property
+    def rows(self) -> RowIndex:
+        return RowIndex(self.document.passages)
+
+    @cached_property
     def _ranker(self) -> Ranker:
         return Ranker.of_passages(self.document.passages)
 
@@ -75,7 +79,9 @@ def _relevant(claim: str, source_indexes: Sequence[SourceIndex]) -> list[Passage
         return chosen
     indexes = {each.document.source.id: each for each in source_indexes}
     if claimed.amounts:
-        offers = [(each, indexes[each.source_id].facts(each)) for each in [*chosen, *others]]
+        tables = (table for index in source_indexes for table in index.rows.named_by(claim))
+        offered = {each.id: each for each in [*chosen, *tables, *others]}.values()
+        offers = [(each, indexes[each.source_id].facts(each)) for each in offered]
         chosen = [*for_figures(claim, offers), *chosen]
         chosen = [found for each in chosen for found in indexes[each.source_id].with_scale(each)]
         chosen = list({each.id: each for each in chosen}.values())

@@ -1,18 +1,23 @@
 """The tables of a source that a claim's figures stand in, or may be computed from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.figures.derivation import derive
+from evidence.figures.given import Given
+from evidence.figures.labels import filler, initials_of, name_of, said_of, words_of
 from evidence.figures.parsing import Figure
 from evidence.figures.placement import Placement
 from evidence.figures.scales import NEAR, borrowed_scales, own_scales
 from evidence.figures.sentences import direction_of
 from evidence.figures.series import named_series
 from evidence.figures.signs import sign_fault
-from models.evidence import Document, Passage
+from models.evidence import CELL_SEPARATOR, Document, Passage
 
-_SHOWN_FOR_ARITHMETIC = 4  # passages, when code finds none and a judge may
+_MOST_TABLES = 12
+_MOST_FOR_A_LABEL = 4
+_MOST_COMPARED = 20
+_SHOWN_FOR_ARITHMETIC = 5  # rows or sentences, when code finds none and a judge may
 _MOST_FIGURES = 12
 
 
@@ -38,54 +43,65 @@ def scale_passage(table: Passage, document: Document) -> Passage | None:
     return borrowed_scales(table, neighbours(table, document))[1]
 
 
+class RowIndex:
+    """Finds tables by their rows' labels, which a ranking of whole passages gives little weight."""
+
+    def __init__(self, passages: Iterable[Passage]) -> None:
+        self._by_word: dict[str, dict[str, list[Passage]]] = {}
+        for passage in passages:
+            for label in (row[0] for row in passage.table.rows) if passage.table else ():
+                label = label.partition(CELL_SEPARATOR)[0]
+                for word in [*name_of(label), *initials_of(label)]:
+                    self._by_word.setdefault(word, {}).setdefault(label, []).append(passage)
+
+    def named_by(self, claim: str) -> list[Passage]:
+        labels = {k: v for word in words_of(claim) for k, v in self._by_word.get(word, {}).items()}
+        optional = set(words_of("total net"))
+        said = {label: said_of(label, claim) for label in labels}
+        named = [
+            e for e in labels if said[e] - filler() - optional and name_of(e) - optional <= said[e]
+        ]
+        named.sort(key=lambda label: -len(said[label]))
+        tables = {each.id: each for label in named for each in labels[label][:_MOST_FOR_A_LABEL]}
+        return list(tables.values())[:_MOST_TABLES]
+
+
 def for_figures(claim: str, offers: Sequence[tuple[Passage, SourceFacts]]) -> Iterator[Passage]:
-    """For each amount, the passages that prove it right or wrong, best first among `offers`."""
+    """For each amount, the passages among `offers` that prove it right or wrong."""
     claimed = ClaimFacts.of(claim)
     offered = SourceFacts.joined(facts for _, facts in offers)
     placement = Placement(claim, claimed.figures, offered.cells)
-    by_text = {each.context: passage for passage, facts in offers[::-1] for each in facts.prose}
-    shown = [each for each in claimed.amounts if not offered.figures.lacks(each)]
+    by_text = {facts.prose[0].context: passage for passage, facts in offers[::-1] if facts.prose}
     for figure in claimed.amounts[:_MOST_FIGURES]:
-        found = offered.figures.agreeing(figure)
-        found.sort(key=lambda given: placement.fit(figure, given), reverse=True)
-        sound = [
-            g for g in found if not placement.fault(figure, g, found) and not sign_fault(figure, g)
-        ]
-        if not sound or not placement.is_about(figure, sound[0]) or direction_of(figure):
-            others = [each for each in shown if each is not figure]
-            if derivation := derive(
-                figure,
-                others,
-                offered.cells,
-                offered.prose,
-                is_given=bool(sound) and _is_distinctive(figure),
-            ):
-                found, sound = [], [each.given for each in derivation.operands]
-                yield from filter(
-                    None,
-                    (g.cell.passage if g.cell else by_text.get(g.figure.context) for g in sound),
-                )
-                continue
-        for given in (sound or found)[:1]:
-            if placement.is_about(figure, given) or _is_distinctive(figure):
-                yield from filter(
-                    None, [given.cell.passage if given.cell else by_text.get(given.figure.context)]
-                )
-        if not sound:
-            named = placement.named_cell(figure)
-            yield from [named.passage] if named else []
-            series = named_series(claim, offered.cells, offered.prose)
-            places = (
-                each.cell.passage
-                if each.cell
-                else by_text.get(each.operands[0].given.figure.context)
-                for each in series
-            )
-            yield from list({each.id: each for each in places if each}.values())[
-                :_SHOWN_FOR_ARITHMETIC
-            ]
+        shown = [e for e in claimed.amounts if e is not figure and not offered.figures.lacks(e)]
+        for given in _deciding(figure, shown, offered, placement):
+            if passage := given.cell.passage if given.cell else by_text.get(given.figure.context):
+                yield passage
+
+
+def _deciding(
+    figure: Figure, shown: Sequence[Figure], offered: SourceFacts, placement: Placement
+) -> list[Given]:
+    found = placement.best_first(figure, offered.figures)[:_MOST_COMPARED]
+    found = [e for e in found if _is_distinctive(figure) or placement.is_about(figure, e)]
+    sound = (
+        e for e in found if not placement.fault(figure, e, found) and not sign_fault(figure, e)
+    )
+    best = next(sound, None)
+    if best and placement.is_about(figure, best) and not direction_of(figure):
+        return [best]
+    is_given = best is not None and placement.is_about(figure, best)
+    if derivation := derive(figure, shown, offered.cells, offered.prose, is_given=is_given):
+        return [each.given for each in derivation.operands]
+    if best:
+        return [best]
+    named = placement.named_cell(figure)
+    series = named_series(figure.context, offered.cells, offered.prose)[:_SHOWN_FOR_ARITHMETIC]
+    inputs = [each.operands[0].given for each in series]
+    return [*found[:1], *([Given(named.figure, named)] if named else []), *inputs]
 
 
 def _is_distinctive(figure: Figure) -> bool:
-    """A long document has every number of one or two digits somewhere."""
-    return len(figure.values[0].normalize().as_tuple().digits) > 2
+    """A long document has most small numbers and percentages somewhere."""
+    digits = len(figure.values[0].normalize().as_tuple().digits)
+    return digits + bool(figure.scale) - figure.is_percentage > 2
