@@ -72,7 +72,7 @@ def _checked(claim: Claim, sources: Mapping[str, Source], results: ReportResults
         claim.cited_cells[cell.passage.id] = cells if cited in cells else [*cells, cited]
     if claim.is_grounded:
         claim.verdict = "unchecked"
-        share(claim, check.steps, results)
+        share(claim, check.stated, results)
     return check
 
 
@@ -82,7 +82,7 @@ class _Check:
     def __init__(self, claim: Claim, facts: SourceFacts) -> None:
         self.claim, self.facts = claim, facts
         self.cells: list[Cell] = []
-        self.steps: list[Step] = []
+        self.stated: list[Step] = []  # whose results the claim gives
         self.from_question: list[str] = []
         self.absent: list[Figure] = []
         self.underived: list[str] = []
@@ -97,6 +97,10 @@ class _Check:
         self._arithmetic = Arithmetic(facts, offered, self._shown)
         self._arithmetic.redo(separate(claim.calculations))
         self.fault = self._fault()
+
+    @property
+    def steps(self) -> list[Step]:
+        return [each for step in self.stated for each in step.with_earlier()]
 
     def _fault(self) -> str:
         words = self._user.lacks(replace(self._missing, figures=[], dates=[]))
@@ -164,7 +168,7 @@ class _Check:
         if not self.claim.assumptions:
             fault = fault or self._other_years(figure, step)
         if not fault:
-            self.steps += step.with_earlier()
+            self.stated.append(step)
         return fault
 
     def _other_years(self, figure: Figure, step: Step) -> str:
@@ -180,8 +184,9 @@ class _Check:
         return f"{figure.text} is computed from the values of {', '.join(map(str, sorted(used)))}"
 
     def _is_implied(self, figure: Figure) -> bool:
-        """An assumption that the claim repeats, or the 3 of "3-year average"."""
-        if self.steps and figure.values and not self._assumed.lacks(figure):
+        """An estimate's assumption or the year that it is for, or the 3 of "3-year average"."""
+        is_estimate = self.steps and self.claim.assumptions
+        if is_estimate and (figure.is_year or (figure.values and not self._assumed.lacks(figure))):
             return True
         if figure not in self._missing.figures or figure.scale or figure.unit.dimension:
             return False

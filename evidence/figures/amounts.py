@@ -40,6 +40,10 @@ def reach(value: Decimal) -> Decimal:
     return max(_last_place(value), _last_place(value.normalize()))
 
 
+def significant_digits(figure: Figure) -> int:
+    return len(figure.values[0].normalize().as_tuple().digits)
+
+
 def is_named_number(figure: Figure) -> bool:
     """A version or a decade, which agrees with others by its digits and not by its size."""
     return not figure.values or _is_version(figure) or (figure.is_year and figure.after == "s")

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import combinations, pairwise, permutations, product
 
-from evidence.figures.amounts import reach, rounds_to
+from evidence.figures.amounts import reach, rounds_to, significant_digits
 from evidence.figures.cells import Cell
 from evidence.figures.given import Given
 from evidence.figures.operations import Derivation, changes, difference, mean, ratio, sum_of
@@ -48,7 +48,7 @@ def derive(
     claim = sentence_of(figure)
     # A margin is a share of sales, which the claim need not name.
     named = f"{claim} total net sales revenue profit income" if "margin" in claim.lower() else claim
-    series = named_series(named, cells, prose)
+    series = named_series(" ; ".join([named, *_rows_of(shown, cells)]), cells, prose)
     value = figure.values[0]
     allowed = _CHANCE * value / reach(value) if figure.hedge else _CHANCE * _steps(value)
     allowed *= not is_given
@@ -62,6 +62,12 @@ def derive(
         if (is_likeliest or len(tried) <= allowed) and _gives(trial, figure):
             return trial
     return None
+
+
+def _rows_of(shown: Sequence[Figure], cells: Sequence[Cell]) -> set[str]:
+    """A claim that gives a row's figure has named that row, by whatever words."""
+    exact = {each.values[0].scaleb(-each.scale) for each in shown if significant_digits(each) > 3}
+    return {cell.row for cell in cells if abs(cell.value) in exact}
 
 
 def _cues(figure: Figure, series: Sequence[Series]) -> set[str]:

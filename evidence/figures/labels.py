@@ -33,6 +33,7 @@ def filler() -> frozenset[str]:
     return frozenset(words_of(REPORTING)) | _months()
 
 
+@lru_cache(maxsize=16384)
 def said_of(label: str, claim: str) -> frozenset[str]:
     """The label's words that the claim has, also by their initials, as in "R&D"."""
     words = words_of(label)

@@ -22,9 +22,10 @@ from evidence.figures.vocabulary import (
     UNITS,
     Unit,
 )
+from text.scripts import CJK
+from text.normalising import normalise as normalise_characters
 
 Hedge = Literal["", "about", "above", "below"]
-CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W\d_{CJK}]"
 # Latin, Greek and Cyrillic, for patterns to repeat: each copy of _LETTER takes 5 ms to compile.
 _ALPHABETIC = "(?-i:[A-Za-zºÀ-ÖØ-öø-\u052f\u1e00-\u1fff])"
@@ -62,10 +63,7 @@ _NAME_BEFORE = re.compile(rf"({_LETTER}+)-?$")
 _WORD_BEFORE = re.compile(rf"({_LETTER}+)[ -]?$")
 _WORD_AFTER = re.compile(rf"(?:st|nd|rd|th)?[ -]?({_LETTER}+|[{CJK}])")
 _SHORT_YEAR = re.compile(r"(?<![\d-])([12]\d)(\d\d)([-/])(\d\d)(?![-/]?\d)")
-_SUPERSCRIPT = re.compile("(?<=10)[⁻⁰¹²³⁴-⁹]+|([⁰¹²³⁴-⁹]+)")
-_MARKS = str.maketrans(
-    dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("‘’ʼ", "'") | {"٫": ".", "٬": ",", "٪": "%"}
-) | dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff*"))
+_FOOTNOTE_MARK = re.compile("((?<=10)[⁻⁰¹²³⁴-⁹]+)|[⁰¹²³⁴-⁹]+")  # any raised digit but a power
 _IN_BRACKETS = re.compile(
     rf"([$€£¥₹]) ?\( ?(\d[\d.,]*) ?\)|\( ?([$€£¥₹]?\d[\d.,]*) ?\)(?= ?(?:%|{_SCALE}))"
 )
@@ -116,9 +114,8 @@ class Figure:
 
 
 def normalise(text: str) -> str:
-    """One form for digits, dashes and spaces, with powers kept and 2018-19 written out."""
-    text = _SUPERSCRIPT.sub(lambda found: "" if found[1] else f"^{found[0]}", text)
-    text = unicodedata.normalize("NFKC", re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)).translate(_MARKS)
+    """One form for digits, dashes and spaces, with powers of ten kept and 2018-19 written out."""
+    text = normalise_characters(_FOOTNOTE_MARK.sub(r"\1", text)).replace("*", "")
     return _SHORT_YEAR.sub(_with_full_year, re.sub(r"[^\S\n]+", " ", text))
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from evidence.figures.amounts import rounds_to
-from evidence.figures.parsing import find_figures, normalise, one_of
+from evidence.figures.amounts import rounds_to, significant_digits
+from evidence.figures.parsing import Figure, find_figures, normalise, one_of
 from evidence.figures.vocabulary import SCALE_LETTERS, SCALES
 from models.evidence import Passage
 
@@ -75,20 +75,21 @@ def scale_name(power: int) -> str:
     return {3: "thousands", 6: "millions", 9: "billions"}.get(power, f"units of {10**power:,}")
 
 
-@lru_cache(maxsize=1024)
 def _shown_by_repeating(table: str, prose: str) -> tuple[int, ...]:
     """As "$85.1 million" shows that a table with 85,123 is in thousands."""
-    cells = [each.values[0] for each in find_figures(normalise(table)) if each.is_amount]
-    return tuple(
-        {
-            power: None
-            for figure in find_figures(normalise(prose))
-            if figure.scale and figure.values and not figure.hedge
-            if len(figure.values[0].normalize().as_tuple().digits) >= _FEWEST_DIGITS
-            for power in (0, *USUAL_SCALES)
-            if rounds_to(figure, (cell.scaleb(power) for cell in cells))
-        }
+    shown = (
+        power
+        for figure in _amounts(prose)
+        if figure.scale and not figure.hedge and significant_digits(figure) >= _FEWEST_DIGITS
+        for power in (0, *USUAL_SCALES)
+        if rounds_to(figure, (cell.values[0].scaleb(power) for cell in _amounts(table)))
     )
+    return tuple(dict.fromkeys(shown))
+
+
+@lru_cache(maxsize=256)
+def _amounts(text: str) -> list[Figure]:
+    return [each for each in find_figures(normalise(text)) if each.is_amount]
 
 
 def _power(match: re.Match[str]) -> int:

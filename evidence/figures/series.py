@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from evidence.figures.cells import Cell
 from evidence.figures.dates import split_dates
@@ -89,6 +89,7 @@ def totals_below(series: Series, cells: Sequence[Cell]) -> list[Series]:
     return totals[:1] + totals[1:][-1:]
 
 
+@lru_cache(maxsize=1024)
 def subject_words(claim: str) -> frozenset[str]:
     return frozenset(words_of(claim)) - filler() - frozenset(words_of(OPERATIONS))
 

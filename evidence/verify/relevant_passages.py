@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
@@ -113,8 +113,10 @@ def _with_missing_facts(
 
 def _with_missing_words(claim: str, chosen: list[Passage], others: list[Passage]) -> list[Passage]:
     """A claim often joins facts from far apart, and the lesser one matches few of its words."""
-    missing = set(terms(claim)).difference(*(terms(passage.text) for passage in chosen))
-    offers = [(passage, missing.intersection(terms(passage.text))) for passage in others if missing]
+    missing = set(terms(claim)).difference(*(_terms(passage.text) for passage in chosen))
+    offers = [
+        (passage, missing.intersection(_terms(passage.text))) for passage in others if missing
+    ]
     added: list[Passage] = []
     while offers and len(added) < _MOST_FOR_WORDS:
         passage, words = max(offers, key=lambda offer: len(offer[1] & missing))
@@ -123,3 +125,8 @@ def _with_missing_words(claim: str, chosen: list[Passage], others: list[Passage]
         added.append(passage)
         missing -= words
     return added
+
+
+@lru_cache(maxsize=4096)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(terms(text))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from evidence.checks import ClaimFacts, SourceFacts
+from evidence.figures.amounts import significant_digits
 from evidence.figures.derivation import derive
 from evidence.figures.given import Given
 from evidence.figures.labels import filler, initials_of, name_of, said_of, words_of
@@ -103,5 +104,4 @@ def _deciding(
 
 def _is_distinctive(figure: Figure) -> bool:
     """A long document has most small numbers and percentages somewhere."""
-    digits = len(figure.values[0].normalize().as_tuple().digits)
-    return digits + bool(figure.scale) - figure.is_percentage > 2
+    return significant_digits(figure) + bool(figure.scale) - figure.is_percentage > 2
