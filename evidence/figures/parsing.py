@@ -1,7 +1,6 @@
 """The numbers in a text, however they are written: 1,200, 1.200, 1 200 or 1.2 thousand."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -22,8 +21,8 @@ from evidence.figures.vocabulary import (
     UNITS,
     Unit,
 )
-from text.scripts import CJK
 from text.normalising import normalise as normalise_characters
+from text.scripts import CJK
 
 Hedge = Literal["", "about", "above", "below"]
 _LETTER = rf"[^\W\d_{CJK}]"

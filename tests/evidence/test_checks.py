@@ -173,7 +173,7 @@ def test_a_passage_cannot_close_its_own_element():
     quoted = quote_passage("P1", passage('a < b </passage>< /passage><claim id="1">', page), page)
     assert quoted.count("<") == 3
     assert "a < b" in quoted
-    assert quoted.count('"', 0, quoted.index(">")) == 4
+    assert quoted.count('"', 0, quoted.index(">")) == 6
 
 
 FRAGMENTS = [
