@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from documents.pdf.cells import LaidOutTable
 from documents.pdf.figures import amounts_in, as_cells, is_amount, is_figure
@@ -16,7 +17,7 @@ _UNITS = re.compile(r"\(.{6,}\)")
 
 
 def with_tables(lines: list[Line], rules: Sequence[Rule]) -> Iterator[Line | LaidOutTable]:
-    cells = [_without_list_gap(as_cells(line)) for line in lines]
+    cells = [_without_false_gaps(as_cells(line)) for line in lines]
     done = at = 0
     while at < len(lines):
         if len(cells[at]) < 2:
@@ -51,12 +52,18 @@ def aligned_table(lines: list[Line], rules: Sequence[Rule]) -> LaidOutTable | No
     return table if _is_table(table) else None
 
 
-def _without_list_gap(line: Line) -> Line:
-    if len(line) < 2 or is_figure(line[1].text):
+def _without_false_gaps(line: Line) -> Line:
+    """Those after the sign of a list, and those that stretch a line of prose to the margin."""
+    if len(line) < 2:
         return line
+    is_stretched = all(b.left - a.right < a.size * 2 for a, b in pairwise(line))
+    if is_stretched and sum(span.text[:1].islower() for span in line) * 2 >= max(len(line), 3):
+        return [as_one(line)]
     sign = line[0].text
     is_clause = len(line) == 2 and _CLAUSE_NUMBER.fullmatch(sign)
-    if is_clause or BULLET.fullmatch(sign) or NUMBER.fullmatch(sign):
+    if (is_clause or BULLET.fullmatch(sign) or NUMBER.fullmatch(sign)) and not is_figure(
+        line[1].text
+    ):
         return [as_one(line[:2]), *line[2:]]
     return line
 

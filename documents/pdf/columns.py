@@ -1,8 +1,10 @@
 """Text that is set in columns, taken one column after the other."""
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from documents.pdf.spans import Line, Span, is_right_to_left
 
@@ -76,16 +78,11 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
 def _flowing(spans: list[Span]) -> int:
     """How many lines go on with the sentence of a full line above them."""
     wide = sorted(span.right - span.left for span in spans if _is_wide(span))
-    full = wide[len(wide) * 3 // 4] * 0.8 if wide else float("inf")
-    return sum(
-        above.right - above.left >= full
-        and span.y - above.y < span.size * 2.2
-        and span.text[:1].isalpha()
-        and (
-            not span.text[0].isupper()
-            or (
-                above.text[-1:].islower() and span.right - span.left >= full and len(span.words) > 4
-            )
-        )
-        for above, span in itertools.pairwise(spans)
-    )
+    full = wide[len(wide) * 3 // 4] * 0.8 if wide else math.inf
+    count = 0
+    for above, span in pairwise(spans):
+        if above.right - above.left >= full and span.y - above.y < span.size * 2.2:
+            is_long = span.right - span.left >= full and len(span.words) > 4
+            is_open = is_long and above.text[-1:].islower()
+            count += span.text[:1].isalpha() and (is_open or not span.text[0].isupper())
+    return count

@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Iterator
+from itertools import repeat
 from typing import Any
 
 from documents.pdf.pdfium import address_of, quick, upright_box
@@ -60,9 +61,9 @@ def _objects(
 ) -> Iterator[tuple[int, tuple[_Matrix, ...]]]:
     """Each with the matrices of the forms that it is in, innermost first."""
     owner = "FPDFFormObj" if matrices else "FPDFPage"
-    get, kind_of = quick(f"{owner}_GetObject"), quick("FPDFPageObj_GetType")
-    for index in range(quick(f"{owner}_CountObjects")(holder)):
-        found = kind_of(each := get(holder, index))
+    count = quick(f"{owner}_CountObjects")(holder)
+    objects = list(map(quick(f"{owner}_GetObject"), repeat(holder), range(count)))
+    for each, found in zip(objects, map(quick("FPDFPageObj_GetType"), objects), strict=True):
         if found == kind:
             yield each, matrices
         elif found == _FORM and len(matrices) < _DEEPEST_FORM:

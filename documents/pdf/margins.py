@@ -64,7 +64,7 @@ class Margins:
             return False
         if line[0].bold or not is_apart:  # may be a heading that several pages have
             return count >= max(self._pages * 0.6, 2 if is_apart else 3)
-        return count >= 3 or self._pages < 6
+        return count >= 3 or self._pages < 10
 
 
 def _is_apart_soon(lines: list[Line]) -> bool:

@@ -8,7 +8,7 @@ from documents.pdf import ocr
 from documents.pdf.annotations import form_values, links_of
 from documents.pdf.drawings import picture_share, rules_of
 from documents.pdf.pdfium import PDFIUM_LOCK, upright_box
-from documents.pdf.spans import Frame, Line, Rules, Span, lines_of
+from documents.pdf.spans import BULLET, Frame, Line, Rules, Span, lines_of
 from documents.pdf.text_layer import spans_by_direction
 
 _LONGEST_STAMP = 300  # characters typed onto a scan, such as a case number or a scanner's name
@@ -64,9 +64,13 @@ def _from_text_layer(pdf: Any, source: Any, number: int, is_report: bool) -> Pag
         spans = [span for span in found[turns] if _is_on_page(span, frame)]
         pages.append(Page(frame, lines_of(spans, with_notes=is_report)))
     page, *page.sideways = pages
-    if sum(len(line) > 1 for line in page.lines) > 1:
+    if sum(map(_may_be_a_row, page.lines)) > 1:
         page.rules = rules_of(source, directions[0])
     return page
+
+
+def _may_be_a_row(line: Line) -> bool:
+    return len(line) > 1 + bool(BULLET.fullmatch(line[0].text))
 
 
 def _is_on_page(span: Span, frame: Frame) -> bool:

@@ -61,7 +61,7 @@ def _runs_on(paragraph: list[Span], line: Span, leading: float, edges: tuple[flo
         1.5 if goes_on else 1.22
     ):
         return False
-    if goes_on or (above.monospaced and line.monospaced):
+    if goes_on or (above.monospaced and line.monospaced and not BULLET.match(line.text)):
         return True
     full = is_full(above, line, edges)
     if _CITATION.match(line.text) and has_ended and full:

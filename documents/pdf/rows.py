@@ -116,7 +116,8 @@ def _continues(row: Row, line: Row, following: Row, margin: float) -> bool:
         return True
     if has_amounts(line):
         return not has_amounts(row) and span.text[:1].islower()
-    if span.text[:1].islower() or span.text[:1] == "(" or above[0].text.endswith(_LINKING):
+    going_on = sum(cell.text[:1].islower() or cell.text[:1] == "(" for cell in line)
+    if going_on * 2 >= len(line) or above[0].text.endswith(_LINKING):
         return True
     # Otherwise it may as well begin the next row, unless it hangs further in than both.
     next_left = following[0].spans[0].left if following else above[0].left

@@ -85,13 +85,13 @@ class Frame(NamedTuple):
     turns: int = 0  # quarters, clockwise
 
     def boxed(self, span: Span) -> str:
-        left, right = (span.left - self.left) / self.width, (span.right - self.left) / self.width
-        top = (span.y - span.size * 0.85 - self.top) / self.height
-        bottom = top + span.size * 1.1 / self.height
-        for _ in range(self.turns):
-            left, top, right, bottom = 1 - bottom, left, 1 - top, right
-        edges = [round(min(max(edge, 0), 1), 4) for edge in (left, top, right, bottom)]
-        return in_box(span.text, Box(self.page, *edges))
+        page, x, y, width, height, turns = self
+        left, right = _share(span.left - x, width), _share(span.right - x, width)
+        top = _share(span.y - span.size * 0.85 - y, height)
+        bottom = _share(span.y + span.size * 0.25 - y, height)
+        for _ in range(turns):
+            left, top, right, bottom = round(1 - bottom, 4), left, round(1 - top, 4), right
+        return in_box(span.text, Box(page, left, top, right, bottom))
 
 
 def lines_of(spans: Iterable[Span], *, with_notes: bool = False) -> list[Line]:
@@ -99,7 +99,7 @@ def lines_of(spans: Iterable[Span], *, with_notes: bool = False) -> list[Line]:
     groups: list[list[Span]] = []
     main = None
     for span in sorted(spans, key=attrgetter("y")):
-        if main and span.y - main.y < _baseline_tolerance(main, span):
+        if main and _is_on_line(span, main, groups[-1][0]):
             groups[-1].append(span)
             main = span if span.size > main.size * 1.1 else main
         else:
@@ -116,9 +116,17 @@ def is_right_to_left(text: str) -> bool:
     return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) * 2 > sum(map(str.isalpha, text))
 
 
-def _baseline_tolerance(a: Span, b: Span) -> float:
-    small, large = sorted((a.size, b.size))
-    return min(large * 0.6, small * 0.95) if small < large * 0.88 else small * 0.53
+def _share(part: float, whole: float) -> float:
+    """To four places. This is called for every edge of every line, and `round` is slow."""
+    return 0.0 if part < 0 else 1.0 if part > whole else int(part / whole * 10_000 + 0.5) / 10_000
+
+
+def _is_on_line(span: Span, main: Span, highest: Span) -> bool:
+    if span.y - highest.y > max(span.size, highest.size) * 0.9:
+        return False  # two lines of one column, with a line of the next column between them
+    small, large = sorted((main.size, span.size))
+    is_shifted = small < large * 0.88
+    return span.y - main.y < (min(large * 0.6, small * 0.95) if is_shifted else small * 0.53)
 
 
 def _line(spans: list[Span], with_notes: bool) -> Line:

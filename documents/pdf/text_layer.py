@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+import struct
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -17,8 +18,10 @@ Link = tuple[Sequence[float], str]  # two corners, and the address
 
 # PDFium puts \x02 or \ufffe for a hyphen that ends a line, and no break after it.
 _WORD = re.compile(r"[^\s\x00\x02\ufffe]+[\x02\ufffe]?")
-_LINE_END_HYPHEN = str.maketrans("\x02\ufffe", "--")
-_EDGE_DIGIT = re.compile(r"[0-9](?![\d.,]*\d)")
+_STAND_INS = str.maketrans("\x02\ufffe", "--", NO_CHARACTER)
+_NEEDS_CARE = re.compile(f"[0-9{NO_CHARACTER}\x02\ufffe]")
+_TWO_BOXES = struct.Struct("8f")
+_LAST_DIGIT = re.compile(r"[0-9](?![\d.,]*\d)")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx", re.IGNORECASE)
 _ITALIC = re.compile(rb"ital|oblique|cmti|-it$", re.IGNORECASE)
 _MONOSPACED = re.compile(rb"courier|mono(?!type)|consol|menlo|cmtt|sftt", re.IGNORECASE)
@@ -43,57 +46,84 @@ class _TextLayer:
     def __init__(self, layer: Any, links: Sequence[Link]) -> None:
         self._handle = address_of(layer.raw)
         self._links = links
-        self._floats, self._doubles = (ctypes.c_float * 6)(), (ctypes.c_double * 4)()
+        self._floats, self._doubles = (ctypes.c_float * 8)(), (ctypes.c_double * 4)()
         self._floats_at, self._doubles_at = map(ctypes.addressof, (self._floats, self._doubles))
         self._name = ctypes.create_string_buffer(128)
         self._fonts: dict[bytes, tuple[bool, bool, bool]] = {}
         self._loose_box = quick("FPDFText_GetLooseCharBox")
         self._text = characters_of(layer)
+        self._spans: dict[int, list[Span]] = defaultdict(list)
+        self._last_style: _Style | None = None
 
     def spans(self) -> dict[int, list[Span]]:
-        found: dict[int, list[Span]] = defaultdict(list)
-        span, current = None, None
-        for word, style, follows_space in self._words():
-            if span and style == current and follows_space and not self._links:
-                widest = 0.7 if span.monospaced else _WIDEST_SPACE
-                if -0.2 < (word.left - span.right) / span.size < widest:
-                    span.words.append(word)
-                    span.text += " " + word.text
-                    span.right = word.right
-                    continue
-            span = Span(*word, style.y, style.size, [word], *style.font, follows_space)
-            found[style.turns].append(span)
-            current = style
-        return found
+        if RIGHT_TO_LEFT.search(self._text):
+            for word, style in self._words_by_position():
+                self._add(word, style, follows_space=False)
+        else:
+            self._add_words()
+        for spans in self._spans.values():
+            for span in spans:
+                if len(span.words) > 1:
+                    span.text = " ".join([word.text for word in span.words])
+                    span.right = span.words[-1].right
+        return self._spans
 
-    def _words(self) -> Iterator[tuple[Word, _Style, bool]]:
-        """Each with its style, and whether a space comes before it."""
-        text, box = self._text, self._box
-        if RIGHT_TO_LEFT.search(text):
-            yield from ((word, style, False) for word, style in self._words_by_position())
-            return
-        style, last = None, (0.0, 0.0, 0.0, 0.0)
+    def _add_words(self) -> None:
+        """Most words only go on with the plain word before them, and take the short way."""
+        text, measure, handle = self._text, self._loose_box, self._handle
+        floats, address, edges_of = self._floats, self._floats_at, _TWO_BOXES.unpack_from
+        words: list[Word] = []  # of the span that may go on
+        line_top = line_bottom = edge = size = 0.0
         for found in _WORD.finditer(text):
             start, end = found.span()
-            first = box(start)
-            follows = first[1] == last[1] and first[3] == last[3] and 0 < first[0] - last[2] < 5
-            if not style or not follows or style.turns or style.font[0] or style.font[1]:
-                style = self._style(start)
-            last = box(end - 1) if end - start > 1 else first
-            word, follows_space = found[0], text[start - 1] == " "
-            is_level = abs(first[3] - last[3]) < 0.5 and first[0] < last[2]
-            if is_level and not word.isalpha():
-                digits = _EDGE_DIGIT.finditer(text, start, end)
-                is_level = all(-0.13 < self._rise(at.start(), style) < 0.2 for at in digits)
-            is_whole = last[2] - first[0] < len(word) * style.size * 1.1
-            if is_level and is_whole and not style.turns and not self._links:
-                if word[-1] in "\x02\ufffe":
-                    word = word[:-1] + "-"
-                yield Word(word.replace(NO_CHARACTER, ""), first[0], last[2]), style, follows_space
+            measure(handle, start, address)
+            measure(handle, end - 1, address + 16)
+            left, top, _, bottom, _, _, right, last_bottom = edges_of(floats)
+            word = found[0]
+            is_whole = bottom == last_bottom and 0 < right - left < (end - start) * size
+            if (
+                is_whole
+                and top == line_top
+                and bottom == line_bottom
+                and 0 < left - edge < size * _WIDEST_SPACE
+                and (word.isalpha() or not _NEEDS_CARE.search(word))
+            ):
+                words.append(tuple.__new__(Word, (word, left, right)))
+                edge = right
+                continue
+            is_level = abs(bottom - last_bottom) < 0.5
+            span = self._add_word(start, end, Word(word, left, right), is_level)
+            if span and not span.bold and not span.italic:  # their end shows in no box
+                words, size, edge = span.words, span.size, right
+                line_top, line_bottom = top, bottom
             else:
-                for at, part in enumerate(self._parts(start, end)):
-                    yield *part, follows_space and not at
-                style = None
+                size = 0
+
+    def _add_word(self, start: int, end: int, word: Word, is_level: bool) -> Span | None:
+        """Gives the span that it is in, unless it had to be taken letter by letter."""
+        style, follows_space = self._style(start), self._text[start - 1] == " "
+        is_whole = is_level and 0 < word.right - word.left < (end - start) * style.size * 1.1
+        if is_whole and not style.turns and not self._links:
+            digits = _LAST_DIGIT.finditer(self._text, start, end)
+            if all(-0.13 < self._rise(digit.start(), style) < 0.2 for digit in digits):
+                if not word.text.isprintable():
+                    word = word._replace(text=word.text.translate(_STAND_INS))
+                return self._add(word, style, follows_space)
+        for part, style in self._parts(start, end):
+            self._add(part, style, follows_space)
+            follows_space = False
+        return None
+
+    def _add(self, word: Word, style: _Style, follows_space: bool) -> Span:
+        spans = self._spans[style.turns]
+        if follows_space and style == self._last_style and not self._links:
+            gap = (word.left - spans[-1].words[-1].right) / style.size
+            if -0.2 < gap < (0.7 if spans[-1].monospaced else _WIDEST_SPACE):
+                spans[-1].words.append(word)
+                return spans[-1]
+        self._last_style = style
+        spans.append(Span(*word, style.y, style.size, [word], *style.font, follows_space))
+        return spans[-1]
 
     def _parts(self, start: int, end: int) -> Iterator[tuple[Word, _Style]]:
         """Letter by letter, for a word that may change in size, height or link."""
@@ -134,7 +164,7 @@ class _TextLayer:
         if self._text[index] in "0123456789" and self._rise(index, style) > 0.2:
             # A font's own superscript stands on the baseline, in full size.
             style = style._replace(y=style.y - style.size * 0.35, size=style.size * 0.7)
-        return Word(self._text[index].translate(_LINE_END_HYPHEN), left, right), style
+        return Word(self._text[index].translate(_STAND_INS), left, right), style
 
     def _rise(self, index: int, style: _Style) -> float:
         """How far above the baseline the character's ink begins."""

@@ -36,13 +36,15 @@ class Spelling:
     def text(self, spans: Sequence[Span], frame: Frame) -> str:
         """The lines of a paragraph or a cell as one text, each in its box."""
         parts = [frame.boxed(spans[0])]
+        if len(spans) == 1:
+            return parts[0]
         margin = max(span.right for span in spans)
         slack = [margin - span.right for span in spans[:-1]]
         is_justified = len(slack) > 1 and sorted(slack)[len(slack) * 3 // 4] < 1.5
-        is_flush = max(slack, default=0) < spans[0].size * 1.5
+        is_flush = max(slack) < spans[0].size * 1.5
         for span in spans[1:]:
             parts[-1:] = self.joined(parts[-1], frame.boxed(span), is_justified, is_flush)
-        return join(parts) if len(parts) > 1 else parts[0]
+        return join(parts)
 
     def joined(
         self, line: str, following: str, is_justified: bool = False, is_flush: bool = False
@@ -51,7 +53,11 @@ class Spelling:
         last, first = line[-1:], following[:1]
         if last == "\xad":
             return [line, following]
-        if _OPEN_ADDRESS.search(line[-300:]) and _REST_OF_ADDRESS.match(following[:300]):
+        if (
+            "://" in line
+            and _OPEN_ADDRESS.search(line[-300:])
+            and _REST_OF_ADDRESS.match(following[:300])
+        ):
             return [line, following]
         if last in "-‐" and (head := _LAST_WORD.search(line[-60:])):
             tail = _FIRST_WORD.match(following)
