@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from documents.pdf.cells import LaidOutTable
+from documents.pdf.cells import Cell, LaidOutTable
 from documents.pdf.figures import amounts_in, as_cells, is_amount, is_figure
 from documents.pdf.rows import body_rows, has_amounts, header_length, header_rows
 from documents.pdf.spans import BULLET, NUMBER, Line, Rule, Span, as_one
@@ -50,6 +50,13 @@ def aligned_table(lines: list[Line], rules: Sequence[Rule]) -> LaidOutTable | No
             widen(row, below, columns, rules)
     table = LaidOutTable(header_rows(header), body_rows(rows[count:], rules), units)
     return table if _is_table(table) else None
+
+
+def lone_row(line: Line, width: int) -> LaidOutTable | None:
+    """The last row of a table with so many columns, which is all that goes on to a new page."""
+    cells = as_cells(line)
+    row = [Cell(at, at, [span]) for at, span in enumerate(cells)]
+    return LaidOutTable([], [row]) if len(cells) == width > 1 else None
 
 
 def _without_false_gaps(line: Line) -> Line:
@@ -120,7 +127,8 @@ def _start(lines: list[Line], first: int, end: int, earliest: int) -> int:
     """Takes in the lines above `first` that stand over the later columns alone."""
     fullest = max(lines[first:end], key=lambda line: (amounts_in(line), len(line)))
     later = next((n for n, span in enumerate(fullest) if n and is_amount(span.text)), 1)
-    edge = max(line[0].right for line in lines[first:end] if line[0].left < fullest[0].right)
+    labels = (line[0].right for line in lines[first:end] if line[0].left < fullest[0].right)
+    edge = max(labels, default=fullest[0].right)
     edge = min(max(edge, fullest[later - 1].right), fullest[later].left)
     edge = min(edge, (fullest[0].left + fullest[-1].right) / 2)
     while first > earliest and len(lines[first - 1]) == 1:

@@ -1,6 +1,5 @@
 """Text that is set in columns, taken one column after the other."""
 
-import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator

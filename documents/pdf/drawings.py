@@ -43,17 +43,10 @@ def picture_share(page: Any) -> float:
     return area / float(page.get_width() * page.get_height() or 1)
 
 
-def spaced_text_objects(page: Any) -> set[int]:
-    """The pieces of text that are drawn after a space, or clear of the ink before them."""
-    spaced = set()
-    edge, follows_space = 0.0, False
-    for piece, _ in _objects(address_of(page.raw), _TEXT):
-        left, bottom, right, top = _floats("FPDFPageObj_GetBounds", piece, 4)
-        is_new_line = left < edge - 30
-        if follows_space or is_new_line or left - edge > max((top - bottom) * 0.22, 1.5):
-            spaced.add(piece)
-        edge, follows_space = right if is_new_line else max(edge, right), right - left < 0.01
-    return spaced
+def text_objects(page: Any) -> Iterator[tuple[int, _Corners]]:
+    """In the order in which they are drawn, each with its bounds."""
+    for piece, matrices in _objects(address_of(page.raw), _TEXT):
+        yield piece, _placed(_floats("FPDFPageObj_GetBounds", piece, 4), matrices)
 
 
 def _objects(
@@ -87,7 +80,7 @@ def _strokes(shape: int) -> Iterator[_Corners]:
         kind = quick("FPDFPathSegment_GetType")(segment)
         if kind == _LINE_TO and parts:
             if modes[1]:
-                yield _placed((*parts[-1][-1], *point), matrices)
+                yield _placed((*parts[-1][-1], point[0], point[1]), matrices)
             parts[-1].append(point)
         else:
             parts.append([point])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from documents.blocks import SPANNED, Block, Code, Heading, Item, Paragraph, Table
 from documents.marks import cut, join, stripped
-from documents.pdf.aligned import with_tables
+from documents.pdf.aligned import lone_row, with_tables
 from documents.pdf.cells import LaidOutTable, Row
 from documents.pdf.columns import in_columns
 from documents.pdf.grids import take_grids
@@ -35,6 +35,7 @@ class Layout:
         self._sizes: Counter[float] = Counter()
         self._body_size = 10.0
         self._leading = 1.3
+        self._open_width = 0  # of the table that the last column ended in
         self._is_typewritten = False  # so that a monospaced font is no sign of code
 
     def learn(self, pages: Sequence[Page]) -> None:
@@ -61,6 +62,9 @@ class Layout:
                     parts += [holders[id(line[0])][1] for line in group]
                 else:
                     parts += with_tables(list(group), page.rules.horizontal)
+            if isinstance(parts[0], list) and (row := lone_row(parts[0], self._open_width)):
+                parts[0] = row
+            self._open_width = parts[-1].width if isinstance(parts[-1], LaidOutTable) else 0
             edges = min(line[0].left for line in column), max(line[-1].right for line in column)
             yield list(self._blocks(parts, page.frame, edges))
 

@@ -27,7 +27,8 @@ def recognise(picture: Any, number: int) -> tuple[list[Span], Frame]:
     if not getattr(result, "txts", None):
         return [], frame
     boxes = (result.boxes * scale).tolist()
-    slope = median((b[1][1] - b[0][1]) / max(b[1][0] - b[0][0], 1) for b in boxes)
+    longest = sorted(boxes, key=lambda box: box[0][0] - box[1][0])[: len(boxes) // 10 + 1]
+    slope = median((b[1][1] - b[0][1]) / max(b[1][0] - b[0][0], 1) for b in longest)
     usual = median(box[3][1] - box[0][1] for box in boxes)
     spans = []
     for text, ((left, top), (right, _), _, (_, bottom)) in zip(result.txts, boxes, strict=True):

@@ -67,8 +67,9 @@ def _runs_on(paragraph: list[Span], line: Span, leading: float, edges: tuple[flo
     if _CITATION.match(line.text) and has_ended and full:
         return True
     if _is_listed(line):
-        is_sign = BULLET.match(line.text) and line.text[0] not in "–-o§"
-        if is_sign or has_ended or not full or _is_listed(paragraph[0]):
+        is_dash = line.text[0] in "–-o§"  # which a line of prose may begin with too
+        is_announced = above.text.endswith(":") if is_dash else has_ended or BULLET.match(line.text)
+        if is_announced or not full or _is_listed(paragraph[0]):
             return False
     if above.bold != line.bold and (has_ended or not full):
         return False

@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -48,7 +49,7 @@ def upright(x: float, y: float, turns: int) -> tuple[float, float]:
     return ((x, -y), (y, x), (-x, y), (-y, -x))[turns]
 
 
-def upright_box(edges: Any, turns: int) -> tuple[float, float, float, float]:
+def upright_box(edges: Sequence[float], turns: int) -> tuple[float, float, float, float]:
     """Left, top, right and bottom, from any two opposite corners."""
-    (x0, y0), (x1, y1) = upright(*edges[:2], turns), upright(*edges[2:], turns)  # type: ignore[call-arg]
+    (x0, y0), (x1, y1) = upright(edges[0], edges[1], turns), upright(edges[2], edges[3], turns)
     return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)

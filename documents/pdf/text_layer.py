@@ -9,15 +9,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from documents.marks import as_link
-from documents.pdf.characters import NO_CHARACTER, characters_of
+from documents.pdf.characters import NO_CHARACTER, unmeasured_glyphs, words_of
 from documents.pdf.pdfium import address_of, quick, upright, upright_box
 from documents.pdf.spans import RIGHT_TO_LEFT, Span, Word
 from documents.pdf.visual_order import in_reading_order
 
 Link = tuple[Sequence[float], str]  # two corners, and the address
 
-# PDFium puts \x02 or \ufffe for a hyphen that ends a line, and no break after it.
-_WORD = re.compile(r"[^\s\x00\x02\ufffe]+[\x02\ufffe]?")
 _STAND_INS = str.maketrans("\x02\ufffe", "--", NO_CHARACTER)
 _NEEDS_CARE = re.compile(f"[0-9{NO_CHARACTER}\x02\ufffe]")
 _TWO_BOXES = struct.Struct("8f")
@@ -47,11 +45,13 @@ class _TextLayer:
         self._handle = address_of(layer.raw)
         self._links = links
         self._floats, self._doubles = (ctypes.c_float * 8)(), (ctypes.c_double * 4)()
-        self._floats_at, self._doubles_at = map(ctypes.addressof, (self._floats, self._doubles))
+        self._floats_at = ctypes.addressof(self._floats)
+        self._doubles_at = ctypes.addressof(self._doubles)
         self._name = ctypes.create_string_buffer(128)
         self._fonts: dict[bytes, tuple[bool, bool, bool]] = {}
         self._loose_box = quick("FPDFText_GetLooseCharBox")
-        self._text = characters_of(layer)
+        self._layer = layer
+        self._text, self._words = words_of(layer)
         self._spans: dict[int, list[Span]] = defaultdict(list)
         self._last_style: _Style | None = None
 
@@ -74,12 +74,11 @@ class _TextLayer:
         floats, address, edges_of = self._floats, self._floats_at, _TWO_BOXES.unpack_from
         words: list[Word] = []  # of the span that may go on
         line_top = line_bottom = edge = size = 0.0
-        for found in _WORD.finditer(text):
-            start, end = found.span()
+        for start, end in self._words:
             measure(handle, start, address)
             measure(handle, end - 1, address + 16)
             left, top, _, bottom, _, _, right, last_bottom = edges_of(floats)
-            word = found[0]
+            word = text[start:end]
             is_whole = bottom == last_bottom and 0 < right - left < (end - start) * size
             if (
                 is_whole
@@ -101,7 +100,7 @@ class _TextLayer:
 
     def _add_word(self, start: int, end: int, word: Word, is_level: bool) -> Span | None:
         """Gives the span that it is in, unless it had to be taken letter by letter."""
-        style, follows_space = self._style(start), self._text[start - 1] == " "
+        style, follows_space = self._style(start), self._text[start - 1] not in "\n\0\x02\ufffe"
         is_whole = is_level and 0 < word.right - word.left < (end - start) * style.size * 1.1
         if is_whole and not style.turns and not self._links:
             digits = _LAST_DIGIT.finditer(self._text, start, end)
@@ -146,7 +145,6 @@ class _TextLayer:
         """PDFium's order of right-to-left text depends on the program that wrote the file."""
         lines: dict[tuple[int, int], list[Word]] = defaultdict(list)
         styles: dict[tuple[int, int], _Style] = {}
-        key = (0, 0)
         for index, character in enumerate(self._text):
             if character not in ("\0", NO_CHARACTER) and not character.isspace():
                 letter, style = self._letter(index)
@@ -154,8 +152,13 @@ class _TextLayer:
                 key = next((each for each in near if each in lines), (style.turns, round(style.y)))
                 lines[key].append(letter)
                 styles.setdefault(key, style)
+        unmeasured = list(unmeasured_glyphs(self._layer))
         for key, letters in lines.items():
-            for word in in_reading_order(letters, styles[key].size):
+            turns, y, size, _ = styles[key]
+            boxes = (upright_box(bounds, turns) for bounds in unmeasured)
+            on_line = (box for box in boxes if box[1] < y + 0.5 and box[3] > y - size / 8)
+            letters += [Word(" " * (x1 - x0 < 0.01), x0, x1) for x0, _, x1, _ in on_line]
+            for word in in_reading_order(letters, size):
                 yield word, styles[key]
 
     def _letter(self, index: int) -> tuple[Word, _Style]:
@@ -170,7 +173,7 @@ class _TextLayer:
         """How far above the baseline the character's ink begins."""
         at = self._doubles_at
         quick("FPDFText_GetCharBox")(self._handle, index, at, at + 16, at + 8, at + 24)
-        bottom = upright_box(self._doubles, style.turns)[3] if style.turns else -self._doubles[1]
+        bottom = upright_box(self._doubles[:], style.turns)[3] if style.turns else -self._doubles[1]
         return (style.y - bottom) / style.size
 
     def _target(self, index: int) -> str:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
+from math import inf
 
 from documents.pdf.spans import CELL_GAP, RIGHT_TO_LEFT, Word, is_right_to_left
 
@@ -12,30 +14,40 @@ _LEFT_TO_RIGHT_RUN = re.compile(
 )
 _RIGHT_TO_LEFT_RUN = re.compile(rf"{RIGHT_TO_LEFT.pattern}(?:[ ,]*{RIGHT_TO_LEFT.pattern})*")
 _PRESENTATION_FORMS = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]+")
+_BRACKET = re.compile(r"(?<!\S)[)\]](?=\w)|(?<=\S)[(\[](?![\w])")
 _ALEFS = "اأإآ"
 
 
 def in_reading_order(letters: list[Word], size: float) -> Iterator[Word]:
     """The line's stretches between wide gaps, each as a single `Word`."""
     stretches: list[list[Word]] = []
+    # Where spaces are drawn, so is each glyph by itself, and its box is only as wide as its ink.
+    narrowest_space = 0.24 if any(letter.text == " " for letter in letters) else 0.13
     for glyph in _glyphs(letters):
-        gap = (glyph.left - stretches[-1][-1].right) / size if stretches else 9
+        gap = (glyph.left - max(g.right for g in stretches[-1][-3:])) / size if stretches else inf
         if gap > CELL_GAP:
             stretches.append([])
-        elif gap > 0.13:
+        elif gap > narrowest_space:
             stretches[-1].append(Word(" ", glyph.left, glyph.left))
         stretches[-1].append(glyph)
     for glyphs in stretches:
-        text = _logical([glyph.text for glyph in glyphs])
+        texts = [glyph.text for glyph in glyphs if glyph.text]
+        text = _logical([b for a, b in pairwise([" ", *texts]) if (a, b) != (" ", " ")]).strip()
         text = _PRESENTATION_FORMS.sub(lambda forms: unicodedata.normalize("NFKC", forms[0]), text)
-        yield Word(text, glyphs[0].left, glyphs[-1].right)
+        if text:
+            yield Word(_BRACKET.sub(_facing_its_words, text), glyphs[0].left, glyphs[-1].right)
+
+
+def _facing_its_words(bracket: re.Match[str]) -> str:
+    """Files differ in whether a bracket is named for its meaning or for its shape."""
+    return bracket[0].translate(str.maketrans("()[]", ")(]["))
 
 
 def _glyphs(letters: list[Word]) -> list[Word]:
     """From left to right. A ligature's letters stay together, as does a letter with its marks."""
     glyphs: list[Word] = []
-    marks = [letter for letter in letters if unicodedata.combining(letter.text)]
-    bases = [letter for letter in letters if not unicodedata.combining(letter.text)]
+    marks = [letter for letter in letters if any(map(unicodedata.combining, letter.text))]
+    bases = [letter for letter in letters if not any(map(unicodedata.combining, letter.text))]
     for letter in sorted(bases, key=lambda letter: letter.left + letter.right):
         if glyphs and glyphs[-1][1:] == letter[1:]:
             text = glyphs.pop().text
@@ -52,17 +64,9 @@ def _glyphs(letters: list[Word]) -> list[Word]:
 
 
 def _logical(glyphs: list[str]) -> str:
-    if is_right_to_left("".join(glyphs)):
-        glyphs, opposite = glyphs[::-1], _LEFT_TO_RIGHT_RUN
-    else:
-        opposite = _RIGHT_TO_LEFT_RUN
+    """Numbers and foreign words run against the direction of their line."""
     shown = "".join(glyph[0] for glyph in glyphs)
-    if opposite is _LEFT_TO_RIGHT_RUN:
-        runs = [
-            (len(shown) - m.end(), len(shown) - m.start()) for m in opposite.finditer(shown[::-1])
-        ]
-    else:
-        runs = [found.span() for found in opposite.finditer(shown)]
-    for start, end in runs:
-        glyphs[start:end] = glyphs[start:end][::-1]
-    return "".join(glyphs)
+    is_reversed = is_right_to_left(shown)
+    for run in (_LEFT_TO_RIGHT_RUN if is_reversed else _RIGHT_TO_LEFT_RUN).finditer(shown):
+        glyphs[run.start() : run.end()] = glyphs[run.start() : run.end()][::-1]
+    return "".join(glyphs[::-1] if is_reversed else glyphs)

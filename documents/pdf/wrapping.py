@@ -7,12 +7,13 @@ from documents.marks import cut, join
 from documents.pdf.spans import Frame, Span
 
 _LAST_WORD = re.compile(r"(?:\w+-)*\w+(?=[-‐]$)")
-_FIRST_WORD = re.compile(r"\w+(?:-\w+)*")
 _WORDS = re.compile(r"\w+(?:-\w+)*")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _HANGUL = re.compile("[가-힣]")
 # Particles and endings, after which a Korean word is over.
-_KOREAN_ENDINGS = tuple("은는을를의에와과로며고다서도가이")
+_KOREAN_ENDING = re.compile(
+    "(?:[은는을를의에와과로며고다서도가이]|으로|에서|에게|부터|까지|[었였했]다|[었였했]고)$"
+)
 _ENDING = re.compile(r"[^aeiou]{0,2}(?:a?[ts]ions?|ments?|it(?:y|ies)|ing|ly|ed|ous|ive|[ae]nces?)")
 _OPEN_ADDRESS = re.compile(r"://\S*$")
 _REST_OF_ADDRESS = re.compile(r"[^\s\[]*[/=_.-]\S*\w/?$")
@@ -28,10 +29,12 @@ class Spelling:
 
     def learn(self, spans: Iterable[Span]) -> None:
         if len(self._words) < _MOST_WORDS:
-            text = " ".join(span.text for span in spans).lower()
-            whole = re.sub(r"[-‐] \w+", "\0", text) if "- " in text or "‐ " in text else text
-            new = set(whole.split()) - self._words
-            self._words.update(new, _WORDS.findall(" ".join(w for w in new if "\0" not in w)))
+            # A word at either end of a line may be only a part of one.
+            texts = (s.text.partition(" ")[2] if s.text[:1].islower() else s.text for s in spans)
+            whole = (
+                word for word in set(" ".join(texts).lower().split()) if word[-1] not in "-‐\xad"
+            )
+            self._words.update(_WORDS.findall(" ".join(whole)))
 
     def text(self, spans: Sequence[Span], frame: Frame) -> str:
         """The lines of a paragraph or a cell as one text, each in its box."""
@@ -40,7 +43,8 @@ class Spelling:
             return parts[0]
         margin = max(span.right for span in spans)
         slack = [margin - span.right for span in spans[:-1]]
-        is_justified = len(slack) > 1 and sorted(slack)[len(slack) * 3 // 4] < 1.5
+        # Punctuation may hang into the margin of justified text.
+        is_justified = len(slack) > 1 and sorted(slack)[len(slack) * 3 // 4] < spans[0].size * 0.3
         is_flush = max(slack) < spans[0].size * 1.5
         for span in spans[1:]:
             parts[-1:] = self.joined(parts[-1], frame.boxed(span), is_justified, is_flush)
@@ -60,7 +64,7 @@ class Spelling:
         ):
             return [line, following]
         if last in "-‐" and (head := _LAST_WORD.search(line[-60:])):
-            tail = _FIRST_WORD.match(following)
+            tail = _WORDS.match(following)
             if tail and tail[0] in ("and", "or", "und", "oder"):  # as in "short- and long-term"
                 return [line, " ", following]
             is_split = tail and self._is_split(head[0], tail[0], is_justified)
@@ -84,14 +88,13 @@ class Spelling:
             return False
         if _ENDING.fullmatch(tail):
             return True
-        return self._split_words > 0 if self._split_words else is_justified
+        self._split_words += is_justified and self._split_words >= 0
+        return self._split_words > 0
 
     def _is_split_korean(self, line: str, following: str) -> bool:
         """Korean may be wrapped after any syllable, and nothing marks the place."""
         head, tail = line.split()[-1], following.split()[0].rstrip(".,")
-        return (
-            head + tail in self._words
-            or not head.endswith(_KOREAN_ENDINGS)
-            or len(tail) == 1
-            or tail in ("었다", "였다")
-        )
+        if head + tail in self._words or _KOREAN_ENDING.fullmatch(tail):
+            return True
+        is_noun = any(head + particle in self._words for particle in "의을를은는")
+        return not is_noun and (len(head) == 1 or not _KOREAN_ENDING.search(head[1:]))
