@@ -49,9 +49,10 @@ def language_code(language: str) -> str:
     return tag if re.fullmatch(r"[A-Za-z]{2,3}(-[A-Za-z\d]{2,8})*", tag, re.ASCII) else "und"
 
 
-def every_label(key: str) -> set[str]:
+@cache
+def every_label(key: str) -> frozenset[str]:
     """One label in all our languages, by which a report of ours is recognised."""
-    return {labels_for(tag)[key] for tag in _languages()}
+    return frozenset(labels_for(tag)[key] for tag in _languages())
 
 
 def is_right_to_left(language: str) -> bool:
