@@ -121,7 +121,7 @@ def condense(reading: Reading, focus: str, limit: int, *, whole_up_to: int, link
         for reason in document.unread
     ]
     problems = reading.problems + bad_pages
-    return Reading(documents=kept, found=reading.found, problems=problems, leads=leads)
+    return reading.model_copy(update={"documents": kept, "problems": problems, "leads": leads})
 
 
 def _best_links(links: list[str], focus: str) -> list[str]:

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from models.paper import Paper
+
 
 @dataclass(frozen=True, slots=True)
 class Heading:
@@ -103,6 +105,7 @@ class Content:
     published: date | None = None
     links: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # what was left out, and why
+    paper: Paper | None = None  # that the page is about
 
 
 def stated_date(text: str) -> date | None:

@@ -14,6 +14,8 @@ def identified(document: Document, url: str) -> Document:
     for passage in document.passages:
         reading.update(passage.model_dump_json(exclude={"id", "source_id"}).encode())
     source = document.source
+    if source.paper:  # a later run that learns of a retraction must not get the stored record back
+        reading.update(source.paper.model_dump_json().encode())
     source.url, source.id = url, content_id(url, source.digest or "", reading.hexdigest())
     for passage in document.passages:
         passage.source_id = source.id

@@ -111,6 +111,7 @@ def tidied(content: Content, tidier: Tidier) -> Content:
         content.published,
         [link for link in content.links if tidier.line(link) == link],
         unread,
+        content.paper and tidier.paper(content.paper),
     )
 
 
@@ -167,6 +168,7 @@ def _document(
         title=content.title or one_line(file_name(url) or url)[:_LONGEST_NAME],
         author=content.author,
         published=content.published,
+        paper=content.paper,
         characters=sum(len(passage.text) for passage in passages),
         sketch=sketch(texts()),
     )

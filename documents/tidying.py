@@ -6,7 +6,10 @@ from dataclasses import replace
 from documents.blocks import SPANNED, Anchor, Block, Code, Location, Table
 from documents.marks import rewritten
 from environment.secrets import blot
+from models.paper import Paper
 from text.cleaning import clean, one_line, without_markers
+
+_LONGEST_DETAIL = 300
 
 
 class Tidier:
@@ -34,6 +37,15 @@ class Tidier:
 
     def line(self, text: str) -> str:
         return self._blotted(one_line(text))
+
+    def paper(self, paper: Paper) -> Paper:
+        def detail(text: str) -> str:
+            return self.line(text)[:_LONGEST_DETAIL]
+
+        texts = {name: detail(value) for name, value in paper if isinstance(value, str)}
+        authors = [*map(detail, paper.authors)]
+        copies = [each for each in paper.copies if self.line(each) == each]
+        return paper.model_copy(update=texts | {"authors": authors, "copies": copies})
 
     def has_secret(self, data: bytes) -> bool:
         """Whether the file whose text went through here holds a key, in that text or elsewhere."""

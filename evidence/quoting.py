@@ -6,13 +6,14 @@ from models.evidence import Passage, Source
 
 _TAG_START = re.compile(r"[<＜﹤](?=\s*/|[^\W\d]|\s*(?:passage|claim|context)\b)", re.IGNORECASE)
 _LONGEST_ATTRIBUTE = 200
+_RETRACTED = "RETRACTED paper: what it says counts only where it is called retracted"
 
 
 def quote_passage(
     label: str, passage: Passage, source: Source, *, introduces_source: bool = True
 ) -> str:
     """Without `introduces_source`, the source is only named: the passage before describes it."""
-    about = source_attributes(source) if introduces_source else {"source": source.name}
+    about = source_attributes(source) if introduces_source else _named(source)
     return element(
         "passage",
         passage.text,
@@ -33,8 +34,15 @@ def source_attributes(source: Source) -> dict[str, str]:
         "title": "" if source.name.endswith(source.title) else source.title,
         "author": source.author or "",
         "date": source.published.isoformat() if source.published else "",
-        "known_by": "a search engine's excerpt" * source.teaser,
+        "venue": source.paper.venue if source.paper else "",
+        "known_by": "a search engine's excerpt" * source.teaser
+        or "its abstract" * source.abstract_only,
+        "warning": _RETRACTED * source.is_retracted,
     }
+
+
+def _named(source: Source) -> dict[str, str]:
+    return {"source": source.name, "warning": _RETRACTED * source.is_retracted}
 
 
 def element(name: str, text: str, **attributes: str) -> str:

@@ -99,6 +99,8 @@ def _spaced(text: str) -> str:
 
 
 def _related(a: Source, b: Source) -> bool:
+    if a.paper and b.paper and a.paper.doi and b.paper.doi:
+        return a.paper.doi == b.paper.doi  # an archive or publisher holds many independent ones
     return _site(a.url) == _site(b.url) or are_mirrors(a, b) or are_of_one_work(a, b)
 
 

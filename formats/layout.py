@@ -10,6 +10,7 @@ from formats.account import account_parts, verdict_counts
 from formats.inline import Span, link, literal, styled
 from formats.parts import FAILURES, Part, Phrase, Wording
 from formats.working import cells_named, with_working
+from models.paper import Paper
 from models.report import Block, Citation, Reference, Report, Sentence
 from text.scripts import WIDE
 
@@ -19,7 +20,8 @@ _FAILURES_FIRST = (*FAILURES, "unchecked", "supported", "quoted")
 
 def lay_out(report: Report) -> list[Part]:
     words = Wording(report.language, report.labels)
-    prose = Prose(words, {source.number for source in report.sources})
+    retracted = {source.number for source in report.sources if source.is_retracted}
+    prose = Prose(words, {source.number for source in report.sources}, retracted)
     blocks = [*report.blocks, *_field_tables(report, words)]
     sentences = [sentence for block in blocks for sentence in block.sentences]
     claims = [sentence for sentence in sentences if sentence.verdict]
@@ -38,8 +40,11 @@ def lay_out(report: Report) -> list[Part]:
 class Prose:
     """Lays out blocks. Only a number in `listed` is cited, so every marker has its entry."""
 
-    def __init__(self, words: Wording, listed: Container[int]) -> None:
+    def __init__(
+        self, words: Wording, listed: Container[int], retracted: Container[int] = ()
+    ) -> None:
         self.words = words
+        self._retracted = retracted
         self._listed = listed
 
     def parts(self, blocks: Sequence[Block]) -> list[Part]:
@@ -59,6 +64,8 @@ class Prose:
         dead = {each.source for each in sentence.citations if each.unread}
         for number in numbers:
             spans.append(Span(f"[{number}]", "citation", str(number)))
+            if number in self._retracted:
+                spans.append(Span(f"[⚠ {self.words['retracted']}]", "mark"))
             if number in dead and sentence.verdict != "unverifiable":
                 spans.append(Span(f"[? {self.words['unread']}]", "unjudged"))
         if sentence.verdict in FAILURES:
@@ -187,11 +194,14 @@ def _sources(report: Report, sentences: Sequence[Sentence], words: Wording) -> I
 def describe(source: Reference, citations: Sequence[Citation], words: Wording) -> str:
     """Who wrote a source and when, the places cited in it, and how it is known."""
     details = [
+        f"⚠ {words['retracted']}" if source.is_retracted else "",
         literal(source.author or ""),
-        str(source.published or ""),
+        str(source.published or (source.paper and source.paper.year) or ""),
+        *(_publication(source.paper) if source.paper else ()),
         *_places(citations, words),
         words["unread"] if any(each.unread for each in citations) else "",
         words["teaser"] if source.teaser else "",
+        words["abstract_only"] if source.abstract_only else "",
         f"{words['read_on']} {source.read_on}" if source.read_on else "",
     ]
     return words.comma.join(filter(None, details))
@@ -205,3 +215,10 @@ def _places(citations: Sequence[Citation], words: Wording) -> Iterator[str]:
     for place, there in places.items():
         cells = literal(cells_named(there))
         yield " ".join(filter(None, [place, cells and f"‹{cells}›"]))
+
+
+def _publication(paper: Paper) -> list[str]:
+    """Such as "Nature 12(3): 45-67" and its DOI."""
+    number = paper.volume + (f"({paper.issue})" if paper.issue else "")
+    venue = ": ".join(filter(None, [f"{paper.venue} {number}".strip(), paper.pages]))
+    return [literal(venue), literal(f"doi:{paper.doi}") if paper.doi else ""]

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel
 
+from models.paper import Paper
+
 PassageKind = Literal["prose", "code", "table"]
 PASSAGE_SEPARATOR = "\n\n"
 CELL_SEPARATOR = " | "
@@ -40,6 +42,12 @@ class Source(BaseModel):
     characters: int = 0  # of its text
     digest: str | None = None  # SHA-256 of its bytes, unless they hold a key and may not be kept
     path: str | None = None  # of a file: from the given folder down, that folder's name included
+    paper: Paper | None = None
+    abstract_only: bool = False  # of a paper whose full text was not read
+
+    @property
+    def is_retracted(self) -> bool:
+        return bool(self.paper and self.paper.retracted)
 
     @property
     def names(self) -> str:
@@ -134,6 +142,7 @@ class Reading(BaseModel):
     found: list[str] = []  # every address that was found, read or not
     problems: list[Problem] = []
     leads: list[str] = []  # excerpts and summaries: they guide a worker, but are never evidence
+    late: list[str] = []  # addresses of pages that are still loading
     as_asked: bool = False  # the very passages that were asked for, to be shown without ranking
 
 

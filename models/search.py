@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from models.paper import Paper
+
 SourceKind = Literal["any", "web", "news", "papers", "files"]
 
 
@@ -30,3 +32,4 @@ class SearchHit(BaseModel):
     text: str | None = None
     author: str | None = None
     published: date | None = None
+    paper: Paper | None = None  # then `text` may be only its abstract

@@ -61,6 +61,8 @@ class WorkerState(BaseModel):
     sources: dict[str, Source] = {}
     seen: dict[str, Passage] = {}  # in this and earlier steps, in the order of their labels
     leads: list[str] = []  # addresses that could be fetched next, and notes on failed actions
+    late: list[str] = []  # addresses of pages that its searches left loading
+    arrived: list[str] = []  # those of them that the next step reads
     actions_left: int = 0  # zero on the last step
 
 

@@ -38,7 +38,7 @@ def first_state(assignment: Assignment, library: Library) -> WorkerState:
 
 async def act(state: WorkerState) -> WorkerState:
     run, result = current_run(), state.result
-    named = [] if state.steps else state.assignment.urls
+    named = state.arrived if state.steps else state.assignment.urls
     actions = [*(Action(tool="fetch", arguments={"url": url}) for url in named), *state.pending]
     outcomes = await asyncio.gather(*(_take(action, state, run) for action in actions))
     readings = [outcome for outcome in outcomes if isinstance(outcome, Reading)]
@@ -46,6 +46,7 @@ async def act(state: WorkerState) -> WorkerState:
     problems = [problem for reading in readings for problem in reading.problems]
 
     result.actions += state.pending
+    result.problems = [each for each in result.problems if each.subject not in state.arrived]
     result.found += [url for reading in readings for url in reading.found]
     result.read += [document.source.id for document in documents]
     result.problems += problems
@@ -57,6 +58,7 @@ async def act(state: WorkerState) -> WorkerState:
     state.passages = _new_passages(readings, state) or _background(state, run)
     state.seen |= {passage.id: passage for passage in in_reading_order(state.passages)}
     state.leads = [lead for reading in readings for lead in reading.leads] + [*map(str, problems)]
+    state.late += [url for reading in readings for url in reading.late if url not in state.late]
     state.steps += 1
     state.actions_left = _actions_left(state, run)
     return state
@@ -64,7 +66,7 @@ async def act(state: WorkerState) -> WorkerState:
 
 async def review(state: WorkerState) -> WorkerState:
     run, result = current_run(), state.result
-    state.pending = []
+    state.pending, state.arrived = [], []
     if not (state.passages or state.actions_left):
         return state
     decision = await run.decide(
@@ -84,17 +86,32 @@ async def review(state: WorkerState) -> WorkerState:
             if action not in result.actions + state.pending:
                 state.pending.append(action)
         state.pending = state.pending[: state.actions_left]
+        state.arrived = await _arrived(state, run)
+        state.late = [url for url in state.late if url not in state.arrived]
     return state
 
 
 def after_review(state: WorkerState) -> Literal["act", "__end__"]:
-    return "act" if state.pending else "__end__"
+    return "act" if state.pending or state.arrived else "__end__"
 
 
 def searches_failed(result: WorkerResult) -> list[Problem]:
     """The providers' failures, if they are why the worker read nothing."""
     faults = [each for each in result.problems if each.kind in ("provider_failed", "misconfigured")]
     return [] if result.read or result.found else faults
+
+
+async def _arrived(state: WorkerState, run: Run) -> list[str]:
+    """The late pages that are in by now. Recorded, so that a resume asks the model the same."""
+    web = run.library.web
+    if not (web and state.late and state.actions_left and run.toolbox.has("fetch")):
+        return []
+
+    async def look() -> Reading:
+        return Reading(found=[url for url in state.late if web.has_arrived(url)])
+
+    key = f"arrived {state.assignment.task.task_id} {state.steps} {content_id(*state.late)}"
+    return (await run.journal.once("search", key, Reading, look)).found
 
 
 async def _take(action: Action, state: WorkerState, run: Run) -> Reading | CapReachedError:

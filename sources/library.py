@@ -107,6 +107,7 @@ class Library:
             documents=documents + reading.documents,
             found=[each.source.url for each in documents] + reading.found,
             problems=reading.problems,
+            late=reading.late,
         )
 
     async def read(self, url: str) -> Reading:

@@ -9,6 +9,7 @@ from documents.blocks import Block, Content, Heading
 from documents.html.article import blocks_in, find_article, is_publishers_page
 from documents.html.furniture import furniture_of
 from documents.html.metadata import links_of, meta_tags, published_on, title_of
+from documents.html.paper_tags import paper_of
 from documents.html.tree import holds, parse, select, text_of
 from documents.html.visibility import HIDDEN, STRUCK, Visibility
 from documents.html.walker import Walk
@@ -27,6 +28,7 @@ def read_html(file: RawFile) -> Content:
     walk = Walk(Visibility(page), file.check_stop, file.is_report)
     content = Content([], author=stated.get("citation_author") or stated.get("author"))
     content.published = published_on(page, stated)
+    content.paper = paper_of(page, stated, file.url)
     main = page if file.is_report or file.depth else _marked_main(page)
     # The index keeps no links, and resolving them costs as much as the rest of the reading.
     content.links = [] if is_local else links_of(main, page, file.url)

@@ -1,7 +1,7 @@
 """Pages with summaries, links and subpages: from Exa, or else made from the pages themselves."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 from pydantic import BaseModel
@@ -30,7 +30,14 @@ class Contents(BaseModel):
 
 
 class ContentReader:
-    def __init__(self, pages: Pages, fetcher: Fetcher, extraction: Extraction) -> None:
+    def __init__(
+        self,
+        pages: Pages,
+        fetcher: Fetcher,
+        extraction: Extraction,
+        read: Callable[[SearchHit, bool], Awaitable[Document]],
+    ) -> None:
+        self._read_page = read
         self._pages = pages
         self._fetcher = fetcher
         self._extraction = extraction
@@ -50,18 +57,21 @@ class ContentReader:
     async def _read(self, url: str, options: PageOptions) -> Contents:
         extract = await self._extract(url, options) or Extract(page=SearchHit(url=url))
         hit = extract.page.model_copy(update={"url": url, "snippet": ""})
-        reading = await self._pages.reading(hit, live=options.live)
+        reading = await self._reading(hit, options)
         if not reading.documents:
             return Contents(reading=reading)
         [document] = reading.documents
         subpages = (extract.subpages or _subpages(document))[: options.subpages]
-        below = await asyncio.gather(*(self._pages.reading(h, live=options.live) for h in subpages))
+        below = await asyncio.gather(*(self._reading(each, options) for each in subpages))
         if options.links:
             document.links = (extract.links or document.links)[: options.links]
         summaries = {}
         if options.summary is not None:
             summaries[document.source.url] = extract.summary or _excerpt(document, options.summary)
         return Contents(reading=merged([reading, *below]), summaries=summaries)
+
+    async def _reading(self, hit: SearchHit, options: PageOptions) -> Reading:
+        return await self._pages.reading(hit, self._read_page(hit, options.live))
 
     async def _extract(self, url: str, options: PageOptions) -> Extract | None:
         if not self._extraction.has_extras:

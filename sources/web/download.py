@@ -95,7 +95,8 @@ class Downloader:
         request = httpx.Request("GET", url, headers={"Accept": _ACCEPT}, cookies=cookies)
         limiter = self.limiter(url)
         async with limiter.slots:
-            await limiter.turn()
+            # The crawl delay is for pages. The file that states it must not use up the first turn.
+            await (limiter.end_of_pause() if url.path == "/robots.txt" else limiter.turn())
             try:
                 async with deadline.running():
                     addresses = await self.addresses(url)

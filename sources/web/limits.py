@@ -31,6 +31,10 @@ class Limiter:
             await asyncio.sleep(wait)
         self._starts.append(monotonic())
 
+    async def end_of_pause(self) -> None:
+        """For a request that takes no turn."""
+        await asyncio.sleep(max(self._paused_until - monotonic(), 0))
+
     def pause(self, seconds: float) -> None:
         """Hold back everyone who shares this limiter."""
         self._paused_until = max(self._paused_until, monotonic() + seconds)

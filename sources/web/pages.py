@@ -1,7 +1,7 @@
 """Reads each page once in a run: from an engine's text, by fetching, or through an extractor."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -22,6 +22,7 @@ from sources.web.providers.engine import PageOptions
 from sources.web.urls import Scope, clean_url, page_key
 from sources.web.walls import check_is_page
 from store.journal import Journal
+from text.identifiers import arxiv_id_at, doi_at
 
 SHORTEST_TEASER = 80
 
@@ -61,27 +62,52 @@ class Pages:
     async def read(self, hit: SearchHit, *, live: bool = False) -> Document:
         hit = hit.model_copy(update={"url": clean_url(hit.url)})
         self._scope.check(hit.url, hit.published)
-        page = await self._journal.once(
-            "page", page_key(hit.url), _Page, lambda: self._first_reading(hit, live)
-        )
-        document = await self._journal.document(page.source_id)
-        if document is None:
-            raise (UnreadableError if page.citable else GoneError)(page.failure)
-        return document
+        return await self._once(page_key(hit.url), lambda: self._first_reading(hit, live))
 
-    async def reading(self, hit: SearchHit, *, live: bool = False) -> Reading:
+    async def read_copy(self, url: str) -> Document:
+        """What may be a paper's full text, even at the address that its abstract is cited by.
+
+        No date limit applies, since a file can be dated before the paper that it holds.
+        """
+
+        async def fetch() -> _Page:
+            try:
+                document = await self._fetch(SearchHit(url=url), live=False)
+            except UnreachableError:
+                raise
+            except UnreadableError as error:
+                return _Page(failure=redact(str(error), self._variables))
+            await self._journal.keep(document)
+            return _Page(source_id=document.source.id)
+
+        self._scope.check(url := clean_url(url))
+        return await self._once(f"copy {page_key(url)}", fetch)
+
+    async def reading(self, hit: SearchHit, read: Awaitable[Document]) -> Reading:
         """The page, or else why it is unread, with a labelled teaser if there is one."""
         try:
-            return Reading(documents=[await self.read(hit, live=live)], found=[hit.url])
+            return Reading(documents=[await read], found=[hit.url])
         except UnreadableError as error:
             reading = self.unread(hit.url, error)
-            if teaser := await self._teaser(hit, error):
-                reading.documents.append(teaser)
+            if not isinstance(error, RefusedError | GoneError) and (
+                found := await self.teaser(hit)
+            ):
+                reading.documents.append(await self._keep(found))
             return reading
 
     def unread(self, url: str, error: UnreadableError) -> Reading:
-        url, reason = (hide_tokens(redact(text, self._variables)) for text in (url, str(error)))
+        url, reason = self._shown(url), self._shown(str(error))
         return Reading(found=[url], problems=[Problem(kind="unread", subject=url, reason=reason)])
+
+    def with_unread(self, document: Document, reason: str) -> Document:
+        return document.model_copy(update={"unread": [*document.unread, self._shown(reason)]})
+
+    async def replace(self, document: Document) -> None:
+        """The same text, with more known about it, is what its address gives from now on."""
+        source = document.source
+        await self._journal.keep(document)
+        await self._journal.put("version", source.url, Version(url=source.url, source=source))
+        await self._journal.put("page", page_key(source.url), _Page(source_id=source.id))
 
     async def has_read(self, url: str) -> bool:
         page = await self._journal.get("page", page_key(url), _Page)
@@ -91,14 +117,24 @@ class Pages:
         """Whether the page is being waited for on the network, rather than parsed or stored."""
         return page_key(url) in self._loading - self._fetcher.parsing
 
-    async def _teaser(self, hit: SearchHit, failure: UnreadableError) -> Document | None:
-        """The engine's excerpt of a page that exists and is allowed, but could not be read."""
-        if isinstance(failure, RefusedError | GoneError) or len(hit.snippet) < SHORTEST_TEASER:
-            return None
-        try:
-            return await self._keep(await self._from_text(hit, hit.snippet, teaser=True))
-        except UnreadableError:
-            return None
+    async def teaser(self, hit: SearchHit) -> Document | None:
+        """The engine's excerpt, for a page that is allowed but was not read."""
+        if len(hit.snippet) >= SHORTEST_TEASER:
+            with suppress(UnreadableError):
+                teaser = await self._from_text(hit, hit.snippet, teaser=True)
+                teaser.source.paper = hit.paper
+                return teaser
+        return None
+
+    def _shown(self, text: str) -> str:
+        return hide_tokens(redact(text, self._variables))
+
+    async def _once(self, key: str, read: Callable[[], Awaitable[_Page]]) -> Document:
+        page = await self._journal.once("page", key, _Page, read)
+        document = await self._journal.document(page.source_id)
+        if document is None:
+            raise (UnreadableError if page.citable else GoneError)(page.failure)
+        return document
 
     async def _first_reading(self, hit: SearchHit, live: bool) -> _Page:
         key = page_key(hit.url)
@@ -123,9 +159,16 @@ class Pages:
         return page
 
     async def _obtain(self, hit: SearchHit, live: bool) -> Document:
+        if hit.text and not hit.paper and _is_about_a_paper(hit.url):
+            with suppress(UnreadableError):  # an engine's text lacks the tags that describe it
+                return await self._fetch(hit, live)
+            return await self._from_text(hit, hit.text)
         if hit.text:
             with suppress(UnreadableError):  # the engine met a wall, which we may not
                 return await self._from_text(hit, hit.text)
+        return await self._fetch(hit, live)
+
+    async def _fetch(self, hit: SearchHit, live: bool) -> Document:
         self._loading.add(key := page_key(hit.url))
         try:
             return await self._fetcher.fetch(hit.url, live=live)
@@ -168,6 +211,10 @@ class Pages:
         return document if first == source else await self._journal.document(first.id) or document
 
 
+def _is_about_a_paper(url: str) -> bool:
+    return bool(doi_at(url) or ("/abs/" in url and arxiv_id_at(url)))
+
+
 def merged(readings: Sequence[Reading]) -> Reading:
     """In order, with each source once: two addresses may redirect to the same page."""
     documents: dict[str, Document] = {}
@@ -178,4 +225,5 @@ def merged(readings: Sequence[Reading]) -> Reading:
         documents=list(documents.values()),
         found=[url for reading in readings for url in reading.found],
         problems=[problem for reading in readings for problem in reading.problems],
+        late=[url for reading in readings for url in reading.late],
     )

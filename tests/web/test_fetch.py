@@ -149,9 +149,10 @@ async def test_without_robots_everything_is_allowed(read, robots):
 
 async def test_crawl_delay(serve, open_web):
     robots = Response("User-agent: *\nCrawl-delay: 0.2")
-    server = serve(WebServer({"/robots.txt": robots, "/page": page()}))
-    started = time.monotonic()
-    await (await open_web(server.variables)).read(f"{server.url}/page")
+    server = serve(WebServer({"/robots.txt": robots, "/a": page(), "/b": page()}))
+    web, started = await open_web(server.variables), time.monotonic()
+    await web.read(f"{server.url}/a")
+    await web.read(f"{server.url}/b")
     assert server.requests[-1].started - started >= 0.2
 
 

@@ -9,7 +9,7 @@ import pytest
 from models.errors import RunError, UnreadableError
 from models.evidence import Problem
 from models.search import SearchHit
-from sources.web import client
+from sources.web import loading
 from sources.web.shared import PageCache, SharedWeb
 from store.journal import Journal
 from tests.servers.loopback import Response
@@ -86,7 +86,7 @@ async def test_a_slow_page_is_left_behind_but_not_lost(serve, open_web, monkeypa
         return page()
 
     released = threading.Event()
-    monkeypatch.setattr(client, "GRACE_SECONDS", 0.05)
+    monkeypatch.setattr(loading, "GRACE_SECONDS", 0.05)
     server = serve(WebServer({"/a": page(), "/b": page(), "/tides": slow}))
     web = await open_web(server.variables)
     reading = await web.search_and_read(TIDES)
@@ -100,7 +100,7 @@ async def test_a_slow_page_is_left_behind_but_not_lost(serve, open_web, monkeypa
 
 
 async def test_quick_failures_do_not_hurry_the_only_good_page(serve, open_web, monkeypatch):
-    monkeypatch.setattr(client, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(loading, "GRACE_SECONDS", 0)
     gone = page(response=Response(status=404))
     server = serve(WebServer({"/a": gone, "/b": gone, "/c": page(delay=0.2)}, raw_content=False))
     assert read_paths(await (await open_web(server.variables)).search_and_read(TIDES)) == ["c"]

@@ -114,11 +114,19 @@ async function passages(run, sourceId) {
   return source.passages;
 }
 
-function origin({ number, title, url, author, published, teaser }) {
+function origin({ number, title, url, author, published, teaser, paper, abstract_only }) {
   const address = /^https?:\/\//i.test(url)
     ? el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, url)
     : url;
-  const details = dotted(author, published, teaser && "search excerpt only");
+  const details = dotted(
+    paper?.retracted && "⚠ retracted",
+    author,
+    published,
+    paper?.venue,
+    paper?.doi && `doi:${paper.doi}`,
+    teaser && "search excerpt only",
+    abstract_only && "abstract only",
+  );
   return el(
     "div.origin",
     el("h2", { dir: "auto" }, `[${number}] ${title || url}`),

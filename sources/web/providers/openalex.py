@@ -1,15 +1,24 @@
-"""OpenAlex. A work is read by its abstract, and cited by its DOI."""
+"""OpenAlex. A result holds the work's abstract, and the addresses of its open copies."""
+
+from urllib.parse import quote
 
 import httpx
 
+from models.paper import MOST_AUTHORS, Paper, VenueKind
 from models.search import SearchHit, SearchRequest
 from sources.web.limits import Rate
-from sources.web.provider import ProviderBusyError, SearchError
+from sources.web.provider import NothingFoundError, ProviderBusyError, SearchError
 from sources.web.providers.engine import Engine
 from sources.web.providers.queries import keywords
-from sources.web.providers.replies import Json, authors, dig, hit, items, without_markup
+from sources.web.providers.replies import Json, as_text, dig, hit, items, texts, without_markup
+from text.identifiers import doi_in
 
-_FIELDS = "id,doi,title,publication_date,authorships,primary_location,abstract_inverted_index"
+_FIELDS = (
+    "id,doi,title,publication_date,publication_year,authorships,primary_location,biblio,"
+    "best_oa_location,open_access,locations,is_retracted,abstract_inverted_index"
+)
+_VENUE_KINDS: dict[str, VenueKind] = {"journal": "journal", "conference": "conference"}
+_MOST_COPIES = 3
 
 
 class OpenAlex(Engine):
@@ -34,7 +43,15 @@ class OpenAlex(Engine):
         reply = await self.call("/works", params=params)
         return [_hit(work) for work in items(reply.get("results"))]
 
+    async def look_up(self, doi: str) -> SearchHit:
+        params = {"select": _FIELDS, "api_key": self.key}
+        # The slashes stay as the service's examples have them, but none may climb out of the path.
+        path = quote(doi).replace("/.", "/%2E")
+        return _hit(await self.call(f"/works/doi:{path}", params=params))
+
     def failure(self, response: httpx.Response, reply: Json) -> SearchError:
+        if response.status_code in (301, 404) and "/works/doi:" in response.request.url.path:
+            return NothingFoundError("no work has that DOI")
         if response.status_code == 429 and response.headers.get("x-ratelimit-remaining") == "0":
             return self.out_of_credit("the day's budget is spent until midnight UTC")
         if response.status_code == 403:
@@ -44,16 +61,42 @@ class OpenAlex(Engine):
 
 def _hit(work: Json) -> SearchHit:
     abstract = _abstract(work.get("abstract_inverted_index"))
-    people = work.get("authorships")
-    people = people if isinstance(people, list) else []
     return hit(
         work.get("doi") or dig(work, "primary_location", "landing_page_url") or work.get("id"),
         without_markup(work.get("title") or work.get("display_name")),
         abstract[:300],
+        _paper(work),
         text=abstract,
-        author=authors(dig(person, "author", "display_name") for person in people),
         published=work.get("publication_date"),
     )
+
+
+def _paper(work: Json) -> Paper:
+    venue, year = dig(work, "primary_location", "source"), work.get("publication_year")
+    names = texts(dig(each, "author", "display_name") for each in _listed(work, "authorships"))
+    pages = texts(dig(work, "biblio", name) for name in ("first_page", "last_page"))
+    open_places = [each for each in _listed(work, "locations") if dig(each, "is_oa")]
+    copies = [
+        dig(work, "best_oa_location", "pdf_url"),
+        dig(work, "open_access", "oa_url"),
+        *(dig(each, "pdf_url") or dig(each, "landing_page_url") for each in open_places),
+    ]
+    return Paper(
+        authors=names[:MOST_AUTHORS],
+        year=year if isinstance(year, int) else None,
+        venue=without_markup(dig(venue, "display_name")),
+        venue_kind=_VENUE_KINDS.get(as_text(dig(venue, "type")), ""),
+        volume=as_text(dig(work, "biblio", "volume")),
+        issue=as_text(dig(work, "biblio", "issue")),
+        pages="-".join(dict.fromkeys(pages)),
+        doi=doi_in(as_text(work.get("doi"))),
+        retracted=work.get("is_retracted") is True,
+        copies=[*dict.fromkeys(texts(copies))][:_MOST_COPIES],
+    )
+
+
+def _listed(work: Json, name: str) -> list[object]:
+    return values if isinstance(values := work.get(name), list) else []
 
 
 def _abstract(places_by_word: object) -> str:

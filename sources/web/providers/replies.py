@@ -10,6 +10,7 @@ from typing import Any
 
 import httpx
 
+from models.paper import Paper
 from models.search import SearchHit
 from sources.web.provider import SearchError
 
@@ -69,15 +70,18 @@ def items(value: object) -> list[Json]:
     return [item for item in value if isinstance(item, dict)]
 
 
-def hit(url: object, title: object, snippet: object, **more: object) -> SearchHit:
+def hit(
+    url: object, title: object, snippet: object, paper: Paper | None = None, **more: object
+) -> SearchHit:
     """A result from fields of any type. One without an address is dropped later."""
     return SearchHit(
         url=as_text(url),
         title=as_text(title),
         snippet=as_text(snippet),
         text=as_text(more.get("text")) or None,
-        author=as_text(more.get("author")) or None,
+        author=(paper.byline if paper else as_text(more.get("author"))) or None,
         published=_as_date(as_text(more.get("published"))),
+        paper=paper,
     )
 
 
@@ -90,9 +94,8 @@ def without_markup(value: object) -> str:
     return html.unescape(re.sub(r"<[^<>]*>", "", as_text(value)))
 
 
-def authors(names: Iterable[object]) -> str:
-    known = list(filter(None, map(as_text, names)))
-    return f"{known[0]} et al." if len(known) > 3 else ", ".join(known)
+def texts(values: Iterable[object]) -> list[str]:
+    return list(filter(None, map(as_text, values)))
 
 
 def _as_date(text: str) -> date | None:
