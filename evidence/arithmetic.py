@@ -22,7 +22,7 @@ class Step:
 
     result: Result
     builds_on: list["Step"]
-    in_time_order: bool = False  # known only of a calculation that code found
+    is_ordered: bool = False  # known only of a calculation that code found
 
     def with_earlier(self) -> Iterator["Step"]:
         yield from {id(e): e for step in self.builds_on for e in step.with_earlier()}.values()
@@ -67,7 +67,7 @@ class Arithmetic:
             return None
         if not step.result.is_stated_by(figure):
             return None
-        self.steps.append(replace(step, in_time_order=found.in_time_order))
+        self.steps.append(replace(step, is_ordered=found.is_ordered))
         return self.steps[-1]
 
     def _step(self, calculation: str, operands: Sequence[Given] = ()) -> Step:

@@ -126,4 +126,7 @@ def _table_facts(table: _Table) -> SourceFacts:
     rest = SourceFacts.of(without_cells(table.passage, cells))
     given = (Given(reading, cell) for cell in cells for reading in cell.readings())
     figures = GivenFigures(given, [rest.figures])
-    return SourceFacts(wording(table.text), rest.days, figures, cells, rest.prose)
+    # "Year ended June 30" may stand over only one of the years that it is for.
+    has_bare_year = any(cell.column.isdigit() for cell in cells)
+    days = [*rest.days, *(day._replace(year=None) for day in rest.days if has_bare_year)]
+    return SourceFacts(wording(table.text), days, figures, cells, rest.prose)

@@ -164,7 +164,7 @@ class _Check:
         return moved or direction_fault(figure, found)
 
     def _step_fault(self, figure: Figure, step: Step) -> str:
-        fault = result_fault(figure, step.result, in_time_order=step.in_time_order)
+        fault = result_fault(figure, step.result, is_ordered=step.is_ordered)
         if not self.claim.assumptions:
             fault = fault or self._other_years(figure, step)
         if not fault:

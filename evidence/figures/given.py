@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
@@ -66,7 +67,7 @@ class GivenFigures:
 
     def _near(self, claimed: Figure) -> Iterator[Given]:
         for value in claimed.values:
-            for size in {1, claimed.unit.size}:
+            for size in {Decimal(1), claimed.unit.size}:
                 low, high = ((value + side * reach(value)) * size for side in (-1, 1))
                 yield from self.between(float(low), float(high))
 
@@ -76,7 +77,7 @@ class GivenFigures:
             (float(value * size), each)
             for each in self._own
             for value in each.figure.values
-            for size in {1, each.figure.unit.size}
+            for size in {Decimal(1), each.figure.unit.size}
         ]
         entries += (entry for part in self._parts for entry in part._by_value)
         return sorted(entries, key=itemgetter(0))

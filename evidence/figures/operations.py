@@ -13,7 +13,7 @@ class Derivation:
     value: Decimal
     operands: Sequence[Operand]
     is_ratio: bool = False
-    in_time_order: bool = False  # it takes the earlier value from the later
+    is_ordered: bool = False  # its sign is that of the change
 
 
 def _written(operands: Sequence[Operand]) -> list[Decimal]:
@@ -26,27 +26,42 @@ def _number(value: Decimal) -> str:
     return f"({value:,f})" if value < 0 else f"{value:,f}"
 
 
-def difference(a: Operand, b: Operand, *, in_time_order: bool = False) -> Derivation:
+def difference(a: Operand, b: Operand, *, is_ordered: bool = False) -> Derivation:
     x, y = _written([a, b])
-    return Derivation(f"{x:,f} - {_number(y)}", x - y, [a, b], in_time_order=in_time_order)
+    return Derivation(f"{x:,f} - {_number(y)}", x - y, [a, b], is_ordered=is_ordered)
 
 
-def changes(a: Operand, b: Operand) -> Iterator[Derivation]:
-    """The difference and the growth. Unless their dates tell which came first, either may have."""
+def changes(a: Operand, b: Operand, *, backwards: bool = False) -> Iterator[Derivation]:
+    """The difference and the growth. Unless their dates tell which came first, either may have.
+
+    `backwards` measures from the later to the earlier.
+    """
     has_months = bool(a.time and b.time and a.time[1] and b.time[1])
     is_dated = bool(a.time and b.time) and (a.time != b.time if has_months else a.years != b.years)
-    pairs = [(a, b) if a.time > b.time else (b, a)] if is_dated else [(a, b), (b, a)]
+    pairs = [(a, b) if (a.time > b.time) != backwards else (b, a)] if is_dated else [(a, b), (b, a)]
+    is_dated &= not backwards
     for later, earlier in pairs:
-        change = difference(later, earlier, in_time_order=is_dated)
+        change = difference(later, earlier, is_ordered=is_dated)
         yield change
         if base := abs(_written([later, earlier])[1]):
             calculation = f"({change.calculation}) / {base:,f}"
             yield Derivation(calculation, change.value / base, change.operands, True, is_dated)
 
 
-def ratio(a: Operand, b: Operand) -> Derivation | None:
+def ratios(a: Operand, b: Operand) -> list[Derivation]:
+    """The first over the second, and the other way round."""
     x, y = map(abs, _written([a, b]))
-    return Derivation(f"{x:,f} / {y:,f}", x / y, [a, b], is_ratio=True) if y and x != y else None
+    if not x or not y or x == y:
+        return []
+    return [
+        Derivation(f"{p:,f} / {q:,f}", p / q, [a, b], is_ratio=True) for p, q in ((x, y), (y, x))
+    ]
+
+
+def between(a: Derivation, b: Derivation, *, is_ordered: bool = True) -> Derivation:
+    """The difference of two results."""
+    calculation, operands = f"{a.calculation} - {b.calculation}", [*a.operands, *b.operands]
+    return Derivation(calculation, a.value - b.value, operands, a.is_ratio, is_ordered)
 
 
 def sum_of(operands: Sequence[Operand]) -> Derivation:

@@ -189,6 +189,10 @@ def _figure(match: re.Match[str], context: str) -> Figure:
         figure = replace(figure, kind="label", before=figure.after) if len(digits) == 1 else figure
     if letter and not currency and match.string.startswith("'s", match.end()):  # as in "3M's"
         figure = replace(figure, kind="label", before=letter)
+    if form := re.fullmatch(
+        r"\d\d?-([A-Z])\b.?", match.string[match.start() : match.start() + len(digits) + 3]
+    ):
+        figure = replace(figure, kind="label", before=form[1])  # the name of a form, as "10-K"
     pieces = re.split("[ ']" if written else "[ '.,]", digits)
     if len(pieces) == 1:
         return figure

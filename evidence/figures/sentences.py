@@ -23,7 +23,11 @@ _CLAUSE_END = re.compile(
     rf"[;()]|,(?!\d)|\b(?:and|but|while|whereas|to|{_COMPARISON})\b", re.IGNORECASE
 )
 _COMPARES = re.compile(rf"\b(?:{_COMPARISON})\b", re.IGNORECASE)
-_OTHER_TIME = re.compile(r"\b(?:earlier|before|prior|previous\w*|ago|later|next|last)\b", re.I)
+_OTHER_TIME = re.compile(
+    r"\b(?:(?:prior|previous|preceding|last|next|following)[ -](?:fiscal )?(?:year|period|quarter)"
+    r"|(?:years?|quarter)[ -](?:earlier|before|ago|later|prior)|previously)\b",
+    re.IGNORECASE,
+)
 _AMOUNT = re.compile(r"\d")
 _DIRECTION = re.compile(rf"(?<![a-z-])(?:(?P<rise>{RISE})|(?P<fall>{FALL}))(?![a-z-])", re.I)
 _HEDGED = rf"(?:(?:{ABOUT}|{ABOVE}|{BELOW}|only|just|a further) ?)*(?:US)?[-+]?"
@@ -61,14 +65,16 @@ def years_of(figure: Figure) -> frozenset[int]:
         return _respective_years(figure, before, after.partition("respectively")[0])
     clauses = _clauses(f"{before}\0{after}")
     own = next(each for each in clauses if "\0" in each)
-    if years_in(own):
+    if years_in(own) and not _OTHER_TIME.search(own):
         return frozenset(years_in(own))
     if _COMPARES.match(own) or _OTHER_TIME.search(own):
         return frozenset()
     # A year that stands beside another amount, or is compared with, is not this figure's.
     free = [each for each in clauses if each is not own and years_in(each)]
     free = [each for each in free if not _AMOUNT.search(_YEAR.sub("", each))]
-    if all(_COMPARES.match(each) and len(years_in(each)) == 1 for each in free):
+    is_baseline = all(_COMPARES.match(each) and len(years_in(each)) == 1 for each in free)
+    is_during = all(each.lower().startswith("over") for each in free)
+    if is_baseline and not (is_during and not _DIRECTION.search(before + after)):
         return frozenset()
     return frozenset(years_in(" ".join(free)))
 
@@ -78,6 +84,8 @@ def direction_of(figure: Figure) -> int:
     """1 or -1 if the figure is said to be a rise or a fall. In "fell to 5%" it is neither."""
     before, after = (_EITHER_WAY.sub("change", each) for each in around(figure))
     earlier = list(_DIRECTION.finditer(before))
+    if re.search(r"(?<![\d%])(?<![\d%] )\+$", before):
+        return 1
     if earlier and _THEN_FIGURE.fullmatch(before, earlier[-1].end()):
         return _sign(earlier[-1])
     following = _DIRECTION.match(re.sub(r"^ (?:year-o\w+-year |annual |net )?", "", after))
@@ -107,6 +115,12 @@ def direction_to(figure: Figure) -> int:
     return (
         0 if is_limit or re.search(r";|\b(?:and|but|while|due)\b", between) else _sign(earlier[-1])
     )
+
+
+def compares_with_later(figure: Figure) -> bool:
+    """As "2021 was 5% lower than 2022" does, which tells of a rise."""
+    subject, _, base = sentence_of(figure).partition(" than ")
+    return bool(years_in(subject)) and min(years_in(base), default=0) > max(years_in(subject))
 
 
 def sounds_negative(text: str) -> bool:

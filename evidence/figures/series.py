@@ -62,6 +62,16 @@ class Series:
     def cell(self) -> Cell | None:
         return self.operands[0].given.cell
 
+    def of_years(self, years: frozenset[int]) -> list[Operand]:
+        return [each for each in self.operands if not years or not each.years or each.years & years]
+
+    def beside(self, other: Operand) -> Operand | None:
+        """Its figure for the same time as another series', from the same column if it can be."""
+        alike, theirs = self.of_years(other.years), other.given.cell
+        column = theirs.column_number if theirs else None
+        in_column = [e for e in alike if e.given.cell and e.given.cell.column_number == column]
+        return next(iter(in_column or alike), None)
+
 
 def named_series(claim: str, cells: Sequence[Cell], prose: Iterable[Figure] = ()) -> list[Series]:
     """Best named first. A row that several tables repeat is there once."""

@@ -11,6 +11,7 @@ from evidence.figures.given import Given
 from evidence.figures.labels import filler, words_of
 from evidence.figures.parsing import Figure
 from evidence.figures.sentences import (
+    compares_with_later,
     direction_of,
     direction_to,
     sentence_of,
@@ -36,39 +37,53 @@ _DEDUCTION = re.compile(
 def sign_fault(figure: Figure, given: Given) -> str:
     """Why the claimed figure is the opposite of the given one, or ""."""
     theirs, cell = given
-    sentence = sentence_of(figure)
     source = f"{cell.row} {cell.column}" if cell else sentence_of(theirs)
-    shared = set(words_of(sentence)).intersection(words_of(source)) - filler()
-    ours = -1 if figure.negative else direction_of(figure)
-    shown = cell.text if cell else theirs.written
     if theirs.negative:
-        is_account = cell or CELL_SEPARATOR in source or theirs.text[0] in "$€£¥₹"
-        is_earnest = (
-            not is_account
-            or theirs.is_percentage
-            or ((cell or CELL_SEPARATOR not in source) and _is_outcome(source))
-        )
-        is_positive = not sounds_negative(sentence) and (
-            shared or not source.strip(" .-%0123456789")
-        )
-        if is_earnest and ours >= 0 and (is_positive or (ours > 0 and theirs.is_percentage)):
-            return f"“{figure.text}” has the wrong sign: the source gives {shown}"
+        is_wrong = _drops_minus(figure, given, source)
     elif cell:
-        is_change = re.search(r"change|growth|increase", source, re.IGNORECASE)
-        is_earnest = (theirs.is_percentage or _is_outcome(source)) and figure.negative
-        has_signs = re.search(r"[(−-] ?\$?\d", cell.passage.text) or not re.search(
-            "decrease", source, re.I
-        )
-        if (is_earnest or (ours < 0 and is_change)) and has_signs and not sounds_negative(cell.row):
-            return f"“{figure.written}” has the wrong sign: the source gives {shown}"
-    elif CELL_SEPARATOR not in source and shared:
-        went = direction_of(theirs)
-        if went * ours < 0 and _is_same_subject(sentence, source):
-            return f"{theirs.text} is {_way(went)} in the source, not {_way(ours)}"
-        bracketed = theirs.context[: theirs.start].endswith("(")
-        if figure.negative and not went and not bracketed and not sounds_negative(source):
-            return f"“{figure.written}” has the wrong sign: the source gives {shown}"
-    return ""
+        is_wrong = _adds_minus_to_cell(figure, cell, source)
+    elif CELL_SEPARATOR in source or not _share_a_word(sentence_of(figure), source):
+        return ""
+    elif went := direction_of(theirs):
+        if went * _said(figure) < 0 and _is_same_subject(sentence_of(figure), source):
+            return f"{theirs.text} is {_way(went)} in the source, not {_way(-went)}"
+        return ""
+    else:
+        in_brackets = theirs.context[: theirs.start].endswith("(")
+        is_wrong = figure.negative and not in_brackets and not sounds_negative(source)
+    shown = cell.text if cell else theirs.written
+    return f"“{figure.written}” has the wrong sign: the source gives {shown}" if is_wrong else ""
+
+
+def _said(figure: Figure) -> int:
+    return -1 if figure.negative else direction_of(figure)
+
+
+def _drops_minus(figure: Figure, given: Given, source: str) -> bool:
+    theirs, sentence = given.figure, sentence_of(figure)
+    if _said(figure) < 0:
+        return False
+    if theirs.is_percentage and _said(figure) > 0:
+        return True
+    has_no_cells = not given.cell and CELL_SEPARATOR in source
+    is_account = given.cell or has_no_cells or theirs.text[0] in "$€£¥₹"
+    if is_account and not theirs.is_percentage and (has_no_cells or not _is_outcome(source)):
+        return False
+    # With no word in common, the claim may be in a language whose words for a fall are unknown.
+    is_comparable = _share_a_word(sentence, source) or not words_of(source)
+    return is_comparable and not sounds_negative(sentence)
+
+
+def _adds_minus_to_cell(figure: Figure, cell: Cell, source: str) -> bool:
+    if sounds_negative(cell.row) or re.search(r"(?<![(/])\bdecrease", cell.column, re.IGNORECASE):
+        return False
+    if figure.negative and (cell.figure.is_percentage or _is_outcome(source)):
+        return True
+    return _said(figure) < 0 and bool(re.search("change|growth|increase", source, re.IGNORECASE))
+
+
+def _share_a_word(claim: str, source: str) -> bool:
+    return bool(set(words_of(claim)).intersection(words_of(source)) - filler())
 
 
 def direction_fault(figure: Figure, found: Sequence[Given]) -> str:
@@ -78,15 +93,15 @@ def direction_fault(figure: Figure, found: Sequence[Given]) -> str:
     return faults[0] if faults and all(faults) else ""
 
 
-def result_fault(figure: Figure, result: Result, *, in_time_order: bool) -> str:
+def result_fault(figure: Figure, result: Result, *, is_ordered: bool) -> str:
     """Why a computed change goes the other way than the claim says, or "".
 
-    With `in_time_order`, the calculation is known to take the earlier value from the later.
+    With `is_ordered`, the result is known to have the sign of the change.
     """
-    said = -1 if figure.negative else direction_of(figure)
-    went = _change(result, in_time_order=in_time_order)
-    if said * went < 0:
-        return f"{figure.text} is {_way(went)}, not {_way(said)}: {result.calculation}"
+    said = _said(figure)
+    went = _change(result, is_ordered=is_ordered)
+    if said * went * (-1 if compares_with_later(figure) else 1) < 0:
+        return f"{figure.text} is {_way(-said)}, not {_way(said)}: {result.calculation}"
     return ""
 
 
@@ -125,7 +140,7 @@ def _between(a: Figure, b: Figure) -> str:
     return a.context[min(a.end, b.end) : max(a.start, b.start)]
 
 
-def _change(result: Result, *, in_time_order: bool) -> int:
+def _change(result: Result, *, is_ordered: bool) -> int:
     """1 or -1 if the calculation shows a rise or a fall. A loss that grows is both, and gives 0."""
     node, base = result.tree, None
     while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div):
@@ -138,7 +153,7 @@ def _change(result: Result, *, in_time_order: bool) -> int:
     if isinstance(node.left, ast.UnaryOp) and isinstance(node.right, ast.UnaryOp):
         return 0
     sign = _compare(result.values[0], Decimal(0))
-    if in_time_order:
+    if is_ordered:
         return sign
     years = [_years(each) for each in result.inputs[:2]]
     is_pair = isinstance(node.left, ast.Constant) and isinstance(node.right, ast.Constant)

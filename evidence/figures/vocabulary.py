@@ -141,12 +141,12 @@ BELOW_ZERO = (
 
 # Words that report a figure, and say nothing of what it measures.
 REPORTING = """
-    according amount amounts annual approximately around about roughly nearly almost over some
-    back business came come company compared corporation data date disclosure document dollars end
-    ended ending entry equal equals figure figures filing financial firm fiscal full fy gives group
-    item just last latest level line lists meanwhile overall period periods previous prior earlier
-    puts report reports respectively row said says saw show shown shows stand stands statement
-    statements states stood table value versus vs went year years yearly yoy
+    about according almost amount amounts annual approximately around back balance business came
+    come company compared corporation data date disclosure document dollars earlier end ended ending
+    entry equal equals figure figures filing financial firm fiscal full fy gives group item just
+    last latest level line lists management meanwhile nearly over overall period periods previous
+    prior puts report reports respectively roughly row said saw says show shown shows some stand
+    stands statement statements states stood table under value versus vs went year yearly years yoy
 """
 # Words that say how a figure was computed.
 OPERATIONS = """

@@ -65,6 +65,10 @@ PASSAGES = read(FILING).passages
         "Measure: Net sales; 2023 ($ millions): $7,925; 2024 ($ millions): $8,410",
         "Der Umsatz stieg 2024 von 7.925 Mio. auf 8.410 Mio. Dollar.",
         "Cork has 96 fitters.",
+        "The 2024 10-K puts prior-year net sales at $7,925 million.",
+        "Net sales were $7,925 million for the year ended December 31, 2023.",
+        "Net sales in 2023 were 5.8% lower than in 2024.",
+        "Goodwill was $1,389.6 million higher than inventories in 2024.",
     ],
 )
 def test_a_cell_passes_in_any_wording(claim):
@@ -150,6 +154,8 @@ def test_a_bare_result_is_derived_from_the_rows_it_names(claim, calculations):
     [
         ("Net sales grew 6.4% in 2024.", "“6.4%” is not in"),
         ("Net sales fell 6.1% in 2024.", "6.1% is a rise, not a fall"),
+        ("Net sales in 2023 were $485 million higher than in 2024.", "is a fall"),
+        ("Inventories were $1,389.6 million higher than goodwill in 2024.", "is a fall"),
         ("Goodwill grew 6.1% in 2024.", "“6.1%” is not in"),
         ("Net sales grew by $485 billion in 2024.", "“$485 billion” is not in"),
     ],
