@@ -109,7 +109,8 @@ class _Splitter:
         if not self._heading_used and self._headings[-1].level >= level:
             # With nothing under it, a heading is itself what the document says.
             bare = self._headings.pop().text
-            if len(bare) >= SHORTEST_STATEMENT or (level == 0 and not self.passages):
+            is_statement = len(bare) >= SHORTEST_STATEMENT or re.search(r"\d\d", bare)
+            if is_statement or (level == 0 and not self.passages):
                 self._emit(bare, "prose")
             self._heading_used = True
         self._headings = [heading for heading in self._headings if heading.level < level]

@@ -39,7 +39,10 @@ class RawFile:
         """Decoded, with Unix line ends. `declaration` may hold a "charset=", as in HTML."""
         named = map(str.lower, _CHARSET.findall(f"{self.media_type} {declaration}"))
         declared = [_DECLARED_AS.get(name, name) for name in named]
-        text, encoding = decode_naming_encoding(self.data, [*declared, *self.encodings])
+        # A declared legacy encoding is believed. UTF-8 is often declared for what is not.
+        is_legacy = declared and not declared[0].startswith("utf")
+        candidates = [*declared, *(["utf_8"] if is_legacy else self.encodings)]
+        text, encoding = decode_naming_encoding(self.data, candidates)
         if not declared and not encoding.startswith("utf"):
             self.warnings.append(
                 f"not Unicode, so read as {encoding}; if that is wrong, set RESEARCH_ENCODINGS"

@@ -126,3 +126,13 @@ def test_a_text_that_was_not_unicode_says_how_it_was_read():
     [warning] = read(text.encode("cp1252"), "a.txt").unread
     assert "cp1252" in warning and "RESEARCH_ENCODINGS" in warning
     assert not read(text.encode("utf-16"), "a.txt").unread
+
+
+def test_a_declared_encoding_is_believed():
+    page = "<p>Le café coûte 3 € au port.</p>".encode("iso-8859-15")
+    document = read(page, "a.html", media_type="text/html; charset=ISO-8859-15")
+    assert (texts(document), document.unread) == (["Le café coûte 3 € au port."], [])
+
+
+def test_a_short_heading_that_states_a_figure_is_kept():
+    assert texts(read("Intro.\n\n## Total: 42\n\n## Notes\n\nNone.", "a.md"))[1] == "Total: 42"
