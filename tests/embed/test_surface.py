@@ -60,8 +60,9 @@ FIELDS = {
     "Reply": "answers plan feedback",
     "Report": "kind title language blocks claims sources fields account",
     "Sentence": """text verdict citations reason calculation calculations assumptions from_question
-        cells independent_sources""",
-    "Citation": "source source_id passage_id quote page place heading page_label ocr cells",
+        cells independent_sources unjudged""",
+    "Citation": """source source_id passage_id quote page place heading page_label ocr cells
+        lead_in unread""",
     "Reference": "number id url title author published read_on teaser",
     "FieldValue": "value verdict citations reason calculation calculations from_question",
     "Usage": "model_calls input_tokens output_tokens cost_usd by_role search_cost_usd seconds",
