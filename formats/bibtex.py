@@ -68,7 +68,8 @@ def _person(name: str) -> str:
 
 
 def _year(source: Reference) -> int | None:
-    return (source.paper and source.paper.year) or (source.published and source.published.year)
+    published = source.published.year if source.published else None
+    return (source.paper.year if source.paper else None) or published
 
 
 def _note(source: Reference, words: Wording) -> str:
