@@ -34,6 +34,7 @@ _HEDGED = rf"(?:(?:{ABOUT}|{ABOVE}|{BELOW}|only|just|a further) ?)*(?:US)?[-+]?"
 _THEN_FIGURE = re.compile(rf"(?: \w+ly)?(?: of|:)? ?{_HEDGED}", re.IGNORECASE)
 _BY = re.compile(rf"\b(?:by|um) {_HEDGED}$", re.IGNORECASE)
 _WAS = re.compile(rf"\b(?:was|is|were|came to|amounted to|equals|equall?ed) {_HEDGED}$", re.I)
+_IN_SOMETHING_OF = re.compile(rf" in (?:(?!to |and |from |with )[a-z-]+ ){{1,7}}of {_HEDGED}", re.I)
 _TO = re.compile(rf"\bto {_HEDGED}$", re.IGNORECASE)
 _NOUN = re.compile(r"^(?:the|its|their|\w+'s) (?:[\w-]+ ){0,2}$", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"(?:in|de)crease ?(?:/|or)? ?\(?(?:in|de)crease\)?", re.IGNORECASE)
@@ -95,6 +96,10 @@ def direction_of(figure: Figure) -> int:
         return 0
     between = before[earlier[-1].end() :]
     if _BY.search(between) and not re.search(r"\b(?:offset|driven|caused|helped|led)\b", between):
+        return _sign(earlier[-1])
+    if _IN_SOMETHING_OF.fullmatch(between) and re.search(
+        r"\b(?:an?|the) $", before[: earlier[-1].start()]
+    ):
         return _sign(earlier[-1])
     is_subject = _NOUN.match(before[: earlier[0].start()]) and _WAS.search(before)
     if is_subject and len(earlier) == 1 and not figure.negative:

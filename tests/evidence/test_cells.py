@@ -104,6 +104,7 @@ def test_a_misused_cell_is_named(claim, reason):
         ("Growth was 5%.", "Growth was −5%.", True),
         ("Output fell 5%.", "Output changed by −5%.", False),
         ("Output grew 12%.", "Output grew by 10-12%.", False),
+        ("Rent fell by $12 million.", "We saw an increase in rent of $12 million.", True),
         ("Output rose 5%.", "Output fell by 5%.", True),
         ("The margin rose to 5%.", "The margin was 5%, and sales fell.", False),
         (
