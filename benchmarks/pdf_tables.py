@@ -18,10 +18,13 @@ from documents.reading import raw_file, read_content, tidied
 from documents.tidying import Tidier
 
 
-def tables_of(path):
+def blocks_of(path):
     file = raw_file(path.read_bytes(), path.absolute().as_uri(), ReadingOptions())
-    blocks = tidied(read_content(file), Tidier({})).blocks
-    return [[*block.header, *block.rows] for block in blocks if isinstance(block, Table)]
+    return tidied(read_content(file), Tidier({})).blocks
+
+
+def tables_of(path):
+    return [[*block.header, *block.rows] for block in blocks_of(path) if isinstance(block, Table)]
 
 
 def neighbours(tables):

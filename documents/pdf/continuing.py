@@ -37,11 +37,7 @@ def continue_paragraph(
     end = rest.text.find(first) + len(first)
     text = join(spelling.joined(start.text, cut(rest.text, 0, end)))
     left_over = stripped(cut(rest.text, end))
-    before[at] = Placed(
-        replace(start, text=text),
-        after[0].lines if whole else lines,
-        after[0].edges if whole else edges,
-    )
+    before[at] = (after[0] if whole else before[at])._replace(block=replace(start, text=text))
     after[:1] = [after[0]._replace(block=Paragraph(left_over))] if left_over else []
 
 

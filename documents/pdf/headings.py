@@ -82,7 +82,7 @@ def _rank(line: Span, text: str, body_size: float) -> tuple[float, ...]:
 
 def _stands_out(lines: Sequence[Span], text: str, body_size: float, is_division: bool) -> bool:
     size = lines[0].size / body_size
-    if sum(map(str.isalpha, text)) < 2 or text[0] in "([*" or text[0].islower() or size < 0.85:
+    if sum(map(str.isalpha, text)) < 2 or text[0] in "([*$€£" or text[0].islower() or size < 0.85:
         return False
     if _CAPTION.match(text) or BULLET.match(text) or text.endswith((",", ";")):
         return False

@@ -115,7 +115,7 @@ class Layout:
         text = self.spelling.text(lines, frame)
         if level := self._headings.level(lines, text, frame.page, self._body_size, after_heading):
             return Heading(text, level)
-        if bullet := BULLET.match(text):
+        if (bullet := BULLET.match(text)) and (text[0] != "o" or _has_gap_after_sign(lines[0])):
             return Item(stripped(cut(text, bullet.end())))
         if (number := NUMBER.match(text)) and number.end() < len(text):
             return Item(stripped(cut(text, number.end())), number[0])
@@ -143,6 +143,11 @@ def _holder(table: LaidOutTable) -> Span:
     spans = table.spans
     left, right = min(span.left for span in spans), max(span.right for span in spans)
     return Span("", left, right, min(span.y for span in spans), spans[0].size, [])
+
+
+def _has_gap_after_sign(line: Span) -> bool:
+    """Word draws a bullet as the letter o, which is also a word."""
+    return len(line.words) > 1 and line.words[1].left - line.words[0].right > line.size * 0.6
 
 
 def _listing(lines: list[Span], frame: Frame) -> Code:

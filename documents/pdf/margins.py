@@ -60,7 +60,8 @@ class Margins:
             or (len(line) > 1 and not is_apart)
             or sum(is_amount(s.text) for s in line) > 1
         )
-        if count < 2 or is_row or "[" in _text(line):
+        # Brackets hold the units of what follows, or a citation.
+        if count < 2 or is_row or "[" in _text(line) or line[0].text[:1] == "(":
             return False
         if line[0].bold or not is_apart:  # may be a heading that several pages have
             return count >= max(self._pages * 0.6, 2 if is_apart else 3)

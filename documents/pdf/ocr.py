@@ -3,7 +3,7 @@
 import threading
 from functools import cache
 from importlib.util import find_spec
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 
 from documents.pdf.spans import Frame, Span, Word
@@ -11,6 +11,7 @@ from documents.pdf.spans import Frame, Span, Word
 HOW_TO_INSTALL = 'OCR needs the ocr extra. In a clone, run: pip install ".[ocr]"'
 LONGEST_SIDE = 2000  # pixels
 _PAGE_POINTS = 800
+_SURE = 0.9
 _LOCK = threading.Lock()  # one picture takes every core, and several hundred MB
 
 
@@ -20,11 +21,12 @@ def is_installed() -> bool:
 
 def recognise(picture: Any, number: int) -> tuple[list[Span], Frame]:
     """`picture` is a Pillow image. Positions are scaled to those of an ordinary page."""
-    scale = _PAGE_POINTS / max(picture.size)
-    frame = Frame(number, 0, 0, picture.width * scale, picture.height * scale)
     with _LOCK:
-        result = _engine()(picture)
-    if not getattr(result, "txts", None):
+        turns, result = _read_upright(picture)
+    scale = _PAGE_POINTS / max(picture.size)
+    width, height = picture.size[:: -1 if turns % 2 else 1]
+    frame = Frame(number, 0, 0, width * scale, height * scale, turns)
+    if not _confidence(result):
         return [], frame
     boxes = (result.boxes * scale).tolist()
     longest = sorted(boxes, key=lambda box: box[0][0] - box[1][0])[: len(boxes) // 10 + 1]
@@ -40,8 +42,25 @@ def recognise(picture: Any, number: int) -> tuple[list[Span], Frame]:
     return spans, frame
 
 
+def _read_upright(picture: Any) -> tuple[int, Any]:
+    """The quarters by which the page lay turned clockwise, and what was read on it."""
+    results = {0: _engine()(picture)}
+    boxes = getattr(results[0], "boxes", None)
+    shapes = [] if boxes is None else [b[3][1] - b[0][1] > b[1][0] - b[0][0] for b in boxes]
+    if sum(shapes) * 2 > len(shapes):
+        results = {turns: _engine()(picture.rotate(90 * turns, expand=True)) for turns in (1, 3)}
+    elif _confidence(results[0]) < _SURE:
+        results[2] = _engine()(picture.rotate(180))
+    return max(results.items(), key=lambda each: _confidence(each[1]))
+
+
+def _confidence(result: Any) -> float:
+    return fmean(result.scores) if getattr(result, "txts", None) else 0.0
+
+
 @cache
 def _engine() -> Any:
     from rapidocr import RapidOCR
 
-    return RapidOCR(params={"Global.log_level": "critical"})
+    # Left to turn each line by itself, it would hide that the whole page is upside down.
+    return RapidOCR(params={"Global.log_level": "critical", "Global.use_cls": False})

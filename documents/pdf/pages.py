@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from dataclasses import dataclass, field
+from statistics import median_low
 from typing import Any
 
 from documents.pdf import ocr
@@ -13,7 +14,8 @@ from documents.pdf.text_layer import spans_by_direction
 
 _LONGEST_STAMP = 300  # characters typed onto a scan, such as a case number or a scanner's name
 _THUMBNAIL_PIXELS = 400
-_DARK = bytes(level < 160 for level in range(256))
+_DARKEST_PAPER = 150  # of 255 levels of grey
+_FAINTEST_INK = 35  # levels away from the paper
 
 
 @dataclass
@@ -86,5 +88,7 @@ def _is_scan(source: Any, page: Page) -> bool:
     scale = _THUMBNAIL_PIXELS / max(*source.get_size(), 1)
     with closing(source.render(scale, grayscale=True)) as bitmap:
         levels = bytes(bitmap.buffer)
-    ink = levels.translate(_DARK).count(1) / len(levels)
-    return ink > 0 and (not typed or ink < 0.5)  # words over a dark picture are a cover or a slide
+    paper = median_low(levels[::7])
+    has_ink = any(abs(level - paper) > _FAINTEST_INK for level in set(levels))
+    # Words typed over a dark picture are a cover or a slide.
+    return has_ink and (not typed or paper > _DARKEST_PAPER)

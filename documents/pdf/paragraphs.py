@@ -67,7 +67,7 @@ def _runs_on(paragraph: list[Span], line: Span, leading: float, edges: tuple[flo
     if _CITATION.match(line.text) and has_ended and full:
         return True
     if _is_listed(line):
-        is_dash = line.text[0] in "–-o§"  # which a line of prose may begin with too
+        is_dash = line.text[0] in "–-o"  # which a line of prose may begin with too
         is_announced = above.text.endswith(":") if is_dash else has_ended or BULLET.match(line.text)
         if is_announced or not full or _is_listed(paragraph[0]):
             return False

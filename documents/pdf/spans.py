@@ -16,7 +16,7 @@ from text.cleaning import lowered, raised
 
 CELL_GAP = 0.9  # in units of the type size, like every gap here
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-BULLET = re.compile(r"[•‣▪◦●○■□◆♦➢►✓·∙\ue000-\uf8ff]|[–o§-](?= |$)")
+BULLET = re.compile(r"[•‣▪◦●○■□◆♦➢►✓·∙\ue000-\uf8ff]|[–-](?= |$)|o(?= [A-Z]|$)")
 NUMBER = re.compile(r"(?:\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z]|[ivx]{2,4})\.)(?= |$)")
 _NOTE_NUMBERS = re.compile(r"\d[\d,–\- ]*")
 _BRACKETED_LETTERS = re.compile(r"(?:\([a-z]\),? ?)+")

@@ -48,6 +48,15 @@ def test_a_photograph_is_turned_as_its_camera_says(with_ocr):
     assert texts(read(buffer.getvalue(), "a.JPG"))[1].endswith("October | 320 | 25")
 
 
+@pytest.mark.parametrize("angle", [90, 180])
+def test_a_page_that_was_scanned_turned(with_ocr, angle):
+    image, buffer = picture(LEASE).crop((0, 100, 800, 420)).rotate(angle, expand=True), io.BytesIO()
+    image.save(buffer, "PNG")
+    prose, table = read(buffer.getvalue(), "a.png").passages
+    assert prose.text.endswith("to the owner in two halves.") and table.kind == "table"
+    assert prose.boxes[0].box.bottom > (0.8 if angle == 90 else 0.7)
+
+
 def test_a_damaged_picture_is_refused(with_ocr):
     with pytest.raises(UnreadableError, match="corrupt"):
         read(b"\x89PNG\r\n\x1a\n and no more", "a.png")
