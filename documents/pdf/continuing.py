@@ -1,11 +1,13 @@
 """Paragraphs and tables that go on in the next column or on the next page."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from documents.blocks import Item, Paragraph, Table
 from documents.lead_ins import is_title, with_captions
 from documents.marks import cut, join, stripped
+from documents.pdf.figures import is_amount
 from documents.pdf.layout import Placed
 from documents.pdf.paragraphs import SENTENCE_END, is_nearly_full
 from documents.pdf.wrapping import Spelling
@@ -57,11 +59,11 @@ def continue_table(before: list[Placed], after: list[Placed]) -> None:
     if not isinstance(first, Table) or not isinstance(rest, Table):
         return
     rows = list(rest.rows)
-    if {len(row) for row in first.rows} != {len(row) for row in rows}:
+    if not rows or {len(row) for row in first.rows} != {len(row) for row in rows}:
         return
     if rest.columns == first.columns:
         continued = replace(rest, caption=rest.caption or first.caption)
-    elif not rest.header or _is_like_a_row(rest, after[at], before[last]):
+    elif not rest.header or (not after[at].lines[0].bold and _is_like_a_row(rest.header, rows[0])):
         continued = Table(first.header, [*rest.header, *rows], first.caption)
     else:
         return
@@ -75,14 +77,6 @@ def _is_aside(placed: Placed, size: float) -> bool:
     return placed.lines[0].size < size * 0.95 or (is_title(text) and bool(_CONTINUED.search(text)))
 
 
-def _is_like_a_row(rest: Table, placed: Placed, previous: Placed) -> bool:
-    """A first row of words is taken for a header, though it may be set like every other row."""
-    is_plain = placed.lines[0].bold == previous.lines[-1].bold
-    has_years = any(re.search(r"\b(?:19|20)\d\d\b", name) for name in rest.columns)
-    return (
-        is_plain
-        and not has_years
-        and len(rest.header) == 1
-        and bool(rest.header[0][0])
-        and abs(placed.lines[0].left - previous.lines[0].left) < 30
-    )
+def _is_like_a_row(header: Sequence[list[str]], row: list[str]) -> bool:
+    """A first row is taken for a header, though it may have figures where the next one has."""
+    return len(header) == 1 and list(map(is_amount, header[0])) == list(map(is_amount, row))

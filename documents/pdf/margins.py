@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import median_low
 
 from documents.pdf.figures import is_amount
 from documents.pdf.pages import Page
@@ -20,7 +21,7 @@ class Margins:
     def __init__(self, pages: Sequence[Page]) -> None:
         self._pages = sum(bool(page.lines) for page in pages)
         self._looks = Counter(
-            look for page in pages for look in {_look(line, end) for end, line in _edges(page)}
+            look for page in pages for look in {(_text(line), end) for end, line in _edges(page)}
         )
         self._numberings = Counter(
             numbering for page in pages for numbering in {each for each, _, _ in _numbers(page)}
@@ -28,52 +29,50 @@ class Margins:
 
     def strip(self, page: Page) -> None:
         """Takes them off the page, and gives it the label that is printed there."""
-        numbered = None
-        count, label, line = max(
-            ((self._numberings[n], label, line) for n, label, line in _numbers(page)),
-            key=lambda each: each[0],
-            default=(0, "", []),
-        )
-        if count >= min(3, max(self._pages, 2)):
-            page.label, numbered = page.label or label, line
+        counted = ((self._numberings[n], label, line) for n, label, line in _numbers(page))
+        count, label, numbered = max(counted, key=lambda each: each[0], default=(0, "", []))
+        if count < min(3, max(self._pages, 2)):
+            label, numbered = "", []
+        page.label = page.label or label
         for end in (0, -1):
-            lines = page.lines if end == 0 else page.lines[::-1]
+            lines = page.lines[:: end or 1]
             taken = 0
-            for at, line in enumerate(lines[:_DEPTH]):
-                inner = lines[at + 1] if at + 1 < len(lines) else None
-                is_apart = bool(inner and abs(line[0].y - inner[0].y) > line[0].size * 1.9)
-                is_number = _is_bare_number(line, page) or (
-                    line is numbered and (is_apart or _BARE_NUMBER.fullmatch(_text(line)))
-                )
-                if not inner or not (
-                    is_number
-                    or self._repeats(line, end, is_apart or at > 0 or _is_apart_soon(lines))
-                ):
+            while taken < min(_DEPTH, len(lines) - 1):
+                if not self._is_margin(page, lines, taken, end, numbered):
                     break
-                taken = at + 1
-            page.lines = page.lines[taken:] if end == 0 else page.lines[: len(page.lines) - taken]
+                taken += 1
+            page.lines = lines[taken:][:: end or 1]
 
-    def _repeats(self, line: Line, end: int, is_apart: bool) -> bool:
-        count = self._looks[_look(line, end)]
-        is_row = (
-            len(line) > 2 + is_apart
-            or (len(line) > 1 and not is_apart)
-            or sum(is_amount(s.text) for s in line) > 1
-        )
+    def _is_margin(self, page: Page, lines: list[Line], at: int, end: int, numbered: Line) -> bool:
+        """`lines` are counted from one `end` of the page."""
+        line, inner, text = lines[at], lines[at + 1], _text(lines[at])
+        is_apart = abs(line[0].y - inner[0].y) > line[0].size * 1.9
+        if bare := _BARE_NUMBER.fullmatch(text):
+            return line is numbered or (at == 0 and int(bare[1]) <= page.frame.page)
+        is_row = len(line) > 2 + is_apart or sum(is_amount(span.text) for span in line) > 1
+        if is_row or (len(line) > 1 and (len(inner) == len(line) or not is_apart)):
+            return line is numbered and is_apart and len(inner) != len(line)
+        if line is numbered and is_apart:
+            return True
+        is_title = page.frame.page == 1 and _is_large(line, page)
         # Brackets hold the units of what follows, or a citation.
-        if count < 2 or is_row or "[" in _text(line) or line[0].text[:1] == "(":
+        if is_title or "[" in text or text[:1] == "(":
             return False
+        count = self._looks[text, end]
+        is_apart = is_apart or at > 0 or _is_apart_soon(lines)
         if line[0].bold or not is_apart:  # may be a heading that several pages have
             return count >= max(self._pages * 0.6, 2 if is_apart else 3)
-        return count >= 3 or self._pages < 10
+        return count >= (2 if self._pages < 10 else 3)
 
 
 def _is_apart_soon(lines: list[Line]) -> bool:
-    return (
-        len(lines) > 2
-        and len(lines[0]) < 3
-        and abs(lines[1][0].y - lines[2][0].y) > lines[1][0].size * 2.5
-    )
+    """Whether the first two lines together stand apart from the rest."""
+    return len(lines) > 2 and abs(lines[1][0].y - lines[2][0].y) > lines[1][0].size * 2.5
+
+
+def _is_large(line: Line, page: Page) -> bool:
+    """As a heading is, though every page may open with one, as in "Invoice 12"."""
+    return line[0].size > median_low(each[0].size for each in page.lines) * 1.3
 
 
 def _edges(page: Page) -> Iterator[tuple[int, Line]]:
@@ -85,27 +84,14 @@ def _text(line: Line) -> str:
     return " ".join(span.text for span in line)
 
 
-def _look(line: Line, end: int) -> tuple[str, int]:
-    """Its words, apart from a page number at either end."""
-    return re.sub(r"^\d{1,4}\b|\b\d{1,4}(?: ?(?:/|of) ?\d+)?\W{0,2}$", "#", _text(line)), end
-
-
 def _numbers(page: Page) -> Iterator[tuple[tuple[str, int], str, Line]]:
     """Each number that may be the page's: how it runs with the file's pages, itself, its line."""
     for line in (*page.lines[:-3:-1], *page.lines[:2]):
         text = _text(line)
-        for found in _NUMBER.finditer(text):
+        is_heading = not _BARE_NUMBER.fullmatch(text) and _is_large(line, page)
+        for found in () if is_heading else _NUMBER.finditer(text):
             if len(text) < 30 or found.start() < 8 or found.end() > len(text) - 8:
                 prefix, number = found[1] or "", found[2]
                 value = int(number) if number.isdecimal() else _ROMAN.index(number) + 1
                 kind = prefix if number.isdecimal() else "roman"
                 yield (kind, value - page.frame.page), found[0], line
-
-
-def _is_bare_number(line: Line, page: Page) -> bool:
-    found = _BARE_NUMBER.fullmatch(_text(line))
-    return bool(
-        found
-        and int(found[1]) <= page.frame.page
-        and any(line is page.lines[end] for end in (0, -1))
-    )

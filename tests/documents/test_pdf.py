@@ -93,6 +93,18 @@ def test_a_sentence_goes_on_over_the_page_without_the_running_heads():
     assert [each.page_label for each in (first, second, third)] == ["41", "42", "43"]
 
 
+def test_a_numbered_heading_on_every_page_is_no_running_head():
+    pages = [
+        at(50, 50, f"Invoice {n}", 16)
+        + lines(90, f"{n * 7} bales. {FULL}.", f"Due in {n * 3} days.")
+        for n in (7, 8, 9)
+    ]
+    passages = read(drawn(*pages, info=b"/Title (Bills)"), "a.pdf").passages
+    assert [(p.heading, p.page_label) for p in passages] == [
+        (f"Invoice {n}", None) for n in (7, 8, 9)
+    ]
+
+
 def test_the_labels_of_the_file_are_used_where_they_differ():
     labels = b"/PageLabels << /Nums [0 << /S /r >> 1 << /S /D /St 2 >>] >>"
     data = drawn(lines(90, "Preface."), lines(90, "Text."), catalog=labels)

@@ -96,6 +96,12 @@ def test_a_table_keeps_its_header_and_caption_on_later_pages(repeat, stroke):
     ]
 
 
+def test_another_table_on_the_next_page_keeps_its_own_header():
+    tables = [["Crop|Sown", "Rye|120", "Oats|180"], ["Flock|Head", "Ewes|90", "Rams|4"]]
+    pages = [grid(80, [50, 200], *rows) for rows in tables]
+    assert [table[1:] for table in tables_of(drawn(*pages))] == tables
+
+
 def test_leaders_are_no_cells():
     rows = ["Crop|Sown|Lost", "Rye ..................|120|4", "Oats . . . . . . . . .|180|6"]
     assert tables_of(drawn(grid(80, [50, 200, 260], *rows)))[0][2:] == ["Rye|120|4", "Oats|180|6"]
