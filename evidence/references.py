@@ -53,7 +53,8 @@ def number_sources(
                 )
             number = numbers[shown.source_id]
             key = shown.source_id, _spaced(shown.quote)
-            kept.setdefault(key, shown.model_copy(update={"source": number}))
+            first = kept.setdefault(key, shown.model_copy(update={"source": number, "columns": []}))
+            first.columns = sorted({*first.columns, *citation.columns})
         claim.citations = list(kept.values())
     for sentence in sentences:
         read = dict.fromkeys(each.source_id for each in sentence.citations if not each.unread)

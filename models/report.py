@@ -67,6 +67,7 @@ class Citation(BaseModel):
     lead_in: str = ""  # what its list, block quotation or unfinished sentence hangs from
     unread: str = ""  # why the source could not be read; there is then no passage
     cells: list[CitedCell] = []
+    columns: list[int] = []  # the cells of the report's row that it backs, from 0; none means all
 
 
 class Sentence(BaseModel):
@@ -88,13 +89,26 @@ class Sentence(BaseModel):
     unjudged: bool = False  # it has no verdict, and no model judged that it needs none
 
 
-class Block(BaseModel):
-    """A heading (one sentence), paragraph, list item, verbatim quotation or table (a row each)."""
+class Chart(BaseModel):
+    """A drawing of a table. The first column names the rows, and each of `columns` is a series."""
 
-    kind: Literal["heading", "paragraph", "bullet", "quote", "table"]
+    kind: Literal["bar", "line"]
+    columns: list[int] = []  # counted from 0; none means all but the first
+
+
+class Block(BaseModel):
+    """A heading (one sentence), paragraph, list item, verbatim quotation, table or code.
+
+    A table has a sentence for each row. Code is one sentence, whose text is kept byte for byte:
+    it is `quoted` from its citations, or else an illustration, with no verdict and no citation.
+    """
+
+    kind: Literal["heading", "paragraph", "bullet", "quote", "table", "code"]
     sentences: list[Sentence]
     level: int = 2  # of a heading
     columns: list[str] = []  # of a table
+    chart: Chart | None = None  # of a table
+    language: str = ""  # of code, such as "sql"
 
     @classmethod
     def heading(cls, text: str, level: int = 2) -> "Block":
