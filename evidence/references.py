@@ -35,7 +35,8 @@ def number_sources(
     `keeping` has, by source id, the numbers that an outside report already uses.
     """
     report = report.model_copy(deep=True)
-    sentences = [sentence for block in report.blocks for sentence in block.sentences]
+    report.give_ids()
+    sentences = report.sentences
     claims: list[Sentence | FieldValue] = [*sentences, *report.fields.values()]
     citations = [each for claim in claims for each in claim.citations]
     originals = {} if report.kind == "verification" else _fold_mirrors(citations, sources)

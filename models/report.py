@@ -1,12 +1,14 @@
 """A report as data. Every format is drawn from it, so every format shows the same verdicts."""
 
-from datetime import date
-from typing import Literal
+from datetime import date, datetime
+from itertools import count
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, Field, JsonValue, model_validator
 
-from models.evidence import Problem, Source
+from models.evidence import Problem, Source, content_id
 from models.usage import Usage
+from models.versions import Changes
 
 Verdict = Literal["quoted", "supported", "unchecked", "unsupported", "unverifiable"]
 StopReason = Literal[
@@ -21,6 +23,8 @@ StopReason = Literal[
     "model_failed",
     "no_evidence",
 ]
+FLAGGED: tuple[Verdict, ...] = ("unsupported", "unverifiable", "unchecked")
+_ID_LENGTH = 6
 
 
 class Assumption(BaseModel):
@@ -70,6 +74,14 @@ class Citation(BaseModel):
     columns: list[int] = []  # the cells of the report's row that it backs, from 0; none means all
 
 
+class Acceptance(BaseModel):
+    """A person's decision to stand by a flagged claim. Its verdict stays what it was."""
+
+    by: str
+    at: datetime
+    note: str
+
+
 class Sentence(BaseModel):
     """A sentence or table row. With a verdict it is a claim; without, it states no fact.
 
@@ -87,6 +99,8 @@ class Sentence(BaseModel):
     cells: list[str] = []
     independent_sources: int = 0  # mirrors, and parts of one site or work, count once
     unjudged: bool = False  # it has no verdict, and no model judged that it needs none
+    id: str = ""  # unique in its report, and the same in each version that keeps its words
+    acceptance: Acceptance | None = None
 
 
 class Chart(BaseModel):
@@ -134,6 +148,7 @@ class FieldValue(BaseModel):
     calculation: str | None = None  # the first of `calculations`
     calculations: list[str] = []
     from_question: list[str] = []
+    acceptance: Acceptance | None = None
 
 
 class Account(BaseModel):
@@ -165,7 +180,28 @@ class Report(BaseModel):
     fields: dict[str, FieldValue] = {}
     sources: list[Reference] = []
     account: Account
+    changes: Changes | None = None  # from the previous version
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [each for block in self.blocks for each in block.sentences]
 
     @property
     def claims(self) -> list[Sentence]:
-        return [each for block in self.blocks for each in block.sentences if each.verdict]
+        return [each for each in self.sentences if each.verdict]
+
+    def give_ids(self) -> None:
+        """A report stored without ids gets them at each loading, so this must not change."""
+        taken = {each.id for each in self.sentences}
+        numbers: dict[str, count[int]] = {}
+        for sentence in self.sentences:
+            while not sentence.id:
+                number = next(numbers.setdefault(sentence.text, count()))
+                free = content_id(sentence.text, str(number))[:_ID_LENGTH]
+                sentence.id = "" if free in taken else free
+            taken.add(sentence.id)
+
+    @model_validator(mode="after")
+    def _with_ids(self) -> Self:
+        self.give_ids()
+        return self

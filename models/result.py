@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from models.report import FieldValue, Reference, Report, Sentence, StopReason
 from models.state import AgentState
@@ -23,6 +23,13 @@ class RunResult(BaseModel):
     fields: dict[str, FieldValue] = {}
     usage: Usage = Usage()
     document: Report | None = None
+
+    @model_validator(mode="after")
+    def _with_claim_ids(self) -> Self:
+        """An earlier release stored none."""
+        if self.document and not all(claim.id for claim in self.claims):
+            self.claims = self.document.claims
+        return self
 
     @classmethod
     def of(cls, state: AgentState) -> Self:

@@ -22,6 +22,9 @@ class RunSummary(BaseModel):
     created_at: datetime
     usage: Usage = Usage()
     follows: str | None = None  # the run that this one follows up
+    version: int = 1  # of its report
+    previous_version: str | None = None  # the run whose report this one revises or refreshes
+    next_versions: list[str] = []  # the runs that revise or refresh this one's, oldest first
 
     @property
     def resumable(self) -> bool:

@@ -9,6 +9,7 @@ from models.evidence import Evidence, Problem
 from models.plan import EvaluationResult, ExecutionPlan, WorkerTask
 from models.report import Report, StopReason
 from models.usage import Usage
+from models.versions import ReportEdits, Revision
 
 MAX_QUERY_LENGTH = 20_000
 
@@ -19,10 +20,12 @@ Query = Annotated[
 
 
 class EarlierRun(BaseModel):
-    """What a follow-up question starts from."""
+    """What a follow-up question, or a new version of a report, starts from."""
 
     query: str
     evidence: Evidence
+    report: Report | None = None
+    revision: Revision | None = None
 
 
 class ResearchOutput(BaseModel):
@@ -64,6 +67,11 @@ class AgentState(ResearchOutput):
     changed_sources: list[str] = []
     missing_sources: list[str] = []
     passages_evaluated: int = 0
+    report_edits: ReportEdits = ReportEdits()  # what a revision's instruction comes to
+
+    @property
+    def revision(self) -> Revision | None:
+        return self.earlier.revision if self.earlier else None
 
     @property
     def tasks(self) -> list[WorkerTask]:

@@ -145,7 +145,10 @@ async def delete_run(database: Database, run_id: str) -> None:
 
     def remove(connection: Connection) -> None:
         # Locked first, so that no late write adds a reference that is then missed.
-        connection.execute(select(runs.c.run_id).filter_by(run_id=run_id).with_for_update())
+        query = select(runs.c.previous_version).filter_by(run_id=run_id)
+        previous = connection.scalar(query.with_for_update())
+        later = update(runs).filter_by(previous_version=run_id)
+        connection.execute(later.values(previous_version=previous))
         digests = referred_to_by(connection, run_id)
         connection.execute(delete(runs).filter_by(run_id=run_id))
         free(connection, digests)

@@ -96,9 +96,24 @@ def move_uploads_to_blobs(connection: Connection) -> bool:
     return True
 
 
+def add_versions(connection: Connection) -> None:
+    _execute(
+        connection,
+        "ALTER TABLE research_runs ADD COLUMN version INTEGER DEFAULT '1' NOT NULL",
+        "ALTER TABLE research_runs ADD COLUMN previous_version TEXT",
+        "CREATE INDEX ix_research_runs_previous_version ON research_runs (previous_version)",
+    )
+
+
 STEPS: dict[str, Callable[[Connection], bool | None]] = {
     step.__name__: step
-    for step in (declare_format_2, add_blobs, move_documents_to_blobs, move_uploads_to_blobs)
+    for step in (
+        declare_format_2,
+        add_blobs,
+        move_documents_to_blobs,
+        move_uploads_to_blobs,
+        add_versions,
+    )
 }
 
 

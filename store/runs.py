@@ -16,6 +16,7 @@ from models.errors import SettingsError
 from models.events import Event
 from models.evidence import Document, Evidence, Source
 from models.plan import Reply
+from models.result import RunResult
 from models.run import RunRecord, RunSummary
 from models.settings import Settings
 from models.state import EarlierRun
@@ -37,6 +38,8 @@ class NewRun:
     settings: Settings
     uploads: Mapping[str, Upload] = field(default_factory=dict)
     follows: str | None = None
+    version: int = 1
+    previous_version: str | None = None
     earlier: EarlierRun | None = None
     batch_key: str | None = None
     row_key: str | None = None
@@ -59,6 +62,8 @@ class RunStore:
             "query": run.query,
             "settings": run.settings.model_dump_json(),
             "follows": run.follows,
+            "version": run.version,
+            "previous_version": run.previous_version,
             "earlier": run.earlier and run.earlier.model_dump_json(),
             "batch_key": run.batch_key,
             "row_key": run.row_key,
@@ -149,6 +154,19 @@ class RunStore:
         if not await self.database.write(lambda c: c.execute(statement).rowcount, run_id):
             raise SettingsError(f"Run {run_id} is not waiting for a reply.")
 
+    async def change_result(self, run_id: str, change: Callable[[RunResult], None]) -> None:
+        """Of a completed run, in one transaction, so that no change made meanwhile is lost."""
+        query = select(runs.c.result).filter_by(run_id=run_id, status="completed")
+
+        def write(connection: Connection) -> None:
+            if not (stored := connection.scalar(query.with_for_update())):
+                raise unknown_run(run_id)
+            change(result := RunResult.model_validate_json(stored))
+            changed = update(runs).filter_by(run_id=run_id)
+            connection.execute(changed.values(result=result.model_dump_json()))
+
+        await self.database.write(write, run_id)
+
     async def request_stop(self, run_id: str) -> None:
         """Whichever process is carrying the run out interrupts it within a second."""
         statement = update(runs).filter_by(run_id=run_id).values(stop_requested=True, queued=False)
@@ -171,20 +189,20 @@ class RunStore:
     def _attach(
         self, connection: Connection, run_id: str, run: NewRun, uploads: list[PackedUpload]
     ) -> None:
-        """A follow-up gets references of its own, so that it outlives the run it follows."""
+        """A follow-up or version gets references of its own, so as to outlive the earlier run."""
         RunUploads(self.database, run_id).put(connection, uploads)
-        if run.follows and run.earlier:
-            followed = select(runs.c.run_id).filter_by(run_id=run.follows)
-            if not connection.scalar(followed.with_for_update()):
-                raise unknown_run(run.follows)
-            RunUploads(self.database, run_id).inherit(connection, run.follows)
+        if (earlier_id := run.follows or run.previous_version) and run.earlier:
+            earlier = select(runs.c.run_id).filter_by(run_id=earlier_id)
+            if not connection.scalar(earlier.with_for_update()):
+                raise unknown_run(earlier_id)
+            RunUploads(self.database, run_id).inherit(connection, earlier_id)
             documents = RunDocuments(self.database, run_id)
-            documents.inherit(connection, run.follows, run.earlier.evidence)
+            documents.inherit(connection, earlier_id, run.earlier.evidence)
 
     async def _rows(
         self, shape: type[RunSummary], *conditions: ColumnElement[bool], run_id: str
     ) -> Sequence[dict[str, Any]]:
-        query = select(*(runs.c[name] for name in shape.model_fields))
+        query = select(*(runs.c[name] for name in shape.model_fields if name in runs.c))
 
         def current(connection: Connection, row: Mapping[Any, Any]) -> Mapping[Any, Any] | None:
             backend = self.database.backend
@@ -199,13 +217,28 @@ class RunStore:
         def read(connection: Connection) -> list[dict[str, Any]]:
             newest_first = query.where(*conditions).order_by(runs.c.created_at.desc())
             rows = connection.execute(newest_first).mappings().all()
-            return [_decoded(now) for row in rows if (now := current(connection, row))]
+            later = _next_versions(connection, run_id)
+            return [
+                _decoded(now) | {"next_versions": later.get(now["run_id"], [])}
+                for row in rows
+                if (now := current(connection, row))
+            ]
 
         return await self.database.read(read, run_id)
 
 
 def unknown_run(run_id: str) -> SettingsError:
     return SettingsError(f"There is no run {run_id!r}. `research runs` lists the stored ones.")
+
+
+def _next_versions(connection: Connection, run_id: str) -> dict[str, list[str]]:
+    """By the id of the run that they come from: one run, or with "" every run."""
+    previous = runs.c.previous_version
+    query = select(previous, runs.c.run_id).order_by(runs.c.created_at)
+    later: dict[str, list[str]] = {}
+    for row in connection.execute(query.where(previous == run_id if run_id else previous != "")):
+        later.setdefault(row.previous_version, []).append(row.run_id)
+    return later
 
 
 def _decoded(row: Mapping[str, Any]) -> dict[str, Any]:

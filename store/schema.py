@@ -57,8 +57,10 @@ runs = Table(
     Column("pause", Text),
     Column("reply", Text),  # to the pause, until a checkpoint holds it
     Column("result", Text),
-    Column("earlier", Text),  # what a follow-up starts from
+    Column("earlier", Text),  # what a follow-up or a new version starts from
     Column("evidence", Text),  # what a follow-up of this run would start from
+    Column("version", Integer, nullable=False, server_default="1"),
+    Column("previous_version", Text, index=True),
     UniqueConstraint("batch_key", "row_key"),
 )
 
