@@ -7,6 +7,7 @@ from typing import get_args
 from environment.secrets import hide_tokens
 from formats.inline import Span, literal
 from formats.parts import FAILURES, Part, Wording
+from formats.review import version_entries
 from models.report import Account, Report, Sentence, Verdict
 from models.usage import Usage
 
@@ -32,6 +33,7 @@ def account_parts(
         "stopped": [_why_stopped(account, words)],
         "question": [account.question],
         "date": [account.written_on.isoformat()],
+        **version_entries(report.changes, words),
         "model": [words["no_model"] if account.model == "none" else account.model],
         "usage": [_usage(account.usage, words)],
     }

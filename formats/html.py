@@ -123,6 +123,7 @@ class _View:
             html,
             class_="claim",
             dir="auto",
+            data_claim_id=claim.id,
             data_verdict=claim.verdict or "",
             **_ids(claim.citations),
         )
@@ -140,6 +141,10 @@ class _View:
         if span.style == "mark" and claim:
             return self._with_evidence(
                 _tag("strong", text, class_="marker mark", tabindex="0"), claim, []
+            )
+        if span.style == "accepted" and claim:
+            return self._with_evidence(
+                _tag("span", text, class_="marker accepted", tabindex="0"), claim, []
             )
         if span.style == "unjudged":
             if claim is None or claim.verdict != "unchecked":

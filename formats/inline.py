@@ -7,7 +7,9 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
-Style = Literal["text", "bold", "italic", "code", "link", "citation", "mark", "unjudged"]
+Style = Literal[
+    "text", "bold", "italic", "code", "link", "citation", "mark", "unjudged", "accepted"
+]
 
 # Controls, bidirectional overrides, invisible tags, and what UTF-8 or XML cannot hold.
 _UNSAFE = re.compile(

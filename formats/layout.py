@@ -9,6 +9,7 @@ from itertools import zip_longest
 from formats.account import account_parts, verdict_counts
 from formats.inline import Span, link, literal, styled
 from formats.parts import FAILURES, Part, Phrase, Wording
+from formats.review import acceptance_mark, flagged_notes, refresh_parts
 from formats.working import cells_named, with_working
 from models.paper import Paper
 from models.report import Block, Citation, Reference, Report, Sentence
@@ -57,7 +58,7 @@ class Prose:
         return [citation for citation in sentence.citations if citation.source in self._listed]
 
     def phrase(self, text: str, sentence: Sentence, *, numbered: bool = True) -> Phrase:
-        spans = styled(with_working(text, sentence, self.words))
+        spans = styled(with_working(text, sentence, self.words).replace("[✓", "⟦✓"))  # only we sign
         numbers = sorted({each.source for each in self.citations(sentence)}) if numbered else []
         if spans and numbers and not _ends_wide(text):
             spans.append(Span(" "))
@@ -68,7 +69,9 @@ class Prose:
                 spans.append(Span(f"[⚠ {self.words['retracted']}]", "mark"))
             if number in dead and sentence.verdict != "unverifiable":
                 spans.append(Span(f"[? {self.words['unread']}]", "unjudged"))
-        if sentence.verdict in FAILURES:
+        if sentence.acceptance:
+            spans += [Span(" "), acceptance_mark(sentence, self.words)]
+        elif sentence.verdict in FAILURES:
             spans += [Span(" "), Span(f"[⚠ {self.words[sentence.verdict]}]", "mark")]
         elif spans and (sentence.verdict == "unchecked" or sentence.unjudged):
             spans += [Span(" "), Span(f"[? {self.words['unchecked']}]", "unjudged")]
@@ -85,6 +88,7 @@ class Prose:
                 gap = not _ends_wide(sentence.text) or phrase.spans[-1].style in (
                     "mark",
                     "unjudged",
+                    "accepted",
                 )
         level = min(max(block.level, 2), 6) if block.kind == "heading" else 1
         return Part(block.kind, phrases, level)
@@ -118,12 +122,11 @@ def _notes(report: Report, claims: Sequence[Sentence], words: Wording) -> Iterat
     if report.account.stop_reason in _CUT_SHORT:
         cause = words[f"stop_{report.account.stop_reason}"]
         yield Part.of("note", Span(words["cut_short"], "bold"), Span(f" {cause}"))
-    if report.kind == "verification":  # which opens with the count of each verdict
-        return
-    for key, verdicts in (("failed_claims", FAILURES), ("unjudged_claims", ("unchecked",))):
-        if count := sum(claim.verdict in verdicts for claim in claims):
-            share = Span(f"{words.colon}{count} / {len(claims)}")
-            yield Part.of("note", Span(words[key], "bold"), share)
+    # A verification opens with the count of each verdict.
+    if report.kind != "verification" or any(claim.acceptance for claim in claims):
+        yield from flagged_notes(claims, words)
+    if report.changes and report.changes.kind == "refresh":
+        yield from refresh_parts(report.changes, words)
 
 
 def _field_tables(report: Report, words: Wording) -> Iterator[Block]:

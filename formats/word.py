@@ -29,7 +29,7 @@ _STYLES = {
 }
 _BLUE, _RED = RGBColor(0x1B, 0x5E, 0x9B), RGBColor(0xA8, 0x26, 0x1B)
 _AMBER = RGBColor(0x7A, 0x52, 0x00)
-_COLOURS = {"link": _BLUE, "citation": _BLUE, "mark": _RED, "unjudged": _AMBER}
+_COLOURS = {"link": _BLUE, "citation": _BLUE, "mark": _RED, "unjudged": _AMBER, "accepted": _BLUE}
 _LONGEST_PROPERTY = 255
 
 

@@ -16,6 +16,7 @@ class Revision(BaseModel):
     kind: RevisionKind
     previous_version: str  # a run id
     text: str = ""  # the instruction, or the user's edited Markdown
+    may_search: bool = True  # false if the files that were the run's only source are gone
 
 
 class SectionEdit(BaseModel):
@@ -26,6 +27,8 @@ class SectionEdit(BaseModel):
     after: int | None = None
     heading: str = ""
     request: str = ""
+    words: int = 0
+    sums_up: bool = False  # so it is written after the sections that it draws on
 
 
 class ReportEdits(BaseModel):

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from evidence.conversation import addresses_the_reader
 from evidence.markup import ADDRESS
 from evidence.verify.pieces import LINK, RAISED, Piece, unlinked
 from formats.labels import every_label
+from formats.review import opens_changes, tells_a_change
 
 _LIST_NAME = (
     r"(?:(?:list of|key|main|primary|cited|selected|data|further|additional|useful) )?"
@@ -22,6 +24,7 @@ _TITLES = re.compile(
     rf"(?:(?: (?:and|und|et|y|e|и) | ?[&/,(] ?)(?:{_LIST_NAME}|\w+)){{0,2}}"
 )
 _LONGEST_TITLE = 200
+_MOST_NOTES = 6  # with the title
 _BRACKETED = re.compile(r"\s*[\[【](\^[^\]\s]{1,40}|\d{1,4})[\]】][:.]?")
 _NUMBERED = re.compile(r"\s*\(?(\d{1,3})(?:[.):]\s|\s)")
 _ENTRY_LINE = re.compile(r"\n(?=\s*(?:\ue000[^\ue001]*\ue001)?(?:\[\^?\w+\]|\d{1,3}[.)\ue002]))")
@@ -56,7 +59,7 @@ class Bibliography:
             each.strip(" []") for piece in pieces for each in _MARKER.findall(piece.text)
         }
         listed = False
-        for heading, section in _sections(pieces):
+        for heading, section in _sections(_without_changes(pieces)):
             known = len(found.entries)
             if is_account := _is_account(heading, section, after_sources=listed):
                 section = [each for each in section if _MARKER.search(unlinked(each.text))]
@@ -114,6 +117,16 @@ class Bibliography:
 def is_our_brief(pieces: Sequence[Piece]) -> bool:
     notes = tuple(every_label("brief"))
     return any(piece.text.strip().startswith(notes) for piece in pieces[:3])
+
+
+def _without_changes(pieces: Sequence[Piece]) -> Sequence[Piece]:
+    """A refreshed report of ours opens with what it used to say, which it does not claim."""
+    texts = [" ".join(unlinked(piece.text[:_LONGEST_TITLE]).split()) for piece in pieces]
+    for start, text in enumerate(texts[:_MOST_NOTES]):
+        if opens_changes(text):
+            lines = takewhile(tells_a_change, texts[start + 1 :])
+            return [*pieces[:start], *pieces[start + 1 + len([*lines]) :]]
+    return pieces
 
 
 def _sections(pieces: Sequence[Piece]) -> Iterator[tuple[Piece | None, list[Piece]]]:

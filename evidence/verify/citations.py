@@ -10,11 +10,13 @@ from evidence.markup import ADDRESS
 from evidence.verify.bibliography import Entry
 from evidence.verify.pieces import LINK, RAISED, linked, unlinked
 from formats.inline import is_index, plain
+from formats.review import ACCEPTANCE_MARK, marks_a_failure
 
 _NUMBERS = r"[1-9]\d{0,2}(?: ?[,;，–-] ?[1-9]\d{0,2}){0,30}"
 _ANY_LINK = "\ue000[^\ue002]*\ue002"
 _CITATION = re.compile(
-    rf"(?P<code>`[^`\n\ue000]+`)|(?P<mark> ?\[⚠[^\[\]]{{0,40}}\])| ?\[\? [^\[\]]{{1,40}}\]"
+    rf"(?P<code>`[^`\n\ue000]+`)|(?P<mark> ?(?:\[⚠[^\[\]]{{0,40}}\]|{ACCEPTANCE_MARK}))"
+    rf"| ?\[\? [^\[\]]{{1,40}}\]"
     rf"| ?[(\[（](?:(?i:sources?|see|via):? )?(?P<aside>(?:{_ANY_LINK}[,; ]*){{1,20}})[)\]）]"
     r"| \(\)"  # where an export lost a link
     rf"| ?(?P<link>{_ANY_LINK})"
@@ -75,7 +77,7 @@ def without_citations(
     shown, marks, done = "", [], 0
     for found in _CITATION.finditer(text):
         shown, done = shown + text[done : found.start()], found.end()
-        mark = Statement("", marked=bool(found["mark"]))
+        mark = Statement("", marked=bool(found["mark"]) and marks_a_failure(found["mark"]))
         if found["code"] or (found["label"] and is_index(found)):
             shown += found[0]
         elif labels := found["label"] or found["named"]:
