@@ -19,7 +19,17 @@ from store.plan_file import update_plan_file
 
 
 def get_all_tools() -> list[BaseTool]:
-    return [search_and_fetch, search, fetch, search_in, outline, open_part, read_on, read_whole]
+    return [
+        search_and_fetch,
+        search,
+        fetch,
+        search_in,
+        outline,
+        open_part,
+        read_on,
+        read_whole,
+        query_tables,
+    ]
 
 
 @reading_tool
@@ -76,6 +86,13 @@ async def read_whole(name: str) -> Reading:
     """Read all of a source. For one that is short, or that the task is wholly about."""
     async with current_sources() as sources:
         return await sources.whole(name)
+
+
+@reading_tool
+async def query_tables(sql: str) -> Reading:
+    """Put one SQLite SELECT to the <table>s. Use it for any total, count, average or ranking."""
+    async with current_library() as library:
+        return await library.query(sql)
 
 
 @reading_tool

@@ -9,15 +9,20 @@ from pathlib import PurePosixPath
 
 from evidence.quoting import element, source_attributes
 from models.errors import CapReachedError
-from models.evidence import Source
+from models.evidence import CELL_SEPARATOR, Source
 from sources.library import Library
 from sources.navigation import outline_of
+from sources.tables.database import quoted
+from sources.tables.queries import Overview
+from sources.tables.results import shown
 
 MOST_OUTLINED = 12  # files
 MOST_LISTED = 100
 MOST_FOLDERS = 30
 OUTLINE_CHARACTERS = 5000  # of one file
 ALL_OUTLINES_CHARACTERS = 16_000
+MOST_QUERIED = 8  # files whose tables are described
+TABLES_CHARACTERS = 12_000
 FIRST_RESULTS = 8
 FIRST_SEARCH_SECONDS = 10
 CHARACTERS_PER_WORD = 6
@@ -40,6 +45,39 @@ async def describe_files(library: Library, question: str) -> list[str]:
         files = [*{each.id: each for each in nearest + sample}.values()][:MOST_LISTED]
     lines = (f"{each.name}: {each.title[:80]} ({_words([each])} words)" for each in files)
     return [total, element("files", "\n".join(lines), listed=str(len(files)))]
+
+
+async def describe_tables(
+    library: Library, focus: str, room: int, within: Sequence[str] = ()
+) -> list[str]:
+    """What a query needs to know. Of many files, those named `within` or nearest the focus."""
+    if not library.tables:
+        return []
+    files = library.tables.files
+    tied = {each.id for name in within for each in library.files_named(name)}
+    names = [name for name in files if files[name].id in tied] or [*files]
+    if len(names) > MOST_QUERIED:
+        searching = library.offline().within([files[name] for name in names])
+        searching = replace(searching, passages_per_search=MOST_LISTED)
+        hits = [
+            each.source.id for each in (await searching.search(library.request(focus))).documents
+        ]
+        names.sort(key=lambda name: [*hits, files[name].id].index(files[name].id))
+    described: list[str] = []
+    others, room = [], min(room, TABLES_CHARACTERS)
+    longest = room
+    for overview in await library.tables.overviews(names[:MOST_QUERIED]):
+        if len(text := _table(overview, longest)) <= room or not described:
+            described.append(text)
+            room -= len(text)
+        else:
+            others.append(overview.table.name)
+    if others := others + names[MOST_QUERIED:]:
+        listed = ", ".join(others[:MOST_LISTED])
+        described.append(
+            element("table", f"Further tables, to be looked at with LIMIT 3: {listed}")
+        )
+    return described
 
 
 async def first_results(library: Library, question: str) -> list[str]:
@@ -65,6 +103,24 @@ async def _outlined(library: Library, source: Source, room: int) -> str:
         **source_attributes(source),
         words=_words([source]),
         pages=str(pages or ""),
+    )
+
+
+def _table(overview: Overview, longest: int) -> str:
+    table = overview.table
+    columns = (
+        f"{quoted(each.name)} {each.kind} {each.unit or overview.values.get(each.name, '')}".strip()
+        for each in table.columns
+    )
+    rows = (CELL_SEPARATOR.join(shown(value)[:40] for value in row) for row in table.rows)
+    return element(
+        "table",
+        "\n".join([*columns, *table.notes, "First rows:", *rows])[:longest],
+        name=table.name,
+        file=table.file.name,
+        place=table.place,
+        caption=table.caption,
+        rows=str(overview.count),
     )
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agents import evaluator, planner, reviewer
+from agents.catalogue import describe_tables
 from agents.fields import asking_for_fields, fill_fields
 from agents.toolbox import Toolbox
 from agents.writing import writer
@@ -12,8 +13,9 @@ from models.events import Emit
 from models.plan import EvaluationResult, ExecutionPlan
 from models.report import Report
 from models.state import AgentState
-from models.worker import Review, WorkerState
+from models.worker import QUERY_TOOL, Review, WorkerState
 from sources.library import Library
+from utils import load_prompt
 
 # A search of files finds the best of them all. One of the web has several new pages to show.
 PASSAGES_FROM_FILES = {"quick": 6, "standard": 8, "deep": 12}
@@ -47,7 +49,14 @@ class ModelResearcher:
         if is_quick and not worker.actions_left and len(worker.passages) <= QUICK_PASSAGES:
             return reviewer.pass_on(worker)
         web = worker.assignment.task.needs_web_search and self.library.web is not None
-        return await reviewer.review(self.models, worker, self.toolbox.signatures(web=web))
+        task, tables = worker.assignment.task, []
+        if worker.actions_left and self.toolbox.has(QUERY_TOOL):
+            room = self.models.room("worker") // 5
+            tables = await describe_tables(self.library, task.name, room, task.sources)
+        tools = self.toolbox.signatures(web=web, tables=bool(tables))
+        if tables:
+            tools += [load_prompt("tables"), *tables]
+        return await reviewer.review(self.models, worker, tools)
 
     async def evaluate(self, state: AgentState) -> EvaluationResult:
         return await evaluator.evaluate(

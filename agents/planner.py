@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, Field, create_model, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from agents.catalogue import CHARACTERS_PER_WORD, describe_files, first_results
+from agents.catalogue import CHARACTERS_PER_WORD, describe_files, describe_tables, first_results
 from agents.material import heading_of, in_turn, points_to_cover, quote_finding
 from agents.placeholders import is_placeholder
 from agents.templates import load_template, template_parts
@@ -20,12 +20,17 @@ from models.prompt import Prompt
 from models.search import SourceKind
 from models.settings import Settings
 from models.state import AgentState
+from models.worker import QUERY_TOOL
 from sources.library import Library
 from utils import load_prompt
 
 MOST_POINTS = 30
 SMALL_SOURCES = 16_000  # characters, which cost little more to read than to search
 TOKENS_PER_TASK = 280
+MOST_SQL = 3
+_SQL_IN_A_TASK = (
+    f"A task may have up to {MOST_SQL} such queries in `sql`, and then needs no `queries`."
+)
 
 
 class Clarification(BaseModel):
@@ -35,6 +40,7 @@ class Clarification(BaseModel):
 class PlannedTask(BaseModel):
     name: str
     queries: list[str]
+    sql: SkipJsonSchema[list[str]] = []  # asked for only where there are tables
     covers: list[int] = []
     sources: list[str] = []
     read_whole: bool = False
@@ -49,7 +55,9 @@ class PlannedTask(BaseModel):
     @classmethod
     def _search_the_name_if_not_told(cls, task: object) -> object:
         """The schema asks for queries, but a plan without them is still worth following."""
-        return {"queries": [task.get("name")]} | task if isinstance(task, dict) else task
+        if not isinstance(task, dict):
+            return task
+        return {"queries": [] if task.get("sql") else [task.get("name")]} | task
 
 
 # Nothing is searched until the plan is whole, so a shallower run asks for a shorter one.
@@ -95,10 +103,12 @@ async def plan(
         # With no findings and no tool to start from, a task without queries has only its name.
         if reply.phases and not (state.evidence.findings or toolbox.own_tools):
             for task in reply.phases[0].worker_tasks:
-                task.queries = task.queries or ([] if task.read_whole else [task.name])
+                task.queries = task.queries or ([] if task.read_whole or task.sql else [task.name])
         return _as_plan(reply, state)
 
     def can_start(task: WorkerTask) -> bool:
+        if task.sql and library.tables:
+            return True
         if task.read_whole:
             return bool(library.files or library.web)
         return bool(task.queries and (task.needs_web_search or library.local_collections))
@@ -112,6 +122,9 @@ async def plan(
 
     settings = library.settings
     holdings = await describe_files(library, state.query)
+    tables = []
+    if toolbox.has(QUERY_TOOL):
+        tables = await describe_tables(library, state.query, models.room("planner") // 3)
     # A user who asked to approve the plan expects nothing to be searched before that.
     if settings.effort.searches_first and not (
         state.plan_history or state.earlier or settings.approve
@@ -119,13 +132,16 @@ async def plan(
         holdings += await first_results(library, state.query)
     findings = [quote_finding(finding, state.evidence) for finding in in_turn(state)]
     request = [heading_of(state), _sources(library, toolbox), _limits(settings, max_tasks)]
+    if tables:
+        request.append(f"{load_prompt('tables')} {_SQL_IN_A_TASK}")
     prompt = Prompt(
         instructions=load_prompt("planning_agent"),
-        material=findings + holdings,
+        material=findings + tables + holdings,
         request="\n\n".join([*request, *points_to_cover(state), *_so_far(state)]),
     )
     reply_tokens = 800 + TOKENS_PER_TASK * max_tasks
-    schema = _plan_within(settings.effort.phases, max_tasks, _TASK_AT_DEPTH[settings.depth])
+    shape = _TASK_AT_DEPTH[settings.depth]
+    schema = _plan_within(settings.effort.phases, max_tasks, _with_sql(shape) if tables else shape)
     reply = await models.ask("planner", prompt, schema, reply_tokens=reply_tokens, check=check)
     planned = as_plan(reply)
     for task in planned.tasks:
@@ -139,6 +155,11 @@ def _fit_to_sources(task: WorkerTask, library: Library, small: int) -> None:
     files = {each.id: each for name in task.sources or ["."] for each in library.files_named(name)}
     if files and not library.uses_web and sum(each.characters for each in files.values()) <= small:
         task.read_whole = True
+
+
+@cache
+def _with_sql(shape: type[PlannedTask]) -> type[PlannedTask]:
+    return create_model(shape.__name__, __base__=shape, sql=(list[str], []))
 
 
 @cache
@@ -251,6 +272,7 @@ def _as_task(task: PlannedTask, points: list[str], question: str) -> WorkerTask:
     tidy = {
         "task_id": "",
         "queries": [*dict.fromkeys(real)][:2],
+        "sql": [*dict.fromkeys(filter(str.strip, task.sql))][:MOST_SQL],
         "covers": [point for number, point in enumerate(points, 1) if number in task.covers],
         "temperature": min(max(task.temperature, 0), 1),
     }

@@ -14,7 +14,7 @@ from environment.secrets import redact
 from environment.variables import Variables
 from models.errors import CapReachedError, RunError, UnreadableError
 from models.evidence import Problem, Reading, content_id
-from models.worker import Action
+from models.worker import QUERY_TOOL, Action
 from retrieval.ranking import rank, rank_passages
 from sources.tooling import ToolContext, current_tool_context
 
@@ -24,7 +24,7 @@ OPENING_PASSAGES = 2
 LINKS_PER_PAGE = 5
 WEB_TOOLS = ("search", "fetch", "web_search_tool", "get_webpage_content")
 SEARCH_TOOLS = ("search_and_fetch", "web_search_tool", "search")  # the best first
-SOURCE_TOOLS = ("search_in", "outline", "open_part", "read_on", "read_whole")
+SOURCE_TOOLS = ("search_in", "outline", "open_part", "read_on", "read_whole", QUERY_TOOL)
 UNCITABLE_TOOLS = ("update_research_plan",)
 
 
@@ -42,9 +42,10 @@ class Toolbox:
     def has(self, name: str) -> bool:
         return name in self._tools
 
-    def signatures(self, *, web: bool) -> list[str]:
-        """One line for each tool that is of use with or without the web."""
-        return [line for name, line in self._signatures.items() if web or name not in WEB_TOOLS]
+    def signatures(self, *, web: bool, tables: bool = False) -> list[str]:
+        """One line for each tool that is of use with or without the web and tables."""
+        useless = (*(() if web else WEB_TOOLS), *(() if tables else [QUERY_TOOL]))
+        return [line for name, line in self._signatures.items() if name not in useless]
 
     @property
     def own_tools(self) -> list[str]:

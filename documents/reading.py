@@ -86,6 +86,11 @@ def document_from_text(
     return identified(document, url)
 
 
+def document_from_content(content: Content, url: str, options: ReadingOptions) -> Document:
+    """Of blocks that code has made."""
+    return identified(_document(tidied(content, Tidier(options.secrets)), url), url)
+
+
 def raw_file(
     data: bytes, url: str, options: ReadingOptions, media_type: str = "", stop: Event | None = None
 ) -> RawFile:

@@ -45,7 +45,7 @@ def _named(source: Source) -> dict[str, str]:
     return {"source": source.name, "warning": _RETRACTED * source.is_retracted}
 
 
-def element(name: str, text: str, **attributes: str) -> str:
+def element(name: str, text: str, /, **attributes: str) -> str:
     """`<name key="value">text</name>`, without the attributes that are empty."""
     pairs = "".join(f' {key}="{_attribute(value)}"' for key, value in attributes.items() if value)
     return f"<{name}{pairs}>{_TAG_START.sub('&lt;', text)}</{name}>"

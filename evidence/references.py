@@ -110,7 +110,7 @@ def _site(url: str) -> str:
     """The registered domain, near enough. A file or tool result is a site of its own."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
-        return url
+        return url.partition("#")[0]  # a query's result is no second witness to its file
     try:
         ip_address(parts.hostname)
     except ValueError:

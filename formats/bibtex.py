@@ -73,6 +73,8 @@ def _year(source: Reference) -> int | None:
 
 
 def _note(source: Reference, words: Wording) -> str:
+    if source.query:
+        return " ".join([source.query.sql, *source.query.notes])
     return words["retracted"].upper() if source.is_retracted else ""
 
 

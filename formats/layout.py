@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from formats.account import account_parts, verdict_counts
-from formats.inline import Span, link, literal, styled
+from formats.inline import Span, link, literal, one_line, styled
 from formats.parts import FAILURES, Part, Phrase, Wording
 from formats.review import acceptance_mark, flagged_notes, refresh_parts
 from formats.working import cells_named, with_working
@@ -191,7 +191,16 @@ def _sources(report: Report, sentences: Sequence[Sentence], words: Wording) -> I
             title = "" if source.title == source.url else literal(source.title)
             text = " ".join(filter(None, [title, f"({details})" if details else ""]))
             spans = [Span(f"{text} — ")] if text else []
-            yield Part.of("source", *spans, link(source.url), number=source.number)
+            spans += [link(source.url), *_query(source)]
+            yield Part.of("source", *spans, number=source.number)
+
+
+def _query(source: Reference) -> list[Span]:
+    """The query of which the source is the result, and what was guessed or left out for it."""
+    if not source.query:
+        return []
+    notes = [Span(f" {literal(note)}") for note in source.query.notes]
+    return [Span(" — "), Span(one_line(source.query.sql), "code"), *notes]
 
 
 def describe(source: Reference, citations: Sequence[Citation], words: Wording) -> str:

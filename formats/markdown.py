@@ -72,7 +72,9 @@ def _line(spans: Sequence[Span]) -> str:
 
 def _span(span: Span) -> str:
     if span.style == "code":
-        return f"`{span.text}`"
+        ticks = max(map(len, re.findall("`+", span.text)), default=0)
+        fence, gap = "`" * (ticks + 1), " " * bool(ticks)
+        return f"{fence}{gap}{span.text}{gap}{fence}"
     if span.style == "link":
         return _link(span.target)
     # An entity, because some readers do not know the escape \< and would pass the tag through.

@@ -27,6 +27,20 @@ def passage_id(source_id: str, position: int, text: str) -> str:
     return content_id(source_id, str(position), text)
 
 
+class QueriedFile(BaseModel):
+    id: str
+    url: str
+    digest: str | None = None
+
+
+class TableQuery(BaseModel):
+    """How a source was computed from the user's tables."""
+
+    sql: str
+    files: list[QueriedFile]
+    notes: list[str] = []  # what was guessed or left out in reading them
+
+
 class Source(BaseModel):
     """A page, file or tool result that was read."""
 
@@ -44,6 +58,7 @@ class Source(BaseModel):
     path: str | None = None  # of a file: from the given folder down, that folder's name included
     paper: Paper | None = None
     abstract_only: bool = False  # of a paper whose full text was not read
+    query: TableQuery | None = None  # of which it is the result
 
     @property
     def is_retracted(self) -> bool:

@@ -21,6 +21,7 @@ class WorkerTask(BaseModel):
     temperature: float = Field(default=0, ge=0, le=2)
     expected_output: str = ""
     queries: list[str] = []  # searched before any model is asked
+    sql: list[str] = []  # put to the user's tables before any model is asked
     source: SourceKind = "any"
     covers: list[str] = []  # its points of the plan's `must_cover`
     sources: list[str] = []  # the files and folders that it keeps to, by name

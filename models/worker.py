@@ -8,6 +8,8 @@ from models.evidence import Evidence, Finding, Passage, Problem, Source
 from models.plan import WorkerTask
 from models.report import StopReason
 
+QUERY_TOOL = "query_tables"
+
 
 class Action(BaseModel):
     """One use of a tool."""
@@ -22,6 +24,10 @@ class Action(BaseModel):
     @classmethod
     def read_whole(cls, source: str) -> "Action":
         return cls(tool="read_whole", arguments={"name": source})
+
+    @classmethod
+    def query(cls, sql: str) -> "Action":
+        return cls(tool=QUERY_TOOL, arguments={"sql": sql})
 
 
 class Assignment(BaseModel):

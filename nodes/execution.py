@@ -13,7 +13,7 @@ from models.events import TaskChanged
 from models.evidence import Evidence, Problem
 from models.plan import TaskStatus, WorkerTask
 from models.state import AgentState
-from models.worker import Assignment, WorkerResult
+from models.worker import QUERY_TOOL, Assignment, WorkerResult
 from nodes.context import Run, current_run
 from nodes.planning import actions_left
 from nodes.worker_agent import first_state, searches_failed, worker_graph
@@ -77,7 +77,8 @@ def _within_tools(planned: WorkerTask, run: Run) -> WorkerTask:
     """The user may have taken our tools away."""
     queries = planned.queries if run.toolbox.can_search else []
     read_whole = planned.read_whole and run.toolbox.has("read_whole")
-    return planned.model_copy(update={"queries": queries, "read_whole": read_whole})
+    sql = planned.sql if run.toolbox.has(QUERY_TOOL) else []
+    return planned.model_copy(update={"queries": queries, "read_whole": read_whole, "sql": sql})
 
 
 @task
@@ -85,7 +86,7 @@ async def _work(assignment: Assignment) -> dict[str, Any]:
     run, name, task_id = current_run(), assignment.task.name, assignment.task.task_id
     run.emit(TaskChanged(task_id=task_id, status="in_progress"))
     try:
-        steps = 2 * run.settings.effort.worker_steps + 4
+        steps = 2 * run.settings.effort.worker_steps + 6
         # A parent's durability="sync" would have it wait for checkpoints that it never writes.
         unsynced = {"__pregel_durability": "exit"}
         final = await worker_graph.ainvoke(

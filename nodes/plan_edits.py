@@ -6,7 +6,7 @@ from models.plan import ExecutionPlan, WorkerTask
 from text.terms import terms
 
 # What the planner wrote for a task, and the editors don't show.
-_UNSHOWN = ("detailed_task_outline", "expected_output", "covers", "sources", "read_whole")
+_UNSHOWN = ("detailed_task_outline", "expected_output", "covers", "sources", "read_whole", "sql")
 
 
 class Edits(NamedTuple):

@@ -176,6 +176,6 @@ def _unfinished(planned: WorkerTask, state: AgentState) -> WorkerTask | None:
     searched = {frozenset(terms(query)) for query in state.searched if not elsewhere}
     queries = [query for query in planned.queries if frozenset(terms(query)) not in searched]
     done = any(each.name == planned.name and each.status == "completed" for each in state.tasks)
-    if not queries and (done or (planned.queries and not planned.read_whole)):
+    if not queries and (done or (planned.queries and not (planned.read_whole or planned.sql))):
         return None
     return planned.model_copy(update={"queries": queries, "status": "pending", "output": None})

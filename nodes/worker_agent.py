@@ -13,7 +13,7 @@ from environment.secrets import hide_tokens
 from models.errors import CapReachedError
 from models.events import ActionStarted, ProblemMet, SourceRead
 from models.evidence import Evidence, Passage, Problem, Reading, content_id
-from models.worker import Action, Assignment, WorkerResult, WorkerState
+from models.worker import QUERY_TOOL, Action, Assignment, WorkerResult, WorkerState
 from nodes.context import Run, RunScope, current_run
 from retrieval.ranking import rank_passages
 from sources.library import SMALL_SOURCE, Library
@@ -33,6 +33,7 @@ def first_state(assignment: Assignment, library: Library) -> WorkerState:
     if task.read_whole and library.files:
         searches_the_web = library.uses_web and task.needs_web_search
         actions = [*map(Action.read_whole, task.sources or ["."]), *actions * searches_the_web]
+    actions = [*map(Action.query, task.sql), *actions]
     return WorkerState(assignment=assignment, pending=actions[: assignment.allowance])
 
 
@@ -182,7 +183,7 @@ def _subject(action: Action) -> str:
     """What an action is about, for the user who watches."""
     if address := action.arguments.get("url"):
         return hide_tokens(str(address))
-    parts = (action.arguments.get(name) for name in ("name", "query", "section", "page"))
+    parts = (action.arguments.get(name) for name in ("name", "query", "section", "page", "sql"))
     return ": ".join(str(part) for part in parts if part and part != ".")
 
 
@@ -213,7 +214,7 @@ def _new_passages(readings: list[Reading], state: WorkerState) -> list[Passage]:
 def _background(state: WorkerState, run: Run) -> list[Passage]:
     """A task with no search of its own starts from what earlier phases found."""
     task, background = state.assignment.task, state.assignment.background
-    if state.steps or task.read_whole or (task.queries and task.needs_web_search):
+    if state.steps or task.read_whole or task.sql or (task.queries and task.needs_web_search):
         return []
     state.sources |= background.sources
     focus = f"{task.name} {task.description} {state.assignment.question}"
@@ -223,7 +224,8 @@ def _background(state: WorkerState, run: Run) -> list[Passage]:
 
 def _actions_left(state: WorkerState, run: Run) -> int:
     task = state.assignment.task
-    steps = run.settings.effort.worker_steps + (not (task.queries or task.read_whole))
+    steps = run.settings.effort.worker_steps + (not (task.queries or task.read_whole or task.sql))
+    steps += any(lead.startswith(f"{QUERY_TOOL} failed") for lead in state.leads)  # to put it right
     if state.steps >= steps or state.result.stop_reason or searches_failed(state.result):
         return 0
     return min(state.assignment.allowance - len(state.result.actions), ACTIONS_PER_STEP)

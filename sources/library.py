@@ -18,6 +18,7 @@ from models.search import SearchRequest, SourceKind
 from models.settings import Settings
 from retrieval.collection import Collection
 from retrieval.file_index import FileIndex
+from sources.tables.queries import Tables
 from sources.versions import CurrentFiles
 from sources.web.client import Web
 from sources.web.provider import SearchProvider
@@ -50,6 +51,7 @@ class Library:
     files: FileIndex | None
     memory: Collection | None
     uploads: Sequence[str] = ()
+    tables: Tables | None = None  # None when no file is a CSV file or a workbook
     passages_per_search: int = 12  # from each collection
     file_ids: frozenset[str] | None = None  # the only files to search, if not all
     joint_queries: Sequence[str] = ()  # the first of them searches the collections for all
@@ -117,6 +119,13 @@ class Library:
             problem = Problem(kind="unread", subject=hide_tokens(url), reason=str(error))
             return Reading(problems=[problem])
 
+    async def query(self, sql: str) -> Reading:
+        if self.tables is None:
+            raise UnreadableError("there is no CSV or XLSX file among the sources")
+        document = await self.tables.query(sql)
+        await self.journal.keep(document)
+        return Reading(documents=[document], found=[document.source.url], as_asked=True)
+
     def online(self) -> Web:
         if self.web is None:
             raise UnreadableError("the web is not among this task's sources")
@@ -160,6 +169,7 @@ class Library:
             for document in found
             # Memory's copy of a file that the run reads itself is the same, or out of date.
             if not (document.source.read_on and self.current_files.version_of(document.source))
+            and not document.source.query  # which may have been put to an earlier table
         ]
 
     async def _whole_if_small(self, matched: Document) -> Document:
@@ -184,7 +194,7 @@ async def open_library(
         raise SettingsError("Searching memory needs stored runs: use the command line or `Runs`.")
     named_engines = set(settings.search) - {MEMORY}
     uses_web = bool(named_engines or providers) or not (settings.docs or settings.search)
-    web = files = None
+    web = files = tables = None
     async with AsyncExitStack() as stack:
         if uses_web or settings.urls:
             shared, journal = resources.shared_web, resources.journal
@@ -201,15 +211,26 @@ async def open_library(
             budget.check_search_price(web.search_usd)
         if settings.docs:
             options = ReadingOptions.of(settings, variables, readers)
+            options = replace(options, already_read=resources.already_read)
             files = await FileIndex.open(
                 settings.docs,
                 folder=resources.index_folder,
-                options=replace(options, already_read=resources.already_read),
+                options=options,
                 emit=emit,
             )
             await stack.enter_async_context(aclosing(files))
+            tables = await stack.enter_async_context(
+                aclosing(Tables(files.sources.values(), options))
+            )
             for problem in files.problems[:SKIPS_ANNOUNCED]:
                 emit(ProblemMet(problem=problem))
         yield Library(
-            settings, resources.journal, web, uses_web, files, resources.memory, resources.uploads
+            settings,
+            resources.journal,
+            web,
+            uses_web,
+            files,
+            resources.memory,
+            resources.uploads,
+            tables if tables and tables.files else None,
         )

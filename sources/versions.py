@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from documents.files import read_bytes
 from documents.formats import is_pdf
 from models.errors import UnreadableError
-from models.evidence import Source
+from models.evidence import Source, TableQuery
 from retrieval.file_index import FileIndex
 from store.journal import Journal
 
@@ -49,8 +49,8 @@ class CurrentFiles:
     def pdf_bytes(self, source: Source) -> bytes | None:
         """None for anything but a PDF among these files. It blocks."""
         if self.index and source.url in self.index.sources:
-            with suppress(OSError, UnreadableError), _path(source.url).open("rb") as file:
-                return read_bytes(_path(source.url)) if is_pdf(file.read(1024)) else None
+            with suppress(OSError, UnreadableError), path_of(source.url).open("rb") as file:
+                return read_bytes(path_of(source.url)) if is_pdf(file.read(1024)) else None
         return None
 
     async def versions(self, sources: Iterable[Source], journal: Journal) -> list[Version]:
@@ -62,7 +62,9 @@ class CurrentFiles:
         ]
 
     def _version(self, source: Source, stored_at: datetime | None) -> Version:
-        path, now = _path(source.url), self.version_of(source)
+        if source.query:
+            return self._version_of_result(source, source.query, stored_at)
+        path, now = path_of(source.url), self.version_of(source)
         touched_at = _ALWAYS if self._upload_for(source.url) else _touched_at(path)
         version = Version(url=source.url, source=now, untouched_since=touched_at)
         if now is None:
@@ -72,6 +74,20 @@ class CurrentFiles:
             is_edited = was_touched and not _has_digest(path, source.digest)
             version.is_missing = not (is_unreadable or is_edited)
         return version
+
+    def _version_of_result(
+        self, source: Source, query: TableQuery, stored_at: datetime | None
+    ) -> Version:
+        """A query's result is void once any of its files has changed."""
+        is_missing = False
+        for file in query.files:
+            version = self._version(Source(title="", **file.model_dump()), stored_at)
+            now = version.source
+            is_same = now and (now.id == file.id or (now.digest and now.digest == file.digest))
+            if not (is_same or version.is_missing):
+                return Version(url=source.url)
+            is_missing |= version.is_missing
+        return Version(url=source.url, source=None if is_missing else source, is_missing=is_missing)
 
     def _upload_for(self, url: str) -> str | None:
         """Each run has its uploads in uploads/RUN_ID/files, on whichever machine carries it out."""
@@ -85,7 +101,7 @@ def is_file(source: Source) -> bool:
     return source.url.startswith("file:")
 
 
-def _path(url: str) -> Path:
+def path_of(url: str) -> Path:
     return Path(url2pathname(urlsplit(url).path))
 
 

@@ -54,7 +54,7 @@ FIELDS = {
     "ExecutionPlan": "summary phases strategy_rationale needs_additional_research tasks must_cover",
     "ExecutionPhase": "phase_id name description worker_tasks",
     "WorkerTask": """task_id name description detailed_task_outline needs_web_search temperature
-        expected_output queries output status covers sources read_whole""",
+        expected_output queries output status covers sources read_whole sql""",
     "EvaluationResult": "is_complete completeness_score gaps disagreements open_points judged",
     "Pause": "questions plan",
     "Reply": "answers plan feedback",
@@ -63,7 +63,7 @@ FIELDS = {
         cells independent_sources unjudged""",
     "Citation": """source source_id passage_id quote page place heading page_label ocr cells
         lead_in unread""",
-    "Reference": "number id url title author published read_on teaser",
+    "Reference": "number id url title author published read_on teaser abstract_only paper query",
     "FieldValue": "value verdict citations reason calculation calculations from_question",
     "Usage": "model_calls input_tokens output_tokens cost_usd by_role search_cost_usd seconds",
     "RunResult": """run_id query status stop_reason report document claims sources fields usage

@@ -1,0 +1,1 @@
+"""The tables of the user's CSV and XLSX files, as a database to query."""
