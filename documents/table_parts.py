@@ -1,5 +1,6 @@
 """A table in parts that are short enough to quote, each under the caption and its columns."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
@@ -7,7 +8,9 @@ from typing import NamedTuple
 from documents.blocks import Table
 from documents.cutting import LONG, SHORT, WHOLE_PARAGRAPH, fits, pieces_of
 from documents.marks import join, stripped
-from models.evidence import CELL_SEPARATOR
+from models.evidence import CELL_SEPARATOR, Passage, TableCells
+
+_CELL_BREAK = re.compile(r"(?<!\S)\|(?!\S)")
 
 
 class TablePart(NamedTuple):
@@ -50,6 +53,21 @@ def row_text(cells: Sequence[str]) -> str:
     while end and not cells[end - 1]:
         end -= 1
     return stripped(join(cells[:end], CELL_SEPARATOR))
+
+
+def cells_of(passage: Passage) -> TableCells:
+    """A passage from a bundle or an earlier release has only its text."""
+    if passage.table:
+        return passage.table
+    lines = [[*map(str.strip, _CELL_BREAK.split(line))] for line in passage.text.splitlines()]
+    header = next((at for at, cells in enumerate(lines) if len(cells) > 1), len(lines))
+    if header >= len(lines) - 1:  # one column, or one row
+        return TableCells(rows=lines)
+    return TableCells(
+        caption="\n".join(cells[0] for cells in lines[:header]),
+        columns=lines[header],
+        rows=lines[header + 1 :],
+    )
 
 
 def _length(cells: Sequence[str]) -> int:

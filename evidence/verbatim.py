@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from documents.dependence import is_finished, leaves_open
+from documents.table_parts import cells_of
 from evidence.figures.parsing import normalise
 from evidence.markup import without_markers
 from models.evidence import CELL_SEPARATOR, PASSAGE_SEPARATOR, Passage, TableCells
@@ -15,7 +16,6 @@ from text.sentences import split_sentences
 
 _QUESTION = re.compile(r"[?؟¿]\W*$")
 _COLON = re.compile(r":(?!\d|//)")
-_CELL_BREAK = re.compile(r"(?<!\S)\|(?!\S)")
 _WIDE_STOP = re.compile("(?<=[。!?]) (?=[^\x00-\u2fff])")
 
 
@@ -23,7 +23,7 @@ def is_quoted(text: str, passage: Passage) -> bool:
     """Whether the text is whole sentences or a whole row that mean the same on their own."""
     claim = _folded(text)
     if _is_table(passage):
-        return claim in _rows(_cells(passage), standing_alone=True)
+        return claim in _rows(cells_of(passage), standing_alone=True)
     if not _may_stand_in(claim, passage):
         return False
     sentences = _sentences(passage.text)
@@ -39,7 +39,7 @@ def is_quoted(text: str, passage: Passage) -> bool:
 def stands_whole(text: str, passage: Passage) -> bool:
     """Whether the text is whole sentences, lines or rows of the passage, whatever is around."""
     claim = _folded(text)
-    if _is_table(passage) and claim in _rows(_cells(passage), standing_alone=False):
+    if _is_table(passage) and claim in _rows(cells_of(passage), standing_alone=False):
         return True
     return _may_stand_in(claim, passage) and (
         any(_runs(claim, [sentence for sentence, _ in _sentences(passage.text)]))
@@ -86,19 +86,6 @@ def _sentences(text: str) -> list[tuple[str, int]]:
         for sentence in split_sentences(paragraph)
         if (folded := _folded(sentence))
     ]
-
-
-def _cells(passage: Passage) -> TableCells:
-    """A passage from a bundle or an earlier release has only its text."""
-    if passage.table:
-        return passage.table
-    lines = [[*map(str.strip, _CELL_BREAK.split(line))] for line in passage.text.splitlines()]
-    header = next((at for at, cells in enumerate(lines) if len(cells) > 1), len(lines))
-    return TableCells(
-        caption="\n".join(cells[0] for cells in lines[:header]),
-        columns=lines[header] if header < len(lines) else [],
-        rows=lines[header + 1 :],
-    )
 
 
 def _rows(table: TableCells, *, standing_alone: bool) -> Iterator[str]:

@@ -101,6 +101,8 @@ class Settings(BaseModel):
     fetch_timeout: float = Field(default=20, gt=0)
     encodings: Names = list(DEFAULT_ENCODINGS)
     mcp_config: Path | None = None
+    semantic: bool = False  # with no model, passages are also compared by meaning
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"  # its name on Hugging Face, or its folder
 
     language: str | None = Field(default=None, max_length=40)
     template: str = "report"  # a built-in name, a Markdown file, or an outline itself

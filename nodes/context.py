@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
+from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 from langgraph.runtime import get_runtime
@@ -25,6 +26,7 @@ from models.events import Emit, Notice, RunStarted
 from models.report import StopReason
 from models.settings import NO_MODEL, Settings
 from models.usage import Role
+from retrieval.meaning import open_meaning
 from sources.library import Library, Resources, open_library
 from sources.mcp_tools import open_mcp_tools, read_mcp_servers, secrets_of
 from sources.web.provider import SearchProvider
@@ -44,6 +46,7 @@ class GraphConfig:
     tools: Sequence[BaseTool] = ()
     sources: Sequence[SearchProvider] = ()
     readers: Sequence[Reader] = ()
+    embeddings: Embeddings | None = None
 
 
 class Decision(NamedTuple, Generic[T]):
@@ -129,6 +132,7 @@ class RunScope(AsyncExitStack):
                 emit,
                 graph_config.sources,
                 graph_config.readers,
+                None if models else await open_meaning(settings, graph_config.embeddings),
             )
         )
         from tools import get_all_tools  # late, so that an application can replace it

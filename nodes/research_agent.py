@@ -7,6 +7,7 @@ planning → execution (once per phase) → evaluation → synthesis → END
 from collections.abc import Mapping, Sequence
 from typing import Literal, get_args
 
+from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
@@ -42,6 +43,7 @@ def create_research_graph(
     tools: Sequence[BaseTool] = (),
     sources: Sequence[SearchProvider] = (),
     readers: Sequence[Reader] = (),
+    embeddings: Embeddings | None = None,
     checkpointer: Checkpointer = None,
 ) -> ResearchGraph:
     """A research graph with your own settings, chat models, tools, providers and readers."""
@@ -54,7 +56,9 @@ def create_research_graph(
     builder.add_conditional_edges("evaluation", after_evaluation)
     builder.add_edge("synthesis", END)
 
-    graph_config = GraphConfig(settings or Settings(), _by_role(models), tools, sources, readers)
+    graph_config = GraphConfig(
+        settings or Settings(), _by_role(models), tools, sources, readers, embeddings
+    )
     _check_kinds(graph_config)
     return ResearchGraph.of(builder.compile(checkpointer, name="research"), graph_config)
 
@@ -87,6 +91,8 @@ def _check_kinds(given: GraphConfig) -> None:
             "`sources` takes instances with a `name` and an async `search`. "
             "Name a built-in provider in Settings(search=...)."
         )
+    if not isinstance(given.embeddings, Embeddings | None):
+        raise SettingsError("`embeddings` takes LangChain embeddings, not a model's name.")
     if not all(_has(reader, "extensions", "read") for reader in given.readers):
         raise SettingsError("`readers` takes instances with `extensions` and a `read` method.")
     if any(isinstance(reader.extensions, str) for reader in given.readers):

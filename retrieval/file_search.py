@@ -22,16 +22,15 @@ from retrieval.ranking import (
     best_first,
     entries_of,
     weigh,
-    with_sections,
 )
 
-_CANDIDATES = 400
+_CANDIDATES = 200
 
 
 def indexed_terms(document: Document) -> Iterator[tuple[str, str, str]]:
     """For each passage the columns body, heading and title: terms with spaces between them."""
     source = document.source
-    for body, heading, names in entries_of(document.passages, {source.id: source.names}):
+    for body, heading, names, _ in entries_of(document.passages, {source.id: source.names}):
         yield " ".join(body), " ".join(heading), " ".join(names)
 
 
@@ -53,7 +52,7 @@ class FileSearch:
         """Each text once. One source gets over two thirds only if no other wants them."""
         weights = self.weigh(queries)
         passages, entries = self._candidates(weights, max(_CANDIDATES, 2 * limit))
-        scores = with_sections(Ranker(entries).scores(weights), passages)
+        scores = Ranker(entries).scores(weights)
         distinct: dict[tuple[str, str], Passage] = {}
         for at in best_first(scores):
             passage = passages[at]
@@ -76,7 +75,7 @@ class FileSearch:
         return self._count(query, _any_of(term.forms), *self._ids)
 
     def _candidates(self, terms: Iterable[Term], limit: int) -> tuple[list[Passage], list[Entry]]:
-        """The passages with the best BM25 score, at most half of them from one file."""
+        """Those with the best BM25 score; over half from one file only if no other wants them."""
         exists = "SELECT EXISTS (SELECT 1 FROM passages WHERE passages MATCH ?)"
         forms = {form for term in terms for form in term.forms}
         # Most forms are of languages that no file is in, and each would slow the scoring.
@@ -91,15 +90,17 @@ class FileSearch:
                 SELECT * FROM (
                     SELECT *, row_number() OVER (PARTITION BY url ORDER BY score, id) AS place
                     FROM scored
-                ) WHERE place <= ? ORDER BY score, url, id LIMIT ?
+                ) ORDER BY place > ?, score, url, id LIMIT ?
             )
             SELECT passage, body, heading, title
             FROM best CROSS JOIN passages ON passages.rowid = best.id ORDER BY url, best.id
             """,
             (_any_of(known), *self._ids, limit // 2, limit),
         ).fetchall()
-        return [unpack_passage(row[0]) for row in rows], [
-            Entry(*map(str.split, row[1:])) for row in rows
+        passages = [unpack_passage(row[0]) for row in rows]
+        return passages, [
+            Entry(body.split(), heading.split(), names.split(), passage.kind == "table")
+            for passage, (_, body, heading, names) in zip(passages, rows, strict=True)
         ]
 
     def _count(self, query: str, *parameters: str) -> int:

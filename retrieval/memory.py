@@ -63,4 +63,4 @@ class Memory:
 def _terms_of(document: Document) -> list[str]:
     source = document.source
     entries = entries_of(document.passages, {source.id: source.names})
-    return sorted({untagged(term) for entry in entries for part in entry for term in part})
+    return sorted({untagged(term) for entry in entries for part in entry.fields for term in part})

@@ -21,6 +21,7 @@ class Term(NamedTuple):
     word: str  # as the query has it
     forms: frozenset[str]  # terms, and phrases: terms with spaces between them
     is_phrase: bool = False  # its words are terms too
+    holding: int = 0  # how many of the searched texts have it, once it is weighed
 
 
 class Vocabulary(Protocol):

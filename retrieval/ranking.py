@@ -1,10 +1,11 @@
-"""The one ranker: BM25 over a text, its heading and the names of its source."""
+"""The one ranker: BM25 over a text, its heading and its source's names and pairs of words."""
 
 import math
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import chain, pairwise
 from typing import NamedTuple, Self
 
 from models.evidence import Passage
@@ -16,10 +17,13 @@ from text.terms import terms
 Queries = str | Sequence[str]  # several are searched as one, and their scores add up
 Weights = dict[Term, float]
 
-_SATURATION = 1.2
-_LENGTH_PENALTY = 0.5
+_SATURATION = 1.0
+_LENGTH_PENALTY = 0.4
 _HEADING_WEIGHT = 2
-_SECTION_WEIGHT = 0.4
+_PAIR_WEIGHT = 0.3
+_TABLE_WEIGHT = 1.2  # a table names its subject once, where prose repeats it
+_SECOND_LOOK = 100  # the best texts, in which it also counts where the words stand
+_MEANING_WEIGHT = 0.8
 
 
 class Entry(NamedTuple):
@@ -28,6 +32,25 @@ class Entry(NamedTuple):
     body: Sequence[str]
     heading: Sequence[str] = ()
     names: Sequence[str] = ()
+    is_table: bool = False
+
+    @property
+    def fields(self) -> tuple[Sequence[str], ...]:
+        return self.body, self.heading, self.names
+
+    def count_of(self, form: str) -> int:
+        """Of a term or a phrase. In the heading it counts for more."""
+        if " " in form:
+            body, heading, names = (
+                f" {' '.join(each)} ".count(f" {form} ") for each in self.fields
+            )
+        else:
+            body, heading, names = (
+                self.body.count(form),
+                self.heading.count(form),
+                self.names.count(form),
+            )
+        return body + _HEADING_WEIGHT * heading + names
 
 
 class Ranker:
@@ -35,10 +58,10 @@ class Ranker:
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries = list(entries)
-        self._counts: dict[str, dict[int, int]] = defaultdict(dict)
-        for at, (body, heading, names) in enumerate(self.entries):
-            for term, count in Counter([*body, *[*heading] * _HEADING_WEIGHT, *names]).items():
-                self._counts[term][at] = count
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for at, entry in enumerate(self.entries):
+            for term in {*entry.body, *entry.heading, *entry.names}:
+                self._holders[term].append(at)
         lengths = [len(entry.body) for entry in self.entries]
         usual = sum(lengths) / max(len(lengths), 1) or 1
         self._damping = [
@@ -66,21 +89,41 @@ class Ranker:
         """Of the texts that match, by their places."""
         scores: dict[int, float] = defaultdict(float)
         for term, weight in weights.items():
-            for at, count in self.counts(term).items():
-                scores[at] += weight * count / (count + self._damping[at])
-        return dict(scores)
+            for at, strength in self.strengths(term).items():
+                scores[at] += weight * strength
+        words = [term for term in weights if not term.is_phrase]
+        places = {form: place for place, term in enumerate(words) for form in term.forms}
+        own = [weights[term] for term in words]
+        for at in best_first(scores)[:_SECOND_LOOK]:
+            own_terms = enumerate(chain.from_iterable(self.entries[at].fields))
+            found = [(n, places[each]) for n, each in own_terms if each in places]
+            scores[at] += _PAIR_WEIGHT * _in_pairs(found, own)
+        return {
+            at: score * (_TABLE_WEIGHT if self.entries[at].is_table else 1)
+            for at, score in scores.items()
+        }
+
+    def strengths(self, term: Term) -> dict[int, float]:
+        """From 0 to 1, by how often a text has the term and how long it is."""
+        return {at: n / (n + self._damping[at]) for at, n in self.counts(term).items()}
+
+    def held(self, wanted: Iterable[Term]) -> list[frozenset[Term]]:
+        """For each text, those of the terms that it has."""
+        counts = {term: self.counts(term) for term in wanted}
+        places = range(len(self.entries))
+        return [frozenset(term for term in counts if at in counts[term]) for at in places]
 
     def counts(self, term: Term) -> Counter[int]:
         """How often each text has the term, by its place."""
         counts: Counter[int] = Counter()
         for form in term.forms:
             first, *rest = form.split()
-            found = self._counts.get(first, {})
-            if not rest:
-                counts.update(found)
+            if first not in self._holders:
                 continue
-            for at in set(found).intersection(*(self._counts.get(each, ()) for each in rest)):
-                counts[at] += sum(f" {' '.join(x)} ".count(f" {form} ") for x in self.entries[at])
+            for at in set(self._holders[first]).intersection(
+                *(self._holders.get(each, ()) for each in rest)
+            ):
+                counts[at] += self.entries[at].count_of(form)
         return +counts
 
     def holding(self, term: Term) -> int:
@@ -98,7 +141,7 @@ class Ranker:
 
     @cached_property
     def _sorted_terms(self) -> list[str]:
-        return sorted(self._counts)
+        return sorted(self._holders)
 
 
 def rank(queries: Queries, texts: Sequence[str], *, limit: int | None = None) -> list[int]:
@@ -116,7 +159,7 @@ def rank_passages(
 ) -> list[Passage]:
     """The passages that match, best first, each text once. `titles` are by source id."""
     ranker = Ranker.of_passages(passages, titles)
-    scores = with_sections(ranker.scores(ranker.weigh(queries)), passages)
+    scores = ranker.scores(ranker.weigh(queries))
     distinct: dict[str, Passage] = {}
     taken: Counter[str] = Counter()
     for passage in (passages[at] for at in best_first(scores)):
@@ -135,8 +178,10 @@ def weigh(queries: Queries, vocabulary: Vocabulary, among: int) -> Weights:
     by_forms: dict[frozenset[str], Term] = {}
     for query in [queries] if isinstance(queries, str) else queries:
         for term in query_terms(query, vocabulary):
-            term = by_forms.setdefault(term.forms, term)
-            weights[term] = weights.get(term, 0) + rarity(vocabulary.holding(term), among)
+            if term.forms not in by_forms:
+                by_forms[term.forms] = term._replace(holding=vocabulary.holding(term))
+            counted = by_forms[term.forms]
+            weights[counted] = weights.get(counted, 0) + rarity(counted.holding, among)
     return weights
 
 
@@ -145,14 +190,14 @@ def rarity(holding: int, among: int) -> float:
     return math.log(1 + (among - holding + 0.5) / (holding + 0.5))
 
 
-def with_sections(scores: Mapping[int, float], passages: Sequence[Passage]) -> dict[int, float]:
-    """A passage gains from its section's best one, as an answer often lies beside the match."""
-
-    def section(at: int) -> tuple[str, str | int]:
-        return passages[at].source_id, passages[at].heading or at
-
-    best = {section(at): scores[at] for at in sorted(scores, key=scores.__getitem__)}
-    return {at: score + _SECTION_WEIGHT * best[section(at)] for at, score in scores.items()}
+def fused(scores: Mapping[int, float], closeness: Mapping[int, float]) -> dict[int, float]:
+    """Scores by words, as shares of the best, together with closeness in meaning if it is known."""
+    best = max(scores.values(), default=1)
+    weight = _MEANING_WEIGHT if closeness else 0
+    return {
+        at: (1 - weight) * scores.get(at, 0) / best + weight * max(closeness.get(at, 0), 0)
+        for at in {*scores, *closeness}
+    }
 
 
 def best_first(scores: Mapping[int, float]) -> list[int]:
@@ -169,6 +214,7 @@ def entries_of(passages: Sequence[Passage], names: Mapping[str, str]) -> Iterato
             terms(passage.text, language),
             label(f"{passage.heading}\n{passage.place or ''}", language),
             [*dict.fromkeys(label(names.get(passage.source_id, ""), language))],
+            passage.kind == "table",
         )
 
 
@@ -182,3 +228,12 @@ def languages_of(texts: Sequence[str]) -> list[str]:
     own = [latin_language(text) for text in texts]
     usual = main_language(own)
     return [language or usual for language in own]
+
+
+def _in_pairs(found: list[tuple[int, int]], weights: list[float]) -> float:
+    """The weight of the words that follow each other as they do in the query.
+
+    `found` has the place of each match in the text, and of its word in the query.
+    """
+    firsts = {word for (at, word), following in pairwise(found) if following == (at + 1, word + 1)}
+    return sum(min(weights[word : word + 2]) for word in sorted(firsts))

@@ -91,6 +91,7 @@ class Execution:
                 tools=self._host.tools,
                 sources=self._host.sources,
                 readers=self._host.readers,
+                embeddings=self._host.embeddings,
                 checkpointer=Checkpoints(self._lease),
             )
             try:

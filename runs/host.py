@@ -11,6 +11,7 @@ from models.settings import Settings
 from models.usage import Role
 
 if TYPE_CHECKING:
+    from langchain_core.embeddings import Embeddings
     from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
 
@@ -26,6 +27,7 @@ class Host:
     tools: Sequence["BaseTool"]
     sources: Sequence["SearchProvider"]
     readers: Sequence[Reader]
+    embeddings: "Embeddings | None" = None
     shared_web: "SharedWeb | None" = None
     is_worker: bool = False  # whose keys the process that created a run may not have had
 

@@ -26,6 +26,7 @@ from store.runs import NewRun, RunStore
 from store.sqlite import Sqlite
 
 if TYPE_CHECKING:
+    from langchain_core.embeddings import Embeddings
     from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
 
@@ -39,8 +40,8 @@ class Runs:
     """Use as `async with Runs() as runs`. Leaving the block interrupts what is still running.
 
     Runs are kept in `home`, else in `RESEARCH_DATABASE_URL`, else in `RESEARCH_HOME`. `models`,
-    `tools`, `sources` and `readers` are those of `create_research_graph`; give them again when
-    resuming. Any unique start of a run id stands for the run.
+    `tools`, `sources`, `readers` and `embeddings` are those of `create_research_graph`; give them
+    again when resuming. Any unique start of a run id stands for the run.
     """
 
     def __init__(
@@ -51,10 +52,11 @@ class Runs:
         tools: Sequence["BaseTool"] = (),
         sources: Sequence["SearchProvider"] = (),
         readers: Sequence[Reader] = (),
+        embeddings: "Embeddings | None" = None,
     ) -> None:
         variables = read_variables()
         folder = Path(home).expanduser() if home else research_home(variables)
-        self._host = Host(folder.absolute(), variables, models, tools, sources, readers)
+        self._host = Host(folder.absolute(), variables, models, tools, sources, readers, embeddings)
         self._database_url = None if home else variables.get("RESEARCH_DATABASE_URL")
         self._opened: RunStore | None = None
         self._tasks: set[asyncio.Task[None]] = set()

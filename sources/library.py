@@ -18,6 +18,7 @@ from models.search import SearchRequest, SourceKind
 from models.settings import Settings
 from retrieval.collection import Collection
 from retrieval.file_index import FileIndex
+from retrieval.meaning import Meaning
 from sources.tables.queries import Tables
 from sources.versions import CurrentFiles
 from sources.web.client import Web
@@ -52,6 +53,7 @@ class Library:
     memory: Collection | None
     uploads: Sequence[str] = ()
     tables: Tables | None = None  # None when no file is a CSV file or a workbook
+    meaning: Meaning | None = None
     passages_per_search: int = 12  # from each collection
     file_ids: frozenset[str] | None = None  # the only files to search, if not all
     joint_queries: Sequence[str] = ()  # the first of them searches the collections for all
@@ -189,6 +191,7 @@ async def open_library(
     emit: Emit,
     providers: Sequence[SearchProvider] = (),
     readers: Sequence[Reader] = (),
+    meaning: Meaning | None = None,
 ) -> AsyncIterator[Library]:
     if MEMORY in settings.search and resources.memory is None:
         raise SettingsError("Searching memory needs stored runs: use the command line or `Runs`.")
@@ -233,4 +236,5 @@ async def open_library(
             resources.memory,
             resources.uploads,
             tables if tables and tables.files else None,
+            meaning,
         )

@@ -17,6 +17,11 @@ _OWN_LETTERS = {
     "et": "õäü", "lt": "ėįųūšž",
 }  # fmt: skip
 LATIN_LANGUAGES = tuple(_OWN_LETTERS)
+_LANGUAGES_OF = {
+    word: [tag for tag in LATIN_LANGUAGES if word in STOP_WORDS[tag]]
+    for language in LATIN_LANGUAGES
+    for word in STOP_WORDS[language]
+}
 _BY_SCRIPT = {
     "CJK": "zh", "HIRAGANA": "ja", "KATAKANA": "ja", "HANGUL": "ko", "CYRILLIC": "ru",
     "ARABIC": "ar", "GREEK": "el", "HEBREW": "he", "THAI": "th", "DEVANAGARI": "hi",
@@ -60,8 +65,7 @@ def main_language(languages: Iterable[str | None]) -> str:
 
 def function_words(text: str) -> Counter[str]:
     """For each language in Latin letters, how many of its function words the text has."""
-    words = set(map(str.lower, _PLAIN_WORD.findall(text)))
-    counts = Counter({tag: len(words & STOP_WORDS[tag]) for tag in LATIN_LANGUAGES})
+    words = _LANGUAGES_OF.keys() & map(str.lower, set(_PLAIN_WORD.findall(text)))
     # Single letters are as likely to be variables or labels, so they only add to other evidence.
-    longer = {word for word in words if len(word) > 1}
-    return Counter({tag: n for tag, n in counts.items() if not longer.isdisjoint(STOP_WORDS[tag])})
+    likely = {tag for word in words if len(word) > 1 for tag in _LANGUAGES_OF[word]}
+    return Counter([tag for word in words for tag in _LANGUAGES_OF[word] if tag in likely])

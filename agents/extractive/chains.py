@@ -1,143 +1,145 @@
-"""Passages that answer a question together, in a chain where a name in each leads to the next."""
+"""Passages that answer a question together, where a name in one leads to the other."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from agents.extractive.analysis import AnalysedPassage
-from agents.extractive.scorer import PassageScorer, best_first
+from agents.extractive.matches import Matches
+from agents.extractive.question import as_query, names_in
+from text.language import main_language
+from text.terms import terms
 
-LONGEST_CHAIN = 4
-BEAM = 5
-
-# A chain scores as its first passage does, plus what each further one adds to the question:
-RESTATED_SHARE = 0.15  # of a term that the chain already holds
-UNLINKED_SHARE = 0.5  # of what a passage adds, if nothing ties it to the chain
-LINK_BONUS = 0.2  # for a passage tied by a name to one before it
+FOLLOWED = 5  # of the best passages
+LINK_BONUS = 0.25  # for the closest tie: one passage names what the other's source is about
+SHARED_NAME = 0.6  # of that tie, where both merely mention a name
 STEP_COST = 0.1
-
-# A passage has the merit of its best chain, and then:
-LONG_CHAIN_COST = 0.15  # for each member after the second
-OWN_MATCH_BONUS = 0.3  # for what it holds of the question itself
 NEAR_START_BONUS = 0.3  # for a tie to a source that the question names
-SAME_TITLE_SHARE = 0.95  # for each better passage under the same title
+OWN_SHARE = 0.3  # of a passage's own score, on top of its best chain's
 
-STRONG_LINK = 0.9  # one passage names what the other is about
-WEAK_LINK = 0.5  # both name the same thing
-FURTHER_LINK_SHARE = 0.4  # of a shared name, for each better one
+_TITLE_TAIL = re.compile(r" \(| [-–—|] |, ")
 
 
 class Chain(NamedTuple):
-    candidates: tuple[AnalysedPassage, ...]
-    covered: tuple[float, ...]  # how strongly it holds each of the question's terms
+    members: tuple[int, ...]
     score: float
 
 
 class ChainSearch:
-    def __init__(self, scorer: PassageScorer) -> None:
-        self.scorer = scorer
-        self._links: dict[AnalysedPassage, dict[AnalysedPassage, float]] = {}
+    def __init__(self, matches: Matches) -> None:
+        self._matches = matches
+        places = range(len(matches.passages))
+        strengths = {term: matches.ranker.strengths(term) for term in matches.weights}
+        self._strengths = {
+            at: [weight * strengths[term].get(at, 0) for term, weight in matches.weights.items()]
+            for at in places
+        }
+        self._language = main_language(matches.languages)
+        self._question = self._phrase(matches.question)
+        self._texts = {at: f" {' '.join(matches.ranker.entries[at].body)} " for at in places}
+        self._titles = {
+            at: self._phrase(_TITLE_TAIL.split(matches.source(at).title)[0]) for at in places
+        }
+        self._links = cache(self._links_from)
+        self._bridges = cache(self._bridges_in)
 
     @cached_property
     def chains(self) -> list[Chain]:
-        """Best first. Each starts at a passage that bears on the question."""
-        scorer = self.scorer
-        level = [
-            Chain((candidate,), scorer.strengths[candidate], score)
-            for candidate, score in scorer.scores.items()
-        ]
-        chains = list(level)
-        for _ in range(LONGEST_CHAIN - 1):
-            level = _best(longer for chain in level[:BEAM] for longer in self._extensions(chain))
-            chains += level
-        return _best(chains)
+        """Best first."""
+        alone = _best(Chain((at,), self._own(at)) for at in self._matches.scores)
+        named = [each for each in alone if self._is_named(*each.members)][:FOLLOWED]
+        starts = dict.fromkeys([*alone[:FOLLOWED], *named])
+        return _best([*alone, *(pair for start in starts for pair in self._pairs(*start.members))])
 
     @cached_property
-    def merits(self) -> dict[AnalysedPassage, float]:
-        """The passages worth keeping, best first."""
-        scorer = self.scorer
-        merits: dict[AnalysedPassage, float] = {}
+    def scores(self) -> dict[int, float]:
+        """Best first."""
+        scores: dict[int, float] = {}
         for chain in self.chains:
-            score = chain.score - LONG_CHAIN_COST * max(len(chain.candidates) - 2, 0)
-            for candidate in chain.candidates:
-                merits[candidate] = max(merits.get(candidate, 0), score)
-        starts = [*filter(scorer.is_named, merits)] or [*scorer.scores][:1]
-        for candidate in merits:
-            nearness = max(
-                1 if each is candidate else self.links(each)[candidate] for each in starts
-            )
-            merits[candidate] += (
-                OWN_MATCH_BONUS * scorer.matches[candidate] + NEAR_START_BONUS * nearness
-            )
-        titles: Counter[str] = Counter()
-        for candidate in best_first(merits):
-            merits[candidate] *= SAME_TITLE_SHARE ** titles[candidate.source.title]
-            titles[candidate.source.title] += 1
-        return best_first(merits)
+            for at in chain.members:
+                scores.setdefault(at, chain.score)
+        starts = [*filter(self._is_named, scores)] or [*self._matches.scores][:1]
+        for at in scores:
+            nearness = max(1 if start == at else self._links(start)[at] for start in starts)
+            scores[at] += OWN_SHARE * self._own(at) + NEAR_START_BONUS * nearness
+        return dict(sorted(scores.items(), key=lambda each: -each[1]))
 
-    def bridges(self, candidate: AnalysedPassage) -> dict[str, float]:
+    def next_queries(self, names_per_query: int) -> list[str]:
+        """New names from the best chains' passages, with the words that those chains lack."""
+        matches, queries = self._matches, []
+        for chain in self.chains[:FOLLOWED]:
+            for end, at in enumerate(chain.members, 1):
+                held = frozenset().union(*(matches.held[each] for each in chain.members[:end]))
+                lacking = [term.word for term in matches.weights if term not in held]
+                worth = {
+                    name: rarity
+                    + max(
+                        (matches.share(x.held) for x in matches.lines(at) if name in x.text),
+                        default=0,
+                    )
+                    for name, rarity in self._bridges(at).items()
+                }
+                if names := sorted(worth, key=lambda name: -worth[name])[:names_per_query]:
+                    queries.append(as_query(" ".join([*names, *lacking])))
+        return [*dict.fromkeys(queries)]
+
+    def _own(self, at: int) -> float:
+        return sum(self._strengths[at])
+
+    def _is_named(self, at: int) -> bool:
+        return not self._titles[at].isspace() and self._titles[at] in self._question
+
+    def _pairs(self, first: int) -> Iterator[Chain]:
+        """A second passage counts for what it adds of the question, and for its tie."""
+        for at, strengths in self._strengths.items():
+            if self._titles[at] != self._titles[first]:
+                together = sum(map(max, strengths, self._strengths[first]))
+                score = together + LINK_BONUS * self._links(first)[at] - STEP_COST
+                if score > self._own(first) - STEP_COST / 2:
+                    yield Chain((first, at), score)
+
+    def _bridges_in(self, at: int) -> dict[str, float]:
         """The names that the passage adds to the question's, worth less the commoner they are."""
-        bridges = {}
-        for name in dict.fromkeys([candidate.subject, *candidate.names]):
-            if name.strip() and name not in self.scorer.phrase:
-                holding = {each.source.id for each in self.scorer.candidates if each.mentions(name)}
+        passages, bridges = self._matches.passages, {}
+        for name in names_in(passages[at].text):
+            if not (phrase := self._phrase(name)).isspace() and phrase not in self._question:
+                holding = {
+                    passages[n].source_id for n, text in self._texts.items() if phrase in text
+                }
                 bridges[name] = (2 / max(len(holding), 2)) ** 0.5
         return bridges
 
-    def links(self, candidate: AnalysedPassage) -> dict[AnalysedPassage, float]:
+    def _links_from(self, one: int) -> dict[int, float]:
         """How closely names tie each passage to this one, from 0 to 1."""
-        if candidate not in self._links:
-            bridges = self.bridges(candidate)
-            self._links[candidate] = {
-                each: self._link(candidate, each, bridges) for each in self.scorer.candidates
-            }
-        return self._links[candidate]
+        bridges = [(name, self._phrase(name), worth) for name, worth in self._bridges(one).items()]
 
-    def _link(
-        self, one: AnalysedPassage, other: AnalysedPassage, bridges: Mapping[str, float]
-    ) -> float:
-        if other.subject == one.subject or not (one.is_readable or other.is_readable):
-            return 0
-        if (
-            other.subject.strip()
-            and other.subject in one.body
-            and other.subject not in self.scorer.phrase
-        ):
-            return 1
-        shared = (
-            worth * (STRONG_LINK if name in other.subject or name == one.subject else WEAK_LINK)
-            for name, worth in bridges.items()
-            if name in other.heading or any(name in each for each in other.names)
-        )
-        strongest = enumerate(sorted(shared, reverse=True))
-        return min(1, sum(worth * FURTHER_LINK_SHARE**place for place, worth in strongest))
+        def is_about_a_name_in(about: int, mentioning: int) -> bool:
+            title = self._titles[about]
+            return (
+                not title.isspace()
+                and title not in self._question
+                and title in self._texts[mentioning]
+            )
 
-    def _extensions(self, chain: Chain) -> Iterable[Chain]:
-        longer = (
-            self._extended(chain, c) for c in self.scorer.candidates if c not in chain.candidates
-        )
-        return (each for each in longer if each.score > chain.score - STEP_COST / 2)
+        def link(other: int) -> float:
+            if is_about_a_name_in(other, one):
+                return 1
+            shared = (
+                worth * (1 if phrase in self._titles[other] else SHARED_NAME)
+                for name, phrase, worth in bridges
+                if name in self._matches.passages[other].text or phrase in self._titles[other]
+            )
+            return max([SHARED_NAME * is_about_a_name_in(one, other), *shared])
 
-    def _extended(self, chain: Chain, candidate: AnalysedPassage) -> Chain:
-        scorer, strengths = self.scorer, self.scorer.strengths[candidate]
-        rows = zip(scorer.weights.values(), chain.covered, strengths, strict=True)
-        gain = sum(weight * max(new - old, RESTATED_SHARE * new) for weight, old, new in rows)
-        link = max(self.links(each)[candidate] for each in chain.candidates)
-        if scorer.is_named(candidate) and all(
-            candidate.subject != each.subject for each in chain.candidates
-        ):
-            gain += scorer.subject_bonus(candidate)
-        else:
-            gain *= min(1, UNLINKED_SHARE + link)
-        score = chain.score + gain + LINK_BONUS * link - STEP_COST
-        return Chain(
-            (*chain.candidates, candidate), tuple(map(max, chain.covered, strengths)), score
-        )
+        return {other: link(other) for other in self._texts}
+
+    def _phrase(self, text: str) -> str:
+        """Its terms as a string in which `in` finds whole phrases only."""
+        return f" {' '.join(terms(text, self._language))} "
 
 
 def _best(chains: Iterable[Chain]) -> list[Chain]:
-    by_members: dict[frozenset[AnalysedPassage], Chain] = {}
+    by_members: dict[frozenset[int], Chain] = {}
     for chain in sorted(chains, key=lambda chain: -chain.score):
-        by_members.setdefault(frozenset(chain.candidates), chain)
+        by_members.setdefault(frozenset(chain.members), chain)
     return list(by_members.values())

@@ -1,147 +1,128 @@
-"""What a question asks about: its keywords, its names and its separate parts."""
+"""What a question asks for: its separate parts, its names, a numbered section or a summary."""
 
-import calendar
 import re
 
+from text.language import latin_language
 from text.sentences import split_sentences
-from text.stop_words import STOP_WORDS
 from text.terms import terms
+from text.words import is_stop_word
 
 MOST_PARTS = 10
-MOST_KEYWORDS = 24
+MOST_KEYWORDS = 48
 LONGEST_QUERY = 300
 
+_NUMBERED = re.compile(
+    r"(?:\b(?:section|clause|article|paragraph|chapter|step|rule|item|point|abschnitt|absatz"
+    r"|kapitel|schritt|artikel|punkt|ziffer|chapitre|étape|secci[oó]n|cl[aá]usula|art[ií]culo|paso"
+    r"|artigo|sezione|articolo|раздел\w*|пункт\w*|стать\w+) |§ ?|第)"
+    r"(\d+(?:\.\d+)*)(?![.,]?\d)[条條章節节]?"
+    r"|(?<=\bin )(\d+(?:\.\d+)+)(?=\s*[?.]?$)",
+    re.IGNORECASE,
+)
 # Words that say what kind of answer is wanted, and that the answer itself has no need of.
-_COMPARING = re.compile(
-    r"\b(?:differ(?:s|ences?)?|different(?= from)|compar(?:e[sd]?|ing|ison)|contrast|versus|vs)\b"
-    r"|区别|區別|不同|比较|違い",
-    re.IGNORECASE,
-)
-_HOW_MUCH = r"(?<=wie )(?:viele?|lange|oft|hoch|heißt)|combien|[cq]u[aá]nt[aeio]s?"
 _FRAMING = re.compile(
-    r"https?://\S+|\b(?:explain|describe|summari[sz]e|please|tell me|give me|happens?"
-    r"|(?<=how )(?:many|long|often)|(?<=what )(?:kinds?|sorts?|year)|(?<=the )name(?= of)"
-    r"|(?:work|mean|get)(?=\s?\?)|(?<=do I )(?:use|get)|an overview"
-    rf"|(?:latest|recent) (?:developments|advances|news|trends)|gibt es|{_HOW_MUCH})\b"
-    r"|介绍|解释|教えて(?:ください)?",
+    r"https?://\S+|\b(?:explain|describe|summari[sz]e|please|tell me|give me|an overview"
+    r"|(?<=how )(?:many|long|often|high|tall|big|old|far)|(?<=what )(?:kinds?|sorts?|year)"
+    r"|(?:say|state|happen|work|mean)s?(?= about| ?\?|$)|differ(?:s|ences?)?|compare|versus|vs"
+    r"|(?<=wie )(?:viele?|lange|oft|hoch)|steht(?= i[nm])|gilt)\b"
+    r"|介绍|解释|区别|多[长高大久]|教えて(?:ください)?",
     re.IGNORECASE,
 )
-_FACTUAL = re.compile(
-    r"\b(?:who|whom|when(?= (?:was|were|did|is|does|will))|where|which|what|how (?:many|much|long"
-    r"|old|far|tall|high|big)|wer|wann|wo|welche[rs]?|qui|quand|où|quién|cuándo|dónde|quem|onde"
-    rf"|{_HOW_MUCH})\b|多少|多[长高大久]|哪|谁|何时|什么时候|いつ|どこ|誰",
+_SUMMARY = re.compile(
+    r"(?:please |can you |could you )*(?:summari[sz]e|sum up|what is(?= .+ about\W*$)"
+    r"|(?:give me |write )?(?:an? )?(?:short |brief )?(?:summary|overview|tl;?dr)(?: of)?"
+    r"|what are the (?:key|main) points (?:of|in)"
+    r"|fasse|zusammenfassung|r[eé]sum(?:e[rz]?|a|ir)|riassumi|vat|总结|概括)(?![a-z])"
+    r"(.{0,300}?)(?: about| zusammen| samen| for me|,? please| briefly| in \w+ \w+){0,3}\W{0,9}",
     re.IGNORECASE,
 )
-_OPEN_ENDED = re.compile(r"\b(?:why|what (?:are|were)|explain|describe)\b|哪些", re.IGNORECASE)
-_SURVEYING = re.compile(r"\b(?:what (?:are|were)|latest|recent|overview)\b|哪些", re.IGNORECASE)
-_ASKING = re.compile(r"[?？؟]|^(?:how|wh(?:at|o|y|en|ere|ich))\b", re.IGNORECASE)
-_WHO_DID = re.compile(r"[Ww]ho (?:first |originally )?([a-z]+) ([^?,\"]{1,60})\??")
+_NEXT_QUESTION = re.compile(r",? and (?=(?:wh(?:at|o|y|en|ere|ich)|how)\b)|; ", re.IGNORECASE)
 _TOKEN = re.compile(r"\w+(?:[.'’&-]\w+)*|\S")
-_IDENTIFIER = re.compile(r"[a-z]{2}\.[A-Za-z]{2}|[a-z]_[a-z]|[a-z][A-Z]")
-_BRACKETED = re.compile(r"[《「『“\"`]([^《》「」『』“”\"`\n]{2,60})[》」』”\"`]|([ァ-ヺー]{4,30})")
+_BRACKETED = re.compile(r"[《「『“\"]([^《》「」『』“”\"\n]{2,60})[》」』”\"]|([ァ-ヺー]{4,30})")
 _WITHIN_NAMES = frozenset(["of", "the", "de", "del", "la", "van", "von", "der", "da", "di"])
-_OPENERS = frozenset(".:|-*•¿")
-_MONTHS = frozenset(calendar.month_name)
-_NO_NAME = STOP_WORDS["en"] | _WITHIN_NAMES
 _POINTS_BACK = re.compile(
     r"\b(?:it|its|they|their|them|he|his|him|she|her|this|that|these|those|there)\b|^and\b|[它他她这那]",
     re.IGNORECASE,
 )
 
 
-def keywords(question: str) -> list[str]:
-    """The terms that an answer should hold, each once, in the question's order."""
-    # With no names to set side by side, a source that speaks of differing is the best there is.
-    asked = unframed(question) if sides_of(question) else _FRAMING.sub(" ", question)
-    return [*dict.fromkeys(terms(asked) or terms(question))]
+def parts_of(query: str, earlier: str = "") -> list[str]:
+    """The separate questions in a query. One that points back is given what it points to."""
+    if subject_to_summarise(query) is not None:
+        return [query]
+    sentences = split_sentences(query)
+    questions = [
+        half
+        for sentence in sentences
+        if sentence.endswith(("?", "？"))
+        for half in _NEXT_QUESTION.split(sentence)
+    ]
+    if len(questions) < 2:
+        questions = [query] if len(set(terms(query))) <= MOST_KEYWORDS else sentences
+    parts = []
+    for question in questions[:MOST_PARTS]:
+        before = query.partition(question)[0] or earlier
+        leans = _POINTS_BACK.search(question) or len(terms(unframed(question))) < 2
+        if before and leans and not names_in(question):
+            subject = ", ".join(names_in(before)[:3]) or " ".join(_keywords(before)[:5])
+            question = f"{question} ({subject})" if subject else question
+        parts.append(question)
+    return [part for part in dict.fromkeys(parts) if terms(part)] or [query]
 
 
-def words_for(question: str, wanted: set[str]) -> str:
-    """The words of the question that give any of the `wanted` terms, to be sent as a search."""
-    words = _TOKEN.findall(question)
-    return " ".join(dict.fromkeys(word for word in words if wanted.intersection(terms(word))))
+def unframed(question: str) -> str:
+    """The words that an answer should hold."""
+    bare = _NUMBERED.sub(lambda found: f" {found[1] or found[2]}", _FRAMING.sub(" ", question))
+    return " ".join(bare.split()) if terms(bare) else question
 
 
 def as_query(question: str) -> str:
     question = " ".join(question.split())
     if len(question) > LONGEST_QUERY:
-        return words_for(question, set(keywords(question)[:MOST_KEYWORDS]))[:LONGEST_QUERY]
+        return " ".join(_keywords(question))[:LONGEST_QUERY]
     return question
 
 
+def number_asked_for(question: str) -> str | None:
+    """Of a section, clause or step: "4.12" for "What does section 4.12 say?"."""
+    found = _NUMBERED.search(question)
+    return (found[1] or found[2]) if found else None
+
+
+def subject_to_summarise(question: str) -> str | None:
+    """ "this contract" for "Summarise this contract". None if no summary is asked for."""
+    found = _SUMMARY.fullmatch(question.strip())
+    return found[1].strip() if found else None
+
+
 def names_in(text: str) -> list[str]:
-    """Runs of capitalised words, identifiers from code, and titles in quotation marks."""
+    """Runs of capitalised words, and titles in quotation marks."""
     names = [quoted or foreign for quoted, foreign in _BRACKETED.findall(text)]
+    language = latin_language(text) or "en"
     for sentence in split_sentences(text):
         run: list[str] = []
-        tokens = [".", *_TOKEN.findall(sentence), "."]
-        for index, token in enumerate(tokens):
-            if _IDENTIFIER.search(token) and token[0].islower():
-                names.append(token)
-            elif token[0].isupper() or (run and token in _WITHIN_NAMES):
+        for place, token in enumerate([*_TOKEN.findall(sentence), "."]):
+            if token[0].isupper() or (run and token in _WITHIN_NAMES):
                 run.append(token)
                 continue
-            # The first word of a sentence or an item has its capital, name or not.
-            if len(run) > 1 or (run and not (tokens[index - 2] in _OPENERS and run[0].istitle())):
-                names.append(_trimmed(run))
+            # The first word of a sentence has its capital, name or not.
+            if run and not (place == 1 and run[0].istitle()):
+                names.append(_trimmed(run, language))
             run = []
-    return [name for name in dict.fromkeys(names) if terms(name) and name not in _MONTHS]
+    return [name for name in dict.fromkeys(names) if len(name) > 1]
 
 
-def parts_of(query: str, earlier: str = "") -> list[str]:
-    """The separate questions in a query. One that points back is given what it points to."""
-    sentences = split_sentences(query)
-    questions = [each for each in sentences if each.endswith(("?", "？"))]
-    if len(questions) < 2 and len(keywords(query)) <= MOST_KEYWORDS * 2:
-        questions = [query]
-    elif len(questions) < 2:
-        questions = sentences
-    parts = []
-    for question in questions[:MOST_PARTS]:
-        before = earlier or query.partition(question)[0]
-        leans = _POINTS_BACK.search(question) or len(keywords(question)) < 2
-        if before and leans and not names_in(question):
-            subject = ", ".join(names_in(before)[:3]) or words_for(
-                before, set(keywords(before)[:5])
-            )
-            question = f"{question} ({subject})" if subject else question
-        parts.append(question)
-    return [part for part in dict.fromkeys(parts) if keywords(part)] or [query]
+def _keywords(question: str) -> list[str]:
+    language = latin_language(question) or "en"
+    words = dict.fromkeys(_TOKEN.findall(unframed(question)))
+    return [word for word in words if len(word) > 1 and terms(word, language)]
 
 
-def sides_of(question: str) -> list[str]:
-    """A comparison as one question about each thing compared. Any other question has no sides."""
-    names = names_in(unframed(question)) if _COMPARING.search(question) else []
-    if not 2 <= len(names) <= 4:
-        return []
-    others = ("|".join(re.escape(each) for each in names if each not in name) for name in names)
-    return [" ".join(re.sub(other, " ", unframed(question)).split()) for other in others if other]
-
-
-def deed_in(question: str) -> tuple[str, str] | None:
-    """The verb and the object of a question such as "Who built the bridge?"."""
-    found = _WHO_DID.fullmatch(question.strip())
-    return (found[1], found[2]) if found and terms(found[1]) else None
-
-
-def asks_for_a_fact(question: str) -> bool:
-    is_open = _OPEN_ENDED.search(question) or _COMPARING.search(question)
-    return bool(_FACTUAL.search(question)) and not is_open
-
-
-def asks_for_a_survey(question: str) -> bool:
-    """A topic or a list, to which each further source adds something."""
-    return bool(_SURVEYING.search(question)) or not _ASKING.search(question)
-
-
-def unframed(question: str) -> str:
-    return _COMPARING.sub(" ", _FRAMING.sub(" ", question))
-
-
-def _trimmed(run: list[str]) -> str:
+def _trimmed(run: list[str], language: str) -> str:
     kept = [
-        index
-        for index, word in enumerate(run)
-        if word.lower() not in _NO_NAME or (word.isupper() and len(word) > 1)
+        place
+        for place, word in enumerate(run)
+        if word not in _WITHIN_NAMES and word != "I" and not is_stop_word(word, language)
     ]
-    return re.sub("['’]s$", "", " ".join(run[kept[0] : kept[-1] + 1])) if kept else ""
+    name = " ".join(run[kept[0] : kept[-1] + 1]) if kept else ""
+    return re.sub("['’]s$|^I['’].*", "", name)

@@ -1,102 +1,100 @@
-"""The sentences of a passage that are worth quoting, with enough around them to stand alone."""
+"""The lines of a passage that are worth quoting, with enough around them to stand alone."""
 
 import re
-from collections.abc import Callable
-from itertools import accumulate, dropwhile
+from itertools import accumulate, dropwhile, takewhile
 
-from agents.extractive.analysis import AnalysedPassage, Line
+from agents.extractive.lines import Line
+from agents.extractive.matches import Matches
+from models.evidence import HEADING_SEPARATOR, Passage
+from text.sentences import ends_sentence
 
 MOST_ROWS = 10
-TOO_SHORT = 15  # words, for a quotation that could be longer
-MUCH = 0.25  # of the question
-
-Worth = Callable[[Line, AnalysedPassage], float]
-
-_LEANS_BACK = re.compile(
-    r"(?:It|Its|They|Their|He|His|She|Her|This|That|These|Those|Such|Other|Otherwise|However|But"
-    r"|Instead|Then|Also|Thus|Therefore|(?:In|At) (?:this|that|contrast|addition))\b"
-    r"|[它他她这其该但此因]|それ|これ|その|この|しかし"
+_OPENING_NUMBER = re.compile(
+    r"(?:[^\W\d]+\.? |§ ?|\(|第)?(\d+(?:\.\d+)*)(?![.,]?\d)(?:[.):条條章節节]|\s|$)"
 )
 
 
-def quotation(candidate: AnalysedPassage, worth: Worth, words: int) -> list[Line]:
-    """The best line, and as many neighbours as help it and fit into `words`."""
-    lines = candidate.lines
-    if candidate.passage.kind == "table":
-        return _rows(lines, [worth(line, candidate) for line in lines])
-    values = [worth(line, candidate) * (1 if line.is_prose else 0.5) for line in lines]
-    if not any(values):
-        return _opening(lines, words)
-    first = last = best = values.index(max(values))
+def quotation(matches: Matches, at: int, words: int) -> list[Line]:
+    """The best line, and as much as fits into `words` of what it needs or what adds to it."""
+    lines, given = matches.lines(at), matches.given(at)
+    values = [matches.share(line.held - given) for line in lines]
+    if matches.passages[at].kind == "table":
+        return _rows(lines, values)
+    if not any(values):  # the heading says it all, and the answer starts right under it
+        return opening(lines, words)
+    best = values.index(max(values))
+    chosen: set[int] = set()
 
-    def appeal(index: int, beside: int) -> float:
-        """How much a line would add next to the one at `beside`. Zero keeps it out."""
-        length = sum(line.words for line in lines[first : last + 1])
-        if not 0 <= index < len(lines) or length + lines[index].words > words:
-            return 0
-        line, earlier, later = lines[index], lines[min(index, beside)], lines[max(index, beside)]
-        if index > best and lines[best].text.endswith((":", "：")):  # what was announced
-            return float(line.is_prose == lines[best + 1].is_prose)
-        if index < beside and line.is_caption:
-            return float(later.is_prose and bool(values[index]))
-        if not line.is_prose or (line.text.startswith("(") and index > beside):
-            return 0
-        if index < beside and _LEANS_BACK.match(later.text):
-            return 3
-        near = index == best + 1 or values[index] or length < TOO_SHORT
-        if (near and earlier.paragraph == later.paragraph) or values[index] > values[best] / 2:
-            return values[index] + (1 if index > beside else 0.9)
-        return 0
+    def take(*places: int) -> None:
+        for place in places:
+            length = sum(lines[each].words for each in chosen | {place})
+            if chosen and length > words:
+                return
+            chosen.add(place)
 
-    while any(appeals := (appeal(first - 1, first), appeal(last + 1, last))):
-        if appeals[0] > appeals[1]:
-            first -= 1
-        else:
-            last += 1
-    if first < best and _LEANS_BACK.match(lines[first].text):  # on a line that did not fit
-        first += 1
-    return _completed(lines[first : last + 1], candidate, worth, words)
+    take(best, *_completing(lines, best))
+    for place in sorted(range(len(lines)), key=lambda place: -values[place]):
+        said = given.union(*(lines[each].held for each in chosen))
+        if lines[place].held - said or values[place] == values[best]:
+            take(place, *_completing(lines, place))
+    for place in sorted(chosen, key=lambda place: place != best):
+        own = [n for n, line in enumerate(lines) if line.paragraph == lines[place].paragraph]
+        take(*(n for n in own if n == place - 1))
+        take(*(n for n in own if n > place))
+        take(*(n for n in reversed(own) if n < place))
+    chosen.update(*(_leading_in(matches.passages[at], lines, place) for place in chosen))
+    return [lines[place] for place in sorted(chosen)]
 
 
-def with_lead_ins(candidate: AnalysedPassage, quoted: list[Line]) -> list[Line]:
-    """An item comes with the line that opens its list, which may be "Myths:"."""
-    set_off = candidate.passage.set_off
-    wanted, lead_in = [], None
-    for line in candidate.lines:
-        if line in quoted:
-            wanted += [lead_in, line] if lead_in and line.paragraph in set_off else [line]
-        if line in quoted or line.paragraph not in set_off:
-            lead_in = None if line in quoted else line
-    return wanted
-
-
-def _completed(
-    quoted: list[Line], candidate: AnalysedPassage, worth: Worth, words: int
-) -> list[Line]:
-    """With a line from another paragraph, if that holds much that the quotation lacks."""
-    said = {term for line in quoted for term in line.terms} | candidate.label
-    room = words - sum(line.words for line in quoted)
-    gains = {
-        index: worth(
-            line._replace(terms=[each for each in line.terms if each not in said]), candidate
-        )
-        for index, line in enumerate(candidate.lines)
-        if line.words <= room
-        and not line.is_aside
-        and all(line.paragraph != each.paragraph for each in quoted)
-    }
-    best = max(gains, key=gains.__getitem__, default=0)
-    more = [candidate.lines[best]] if gains.get(best, 0) >= MUCH else []
-    return sorted(quoted + more, key=lambda line: line.paragraph)
-
-
-def _opening(lines: list[Line], words: int) -> list[Line]:
-    """Where the heading says it all, the answer starts right under it."""
-    lines = [*dropwhile(lambda line: not line.is_prose, lines)] or lines
+def opening(lines: list[Line], words: int) -> list[Line]:
     totals = accumulate(line.words for line in lines)
     return lines[: max(sum(total <= words for total in totals), 1)]
 
 
+def numbered_part(passage: Passage, lines: list[Line], number: str) -> list[Line]:
+    """The lines of the section or clause with this number, if they are in the passage."""
+
+    def number_of(text: str) -> str:
+        found = _OPENING_NUMBER.match(text)
+        return found[1] if found else ""
+
+    if number in map(number_of, passage.heading.split(HEADING_SEPARATOR)):
+        return lines
+    firsts = {line.paragraph: number_of(line.text) for line in reversed(lines)}
+    rest = dropwhile(lambda line: firsts[line.paragraph] != number, lines)
+    return [
+        *takewhile(
+            lambda line: f"{firsts[line.paragraph] or number}.".startswith(f"{number}."), rest
+        )
+    ]
+
+
+def _completing(lines: list[Line], place: int) -> list[int]:
+    """What follows a line that says little alone: a label's value, a lead-in's list, an answer."""
+    text = lines[place].text
+    if ends_sentence(text) and not text.endswith(("?", "？")):
+        return []
+    if not text.endswith((":", "：")):
+        has_its_value = re.search(r"[:：]\s*\S", text)
+        return [] if has_its_value else [*range(place + 1, len(lines))][:1]
+    return [*range(place + 1, len(lines))]
+
+
+def _leading_in(passage: Passage, lines: list[Line], place: int) -> list[int]:
+    """The line that opens an item's list, which may be "Myths:", or the label over a paragraph."""
+    own = lines[place].paragraph
+    earlier = [n for n in range(place) if lines[n].paragraph < own]
+    if own in passage.set_off:
+        return [n for n in earlier if lines[n].paragraph not in passage.set_off][-1:]
+    return [n for n in earlier[-1:] if not ends_sentence(lines[n].text)]
+
+
 def _rows(rows: list[Line], values: list[float]) -> list[Line]:
-    best = max(values)
-    return [row for row, value in zip(rows, values, strict=True) if value >= 0.9 * best][:MOST_ROWS]
+    """Each under the row that names its group, as "Current assets" does."""
+    best, kept, group = max(values), {}, None
+    for row, value in zip(rows, values, strict=True):
+        names_a_group = len(row.cells) > 1 and not any(row.cells[1:])
+        group = (row, value) if names_a_group else group
+        if value == best or (group and group[1] == best):
+            kept |= dict.fromkeys([group[0], row] if group else [row])
+    return [*kept][:MOST_ROWS]

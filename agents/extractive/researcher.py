@@ -1,14 +1,22 @@
 """The researcher that needs no model. It is also the stand-in when a model fails."""
 
 import asyncio
+from collections.abc import Container, Iterable, Mapping
 
-from agents.extractive.analysis import analyse_passages
-from agents.extractive.brief import compose
-from agents.extractive.hops import next_queries
-from agents.extractive.question import as_query, deed_in, names_in, parts_of, sides_of
-from agents.extractive.quotations import quotation
+from agents.extractive.brief import compose, compose_summary
+from agents.extractive.lines import Line, lines_of
+from agents.extractive.matches import Matches
+from agents.extractive.question import (
+    as_query,
+    parts_of,
+    subject_to_summarise,
+    unframed,
+)
+from agents.extractive.quotations import opening
 from agents.extractive.selection import Selection
-from models.evidence import Finding
+from agents.extractive.summary import excerpts, sources_to_summarise
+from formats.parts import Wording
+from models.evidence import Finding, Passage, Source
 from models.plan import EvaluationResult, ExecutionPhase, ExecutionPlan, WorkerTask
 from models.report import Report
 from models.settings import Settings
@@ -17,109 +25,160 @@ from models.worker import Action, Review, WorkerState
 from sources.library import Library
 
 PASSAGES_PER_ACTION = 40
+PASSAGES_COMPARED_BY_MEANING = 60
+CHARACTERS_COMPARED_BY_MEANING = 200_000  # files that have no more are compared whole
 FINDINGS_PER_STEP = 15
-NAMES_SEARCHED = 4
-NAMES_PER_QUERY = 8
 FINDING_WORDS = 50
+NAMES_PER_QUERY = 8
 
 
 class ExtractiveResearcher:
     def __init__(self, settings: Settings, library: Library | None) -> None:
         self._settings = settings
-        self._sparing = library is not None and library.uses_web
+        self._sparing = library is not None and library.uses_web  # each search costs a request
+        self._files = library.files if library else None
+        self._meaning = library.meaning if library else None
 
     def passages_per_action(self, searches: int) -> int:
-        return PASSAGES_PER_ACTION
+        return PASSAGES_COMPARED_BY_MEANING if self._meaning else PASSAGES_PER_ACTION
 
     async def clarify(self, state: AgentState) -> list[str]:
         return []
 
     async def plan(self, state: AgentState, max_tasks: int) -> ExecutionPlan:
         parts = state.identified_gaps or _parts(state)
-        tasks = [
-            WorkerTask(
-                task_id=f"t{number}", name=part, queries=self._first_queries(part, state.guidance)
-            )
-            for number, part in enumerate(parts[:max_tasks], 1)
-        ]
+        tasks = [self._task(f"t{n}", part, state) for n, part in enumerate(parts[:max_tasks], 1)]
         summary = "Search for the question, then for the names in the best passages."
         phase = ExecutionPhase(phase_id="p1", name="Search", worker_tasks=tasks)
         return ExecutionPlan(summary=summary, phases=[phase])
 
     async def review(self, worker: WorkerState) -> Review:
-        return await asyncio.to_thread(self._review, worker)
+        task, known = worker.assignment.task, worker.result.evidence.passages
+        if _is_summary(task):
+            typical = await asyncio.to_thread(
+                excerpts, worker.passages, self._settings.effort.words
+            )
+            quoted = [(each, opening(lines_of(each), FINDING_WORDS), 1.0) for each in typical]
+            return Review(findings=[_finding(task, *each) for each in quoted])
+        passages = [*known.values(), *worker.passages]
+        selection = await self._select(task.name, passages, worker.sources)
+        if not selection.coverage:  # a model's name for a task may be a mere label
+            selection = await self._select(worker.assignment.question, passages, worker.sources)
+        return await asyncio.to_thread(self._review, selection, worker)
 
     async def evaluate(self, state: AgentState) -> EvaluationResult:
         """Scores the share of the question's words that the best passages hold, and no more."""
-        scores = await asyncio.to_thread(_coverage, state)
+        if any(map(_is_summary, state.tasks)):
+            return EvaluationResult(is_complete=True, completeness_score=1)
+        scores = {each.matches.question: each.coverage for each in await self._selections(state)}
         threshold = self._settings.completeness_threshold
         gaps = [part for part, score in scores.items() if score < threshold]
         least = min(1, *scores.values())
         return EvaluationResult(is_complete=not gaps, completeness_score=least, gaps=gaps)
 
     async def write(self, state: AgentState, report: Report) -> Report:
-        language, settings = report.language, self._settings
-        blocks = await asyncio.to_thread(lambda: compose(_selections(state), language, settings))
+        wording, words, evidence = (
+            Wording(report.language),
+            self._settings.effort.words,
+            state.evidence,
+        )
+        if any(map(_is_summary, state.tasks)):
+            typical = excerpts(evidence.passages.values(), words)
+            blocks = compose_summary(typical, evidence.sources, wording, words)
+        else:
+            blocks = await asyncio.to_thread(compose, await self._selections(state), wording, words)
         return report.model_copy(update={"kind": "brief", "blocks": blocks})
 
-    def _first_queries(self, part: str, guidance: list[str]) -> list[str]:
-        others = sides_of(part) or ([] if self._sparing else names_in(part)[:NAMES_SEARCHED])
-        if not self._sparing and (deed := deed_in(part)):
-            verb, thing = deed
-            others.append(f'"{thing} was {verb}"')  # as the answer is likely to be worded
-        return [*dict.fromkeys(map(as_query, [part, *others, *guidance]))]
-
-    def _review(self, worker: WorkerState) -> Review:
-        task, known = worker.assignment.task, worker.result.evidence.passages
-        candidates = analyse_passages([*known.values(), *worker.passages], worker.sources)
-        selection = Selection(task.name, candidates)
-        if not selection.answer:  # a model's name for a task may be a mere label
-            selection = Selection(worker.assignment.question, candidates)
-        # Later steps may tie in a passage that is not yet worth quoting, so more are kept.
-        chosen = dict.fromkeys([*selection.answer, *selection.others, *selection.ranking])
-        findings = [
-            Finding(
-                task_id=task.task_id,
-                statement=" ".join(
-                    line.text for line in quotation(candidate, selection.worth, FINDING_WORDS)
-                ),
-                passage_ids=[candidate.passage.id],
-                score=selection.ranking.get(candidate) or selection.scorer.coverage([candidate]),
+    def _task(self, task_id: str, part: str, state: AgentState) -> WorkerTask:
+        files = [*self._files.sources.values()] if self._files else []
+        whole = sources_to_summarise(part, files)
+        if whole or (whole is not None and (self._settings.urls or "://" in part)):
+            names = [] if whole == files else [each.name for each in whole]
+            return WorkerTask(
+                task_id=task_id, name=part, sources=names, read_whole=True, needs_web_search=False
             )
-            for candidate in [*chosen][:FINDINGS_PER_STEP]
-            if candidate.passage.id not in known
-        ]
-        return Review(findings=findings, actions=self._next_actions(selection, worker))
+        queries = [part if self._sparing else unframed(part), *state.guidance]
+        is_small = 0 < sum(each.characters for each in files) <= CHARACTERS_COMPARED_BY_MEANING
+        return WorkerTask(
+            task_id=task_id,
+            name=part,
+            queries=[*dict.fromkeys(map(as_query, queries))],
+            # No search by words would find what stands in another language.
+            read_whole=bool(self._meaning) and is_small and subject_to_summarise(part) is None,
+        )
 
-    def _next_actions(self, selection: Selection, worker: WorkerState) -> list[Action]:
+    async def _select(
+        self,
+        question: str,
+        passages: Iterable[Passage],
+        sources: Mapping[str, Source],
+        vouched: Container[str] = (),
+    ) -> Selection:
+        own = [*{passage.id: passage for passage in passages}.values()]
+        files = None if self._sparing else self._files
+        weights = await files.weigh(unframed(question)) if files else None
+        closeness = await self._meaning.closeness(question, own) if self._meaning else {}
+        return await asyncio.to_thread(
+            lambda: Selection(Matches(question, own, sources, weights, closeness), vouched)
+        )
+
+    async def _selections(self, state: AgentState) -> list[Selection]:
+        evidence = state.evidence
+        earlier = state.earlier.evidence.findings if state.earlier else []
+        unscored = (each for each in evidence.findings if not each.score and each not in earlier)
+        vouched = {passage_id for finding in unscored for passage_id in finding.passage_ids}
+
+        async def select(questions: Iterable[str]) -> list[Selection]:
+            passages = evidence.passages.values()
+            return [await self._select(q, passages, evidence.sources, vouched) for q in questions]
+
+        selections = await select(_parts(state))
+        if any(each.answer or each.others for each in selections):
+            return selections
+        # A model's tasks may have found what the question's own words don't reach.
+        return await select(task.name for task in state.tasks) or selections
+
+    def _review(self, selection: Selection, worker: WorkerState) -> Review:
+        matches, known = selection.matches, worker.result.evidence.passages
+        chosen = [*selection.answer, *selection.others]
+        # The next best are kept too: whether the best stands out is judged against them.
+        kept = dict.fromkeys([*chosen, *matches.scores] if chosen else [])
+        findings = [
+            _finding(
+                worker.assignment.task,
+                matches.passages[at],
+                selection.quote(at, FINDING_WORDS),
+                matches.scores.get(at) or selection.coverage,
+            )
+            for at in [*kept][: max(FINDINGS_PER_STEP, len(selection.answer))]
+            if matches.passages[at].id not in known
+        ]
+        actions = [
+            each for each in self._leads(selection, worker) if each not in worker.result.actions
+        ]
+        return Review(
+            findings=findings,
+            actions=actions[: 1 if self._sparing else worker.actions_left],
+        )
+
+    def _leads(self, selection: Selection, worker: WorkerState) -> list[Action]:
         if not (selection.chain_search and worker.actions_left):
             return []
-        if selection.is_direct and worker.steps > 1:
-            return []
-        if self._sparing and selection.coverage >= self._settings.completeness_threshold:
-            return []
-        queries = next_queries(selection.chain_search, 2 if self._sparing else NAMES_PER_QUERY)
-        new = [each for each in map(Action.search, queries) if each not in worker.result.actions]
-        return new[: 1 if self._sparing else worker.actions_left]
+        if self._sparing:
+            is_done = selection.coverage >= self._settings.completeness_threshold
+            return [] if is_done else [*map(Action.search, selection.chain_search.next_queries(2))]
+        queries = selection.chain_search.next_queries(NAMES_PER_QUERY)
+        return [*map(Action.search, queries)]
 
 
 def _parts(state: AgentState) -> list[str]:
     return parts_of(state.query, state.earlier.query if state.earlier else "")
 
 
-def _selections(state: AgentState) -> list[Selection]:
-    candidates = analyse_passages(state.evidence.passages.values(), state.evidence.sources)
-    earlier = state.earlier.evidence.findings if state.earlier else []
-    unscored = (each for each in state.evidence.findings if not each.score and each not in earlier)
-    vouched = {passage_id for finding in unscored for passage_id in finding.passage_ids}
-    for candidate in candidates:
-        candidate.is_vouched = candidate.passage.id in vouched
-    selections = [Selection(part, candidates) for part in _parts(state)]
-    if any(each.answer for each in selections):
-        return selections
-    # A model's tasks may have found what the question's own words don't reach.
-    return [Selection(task.name, candidates) for task in state.tasks] or selections
+def _is_summary(task: WorkerTask) -> bool:
+    return task.read_whole and subject_to_summarise(task.name) is not None
 
 
-def _coverage(state: AgentState) -> dict[str, float]:
-    return {each.scorer.question: each.coverage for each in _selections(state)}
+def _finding(task: WorkerTask, passage: Passage, lines: list[Line], score: float) -> Finding:
+    statement = " ".join(line.text for line in lines)
+    return Finding(task_id=task.task_id, statement=statement, passage_ids=[passage.id], score=score)

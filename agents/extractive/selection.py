@@ -1,204 +1,161 @@
-"""Which passages answer a question, and which of their lines say so."""
+"""Which passages are worth quoting for a question, and whether they can be called its answer."""
 
-from collections import Counter
-from functools import cached_property
+from collections.abc import Container
+from functools import cache, cached_property
+from itertools import pairwise
 
-from agents.extractive.analysis import AnalysedPassage, Line
-from agents.extractive.chains import STRONG_LINK, ChainSearch
-from agents.extractive.question import asks_for_a_survey, sides_of, words_for
-from agents.extractive.scorer import PassageScorer
-from retrieval.ranking import rarity
-from text.terms import terms
+from agents.extractive.chains import ChainSearch
+from agents.extractive.lines import Line
+from agents.extractive.matches import Matches
+from agents.extractive.question import number_asked_for
+from agents.extractive.quotations import numbered_part, quotation
 
-ECHOED_PASSAGES = 3
-ECHO_WEIGHT = 0.5  # of the question's own
-PASSAGES_PER_SIDE = 3
-ANCHORS = 3
-FIRM_LINK = 0.55  # more than a name that both merely mention
-FAINT_LINK = 0.2
-RIVAL = 0.6  # of the best passage's score
-CLOSE_RIVAL = 0.75
-HEADED = 0.15  # of the question, in a heading that says little else
-DIRECT = 0.9  # of the question, in a single passage
-NESTED_KEYWORDS = 5  # so many may describe a thing instead of naming it
+WHOLE = 0.85  # of the question: so much, said in one place, is taken for the answer
+LEAD = 1.8  # as is half of it in a passage that scores so many times as high as the fifth
+NAMED = 0.2  # of the question, in names, for it to be followed from source to source
+NESTED = 5  # terms: so many may describe a thing instead of naming it
+CLOSE_RIVAL = 0.85  # of the best score, for a passage to stand beside an answer
+RIVAL = 0.4  # of the best score, for a passage to be among the closest
+CLOSE_IN_MEANING = 0.35  # for a passage to bear on a question whose words it lacks
 
 
 class Selection:
-    def __init__(self, question: str, candidates: list[AnalysedPassage]) -> None:
-        self.scorer = PassageScorer(question, candidates)
-        self._sides = [PassageScorer(side, candidates) for side in sides_of(question)]
+    def __init__(self, matches: Matches, vouched: Container[str] = ()) -> None:
+        """`vouched` has the ids of the passages that a model took for evidence."""
+        self.matches = matches
+        self.vouched = [at for at, each in enumerate(matches.passages) if each.id in vouched]
+        self._said_at_once = cache(self._most_in_one_place)
 
     @cached_property
-    def answer(self) -> list[AnalysedPassage]:
-        """The best passage with those it leads to, or for a comparison the best on each side."""
-        if not self.scorer.scores:
-            return []
-        if by_side := [candidate for side in self._sides for candidate in self._about(side)]:
-            return [*dict.fromkeys(by_side)]
-        if self.is_direct or not self.chain_search:
-            return [self._best, *self._around_the_best()[: 1 if self.is_direct else 2]]
-        first, *rest = self.chain_search.chains[0].candidates
-        answer = [first]
-        for candidate in rest:
-            if candidate.is_readable and self._follows(candidate, answer, FIRM_LINK):
-                answer.append(candidate)
-        return answer
+    def answer(self) -> list[int]:
+        """The best passages, if they are likely to answer. A question in other words gets none."""
+        if self._numbered:
+            best = next(iter(self._numbered))
+            return [*self._numbered] if self.matches.share(self.matches.held[best]) >= WHOLE else []
+        if self.chain_search and len(self.chain_search.chains[0].members) > 1:
+            return []  # which of the two holds what is asked, words can't tell
+        ranking = self._bearing
+        if ranking and (self._says_it_all(ranking[0]) or self._stands_out(ranking[0])):
+            return [ranking[0], *filter(self._says_it_all, ranking[1:3])]
+        return []
 
     @cached_property
-    def others(self) -> list[AnalysedPassage]:
-        """What else is worth reading, best first."""
-        if not self.answer:
-            return []
-        if not self.chain_search:
-            adding = [
-                candidate for candidate in self._rivals(RIVAL) if self._adds(candidate, self.answer)
-            ]
-            kept = [*adding[:1], *self._equals]
-        elif self.is_direct:
-            led_to = [c for c in self.ranking if self._follows(c, self.answer, STRONG_LINK)]
-            kept = [*self._equals[:2], *led_to[:2], *self._equals[2:]]
+    def others(self) -> list[int]:
+        """What else is worth reading, best first. Beside an answer, only what says as much."""
+        if self.answer:
+            scores = self.matches.scores
+            least = CLOSE_RIVAL * max(scores.values())
+            rivals = [] if self._numbered else self._bearing
+            kept = [at for at in rivals if scores[at] >= least or self._says_it_all(at)]
+        elif self._bearing:
+            scores = self.chain_search.scores if self.chain_search else self.matches.scores
+            least = RIVAL * max(scores.values())
+            eligible = scores if self.chain_search else self._bearing
+            kept = [*self._numbered, *(at for at in eligible if scores[at] >= least)]
         else:
-            rivals = self._rivals(RIVAL)
-            anchors = [*self.answer, *rivals[:ANCHORS]]
-            kept = [c for c in self.ranking if c in rivals or self._follows(c, anchors, FAINT_LINK)]
-        vouched = [candidate for candidate in self.ranking if candidate.is_vouched]
-        return [
-            candidate for candidate in dict.fromkeys(kept + vouched) if candidate not in self.answer
-        ]
+            kept = []
+        unique = dict.fromkeys([*kept, *self.vouched])
+        return [at for at in unique if at not in self.answer]
 
     @cached_property
     def chain_search(self) -> ChainSearch | None:
         """None unless the question starts at something it names, and may end in another source."""
-        scorer = self.scorer
-        if self._sides or not scorer.scores or self._best.header:
+        matches = self.matches
+        if self._numbered or not self._bearing:
             return None
-        has_start = scorer.is_named(self._best) or any(
-            candidate.mentions(name) for candidate in scorer.scores for name in scorer.names
+        best = self._bearing[0]
+        if self._says_it_all(best) and len(matches.weights) < NESTED:
+            return None
+        known = [name for name in matches.names if any(name <= held for held in matches.held)]
+        has_start = matches.share(term for name in known for term in name) >= NAMED
+        return (
+            ChainSearch(matches) if has_start and matches.passages[best].kind == "prose" else None
         )
-        if self.is_direct:
-            leads_on = has_start and len(scorer.weights) >= NESTED_KEYWORDS
-        else:
-            leads_on = has_start or len(scorer.weights) > NESTED_KEYWORDS + 1
-        return ChainSearch(scorer) if leads_on else None
-
-    @property
-    def ranking(self) -> dict[AnalysedPassage, float]:
-        return self.chain_search.merits if self.chain_search else self.scorer.scores
-
-    @cached_property
-    def is_direct(self) -> bool:
-        """Whether one passage holds the whole question."""
-        return self.scorer.coverage([self._best]) >= DIRECT
 
     @property
     def coverage(self) -> float:
-        return self.scorer.coverage(self.answer)
+        """The share of the question that the best passage holds, with the one it leads to."""
+        if self.answer:
+            return 1
+        if not self._bearing:
+            return 0
+        if not self.chain_search:
+            return self._said_at_once(self._bearing[0])
+        members = self.chain_search.chains[0].members
+        return self.matches.share(term for at in members for term in self.matches.held[at])
 
     @property
     def missing_words(self) -> list[str]:
-        """The question's words that no passage holds."""
-        held = self.scorer.covered(self.scorer.candidates)
-        words = words_for(self.scorer.question, self.scorer.weights.keys() - held).split()
-        return [word for word in words if held.isdisjoint(terms(word))]
-
-    def worth(self, line: Line, candidate: AnalysedPassage) -> float:
-        echo = sum(self._echoes.get(term, 0) for term in dict.fromkeys(line.terms))
-        own = self.scorer.worth(line, () if self._sides else candidate.given)
-        return own + echo * (not line.is_aside) + self.scorer.credits_someone(line)
-
-    @property
-    def _best(self) -> AnalysedPassage:
-        return next(iter(self.scorer.scores))
-
-    def _rivals(self, share: float) -> list[AnalysedPassage]:
-        scores = self.scorer.scores
+        """The question's words that no source holds."""
+        held = frozenset().union(*self.matches.held)
+        missing = [term for term in self.matches.weights if not (term.holding or term in held)]
+        wholes = [term.word for term in missing if term.is_phrase]
         return [
-            candidate for candidate, score in scores.items() if score >= share * scores[self._best]
-        ]
-
-    @cached_property
-    def _equals(self) -> list[AnalysedPassage]:
-        """Passages that say as much of the question as the best one, or are headed by it."""
-        scorer = self.scorer
-        if asks_for_a_survey(scorer.question):
-            return self._rivals(RIVAL)
-        if crediting := [
-            c for c in self._rivals(RIVAL) if any(map(scorer.credits_someone, c.lines))
-        ]:
-            return crediting
-        close = self._rivals(CLOSE_RIVAL)
-        return [
-            candidate
-            for candidate in self._rivals(RIVAL)
-            if (candidate in close and self._says_as_much(candidate))
-            or scorer.headed(candidate) >= HEADED
-        ]
-
-    def _says_as_much(self, candidate: AnalysedPassage) -> bool:
-        scorer, best = self.scorer, self._best
-        in_all = scorer.coverage([candidate]) >= DIRECT * scorer.coverage([best])
-        return in_all and scorer.said_at_once(candidate) >= DIRECT * scorer.said_at_once(best)
-
-    def _around_the_best(self) -> list[AnalysedPassage]:
-        """Its neighbours that are as good, or hold what it lacks."""
-        best = self._best
-        return [
-            candidate
-            for candidate in self._rivals(CLOSE_RIVAL)[1:]
-            if candidate.frames(best)
-            and (
-                self._adds(candidate, [best])
-                or (candidate in self._equals and candidate.section == best.section)
+            *dict.fromkeys(
+                term.word
+                for term in missing
+                if term.is_phrase or not any(term.word in each for each in wholes)
             )
         ]
 
-    def _adds(self, candidate: AnalysedPassage, to: list[AnalysedPassage]) -> bool:
-        return bool(self.scorer.covered([candidate]) - self.scorer.covered(to))
+    def quote(self, at: int, words: int) -> list[Line]:
+        return self._numbered.get(at) or quotation(self.matches, at, words)
 
     @cached_property
-    def _echoes(self) -> dict[str, float]:
-        """The best sentences' other words: asked about failing, sources speak of exceptions."""
-        lines = [
-            side.best_line(candidate)
-            for side in self._sides
-            for candidate in [*side.scores][:ECHOED_PASSAGES]
-        ]
-        counts = Counter(term for line in lines for term in dict.fromkeys(line.terms))
-        candidates = self.scorer.candidates
-        echoes = {
-            term: (count - 1)
-            * rarity(sum(bool(each.strength(term)) for each in candidates), len(candidates))
-            for term, count in counts.items()
-            if count > 1 and term not in self.scorer.weights
-        }
-        total = max(sum(echoes.values()), 3 * max(echoes.values(), default=1))
-        return {term: ECHO_WEIGHT * echo / total for term, echo in echoes.items()}
+    def _bearing(self) -> list[int]:
+        """The passages that share more with the question than an incidental word, best first."""
+        matches = self.matches
+        words = {term for term in matches.weights if not term.is_phrase}
 
-    def _follows(
-        self, candidate: AnalysedPassage, anchors: list[AnalysedPassage], closeness: float
-    ) -> bool:
-        """Whether the question names what the passage is about, or an anchor leads to it."""
-        assert self.chain_search
-        is_named = any(name in candidate.subject for name in self.scorer.names) and all(
-            candidate.subject != each.subject for each in anchors
-        )
-        if not self.scorer.matches[candidate]:
-            closeness = max(closeness, FIRM_LINK)
-        return is_named or any(
-            self.chain_search.links(each)[candidate] >= closeness for each in anchors
+        def bears(at: int) -> bool:
+            held = matches.held[at] & words
+            if len(held) >= 2 or matches.closeness.get(at, 0) >= CLOSE_IN_MEANING:
+                return True
+            if any(name <= held for name in matches.names):
+                return True
+            # One word is enough where it is half of the question, and leaves out no name.
+            return len(words) <= 2 * len(held) and all(name & held for name in matches.names)
+
+        return [*filter(bears, matches.scores)]
+
+    @cached_property
+    def _numbered(self) -> dict[int, list[Line]]:
+        """The section or clause that the question names by its number, where it fits best."""
+        matches, number = self.matches, number_asked_for(self.matches.question)
+        if not number:
+            return {}
+        found = {
+            at: lines
+            for at in matches.scores
+            if (lines := numbered_part(matches.passages[at], matches.lines(at), number))
+        }
+        most = max((matches.share(matches.held[at]) for at in found), default=0)
+        best = [at for at in found if matches.share(matches.held[at]) == most]
+        sections = {(matches.passages[at].source_id, matches.passages[at].heading) for at in best}
+        return {
+            at: found[at]
+            for at in sorted(found, key=lambda at: (at not in best, matches.passages[at].position))
+            if (matches.passages[at].source_id, matches.passages[at].heading) in sections
+        }
+
+    def _says_it_all(self, at: int) -> bool:
+        return self._said_at_once(at) >= WHOLE and not self.matches.lists_contents(at)
+
+    def _stands_out(self, at: int) -> bool:
+        matches = self.matches
+        rivals = sorted(matches.word_scores.values(), reverse=True)[4:5]
+        return (
+            bool(rivals)
+            and matches.word_scores.get(at, 0) >= LEAD * rivals[0]
+            and matches.share(matches.held[at]) >= 0.5
+            and not (self.missing_words or self.chain_search)
         )
 
-    def _about(self, side: PassageScorer) -> list[AnalysedPassage]:
-        """Sections on the thing itself, or failing those the passages that mention it."""
-        naming = [c for c in side.candidates if c.is_readable and any(map(c.mentions, side.names))]
-        about = [
-            candidate
-            for candidate in naming
-            if any(name in candidate.heading for name in side.names)
-        ]
-        value = {
-            candidate: max(self.worth(line, candidate) for line in candidate.lines)
-            for candidate in about or naming
-        }
-        best = sorted(value, key=lambda candidate: -value[candidate])[:PASSAGES_PER_SIDE]
-        return [candidate for candidate in best if value[candidate] >= RIVAL * value[best[0]]]
+    def _most_in_one_place(self, at: int) -> float:
+        """The share of the question in one row, or two sentences in a row, with what heads them."""
+        matches = self.matches
+        held = [line.held for line in matches.lines(at)]
+        if matches.passages[at].kind != "table":
+            held += [first | second for first, second in pairwise(held)]
+        given = matches.given(at)
+        return max(matches.share(own | given) for own in held)

@@ -41,6 +41,8 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     add("--include-domain", "DOMAIN", "use only such domains", repeats="include_domains")
     add("--exclude-domain", "DOMAIN", "never use this domain", repeats="exclude_domains")
     add("--since", "YYYY-MM-DD", "leave out sources published earlier")
+    add("--semantic", None, "with no model, also compare passages by meaning")
+    add("--embedding-model", "NAME", "for --semantic: an ONNX model's name or folder")
     add("--mcp-config", "FILE", "an mcpServers file, whose tools the workers may call")
 
 

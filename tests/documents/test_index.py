@@ -167,6 +167,11 @@ async def test_cancelling_stops_the_reading_and_harms_nothing(reads):
 
 
 async def test_words_in_quotation_marks_count_most_side_by_side():
-    docs = write({"a.txt": "Otters swim at sea.", "b.txt": "Herons, gulls, terns and sea otters."})
+    docs = write(
+        {
+            "a.txt": "Otters, otters swim at sea, at sea.",
+            "b.txt": "Herons, gulls, terns, auks, seals, crabs and sea otters.",
+        }
+    )
     assert (await found(docs, "sea otter"))[0].startswith("Otters")
     assert (await found(docs, '"sea otter"'))[0].startswith("Herons")

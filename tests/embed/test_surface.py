@@ -24,13 +24,17 @@ NAMES = """
 """
 # Required arguments, then an optional one that may be positional, then keywords.
 SIGNATURES = {
-    "create_research_graph": ("", "settings", "models tools sources readers checkpointer"),
+    "create_research_graph": (
+        "",
+        "settings",
+        "models tools sources readers embeddings checkpointer",
+    ),
     "export_report": ("result path", "", ""),
     "verify_report": ("path", "", "settings"),
     "verify_text": ("markdown", "", "settings"),
     "main": ("", "argv", ""),
     "ProviderBusyError": ("reason", "", "retry_after"),
-    "Runs": ("", "home", "models tools sources readers"),
+    "Runs": ("", "home", "models tools sources readers embeddings"),
     "Runs.create": ("self query", "", "settings"),
     "Runs.follow_up": ("self run_id query", "", "settings"),
     "Runs.stream": ("self run_id", "", "reply"),
@@ -49,7 +53,7 @@ FIELDS = {
         temperature provider reasoning context_window model_timeout max_concurrent_calls depth
         max_rounds completeness_threshold approve max_iter max_cost max_tokens max_time docs search
         urls include_domains exclude_domains since allow_hosts fetch_timeout encodings mcp_config
-        language template words output_schema instructions doc_types""",
+        language template words output_schema instructions doc_types semantic embedding_model""",
     "AgentState": RESULT,
     "ExecutionPlan": "summary phases strategy_rationale needs_additional_research tasks must_cover",
     "ExecutionPhase": "phase_id name description worker_tasks",

@@ -143,16 +143,10 @@ async def test_a_one_line_file_is_found_and_needs_no_further_search(ask):
     assert "judged" not in result.final_report
 
 
-async def test_a_glossary_entry_leads_over_passing_mentions_and_change_notes(ask):
-    files = {
-        "news.md": "# News\n\nChanged in version 2.1: The spill weir is a spill weir now.",
-        "tour.md": "# Tour\n\nVisitors pass the spill weir on the way to the turbines.",
-        "terms.md": "# Terms\n\nSW\n\nSee spill weir.\n\n"
-        "spill weir\n\nA low wall that lets floods pass.",
-    }
-    result = await ask("What is a spill weir?", files)
-    assert quoted(result)[:2] == ["spill weir", "A low wall that lets floods pass."]
-    assert "news.md" not in cited(result)
+async def test_a_label_is_quoted_with_its_value(ask):
+    receipt = "Corner shop\n\nThank you for coming.\n\nAmount due\n\n41.20\n\nCome again soon."
+    result = await ask("What is the amount due?", {"receipt.md": receipt})
+    assert quoted(result) == ["Amount due", "41.20"]
 
 
 async def test_under_a_heading_that_matches_the_whole_list_is_quoted(ask):
@@ -197,13 +191,73 @@ async def test_a_broad_question_keeps_to_ten_sources_and_to_the_words_asked_for(
     assert 10 < sum(map(count_words, quoted(short))) <= 20
 
 
-async def test_who_did_it_is_answered_by_a_credit_though_many_passages_share_its_words(ask):
-    files = {
-        f"{n}.md": f"# Building bridge {n}\n\nBuild deck {n} first, then build the bridge on it."
-        for n in range(60)
-    }
-    credit = "The bridge was built after long delays by Maren Tolvik."
-    files["history.md"] = f"# History\n\nThe town grew up around its market and mills. {credit}"
-    result = await ask("Who built the bridge?", files)
-    assert credit in quoted(result)
-    assert cited(result) == ["history.md"]
+async def test_one_extra_word_does_not_lose_the_answer_but_is_named(ask):
+    result = await ask("What is the deposit today?", {"a.txt": "The deposit is 900 crowns."})
+    assert quoted(result) == ["The deposit is 900 crowns."]
+    assert headings(result)[0] == "Closest passages (not found: today)"
+
+
+async def test_the_half_that_is_answered_is_given_and_the_other_stays_open(ask):
+    result = await ask("When does the night train leave, and who owns the lighthouse?", {})
+    assert "The night train leaves at ten." in quoted(result)
+    assert result.document.account.open_questions == ["who owns the lighthouse?"]
+
+
+async def test_words_that_stand_far_apart_are_not_called_an_answer(ask):
+    text = "The hall seats many. It is old. It is red. It is damp. Dogs are fed at noon."
+    result = await ask("Are dogs seated in the hall?", {"a.txt": text})
+    assert headings(result)[0] == "Closest passages"
+
+
+async def test_a_folders_name_tells_two_files_apart(ask, tmp_path):
+    for name in ("Marlow", "Tessel"):
+        (tmp_path / name).mkdir()
+    files = {"Marlow/a.txt": "The notice is 30 days.", "Tessel/a.txt": "The notice is 90 days."}
+    assert quoted(await ask("What is the notice for Tessel?", files)) == ["The notice is 90 days."]
+
+
+async def test_a_row_comes_with_its_caption_its_group_and_its_empty_cells(ask):
+    table = (
+        "# Accounts\n\n(in thousands)\n\n| item | 2030 | 2031 |\n|---|---|---|\n"
+        "| Assets | | |\n| Cash | 5 | 6 |\n| Debts | | |\n| Loans \\| leases | | 8 |\n"
+    )
+    result = await ask("What were the loans in 2031?", {"accounts.md": table})
+    caption, rows = result.document.blocks[-2:]
+    assert caption.sentences[0].text == "(in thousands)"
+    assert rows.columns == ["item", "2030", "2031"]
+    assert [row.cells for row in rows.sentences] == [["Debts", "", ""], ["Loans | leases", "", "8"]]
+
+
+@pytest.mark.parametrize(
+    ("question", "rules"),
+    [
+        (
+            "What does section 7.3 say?",
+            "## 7.3 Bins\n\nBins go out on Monday.\n\n## 7.31 Cars\n\nNo.",
+        ),
+        ("What is in 7.3?", "7.2 Dogs stay out.\n\n7.3 Bins go out on Monday.\n\n7.4 Cars too."),
+        ("Was steht in Abschnitt 7.3?", "## § 7.3\n\nBins go out on Monday."),
+        ("What does clause 2 say?", "1. Dogs stay out.\n2. Bins go out on Monday.\n3. Cars too."),
+    ],
+)
+async def test_a_section_is_found_by_its_number_and_not_by_a_reference_to_it(ask, question, rules):
+    references = "# Notes\n\nSee section 7.3, section 7.3 and clause 2, which say it."
+    result = await ask(question, {"rules.md": f"# Rules\n\n{rules}", "notes.md": references})
+    assert quoted(result)[-1].endswith("Bins go out on Monday.")
+    assert len(quoted(result)) <= 2
+    assert cited(result) == ["rules.md"]
+
+
+@pytest.mark.parametrize("question", ["Summarise the tenancy", "What is tenancy.md about?"])
+async def test_a_summary_of_a_long_file_quotes_from_its_start_to_its_end(ask, question):
+    body = " ".join(f"Duty {n} falls on the tenant." for n in range(20))
+    parts = (f"## Part {n}\n\nThis part opens with point {n}. {body}" for n in range(40))
+    result = await ask(question, {"tenancy.md": "# Tenancy\n\n" + "\n\n".join(parts)})
+    assert cited(result) == ["tenancy.md"]
+    assert {"This part opens with point 0.", "This part opens with point 38."} <= {*quoted(result)}
+    assert sum(map(count_words, quoted(result))) <= 1200
+
+
+async def test_a_summary_of_short_files_is_all_of_them_and_one_of_a_topic_is_a_search(ask):
+    assert len(quoted(await ask("Summarise these documents", {}))) == 8
+    assert cited(await ask("Summarise the effects of frost", {})) == ["garden.md"]

@@ -13,7 +13,7 @@ from models.worker import Assignment, WorkerState
 
 TODAY = date(2030, 1, 2)
 SOURCES = {"s": Source(id="s", url="https://example.org/", title="Notizen")}
-WEB = SimpleNamespace(uses_web=True)
+WEB = SimpleNamespace(uses_web=True, files=None, meaning=None)
 
 
 def passage(text):
@@ -66,3 +66,13 @@ async def test_a_long_request_is_sent_as_short_searches():
     plan = await ExtractiveResearcher(Settings(), WEB).plan(AgentState(query=query), 5)
     assert len(plan.tasks) == 5
     assert all(0 < len(each) <= 400 for task in plan.tasks for each in task.queries)
+
+
+async def test_a_table_from_the_first_release_is_read_from_its_text():
+    table = Passage(id="p", source_id="s", kind="table", text="part | price\nnut | 2\nbolt | 3")
+    finding = Finding(task_id="t1", statement="bolt | 3", passage_ids=["p"], score=1)
+    evidence = Evidence(findings=[finding], passages={"p": table}, sources=SOURCES)
+    block = (await write(AgentState(query="What is the bolt's price?", evidence=evidence))).blocks[
+        -1
+    ]
+    assert (block.columns, block.sentences[0].cells) == (["part", "price"], ["bolt", "3"])

@@ -1,0 +1,82 @@
+"""Quotations as the blocks of a report, under the names of their places."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from agents.extractive.lines import Line
+from documents.table_parts import cells_of
+from evidence.references import cite
+from models.evidence import HEADING_SEPARATOR, Passage, Source
+from models.report import Block, Sentence
+from text.sentences import ends_sentence
+
+
+class Quote(NamedTuple):
+    passage: Passage
+    source: Source
+    lines: list[Line]
+
+
+def section(title: str, quotes: list[Quote]) -> Iterator[Block]:
+    yield Block.heading(title)
+    titles = {quote.source.id: quote.source.title for quote in quotes}
+    by_place: dict[tuple[str, str], list[Quote]] = {}
+    for quote in quotes:
+        is_ambiguous = [*titles.values()].count(quote.source.title) > 1
+        by_place.setdefault((quote.source.id, _place(quote, is_ambiguous)), []).append(quote)
+    for (_, place), group in by_place.items():
+        yield Block.heading(place, level=3)
+        group.sort(key=lambda quote: quote.passage.position)
+        for head, run in groupby(group, _table_head):
+            if head is None:
+                yield from (block for quote in run for block in _prose(quote))
+            else:  # a long table comes in several passages
+                yield from _table(*head, [*run])
+
+
+def _place(quote: Quote, is_ambiguous: bool) -> str:
+    """With the lead-in of a list that began in an earlier passage."""
+    passage, source = quote.passage, quote.source
+    name = source.name if is_ambiguous or not source.title else source.title
+    goes_on = 0 in passage.set_off and passage.lead_in.endswith((":", "："))
+    lead_in = passage.lead_in if goes_on else ""
+    parts = [name, passage.heading.rpartition(HEADING_SEPARATOR)[2], lead_in]
+    return " › ".join(dict.fromkeys(filter(None, parts)))
+
+
+def _table_head(quote: Quote) -> tuple[str, list[str]] | None:
+    if quote.passage.kind != "table":
+        return None
+    table = cells_of(quote.passage)
+    return table.caption, table.columns
+
+
+def _table(caption: str, columns: list[str], quotes: list[Quote]) -> Iterator[Block]:
+    for line in caption.splitlines():
+        yield Block(kind="quote", sentences=[_claim(Line(line), quotes[0].passage)])
+    rows = [_claim(line, quote.passage) for quote in quotes for line in quote.lines]
+    yield Block(kind="table", columns=columns, sentences=rows)
+
+
+def _prose(quote: Quote) -> Iterator[Block]:
+    """A block for each unbroken stretch of a paragraph, and for each line that is no sentence."""
+    passage = quote.passage
+    stretch: list[Line] = []
+    for line in quote.lines:
+        if stretch and not (passage.kind == "prose" and _runs_on(stretch[-1], line)):
+            yield Block(kind="quote", sentences=[_claim(each, passage) for each in stretch])
+            stretch = []
+        stretch.append(line)
+    yield Block(kind="quote", sentences=[_claim(each, passage) for each in stretch])
+
+
+def _runs_on(line: Line, following: Line) -> bool:
+    is_next = (following.paragraph, following.place) == (line.paragraph, line.place + 1)
+    return is_next and ends_sentence(line.text)
+
+
+def _claim(line: Line, passage: Passage) -> Sentence:
+    return Sentence(
+        text=line.text, verdict="quoted", citations=[cite(passage)], cells=[*line.cells]
+    )

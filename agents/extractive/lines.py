@@ -1,0 +1,45 @@
+"""A passage in the pieces that can be quoted: sentences, lines of code and rows."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from documents.table_parts import cells_of, row_text
+from models.evidence import PASSAGE_SEPARATOR, Passage
+from retrieval.query import Term
+from retrieval.ranking import Entry, Ranker
+from text.sentences import split_sentences
+from text.terms import terms
+from text.words import count_words
+
+
+class Line(NamedTuple):
+    text: str
+    paragraph: int = 0
+    place: int = 0  # in its paragraph
+    held: frozenset[Term] = frozenset()  # of the question
+    cells: tuple[str, ...] = ()  # of a row
+
+    @property
+    def words(self) -> int:
+        return count_words(self.text)
+
+
+def lines_of(passage: Passage, wanted: Iterable[Term] = (), language: str = "en") -> list[Line]:
+    """Of a table only the rows, without its caption and its columns."""
+    if passage.kind == "table":
+        rows = [row for row in cells_of(passage).rows if any(row)] or [[passage.text]]
+        lines = [Line(row_text(row), n, cells=tuple(row)) for n, row in enumerate(rows)]
+        return _with_terms(lines, wanted, language)
+    split = split_sentences if passage.kind == "prose" else str.splitlines
+    lines = [
+        Line(text.strip(), number, place)
+        for number, paragraph in enumerate(passage.text.split(PASSAGE_SEPARATOR))
+        for place, text in enumerate(split(paragraph))
+        if text.strip()
+    ]
+    return _with_terms(lines, wanted, language)
+
+
+def _with_terms(lines: list[Line], wanted: Iterable[Term], language: str) -> list[Line]:
+    held = Ranker(Entry(terms(line.text, language)) for line in lines).held(wanted)
+    return [line._replace(held=own) for line, own in zip(lines, held, strict=True)]
