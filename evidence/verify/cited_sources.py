@@ -14,6 +14,7 @@ from documents.reading import read_document
 from models.errors import UnreadableError
 from models.evidence import Document
 from models.settings import Settings
+from sources.tables.results import is_result
 from sources.web.client import Web
 
 _AT_ONCE = 16
@@ -21,6 +22,8 @@ _AT_ONCE = 16
 
 def located(address: str) -> str:
     """The address without the place inside the page, so that each source is read once."""
+    if is_result(address):
+        return address
     address = address.partition("#")[0]
     return f"https://{address}" if address.lower().startswith("www.") else address
 
@@ -41,6 +44,8 @@ class SourceReader:
         return dict(zip(addresses, await asyncio.gather(*map(self._read, addresses)), strict=True))
 
     async def _read(self, address: str) -> Document | str:
+        if is_result(address):
+            return "the result of a query, which only the report's bundle holds"
         try:
             async with self._turns:
                 if re.match(r"(?!file:)[a-z][\w+.-]+:", address, re.IGNORECASE):

@@ -1,5 +1,6 @@
 """A query's result as a source that can be cited."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 
@@ -45,6 +46,10 @@ def result_document(
     document.source.query = TableQuery(sql=sql, files=queried, notes=notes)
     document.source.path, document.source.sketch = files[0].name + fragment, []
     return document
+
+
+def is_result(url: str) -> bool:
+    return bool(re.fullmatch(r"file:.*#query-[\da-f]{8}", url))
 
 
 def shown(value: object) -> str:

@@ -86,7 +86,7 @@ async def test_a_result_is_kept_until_its_file_changes(serve, is_edited):
             Path("sales.csv").write_text(SALES.replace("1.200", "1.900"), "utf-8")
         services.model.reply = Accountant(*[SQL] * is_edited)
         second = await runs.run(await runs.follow_up(first.run_id, "And in the north?"))
-        for name in ("first.zip", "first.docx"):
+        for name in ("first.zip", "first.docx", "first.md"):
             await runs.export(first.run_id, name)
     report = second.result.report
     assert ("1800.25" in report, "1100.25" in report) == (is_edited, not is_edited)
@@ -96,5 +96,9 @@ async def test_a_result_is_kept_until_its_file_changes(serve, is_edited):
         "completed",
         ["supported"] * 2,
     )
+    alone = await verify_report("first.md", settings=Settings(docs="sales.csv"))
+    assert [(each.verdict, "bundle" in each.reason) for each in alone.claims] == [
+        ("unverifiable", True)
+    ] * 2
     with zipfile.ZipFile("first.docx") as word:
         assert b"GROUP BY Region" in word.read("word/document.xml")
