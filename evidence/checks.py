@@ -116,7 +116,13 @@ class SourceFacts:
                 for each in claimed.dates
                 if not any(is_given(day, days, self.figures.years) for day in each.readings)
             ],
-            [each for each in claimed.figures if self.figures.lacks(each)],
+            [e for e in claimed.figures if self.figures.lacks(e) and not self._may_name_quarter(e)],
+        )
+
+    def _may_name_quarter(self, figure: Figure) -> bool:
+        """A source may call Q1 "the three months ended March 31", beside a Q2 of its own."""
+        return figure.before == "Q" and (
+            " months ended " in self.words or " quarter " in self.words
         )
 
 

@@ -14,6 +14,7 @@ from evidence.figures.sentences import direction_of, sentence_of, years_in, year
 from evidence.figures.series import subject_words
 
 _LONGEST_LABEL = 60
+_MOST_OTHER_WORDS = 5
 
 
 class Placement:
@@ -148,7 +149,9 @@ class Placement:
         return is_subject(rival.row, figure, _context(rival))
 
     def _other_column(self, figure: Figure, cell: Cell) -> Cell | None:
-        if len([each for each in self._figures if each.is_amount]) > 1:
+        # In a claim that says much else, a column's word may be there for another reason.
+        other_words = subject_words(self._text) - set(words_of(f"{cell.row} {_context(cell)}"))
+        if len(other_words) > _MOST_OTHER_WORDS or sum(e.is_amount for e in self._figures) > 1:
             return None
         for each in self._cells:
             if _is_same_row(each, cell):

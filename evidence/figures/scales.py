@@ -17,7 +17,7 @@ _WORDS = one_of(name for name, power in SCALES.items() if power > 2)
 _UNITS = re.compile(
     rf"""(?<![\d.,])(?<!\d[ -])(?<!\d\)\ )(?<![a-z])(?P<word>{_WORDS})
       (?!\ of\ (?!{_CURRENCY}|u\.?s|dollars|euros|shares|pounds|\w+\ dollars))
-    | {_CURRENCY}\ ?'?(?P<letter>[kmb])[nm]?\b | \((?P<bracketed>[kmb])\)
+    | {_CURRENCY}\ ?'?(?P<letter>[kmb])[nm]?\b
     | \b(?P<prefix>[kmt])(?:€|eur\b|usd\b|sek\b|chf\b)
     | (?<![\d.,])(?<!\d['\ ])(?P<zeros>000)(?:'?s)?(?![\d,])""",
     re.VERBOSE | re.IGNORECASE,
@@ -95,5 +95,5 @@ def _amounts(text: str) -> list[Figure]:
 def _power(match: re.Match[str]) -> int:
     if match["word"]:
         return SCALES.get(match["word"].lower(), 0)
-    letter = (match["letter"] or match["bracketed"] or match["prefix"] or "k").lower()
+    letter = (match["letter"] or match["prefix"] or "k").lower()
     return SCALE_LETTERS["k" if letter == "t" else letter]  # TEUR is thousands of euros

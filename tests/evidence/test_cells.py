@@ -185,6 +185,11 @@ def test_a_table_that_names_no_scale_allows_any():
     assert not checked("Rent was $4,310 million in 2024.", table).reason
 
 
+def test_a_footnotes_letter_is_no_scale():
+    [table] = read("| | 2024 | 2023 |\n|---|---|---|\n| Rent (b) | 4,310 | 4,020 |").passages
+    assert not checked("Rent was $4,310 in 2024.", table).reason
+
+
 def test_a_table_stored_without_its_cells_still_supports_its_figures():
     old = [Passage(**each.model_dump(exclude={"table"})) for each in PASSAGES]
     assert not checked("Capex was $455 million, and net sales $8.4 billion.", *old).reason

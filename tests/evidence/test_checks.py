@@ -57,6 +57,8 @@ def fault(claim, text, calculation=None):
             )
         ),
         ("It opened on 3 March 2021.", "March 5, 2021. It opened on Wednesday."),
+        ("Acme Corp.'s plan follows the owners' wish.", "The plan follows their wish."),
+        ("Sales rose in Q1.", "Sales rose in the three months ended March 31, and may in Q2."),
         ("Some 12 may leave.", "12 could leave."),
         ("She called it “a bold, […] Plan”.", "It is a bold and costly plan, she said."),
         ("It's the firms' 'best year' yet.", "Their best year."),
