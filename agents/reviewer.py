@@ -194,7 +194,7 @@ def _request(worker: WorkerState, known: list[str], tools: list[str]) -> str:
         task.detailed_task_outline,
         task.expected_output,
         f"It is to cover: {'; '.join(task.covers)}" if task.covers else "",
-        f"Searches keep to: {', '.join(task.sources)}" if task.sources else "",
+        f"Only search_in looks outside: {', '.join(task.sources)}" if task.sources else "",
         f"The user left out: {'; '.join(assignment.left_out)}" if assignment.left_out else "",
         *(["Already known:", *known] if known else []),
     ]
@@ -205,6 +205,7 @@ def _request(worker: WorkerState, known: list[str], tools: list[str]) -> str:
         )
         lines += [
             f"Actions so far: {', '.join(taken) or 'none'}",
+            f"Actions left for this task: {assignment.allowance - len(worker.result.actions)}",
             f"Give the findings, and up to {worker.actions_left} actions with these tools:",
             *tools,
         ]

@@ -100,7 +100,7 @@ def condense(reading: Reading, focus: str, limit: int, *, whole_up_to: int, link
     """The reading cut down to its best `limit` passages. A short source stays whole."""
     documents = reading.documents
     best = [passage for document in documents for passage in document.passages]
-    if len(best) > limit:  # an index has already chosen, and knows better which words are rare
+    if len(best) > limit:
         titles = {document.source.id: document.source.names for document in documents}
         share = max(limit // 2, limit // len(documents))
         best = rank_passages(focus, best, titles=titles, limit=limit, per_source=share)

@@ -144,23 +144,22 @@ async def _use_tool(action: Action, state: WorkerState, run: Run) -> Reading:
         # A page could otherwise talk the model into sending the user's files out in an address.
         reason = "not an address that a search or the user gave"
         return Reading(problems=[Problem(kind="unread", subject=url[:200], reason=reason)])
-    run.emit(ActionStarted(task_id=task.task_id, tool=action.tool, subject=_subject(action)))
+    run.emit(ActionStarted(task_id=task.task_id, tool=action.tool, subject=_subject(action, state)))
     library = _library_for(state, run, online=task.needs_web_search or url in state.assignment.urls)
-    labelled = LabelledPassages(state.seen.values(), state.sources).by_label
     try:
         async with asyncio.timeout(run.budget.research_seconds_left()):
-            context = ToolContext(library, run.emit, state.sources, labelled)
+            context = ToolContext(library, run.emit, state.sources, _labelled(state))
             reading = await run.toolbox.use(action, context)
     except TimeoutError:
         raise CapReachedError("max_time") from None
-    if reading.as_asked:
-        return reading
+    if reading.as_asked or all(each.source.path for each in reading.documents):
+        return reading  # the index of files has chosen already, and knows which words are rare
     queries = library.joint_queries if query in library.joint_queries else [query]
     focus = f"{' '.join(queries)} {task.name}" if query else f"{task.name} {task.description}"
     whole = SECTION_CHARACTERS if url else SMALL_SOURCE
     if url and task.read_whole:
         whole = effort.characters_read_whole
-    limit = library.passages_per_search * (1 if library.uses_web else len(queries))
+    limit = library.passages_per_search
     return await asyncio.to_thread(
         condense, reading, focus, limit, whole_up_to=whole, links=effort.follows_links
     )
@@ -179,10 +178,16 @@ def _library_for(state: WorkerState, run: Run, *, online: bool) -> Library:
     )
 
 
-def _subject(action: Action) -> str:
+def _labelled(state: WorkerState) -> dict[str, Passage]:
+    return LabelledPassages(state.seen.values(), state.sources).by_label
+
+
+def _subject(action: Action, state: WorkerState) -> str:
     """What an action is about, for the user who watches."""
     if address := action.arguments.get("url"):
         return hide_tokens(str(address))
+    if passage := _labelled(state).get(str(action.arguments.get("passage"))):
+        return state.sources[passage.source_id].name
     parts = (action.arguments.get(name) for name in ("name", "query", "section", "page", "sql"))
     return ": ".join(str(part) for part in parts if part and part != ".")
 

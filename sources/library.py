@@ -27,6 +27,7 @@ from sources.web.shared import SharedWeb
 from store.journal import Journal
 
 MEMORY = "memory"
+OWN_PASSAGES = 3
 SMALL_SOURCE = 3000  # characters, up to which a source that a search finds is read whole
 SKIPS_ANNOUNCED = 20  # the result lists them all
 
@@ -157,11 +158,9 @@ class Library:
         return self.web if self.uses_web and request.kind != "files" else None
 
     async def _search_collections(self, request: SearchRequest) -> list[Document]:
-        queries = self.joint_queries if request.query in self.joint_queries else [request.query]
-        if request.query != queries[0]:
-            return []
         searches = (
-            each.search(queries, self.passages_per_search * len(queries), self.file_ids)
+            each.search(queries, limit, self.file_ids)
+            for queries, limit in self._searches_for(request.query)
             for each in self.local_collections
             if request.kind in ("any", "files") or each is self.memory
         )
@@ -173,6 +172,14 @@ class Library:
             if not (document.source.read_on and self.current_files.version_of(document.source))
             and not document.source.query  # which may have been put to an earlier table
         ]
+
+    def _searches_for(self, query: str) -> list[tuple[Sequence[str], int]]:
+        """Joint queries may be about different things, so each also gets its own best passages."""
+        joint, limit = self.joint_queries, self.passages_per_search
+        if query not in joint or len(joint) == 1:
+            return [([query], limit)]
+        together = [(joint, (limit - 1) * len(joint))] if query == joint[0] else []
+        return [*together, ([query], OWN_PASSAGES)]
 
     async def _whole_if_small(self, matched: Document) -> Document:
         """The passages that matched stay first."""

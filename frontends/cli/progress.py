@@ -31,6 +31,16 @@ STAGES: dict[Status, str] = {
     "failed": "Failed",
 }
 
+_VERBS = {
+    **dict.fromkeys(["search", "search_and_fetch", "search_in"], "searching"),
+    "fetch": "fetching",
+    "outline": "looking at the outline",
+    "open_part": "opening",
+    "read_on": "reading on",
+    "read_whole": "reading whole",
+    "query_tables": "querying",
+}
+
 
 @dataclass
 class Progress:
@@ -110,5 +120,5 @@ class Progress:
 
 
 def describe_action(action: ActionStarted) -> str:
-    verbs = {"search": "searching", "search_and_fetch": "searching", "fetch": "fetching"}
-    return f"{verbs.get(action.tool, f'calling {action.tool}')}: {action.subject}"
+    verb = _VERBS.get(action.tool, f"calling {action.tool}")
+    return f"{verb}: {action.subject}" if action.subject else verb

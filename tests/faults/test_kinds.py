@@ -139,5 +139,5 @@ async def test_stored_runs_at_once_share_a_providers_limit(serve, tmp_path, monk
         run_ids = [await runs.create(QUESTION) for _ in range(2)]
         await asyncio.gather(*map(runs.run, run_ids))
     starts = [request.started for request in services.web.requests if request.path == "/search"]
-    assert len(starts) == 6
+    assert len(starts) == 8
     assert all(later - earlier >= 0.1 for earlier, later in pairwise(sorted(starts)))

@@ -112,7 +112,7 @@ async def test_quick_is_one_phase_of_at_most_five_and_no_replanning(serve):
     result = await research(depth="quick")
     assert [len(phase.worker_tasks) for phase in result.plan.phases] == [5]
     assert result.planning_iteration == 1 and "Executive Summary" in result.final_report
-    assert [call.schema for call in services.model.calls] == ["Plan", "WholeReport"]
+    assert [call.schema for call in services.model.calls] == ["Plan", "WholeReport", "Judgements"]
     assert {each.json["max_results"] for each in services.web.requests} == {3}
 
 
@@ -156,7 +156,7 @@ async def test_documents_alone_make_no_web_request(serve):
     assert "42 wind" in both.final_report and "Veldra" in services.calls("Plan")[-1].user
 
 
-@pytest.mark.parametrize(("name", "hint"), [("mail.xyz", ".docx"), ("scan.pdf", "corrupt")])
+@pytest.mark.parametrize(("name", "hint"), [("mail.xyz", "1 .xyz"), ("scan.pdf", "corrupt")])
 async def test_documents_that_give_nothing_cost_nothing(serve, name, hint):
     services = serve()
     Path(name).write_text("Veldra is adding 7 wind turbines.", "utf-8")

@@ -10,7 +10,17 @@ const STAGES = {
   synthesizing: "Write and check",
 };
 const TASKS = { pending: "Waiting", in_progress: "Working", completed: "Done", failed: "Failed" };
-const VERBS = { search: "Searching", search_and_fetch: "Searching", fetch: "Fetching" };
+const VERBS = {
+  search: "Searching",
+  search_and_fetch: "Searching",
+  search_in: "Searching",
+  fetch: "Fetching",
+  outline: "Looking at the outline",
+  open_part: "Opening",
+  read_on: "Reading on",
+  read_whole: "Reading whole",
+  query_tables: "Querying",
+};
 const MOST_LISTED = 12;
 
 export class Progress {
@@ -58,7 +68,7 @@ export class Progress {
       case "action_started":
         return this.#activities.set(
           event.task_id,
-          `${VERBS[event.tool] ?? event.tool}: ${event.subject}`,
+          [VERBS[event.tool] ?? event.tool, event.subject].filter(Boolean).join(": "),
         );
       case "source_read":
         this.#sources.set(event.url, event.title || event.url);
