@@ -7,16 +7,13 @@ A question counts when every paragraph it needs is among at most ten cited sourc
 import argparse
 import asyncio
 import html
-import json
 import statistics
 import tempfile
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from models.settings import NO_MODEL, Settings
-from nodes.research_agent import create_research_graph
-from sources.library import Resources
+from benchmarks.briefs import brief, read_lines
 
 MOST_SOURCES = 10
 
@@ -28,11 +25,6 @@ class Outcome(NamedTuple):
     seconds: float
 
 
-def read_lines(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
-
-
 def write_corpus(paragraphs: list[dict[str, Any]], folder: Path) -> None:
     folder.mkdir()
     for each in paragraphs:
@@ -41,12 +33,10 @@ def write_corpus(paragraphs: list[dict[str, Any]], folder: Path) -> None:
 
 
 async def ask(question: dict[str, Any], scratch: Path) -> Outcome:
-    graph = create_research_graph(Settings(model=NO_MODEL, docs=[scratch / "corpus"]))
-    resources = Resources(index_folder=scratch / "index")
-    started = time.perf_counter()
-    result = await graph.ainvoke({"query": question["question"]}, context=resources)
-    seconds = time.perf_counter() - started
-    cited = [Path(source.url).stem for source in result.document.sources] if result.document else []
+    started = time.process_time()
+    report = await brief(question["question"], scratch / "corpus", scratch / "index")
+    seconds = time.process_time() - started
+    cited = [Path(source.url).stem for source in report.sources] if report else []
     needed = set(question["supporting_ids"])
     found = needed.intersection(cited[:MOST_SOURCES])
     return Outcome(found == needed, len(found) / len(needed), len(cited), seconds)
@@ -57,7 +47,7 @@ def describe(name: str, outcomes: list[Outcome]) -> str:
     return (
         f"{name}: {sum(complete)} of {len(outcomes)} complete, "
         f"{statistics.mean(recall):.0%} of needed paragraphs, "
-        f"{statistics.mean(sources):.1f} sources cited, median {statistics.median(seconds):.2f} s"
+        f"{statistics.mean(sources):.1f} sources cited, median {statistics.median(seconds):.2f} CPU s"
     )
 
 
@@ -67,8 +57,8 @@ async def main(data: Path) -> None:
         write_corpus(read_lines(data / "corpus.jsonl"), Path(scratch, "corpus"))
         outcomes = [await ask(question, Path(scratch)) for question in questions]
     half = len(outcomes) // 2
-    print(describe("first half (used in development)", outcomes[:half]))
-    print(describe("second half (held out)", outcomes[half:]))
+    print(describe("first half", outcomes[:half]))
+    print(describe("second half", outcomes[half:]))
     print(describe("all", outcomes))
 
 

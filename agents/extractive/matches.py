@@ -36,7 +36,6 @@ class Matches:
             passages, {id_: each.names for id_, each in sources.items()}
         )
         self.weights = _shares(weights or self.ranker.weigh(unframed(question)))
-        self.word_scores = self.ranker.scores(self.weights)
         self.held = self.ranker.held(self.weights)
         self.closeness = {at: closeness[p.id] for at, p in enumerate(passages) if p.id in closeness}
         self.languages = passage_languages(passages)
@@ -45,7 +44,7 @@ class Matches:
     @cached_property
     def scores(self) -> dict[int, float]:
         """Best first."""
-        scores = fused(self.word_scores, self.closeness)
+        scores = fused(self.ranker.scores(self.weights), self.closeness)
         scores |= {at: scores[at] * CONTENTS_SHARE for at in scores if self.lists_contents(at)}
         return {at: scores[at] for at in best_first(scores)}
 

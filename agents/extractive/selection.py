@@ -41,19 +41,14 @@ class Selection:
 
     @cached_property
     def others(self) -> list[int]:
-        """What else is worth reading, best first. Beside an answer, only what says as much."""
-        if self.answer:
-            scores = self.matches.scores
-            least = CLOSE_RIVAL * max(scores.values())
-            rivals = [] if self._numbered else self._bearing
-            kept = [at for at in rivals if scores[at] >= least or self._says_it_all(at)]
-        elif self._bearing:
-            scores = self.chain_search.scores if self.chain_search else self.matches.scores
-            least = RIVAL * max(scores.values())
-            eligible = scores if self.chain_search else self._bearing
-            kept = [*self._numbered, *(at for at in eligible if scores[at] >= least)]
-        else:
-            kept = []
+        """What else is worth reading, best first. Beside a sure answer, only its equals."""
+        scores, kept = self.matches.scores, []
+        if not self.answer and self._bearing:
+            scores = self.chain_search.scores if self.chain_search else scores
+            kept = [*self._numbered, *_rivals(scores, RIVAL)]
+        elif self.answer and not self._numbered:
+            close = _rivals(scores, CLOSE_RIVAL if self._says_it_all(self.answer[0]) else RIVAL)
+            kept = [at for at in self._bearing if at in close or self._says_it_all(at)]
         unique = dict.fromkeys([*kept, *self.vouched])
         return [at for at in unique if at not in self.answer]
 
@@ -143,10 +138,10 @@ class Selection:
 
     def _stands_out(self, at: int) -> bool:
         matches = self.matches
-        rivals = sorted(matches.word_scores.values(), reverse=True)[4:5]
+        rivals = [*matches.scores.values()][4:5]
         return (
             bool(rivals)
-            and matches.word_scores.get(at, 0) >= LEAD * rivals[0]
+            and matches.scores[at] >= LEAD * rivals[0]
             and matches.share(matches.held[at]) >= 0.5
             and not (self.missing_words or self.chain_search)
         )
@@ -159,3 +154,8 @@ class Selection:
             held += [first | second for first, second in pairwise(held)]
         given = matches.given(at)
         return max(matches.share(own | given) for own in held)
+
+
+def _rivals(scores: dict[int, float], share: float) -> list[int]:
+    least = share * max(scores.values())
+    return [at for at, score in scores.items() if score >= least]
