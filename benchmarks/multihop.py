@@ -47,7 +47,8 @@ def describe(name: str, outcomes: list[Outcome]) -> str:
     return (
         f"{name}: {sum(complete)} of {len(outcomes)} complete, "
         f"{statistics.mean(recall):.0%} of needed paragraphs, "
-        f"{statistics.mean(sources):.1f} sources cited, median {statistics.median(seconds):.2f} CPU s"
+        f"{statistics.mean(sources):.1f} sources cited, "
+        f"median {statistics.median(seconds):.2f} CPU s"
     )
 
 

@@ -40,7 +40,7 @@ class ChainSearch:
         self._titles = {
             at: self._phrase(_TITLE_TAIL.split(matches.source(at).title)[0]) for at in places
         }
-        self._links = cache(self._links_from)
+        self.links = cache(self._links_from)
         self._bridges = cache(self._bridges_in)
 
     @cached_property
@@ -60,7 +60,7 @@ class ChainSearch:
                 scores.setdefault(at, chain.score)
         starts = [*filter(self._is_named, scores)] or [*self._matches.scores][:1]
         for at in scores:
-            nearness = max(1 if start == at else self._links(start)[at] for start in starts)
+            nearness = max(1 if start == at else self.links(start)[at] for start in starts)
             scores[at] += OWN_SHARE * self._own(at) + NEAR_START_BONUS * nearness
         return dict(sorted(scores.items(), key=lambda each: -each[1]))
 
@@ -94,7 +94,7 @@ class ChainSearch:
         for at, strengths in self._strengths.items():
             if self._titles[at] != self._titles[first]:
                 together = sum(map(max, strengths, self._strengths[first]))
-                score = together + LINK_BONUS * self._links(first)[at] - STEP_COST
+                score = together + LINK_BONUS * self.links(first)[at] - STEP_COST
                 if score > self._own(first) - STEP_COST / 2:
                     yield Chain((first, at), score)
 

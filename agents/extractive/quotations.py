@@ -9,8 +9,9 @@ from models.evidence import HEADING_SEPARATOR, Passage
 from text.sentences import ends_sentence
 
 MOST_ROWS = 10
+# "4.12 Gates" and "Article 4: Gates", but not "Section 4.12 applies".
 _OPENING_NUMBER = re.compile(
-    r"(?:[^\W\d]+\.? |§ ?|\(|第)?(\d+(?:\.\d+)*)(?![.,]?\d)(?:[.):条條章節节]|\s|$)"
+    r"(?:[^\W\d]+\.? |§ ?|\(|第)?(\d+(?:\.\d+)*)(?![.,]?\d)(?:[.):条條章節节]|\s+[^a-z\s]|$)"
 )
 
 

@@ -77,11 +77,8 @@ class ExtractiveResearcher:
         return EvaluationResult(is_complete=not gaps, completeness_score=least, gaps=gaps)
 
     async def write(self, state: AgentState, report: Report) -> Report:
-        wording, words, evidence = (
-            Wording(report.language),
-            self._settings.effort.words,
-            state.evidence,
-        )
+        wording, words = Wording(report.language), self._settings.effort.words
+        evidence = state.evidence
         if any(map(_is_summary, state.tasks)):
             typical = excerpts(evidence.passages.values(), words)
             blocks = compose_summary(typical, evidence.sources, wording, words)
@@ -156,10 +153,8 @@ class ExtractiveResearcher:
         actions = [
             each for each in self._leads(selection, worker) if each not in worker.result.actions
         ]
-        return Review(
-            findings=findings,
-            actions=actions[: 1 if self._sparing else worker.actions_left],
-        )
+        most = 1 if self._sparing else worker.actions_left
+        return Review(findings=findings, actions=actions[:most])
 
     def _leads(self, selection: Selection, worker: WorkerState) -> list[Action]:
         if not (selection.chain_search and worker.actions_left):

@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 from functools import cache, cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from agents.extractive.chains import ChainSearch
 from agents.extractive.lines import Line
@@ -49,7 +49,7 @@ class Selection:
         elif self.answer and not self._numbered:
             close = _rivals(scores, CLOSE_RIVAL if self._says_it_all(self.answer[0]) else RIVAL)
             kept = [at for at in self._bearing if at in close or self._says_it_all(at)]
-        unique = dict.fromkeys([*kept, *self.vouched])
+        unique = dict.fromkeys([*filterfalse(self._is_about_another, kept), *self.vouched])
         return [at for at in unique if at not in self.answer]
 
     @cached_property
@@ -132,6 +132,16 @@ class Selection:
             for at in sorted(found, key=lambda at: (at not in best, matches.passages[at].position))
             if (matches.passages[at].source_id, matches.passages[at].heading) in sections
         }
+
+    def _is_about_another(self, at: int) -> bool:
+        """As a passage on Block B is, where one on Block A holds all that can be found."""
+        matches, best = self.matches, next(iter(self.matches.scores))
+        held = matches.held
+        return (
+            any(name <= held[best] and not name <= held[at] for name in matches.names)
+            and all(each <= held[best] for each in held)
+            and not (self.chain_search and self.chain_search.links(best)[at])
+        )
 
     def _says_it_all(self, at: int) -> bool:
         return self._said_at_once(at) >= WHOLE and not self.matches.lists_contents(at)

@@ -216,6 +216,12 @@ async def test_a_folders_name_tells_two_files_apart(ask, tmp_path):
     assert quoted(await ask("What is the notice for Tessel?", files)) == ["The notice is 90 days."]
 
 
+async def test_a_like_named_thing_is_not_among_the_closest(ask):
+    files = {f"{n}.txt": f"The valve ZR-22-{n} weighs {ord(n)} grams." for n in "AIS"}
+    result = await ask("What does the valve ZR-22-A weigh nowadays?", files)
+    assert quoted(result) == ["The valve ZR-22-A weighs 65 grams."]
+
+
 async def test_a_row_comes_with_its_caption_its_group_and_its_empty_cells(ask):
     table = (
         "# Accounts\n\n(in thousands)\n\n| item | 2030 | 2031 |\n|---|---|---|\n"
@@ -241,7 +247,7 @@ async def test_a_row_comes_with_its_caption_its_group_and_its_empty_cells(ask):
     ],
 )
 async def test_a_section_is_found_by_its_number_and_not_by_a_reference_to_it(ask, question, rules):
-    references = "# Notes\n\nSee section 7.3, section 7.3 and clause 2, which say it."
+    references = "# Notes\n\nSection 7.3 applies. See section 7.3 and clause 2, which say it."
     result = await ask(question, {"rules.md": f"# Rules\n\n{rules}", "notes.md": references})
     assert quoted(result)[-1].endswith("Bins go out on Monday.")
     assert len(quoted(result)) <= 2
