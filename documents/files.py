@@ -6,10 +6,18 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from threading import Event
 
-from documents.formats import OTHER_DOCUMENTS, PDF_SIGNATURE, extensions_of, readable_extensions
+from documents.formats import (
+    BYTES_OF_SIGNATURE,
+    OTHER_DOCUMENTS,
+    extensions_of,
+    is_mail,
+    is_pdf,
+    readable_extensions,
+)
 from documents.limits import MAX_FILE_BYTES, check_size
 from documents.options import ReadingOptions
 from documents.passed_over import PassedOver
+from environment.secrets import blot
 from models.errors import SettingsError, UnreadableError
 from models.evidence import Problem
 
@@ -32,6 +40,7 @@ class FoundFiles:
         self.files: dict[Path, str] = {}  # each real path, with its `Source.path`
         self.unlisted: list[Problem] = []  # what the system would not show
         self._extensions = {*folder_extensions(options), *OTHER_DOCUMENTS}
+        self._secrets = options.secrets
         self._stop = stop or Event()
         self._passed_over: dict[Path, dict[Path, str]] = {}  # for each folder, with the kinds
         roots = [Path(os.path.realpath(os.path.expanduser(path))) for path in paths]  # noqa: PTH111
@@ -42,7 +51,7 @@ class FoundFiles:
             start = _start_of_names(root)
             for path in self._walk(root) if root.is_dir() else [root]:
                 below = start if path.is_relative_to(start) else root
-                self.files.setdefault(path, _printable(path.relative_to(below).as_posix()))
+                self.files.setdefault(path, self._shown(path.relative_to(below).as_posix()))
         self._named = set(roots)
 
     @property
@@ -53,7 +62,7 @@ class FoundFiles:
             tally = PassedOver()
             for path, kind in kinds.items():
                 if path not in self.files and path not in self._named:
-                    tally.add(kind, _printable(path.name))
+                    tally.add(kind, self._shown(path.name))
             if tally.counts:
                 problems.append(unread(root, str(tally)))
         return problems
@@ -70,7 +79,9 @@ class FoundFiles:
                     continue
                 path = Path(folder, name)
                 try:
-                    if kind := _excluded_kind(path, sphinx):
+                    if any(key in name for key in self._secrets.values()):
+                        passed_over[path] = "named after a key"  # its address would be stored
+                    elif kind := _excluded_kind(path, sphinx):
                         passed_over[path] = kind
                     elif name in subfolders:
                         folders.append(name)
@@ -80,6 +91,9 @@ class FoundFiles:
                         passed_over[path] = PassedOver.kind_of(path.suffix)
                 except OSError as error:
                     self._note(error)
+
+    def _shown(self, name: str) -> str:
+        return blot(_printable(name), self._secrets)
 
     def _note(self, error: OSError) -> None:
         self.unlisted.append(unread(error.filename, reason_for(error)))
@@ -137,4 +151,5 @@ def _is_document(path: Path, extensions: Collection[str]) -> bool:
     if extension in extensions or extension[1:].isalpha():
         return extension in extensions
     with path.open("rb") as file:  # no extension, or a name such as 2401.01234v2
-        return file.read(len(PDF_SIGNATURE)) == PDF_SIGNATURE
+        start = file.read(BYTES_OF_SIGNATURE)
+    return is_pdf(start) or is_mail(start)

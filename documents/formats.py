@@ -54,6 +54,8 @@ MARKDOWN = Format(
 )
 TEXT = Format("text", read_text, [".txt", ".text"], max_bytes=MAX_TEXT_BYTES)
 DOCX = Format("DOCX", read_docx, [".docx", ".docm"], zip_part="word/")
+MAIL = Format("mail", read_eml, [".eml"], ["message/rfc822"])
+MAILBOX = Format("mailbox", read_mbox, [".mbox", ".mbx"], ["application/mbox"])
 FORMATS = [
     PDF,
     Format(
@@ -70,8 +72,8 @@ FORMATS = [
     Format("PPTX", read_pptx, [".pptx", ".pptm", ".ppsx"], zip_part="ppt/"),
     Format("XLSX", read_xlsx, [".xlsx", ".xlsm"], zip_part="xl/"),
     Format("ODT", read_odt, [".odt"], zip_part="content.xml"),
-    Format("mail", read_eml, [".eml"], ["message/rfc822"]),
-    Format("mailbox", read_mbox, [".mbox"], ["application/mbox"]),
+    MAIL,
+    MAILBOX,
     Format(
         "CSV", read_csv, [".csv", ".tsv"], ["text/csv", "text/tab-separated-values"], MAX_TEXT_BYTES
     ),
@@ -92,11 +94,15 @@ EXTENSIONS = {extension: each for each in FORMATS for extension in each.extensio
 OTHER_DOCUMENTS = {
     *(".doc", ".xls", ".ppt", ".msg", ".ods", ".odp", ".rtf", ".pages", ".numbers"),
 }
-PDF_SIGNATURE = b"%PDF-"
+BYTES_OF_SIGNATURE = 1 << 14  # a message may begin with many headers
+_PDF_SIGNATURE = b"%PDF-"
 _ZIP_SIGNATURE = b"PK\x03\x04"
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _MEDIA_TYPES = {media_type: each for each in FORMATS for media_type in each.media_types}
 _HTML_START = re.compile(rb"\W*(?:<[?!][^>]*>\s*)*<(?:!doctype html|html|head|body)", re.IGNORECASE)
+_MAIL_START = re.compile(
+    rb"(?:From \S.*\n)?(?:[!-9;-~]+:.*\n|[ \t].*\n)*?(?i:message-id|mime-version|received):"
+)
 _UNSUPPORTED = "not a format that can be read; save it as PDF, DOCX, PPTX, XLSX or text"
 
 
@@ -117,7 +123,12 @@ def readable_extensions(*, named: bool) -> list[str]:
 
 
 def is_pdf(data: bytes) -> bool:
-    return data[:1024].lstrip().startswith(PDF_SIGNATURE)
+    return data[:1024].lstrip().startswith(_PDF_SIGNATURE)
+
+
+def is_mail(data: bytes) -> bool:
+    """Mail programs keep messages and mailboxes under names with no extension."""
+    return bool(_MAIL_START.match(data, endpos=BYTES_OF_SIGNATURE))
 
 
 def extension_of(name: str) -> str:
@@ -149,6 +160,8 @@ def _our_format(file: RawFile) -> Format:
         return known
     if _HTML_START.match(data[:1024]) and not (known and file.url.startswith("file:")):
         return HTML  # also at an address that ends in .php
+    if not (known or media_type) and is_mail(data):
+        return MAILBOX if data.startswith(b"From ") else MAIL
     binary = b"\0" in data[:1024] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
     if binary or extension in OTHER_DOCUMENTS or media_type.startswith(("image", "audio", "video")):
         raise UnreadableError(_UNSUPPORTED)

@@ -1,5 +1,6 @@
 """A reader's blocks, with the words that may be quoted: on one line, and with no key."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
@@ -10,6 +11,8 @@ from models.paper import Paper
 from text.cleaning import clean, one_line, without_markers
 
 _LONGEST_DETAIL = 300
+_LINE_BREAK = r"[\s-]*+"  # what wrapping may add to a word, or take from it
+_SHORTEST_WRAPPED_KEY = 16  # a shorter one could be two ordinary words
 
 
 class Tidier:
@@ -17,6 +20,7 @@ class Tidier:
 
     def __init__(self, secrets: Mapping[str, str]) -> None:
         self._secrets = secrets
+        self._wrapped = wrapped_keys(secrets)
         self._met_a_secret = False
 
     def blocks(self, blocks: Iterable[Block]) -> Iterator[Block]:
@@ -65,5 +69,18 @@ class Tidier:
 
     def _blotted(self, text: str) -> str:
         blotted = blot(text, self._secrets)
+        for name, key in self._wrapped.items():
+            if key.search(blotted):
+                blotted = f"<{name}>".join(key.split(blotted))
         self._met_a_secret |= blotted != text
         return blotted
+
+
+def wrapped_keys(secrets: Mapping[str, str]) -> dict[str, re.Pattern[str]]:
+    """By variable, what finds a long key that a page or a mailer has broken over lines."""
+    letters = {name: re.sub(_LINE_BREAK, "", key) for name, key in secrets.items()}
+    return {
+        name: re.compile(_LINE_BREAK.join(map(re.escape, key)))
+        for name, key in letters.items()
+        if len(key) >= _SHORTEST_WRAPPED_KEY
+    }

@@ -7,7 +7,7 @@ deleted. So a run keeps what it chose, and a large file can be written in many s
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -98,13 +98,11 @@ class Database:
         ).fetchone()
         return row and _stored_file(*row)
 
-    def holds(self, file_id: int, texts: Collection[str]) -> bool:
-        """Whether any of them stands anywhere in what is stored of the file."""
+    def stored_json(self, file_id: int) -> Iterator[str]:
+        """All that is stored of the file, in pieces."""
         query = "SELECT source || unread FROM files WHERE id = ?"
         (about,) = self.connection.execute(query, (file_id,)).fetchone()
-        stored = chain([about], map(passage_json, self._packed_passages(file_id)))
-        escaped = [json.dumps(text, ensure_ascii=False)[1:-1] for text in texts]
-        return any(text in each for each in stored for text in escaped)
+        return chain([about], map(passage_json, self._packed_passages(file_id)))
 
     def set_keys(self, file_id: int, keys: str) -> None:
         with self.writing():

@@ -1,5 +1,6 @@
 """Brings the index up to date with the files that were found."""
 
+import json
 import os
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
@@ -9,6 +10,7 @@ from threading import Event
 from documents.files import read_bytes, reason_for
 from documents.limits import MAX_FILE_BYTES, check_size
 from documents.options import ReadingOptions
+from documents.tidying import wrapped_keys
 from models.errors import UnreadableError
 from retrieval.index_database import Database, StoredFile
 from retrieval.index_deletion import delete_retired
@@ -83,7 +85,12 @@ class IndexUpdate:
             data = read_bytes(path)
         except UnreadableError:
             return True
-        return any(key.encode() in data for key in keys) or self._database.holds(stored.id, keys)
+        escaped = [json.dumps(key, ensure_ascii=False)[1:-1] for key in keys]
+        wrapped = wrapped_keys(self._options.secrets).values()
+        return any(key.encode() in data for key in keys) or any(
+            any(key in text for key in escaped) or any(key.search(text) for key in wrapped)
+            for text in self._database.stored_json(stored.id)
+        )
 
     def _store(self, version: FileVersion, rows: FileRows) -> None:
         if not rows.lasting:

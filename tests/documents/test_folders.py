@@ -94,3 +94,17 @@ async def test_a_run_answers_from_the_right_folder_and_says_what_it_passed_over(
     assert (result.status, result.errors) == ("completed", [])
     assert "7 marks" in result.document.claims[0].text
     assert "passed over 1 .mp3 (call.mp3)" in result.final_report
+
+
+def test_a_file_or_folder_named_after_a_key_is_passed_over():
+    key = "zq81hx7730vvk2m9"
+    docs = folder_of("a.txt", f"for {key}.txt", f"{key}/b.txt")
+    read, (line,) = walk(docs, secrets={"SHOP_KEY": key})
+    assert read == ["docs/a.txt"]
+    assert line.startswith("passed over 2 named after a key (for <SHOP_KEY>.txt, <SHOP_KEY>);")
+
+
+def test_mail_with_no_extension_is_found():
+    mail = "Subject: Tides\nMessage-ID: <1@example.org>\n\nHigh at six."
+    docs = write({"Work.mbox/mbox": f"From zoe 09:00\n{mail}", "Makefile": "all: a\n"}, "docs")
+    assert walk(docs)[0] == ["docs/Work.mbox/mbox"]

@@ -107,6 +107,7 @@ async def test_other_keys_have_only_the_files_read_again_that_hold_one(monkeypat
             "clean.txt": "No key.",
             "in-bytes.html": f"<p>A key.</p><!-- {key} -->",
             "in-text.txt": f"The key is {key}.".encode("utf-16"),
+            "wrapped.md": f"Use {key[:9]}\n{key[9:]}.",
         }
     )
     await found(docs, "key", secrets={"TERMINAL_TOKEN": "0123456789"})
@@ -114,7 +115,7 @@ async def test_other_keys_have_only_the_files_read_again_that_hold_one(monkeypat
         parallel_reading, "read_rows", lambda *a: names.append(a[0].path.name) or read_rows(*a)
     )
     assert "The key is <SHOP_KEY>." in await found(docs, "key", secrets={"SHOP_KEY": key})
-    assert sorted(names) == ["in-bytes.html", "in-text.txt"]
+    assert sorted(names) == ["in-bytes.html", "in-text.txt", "wrapped.md"]
     assert f"The key is {key}." in await found(docs, "key")
 
 

@@ -101,13 +101,21 @@ def test_a_cell_keeps_its_box():
         ("a.md", f"# Use {KEY}\n\nLog in with `{KEY}`.\n\n```\nkey={KEY}\n```"),
         ("a.csv", f"service,{KEY}\ntides,{KEY}"),
         ("a.html", f"<title>{KEY}</title><p>Log in with sk-tide-<b>0123456789</b>.</p>"),
+        ("a.txt", "Log in with sk-tide-01234\n56789 today."),
+        ("a.txt", "Log in with sk-tide-0123-\n456789 today."),
         ("a.html", f"<!-- {KEY} --><p>Log in.</p>"),
     ],
 )
 def test_a_configured_key_is_blotted_out_and_the_bytes_may_not_be_kept(name, content):
     document = read(content, name, options=ReadingOptions(secrets={"TIDE_KEY": KEY}))
-    assert KEY not in document.model_dump_json() and document.source.digest is None
+    assert "56789" not in document.model_dump_json(exclude={"source": {"sketch"}})
+    assert document.source.digest is None
     assert read(content, name).source.digest
+
+
+def test_a_short_password_does_not_take_the_words_that_it_is_made_of():
+    options = ReadingOptions(secrets={"DB_PASSWORD": "changeme"})
+    assert texts(read("Do not change me.", "a.txt", options=options)) == ["Do not change me."]
 
 
 def test_a_key_in_an_engines_text_is_blotted_out():
