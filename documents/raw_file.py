@@ -11,9 +11,17 @@ from documents.blocks import Content
 from environment.decoding import decode_naming_encoding
 from models.errors import UnreadableError
 
-# What calls itself ISO 8859-1 is cp1252, as browsers have it.
 _CHARSET = re.compile(r"""charset=["']?([\w-]+)""", re.IGNORECASE)
-_DECLARED_AS = {"iso-8859-1": "cp1252", "latin1": "cp1252", "latin-1": "cp1252"}
+# As in browsers, a declared encoding stands for the larger one that Windows writes under its name.
+_DECLARED_AS = {
+    **dict.fromkeys(["iso-8859-1", "latin1", "latin-1"], "cp1252"),
+    **dict.fromkeys(["shift_jis", "shift-jis", "x-sjis", "windows-31j"], "cp932"),
+    **dict.fromkeys(["gb2312", "gbk", "x-gbk"], "gb18030"),
+    **dict.fromkeys(["euc-kr", "ks_c_5601-1987"], "cp949"),
+    **dict.fromkeys(["tis-620", "windows-874"], "cp874"),
+    "iso-8859-8-i": "iso8859_8",
+    "iso-8859-9": "cp1254",
+}
 _DEEPEST_NESTING = 4
 
 
@@ -37,8 +45,7 @@ class RawFile:
 
     def text(self, declaration: str = "") -> str:
         """Decoded, with Unix line ends. `declaration` may hold a "charset=", as in HTML."""
-        named = map(str.lower, _CHARSET.findall(f"{self.media_type} {declaration}"))
-        declared = [_DECLARED_AS.get(name, name) for name in named]
+        declared = [*map(encoding_called, _CHARSET.findall(f"{self.media_type} {declaration}"))]
         # A declared legacy encoding is believed. UTF-8 is often declared for what is not.
         is_legacy = declared and not declared[0].startswith("utf")
         candidates = [*declared, *(["utf_8"] if is_legacy else self.encodings)]
@@ -62,6 +69,11 @@ class RawFile:
         return replace(
             self, data=data, url=url, media_type=media_type, depth=self.depth + 1, warnings=[]
         )
+
+
+def encoding_called(label: str) -> str:
+    """Python's name for the encoding that a page or a message declares."""
+    return _DECLARED_AS.get(label.lower(), label.lower())
 
 
 def file_name(url: str) -> str:

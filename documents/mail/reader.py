@@ -22,7 +22,7 @@ from documents.mail.messages import (
     plain_blocks,
     sent_on,
 )
-from documents.raw_file import RawFile
+from documents.raw_file import RawFile, encoding_called
 from models.errors import UnreadableError
 
 _NEXT_MESSAGE = re.compile(rb"^From \S.{0,200}\d:\d\d.{0,60}\n(?=[!-9;-~]{1,80}:)", re.MULTILINE)
@@ -132,7 +132,7 @@ class _Mail:
             media_type = "text/*"
         if media_type.startswith("text/") and (charset := part.get_content_charset()):
             with suppress(LookupError, ValueError):  # a wrong label leaves it to be detected
-                data = data.decode("cp1252" if charset == "iso-8859-1" else charset).encode()
+                data = data.decode(encoding_called(charset)).encode()
                 media_type += "; charset=utf-8"
         try:
             file = self._file.inner(data, name or "message", media_type)

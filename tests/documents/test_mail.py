@@ -123,3 +123,24 @@ def test_credentials_in_an_attachment_are_not_read():
 def test_refusals(data, reason):
     with pytest.raises(UnreadableError, match=reason):
         read(data, "a.eml")
+
+
+@pytest.mark.parametrize(("name", "start"), [("Inbox", SEPARATOR), ("1700.M1P2.host:2,S", b"")])
+def test_mail_is_known_without_an_extension(name, start):
+    data = start + bytes(message("It costs €90.", cte="base64"))
+    assert texts(read(data, name))[-1] == "It costs €90."
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [
+        ("windows-874", "cp874", "ราคาสามร้อยบาท"),
+        ("iso-8859-8-i", "iso8859_8", "המחיר עשרה שקלים"),
+        ("ks_c_5601-1987", "cp949", "똠방각하의 가격"),
+        ("iso-8859-9", "cp1254", "Fiyatı 90 €"),
+    ],
+)
+def test_encodings_as_mail_programs_label_them(label, encoding, text):
+    data = f"Subject: a\nContent-Type: text/plain; charset={label}\n\n{text}".encode(encoding)
+    document = read(data, "a.eml")
+    assert (texts(document)[-1], document.unread) == (text, [])
