@@ -8,12 +8,14 @@ from lxml.etree import _Element as Element
 
 from documents.marks import as_note
 from documents.office.equations import equation_text
-from documents.office.package import RELATION_ID, Package, children, name_of
+from documents.office.package import RELATION_ID, Package, children, integer, name_of
 from documents.office.spans import DELETED, HIDDEN, STRUCK, Span, in_font
 from documents.office.word_styles import VALUE, Properties, Styles, W, is_on, properties
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _LINK_FIELD = re.compile(r'HYPERLINK +(\\l +)?"([^"]+)"')
+_SMALLEST_SHIFT = 4  # half points; less only evens out a line
+_LONGEST_SHIFTED = 4  # characters
 _MOST_OPEN_RANGES = 20  # of fields, or of comments
 _MOST_SPANS_IN_A_SUBJECT = 60
 
@@ -96,7 +98,7 @@ class WordText:
         self._package.check_stop()
         look = self._styles.run(run.find(f"{W}rPr"), style)
         unseen = why_unseen(look)
-        script = look.get("vertAlign", "").replace("baseline", "")
+        script = look.get("vertAlign", "").replace("baseline", "") or _shift_of(run, look)
         for element in children(run):
             name, text = name_of(element), ""
             if name == "t":
@@ -168,3 +170,15 @@ def _form_value(start: Element) -> str:
 def _link_in(instruction: str) -> str:
     found = _LINK_FIELD.search(instruction)
     return f"{'#' if found[1] else ''}{found[2]}" if found else ""
+
+
+def _shift_of(run: Element, look: Properties) -> str:
+    """Typesetters, and programs that convert PDFs, raise an exponent by moving it."""
+    shift = integer(look.get("position"), 0)
+    text = "".join(each.text or "" for each in run.iterfind(f"{W}t")) if shift else ""
+    if abs(shift) < _SMALLEST_SHIFT or len(text) > _LONGEST_SHIFTED:
+        return ""
+    before = run.getprevious()
+    if before is None or properties(before.find(f"{W}rPr")).get("position") == look["position"]:
+        return ""  # its line is moved as a whole
+    return "superscript" if shift > 0 else "subscript"

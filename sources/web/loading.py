@@ -65,6 +65,7 @@ class Loader:
             return late
 
         try:
+            # Stored runs hold the record under this name.
             late = await self._journal.once("search", f"stragglers {key}", _LatePages, race)
             return [
                 await self._late(hit.url, late.stand_ins.get(hit.url))

@@ -259,3 +259,9 @@ def test_styles_that_are_based_on_each_other_end():
 def test_a_small_file_that_asks_for_much_is_refused(make):
     with pytest.raises(UnreadableError, match="too large"):
         read(docx(make()), "a.docx")
+
+
+def test_an_exponent_that_is_moved_up_is_raised_but_a_moved_line_is_not():
+    up = '<w:position w:val="8"/>'
+    body = paragraph("10", run("7", up), " cells") + paragraph(run("Room ", up), run("12", up))
+    assert lines(body) == ["10⁷ cells", "Room 12"]
