@@ -50,7 +50,7 @@ async def test_simple():
     assert [len(phase.worker_tasks) for phase in result.plan.phases] == [1]
     assert result.planning_iteration == 1
     assert "Veldra has 42 wind turbines.[1]" in result.final_report.replace(" [", "[")
-    assert "Main Findings" not in result.final_report
+    assert "Executive Summary" not in result.final_report
     assert len(services.calls("ShortAnswer")) == 1 and not services.calls("Outline", "Section")
 
 
@@ -69,7 +69,7 @@ async def test_complex():
     assert task_name(services.reviews[-1]) == "Undersea cable"
     assert "42 wind turbines" in services.reviews[-1].user
     headings = re.findall(r"^## (.*)", result.final_report, re.MULTILINE)
-    assert headings[:4] == ["Executive Summary", "Main Findings", "Interesting Findings", "Sources"]
+    assert headings[:4] == ["Executive Summary", "Background", "Figures", "Outlook"]
     for path in ("/veldra", "/norvik", "/askoy", "/cable"):
         assert all(fact in result.final_report for fact in islands.FACTS[path])
 

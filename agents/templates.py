@@ -18,6 +18,7 @@ _TOPIC = "{topic}"
 _SUMMARY = re.compile(
     r"summary|abstract|tl;?dr|bottom line|zusammenfassung|résumé|resum|摘要", re.I
 )
+_CONCLUSION = re.compile(r"[\d. ]*(?:conclusi|recommendation|which to choose|next steps)", re.I)
 
 
 @dataclass
@@ -30,6 +31,11 @@ class Part:
     @property
     def is_summary(self) -> bool:
         return not self.by_topic and bool(_SUMMARY.search(self.heading))
+
+    @property
+    def is_written_last(self) -> bool:
+        """The outline may find more such parts, by giving them no findings."""
+        return self.is_summary or (not self.by_topic and bool(_CONCLUSION.match(self.heading)))
 
 
 def load_template(settings: Settings) -> str:

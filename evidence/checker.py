@@ -38,21 +38,33 @@ class Checker:
         """Why calls to the judge or for repairs gave nothing, for the report's account."""
         return sorted(set(self._judge.failures)) if self._judge else []
 
-    async def check(self, drafts: Sequence[Draft], pool: Sequence[Passage]) -> list[Sentence]:
-        """One sentence for each draft, in order. A repair may cite any passage of `pool`."""
+    async def check(
+        self, drafts: Sequence[Draft | Sentence], pool: Sequence[Passage]
+    ) -> list[Sentence]:
+        """One sentence for each draft, in order. A repair may cite any passage of `pool`.
+
+        A sentence was checked before. It stays as it is, and the drafts may reason from it.
+        """
         pool = [passage for passage in pool if passage.source_id in self._evidence.sources]
         passages = self._evidence.passages | {passage.id: passage for passage in pool}
-        claims = [self._claim(draft, passages) for draft in drafts]
+        lines = [self._claim(e, passages) if isinstance(e, Draft) else e for e in drafts]
+        new = [each for each in lines if isinstance(each, Claim)]
+        claims = [
+            each if isinstance(each, Claim) else Claim(each.text, verdict=each.verdict)
+            for each in lines
+            if isinstance(each, Claim) or each.verdict not in (None, "unsupported")
+        ]
         await give_verdicts(
             claims,
             self._evidence.sources,
             self._judge,
             question=self._question,
+            only=new,
             results=self._results,
         )
         replace_failed_headings(claims)
         repaired = await self._repair(claims, pool, passages)
-        return [repaired.get(claim, claim).as_sentence() for claim in claims]
+        return [repaired.get(e, e).as_sentence() if isinstance(e, Claim) else e for e in lines]
 
     def _claim(self, draft: Draft, passages: Mapping[str, Passage]) -> Claim:
         named = dict.fromkeys(draft.passage_ids)

@@ -96,6 +96,8 @@ class JudgeBatch:
             lines.append(element("context", context))
         claim, number = judge_input.claim, len(self.claims) + 1
         cites = " ".join(labels[passage.id] for passage in claim.passages)
+        if claim.user_said and not any(each.user_said for each in self.claims.values()):
+            lines.insert(0, element("user", claim.user_said[:_LONGEST_QUESTION]))
         lines += _working(claim)
         notes = {"computed": "; ".join(claim.underived), **judge_input.notes}
         lines.append(element("claim", claim.text, id=str(number), cites=cites, **notes))
@@ -110,8 +112,6 @@ class JudgeBatch:
 
 def _working(claim: Claim) -> Iterator[str]:
     """What the claim rests on beside its passages."""
-    if claim.from_question:
-        yield element("user", claim.user_said[:_LONGEST_QUESTION])
     for each in claim.assumptions:
         yield element("assumption", f"{each.name}: {each.value}")
     if claim.calculations:

@@ -43,6 +43,7 @@ class Draft(BaseModel):
     calculations: list[str] = []  # behind each computed figure, as "(150 - 120) / 120"
     assumptions: list[Assumption] = []
     cells: list[str] = []  # of a table row, whose `text` then reads "column: cell; column: cell"
+    cell_passage_ids: list[list[str]] = []  # those of `passage_ids` that each cell names
     context: str = ""  # what a judge needs to understand it, where no sentence before it tells
     heading_level: int = 0  # 1 for a title; a heading stands before the drafts under it
 

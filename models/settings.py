@@ -37,6 +37,7 @@ class Effort(NamedTuple):
     results_per_search: int
     worker_steps: int
     words: int
+    quoted_words: int  # of a brief, which is made with no model
     characters_read_whole: int  # by one action
     follows_links: bool = False
 
@@ -49,15 +50,15 @@ class Effort(NamedTuple):
 _EFFORTS: dict[Depth, Effort] = {
     "quick": Effort(
         tasks=5, phases=1, rounds=1, actions=50, results_per_search=3, worker_steps=1, words=500,
-        characters_read_whole=200_000,
+        quoted_words=500, characters_read_whole=200_000,
     ),
     "standard": Effort(
-        tasks=15, phases=3, rounds=2, actions=100, results_per_search=5, worker_steps=3, words=1200,
-        characters_read_whole=800_000,
+        tasks=15, phases=3, rounds=2, actions=100, results_per_search=5, worker_steps=3, words=2000,
+        quoted_words=1200, characters_read_whole=800_000,
     ),
     "deep": Effort(
-        tasks=30, phases=4, rounds=4, actions=300, results_per_search=6, worker_steps=4, words=3000,
-        characters_read_whole=2_400_000, follows_links=True,
+        tasks=30, phases=4, rounds=4, actions=300, results_per_search=6, worker_steps=4, words=4500,
+        quoted_words=3000, characters_read_whole=2_400_000, follows_links=True,
     ),
 }  # fmt: skip
 
@@ -119,6 +120,7 @@ class Settings(BaseModel):
             rounds=self.max_rounds or usual.rounds,
             actions=self.max_iter or usual.actions,
             words=self.words or usual.words,
+            quoted_words=self.words or usual.quoted_words,
         )
 
     @property

@@ -56,7 +56,7 @@ class ExtractiveResearcher:
         task, known = worker.assignment.task, worker.result.evidence.passages
         if _is_summary(task):
             typical = await asyncio.to_thread(
-                excerpts, worker.passages, self._settings.effort.words
+                excerpts, worker.passages, self._settings.effort.quoted_words
             )
             quoted = [(each, opening(lines_of(each), FINDING_WORDS), 1.0) for each in typical]
             return Review(findings=[_finding(task, *each) for each in quoted])
@@ -77,7 +77,7 @@ class ExtractiveResearcher:
         return EvaluationResult(is_complete=not gaps, completeness_score=least, gaps=gaps)
 
     async def write(self, state: AgentState, report: Report) -> Report:
-        wording, words = Wording(report.language), self._settings.effort.words
+        wording, words = Wording(report.language), self._settings.effort.quoted_words
         evidence = state.evidence
         if any(map(_is_summary, state.tasks)):
             typical = excerpts(evidence.passages.values(), words)

@@ -7,7 +7,6 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from agents.material import (
-    LabelledPassages,
     heading_of,
     in_turn,
     passages_of,
@@ -15,14 +14,11 @@ from agents.material import (
     said_by_user,
 )
 from agents.templates import Part
-from agents.writing.drafts import (
-    CheckedSection,
-    DraftBlock,
-    DraftSection,
-    check_sections,
-    require_citations,
-)
+from agents.writing.drafts import AnyBlock, CheckedSection, DraftSection, require_citations
+from agents.writing.labels import WriterLabels
+from agents.writing.pending import PendingSection, check_sections
 from agents.writing.section_order import SectionOrder, WrittenSection
+from agents.writing.shaping import shaped
 from evidence.checker import Checker
 from evidence.checks import ClaimFacts, SourceFacts
 from formats.markdown import blocks_to_markdown
@@ -39,7 +35,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 TOKENS_PER_WORD = 4  # with the JSON around it, and room to spare
 LONGEST_HEADING = 200
-MOST_CONTEXT = 4000  # characters
+MOST_CITED = 40_000  # characters of the passages behind one claim
 
 
 class ReportBuilder:
@@ -52,7 +48,8 @@ class ReportBuilder:
         self.section_order = SectionOrder(settings)
         self.findings = in_turn(state)
         self.passages = passages_of(self.findings, state.evidence)
-        self.labelled = LabelledPassages(self.passages, state.evidence.sources)
+        room = models.room("judge") // 2 if models.has("judge") else MOST_CITED
+        self.labelled = WriterLabels(self.findings, state.evidence, min(room, MOST_CITED))
         self.errors: list[str] = []
         self._checker = Checker(
             models, state.evidence, question=said_by_user(state), today=state.today
@@ -65,8 +62,8 @@ class ReportBuilder:
         state = self.state
         lines = [heading_of(state), f"The report's language: {self.report.language}."]
         lines += points_to_cover(state)
-        if state.identified_gaps:
-            lines.append(f"Not found: {' '.join(state.identified_gaps)}")
+        if missing := dict.fromkeys(state.open_points + state.identified_gaps):
+            lines.append(f"Not found: {'; '.join(missing)}")
         if state.evaluation and state.evaluation.disagreements:
             lines.append(f"Sources disagree on: {' '.join(state.evaluation.disagreements)}")
         return "\n".join(lines)
@@ -77,35 +74,55 @@ class ReportBuilder:
         task: str,
         material: list[str],
         words: int,
-        blocks_of: Callable[[Reply], Sequence[DraftBlock]],
+        blocks_of: Callable[[Reply], Sequence[AnyBlock]],
+        *,
+        may_be_shorter: bool = False,
     ) -> Reply:
         def check(reply: Reply) -> None:
             require_citations(blocks_of(reply), self.labelled)
 
+        length = (
+            f"up to about {words} words, and only as many as the question needs"
+            if may_be_shorter
+            else f"about {words} words, within a tenth; fewer only if more would be padding"
+        )
         prompt = Prompt(
             instructions=load_prompt("synthesis_agent"),
             material=material,
-            request=f"{self.context}\n{task}\nLength: up to about {words} words.",
+            request=f"{self.context}\n{task}\nLength: {length}.",
         )
         room = 400 + words * TOKENS_PER_WORD
         return await self.models.ask("writer", prompt, schema, reply_tokens=room, check=check)
 
+    def pending(self, section: DraftSection) -> PendingSection:
+        return PendingSection(section.heading, shaped(section.blocks, self.labelled))
+
     async def check(
-        self, *sections: DraftSection, pool: Sequence[Passage] = ()
+        self, *sections: DraftSection | PendingSection, pool: Sequence[Passage] = ()
     ) -> list[CheckedSection]:
-        return await check_sections(sections, self.labelled, self._checker, pool or self.passages)
+        return await check_sections(
+            [self.pending(each) if isinstance(each, DraftSection) else each for each in sections],
+            self._checker,
+            self.state.evidence,
+            pool or self.passages,
+            has_judge=self.models.has("judge"),
+        )
 
-    def titled(
-        self, title: str, blocks: Sequence[DraftBlock] = (), body: Sequence[str] = ()
-    ) -> DraftSection:
-        """`body` is the claims, checked earlier, from which the title may also follow."""
-        context = " ".join(body)[:MOST_CONTEXT]
-        heading = Draft(text=self.checked_heading(title), heading_level=1, context=context)
-        return DraftSection(heading, blocks)
+    def titled(self, title: str, blocks: Sequence[AnyBlock] = ()) -> DraftSection:
+        return DraftSection(Draft(text=self.checked_heading(title), heading_level=1), blocks)
 
-    def under_topic(self, part: Part, topic: str, blocks: Sequence[DraftBlock]) -> DraftSection:
-        text = self.checked_heading(topic) if part.by_topic and blocks else ""
+    def under_topic(self, part: Part, topic: str, blocks: Sequence[AnyBlock]) -> DraftSection:
+        takes_topic = part.by_topic or self.section_order.topics_replace_headings
+        text = self.checked_heading(topic) if takes_topic and blocks else ""
         return DraftSection(Draft(text=text, heading_level=2), blocks)
+
+    def heading(self, part: Part, topic: str) -> str:
+        return self.checked_heading(topic) or self.section_order.heading(part)
+
+    def headed(
+        self, sections: Sequence[tuple[Part, PendingSection]]
+    ) -> list[tuple[str, PendingSection]]:
+        return [(self.heading(part, each.heading.text), each) for part, each in sections]
 
     def entitle(self, checked: CheckedSection) -> None:
         """A title can bear no mark, so one that the judge missed gives way to the question."""
@@ -114,7 +131,6 @@ class ReportBuilder:
 
     def section(self, part: Part, checked: CheckedSection) -> WrittenSection:
         topic = self.checked_heading(checked.heading.text)
-        self.announce(topic or self.section_order.heading(part), checked.blocks)
         is_missed = checked.heading.unjudged and self.models.has("judge")
         return WrittenSection(part, Sentence(text=topic, unjudged=is_missed), checked.blocks)
 

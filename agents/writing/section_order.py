@@ -20,12 +20,18 @@ class SectionOrder:
         self.template = load_template(settings)
         self.parts = template_parts(self.template)
         self.translations: dict[str, str] = {}
+        # The default template fits itself to the question. Its own headings are for want of better.
+        self.topics_replace_headings = self.template == "report"
 
     def __str__(self) -> str:
-        """The parts as the model sees them, numbered from 1."""
+        return self.described(self.parts)
+
+    def described(self, parts: list[Part]) -> str:
+        """As the model sees them, with their numbers in the template."""
         return "\n".join(
             f"{number}. {part.heading}{' (by topic)' * part.by_topic}. {part.guidance}".strip()
             for number, part in enumerate(self.parts, 1)
+            if part in parts
         )
 
     def part(self, number: int) -> Part:
@@ -42,12 +48,17 @@ class SectionOrder:
         blocks = []
         for part in self.parts:
             sections = [each for each in written if each.part is part and each.blocks]
-            if sections or self.template not in BUILT_IN:
-                blocks.append(Block.heading(self.heading(part), part.level))
             # A section with no heading of its own would seem to belong to the topic before it.
-            for section in sorted(sections, key=lambda each: bool(each.topic.text)):
-                if section.topic.text not in ("", self.heading(part)):
-                    topic = Block(kind="heading", sentences=[section.topic], level=part.level + 1)
-                    blocks.append(topic)
+            sections.sort(key=self._has_topic)
+            gives_way = self.topics_replace_headings and all(map(self._has_topic, sections))
+            if (sections and not gives_way) or self.template not in BUILT_IN:
+                blocks.append(Block.heading(self.heading(part), part.level))
+            level = part.level if self.topics_replace_headings else part.level + 1
+            for section in sections:
+                if self._has_topic(section):
+                    blocks.append(Block(kind="heading", sentences=[section.topic], level=level))
                 blocks += section.blocks
         return blocks
+
+    def _has_topic(self, section: WrittenSection) -> bool:
+        return section.topic.text not in ("", self.heading(section.part))

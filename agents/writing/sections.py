@@ -1,127 +1,111 @@
-"""A full report: an outline, its sections at once, and the summary last."""
+"""A full report from its outline: the body's sections at once, and then what follows from them."""
 
 import asyncio
 from collections.abc import Awaitable, Iterable
 from typing import TypeVar
 
-from agents.material import passages_of, quote_finding
+from agents.material import passages_of
 from agents.templates import Part
-from agents.writing.drafts import DraftBlock, DraftSection, Line, Outline, OutlineSection, Section
+from agents.writing.draft_view import DraftView
+from agents.writing.drafts import (
+    AnyBlock,
+    CheckedSection,
+    Conclusions,
+    DraftBlock,
+    Line,
+    Section,
+    blocks_in,
+)
+from agents.writing.outline import Outline, OutlineSection
+from agents.writing.pending import PendingSection
 from agents.writing.report_builder import ReportBuilder
-from agents.writing.section_order import WrittenSection
 from evidence.quoting import element
 from models.errors import CapReachedError, ModelCallError
 from models.evidence import Finding
-from models.prompt import Prompt
-from models.report import Sentence
+from text.words import count_words
 from utils import load_prompt
 
 T = TypeVar("T")
+Placed = tuple[Part, PendingSection]
 
-MOST_SECTIONS = 40
-SUMMARY_SHARE = 0.1  # of the words
+CLOSING_SHARE = 0.1  # of the words, for each part that is written last
+MOST_CLOSING_SHARE = 0.3
+LONGEST_CLOSING_PART = 300
 FEWEST_WORDS = 40
-WORDS_PER_FINDING = 17
+_SECTION_TASK = (
+    "Make the point of every finding: explain those that decide the question, and put lesser ones"
+    " briefly. Take the detail from the passages. Leave to the other sections what is theirs, and"
+    " the overall answer to the summary."
+)
 
 
-async def make_outline(builder: ReportBuilder) -> Outline:
-    def usable(outline: Outline) -> list[OutlineSection]:
-        for section in outline.sections:
-            section.findings = [n for n in section.findings if 0 < n <= len(builder.findings)]
-        bodies = (s for s in outline.sections if not builder.section_order.part(s.part).is_summary)
-        return [section for section in bodies if section.findings][:MOST_SECTIONS]
-
-    def check(outline: Outline) -> None:
-        if not usable(outline):
-            raise ValueError("Give sections, each with the numbers of its findings.")
-
-    numbered = enumerate(builder.findings, 1)
-    limit = f"There is room for {builder.settings.effort.words // WORDS_PER_FINDING} findings."
-    prompt = Prompt(
-        instructions=load_prompt("outline"),
-        material=[quote_finding(finding, builder.state.evidence, n) for n, finding in numbered],
-        request=f"{builder.context}\n{limit}\nTemplate:\n{builder.section_order}",
+async def write_sections(builder: ReportBuilder, outline: Outline) -> list[Placed]:
+    """The body, checked, and the conclusions and summary, still to be checked."""
+    order = builder.section_order
+    parts = [order.part(section.part) for section in outline.sections]
+    last = [p for p in order.parts if not p.by_topic and all(p is not each for each in parts)]
+    each_part = min(CLOSING_SHARE * outline.words, LONGEST_CLOSING_PART)
+    closing_words = round(min(len(last) * each_part, MOST_CLOSING_SHARE * outline.words))
+    per_finding = (outline.words - closing_words) / sum(len(s.findings) for s in outline.sections)
+    checked = await _all(
+        _section(builder, section, outline, round(per_finding * len(section.findings)))
+        for section in outline.sections
     )
-    room = 600 + 4 * len(builder.findings)
-    outline = await builder.models.ask("writer", prompt, Outline, reply_tokens=room, check=check)
-    return Outline(title=outline.title, sections=usable(outline))
-
-
-async def write_sections(builder: ReportBuilder, outline: Outline) -> list[WrittenSection]:
-    body = await _all(_section(builder, section, outline) for section in outline.sections)
-    # The summaries and the title draw on the claims that passed, so they can't spread a failed one.
-    standing = [
-        each
-        for section in body
-        for block in section.blocks
-        for each in block.sentences
-        if each.citations and each.verdict != "unsupported"
-    ]
-    parts = [part for part in builder.section_order.parts if part.is_summary]
-    summaries = await _all(_summary(builder, part, standing) for part in parts)
-    title, *checked = await builder.check(
-        builder.titled(outline.title, body=[each.text for each in standing]), *summaries
-    )
-    builder.entitle(title)
-    return body + [builder.section(part, each) for part, each in zip(parts, checked, strict=True)]
+    body = [(part, PendingSection.of(each)) for part, each in zip(parts, checked, strict=True)]
+    return body + await _closing(builder, last, body, max(closing_words, FEWEST_WORDS))
 
 
 async def _section(
-    builder: ReportBuilder, section: OutlineSection, outline: Outline
-) -> WrittenSection:
+    builder: ReportBuilder, section: OutlineSection, outline: Outline, words: int
+) -> CheckedSection:
     def name(of: OutlineSection) -> str:
         return builder.checked_heading(of.topic) or builder.section_order.part(of.part).heading
 
-    def findings(of: Iterable[OutlineSection]) -> list[Finding]:
-        return [builder.findings[number - 1] for each in of for number in each.findings]
-
-    part, others = (
-        builder.section_order.part(section.part),
-        [s for s in outline.sections if s != section],
-    )
-    own, passages = findings([section]), passages_of(findings([section]), builder.state.evidence)
-    # A passage may serve several sections, and each of its points should still be made once.
-    shown = {passage.id for passage in passages}
-    taken = [f for f in findings(others) if f not in own and shown.intersection(f.passage_ids)]
-    elsewhere = [*map(name, others), *(element("finding", each.statement) for each in taken)]
-    blocks = await _draft(
-        builder,
-        name(section),
-        f"Write only the section “{name(section)}”. {part.guidance}\n"
-        f"Leave to other sections: {'; '.join(elsewhere) or 'nothing'}.",
-        builder.labelled.quoted(passages),
-        share=len(own) / len(findings(outline.sections)) * (1 - SUMMARY_SHARE),
-    )
-    draft = builder.under_topic(part, section.topic, blocks or [_as_bullets(builder, own)])
-    [checked] = await builder.check(draft, pool=passages)
-    return builder.section(part, checked)
-
-
-async def _summary(builder: ReportBuilder, part: Part, body: list[Sentence]) -> DraftSection:
-    labels = builder.labelled.labels
-    claims = [
-        element("claim", each.text, passages=" ".join(labels[c.passage_id] for c in each.citations))
-        for each in body
+    part = builder.section_order.part(section.part)
+    findings = [builder.findings[number - 1] for number in section.findings]
+    shown = builder.labelled.shown(findings)
+    # More words than the evidence has could only be padding.
+    words = max(min(words, sum(count_words(each.text) for each in shown)), FEWEST_WORDS)
+    task = [
+        "The report's outline:",
+        *([element("answer", outline.answer)] if outline.answer else []),
+        *(element("section", each.brief, topic=name(each)) for each in outline.sections),
+        f"Write only the section “{name(section)}”. {_SECTION_TASK} {part.guidance}",
     ]
-    task = (
-        f"These claims are the body of the report. Write only its “{part.heading}”, citing the"
-        f" passages of the claims you draw on. {part.guidance}"
-    )
-    blocks = await _draft(builder, part.heading, task, claims, SUMMARY_SHARE) if claims else []
-    return builder.under_topic(part, "", blocks)
-
-
-async def _draft(
-    builder: ReportBuilder, name: str, task: str, material: list[str], share: float
-) -> list[DraftBlock]:
-    """No blocks if this one section could not be written."""
-    words = max(round(builder.settings.effort.words * share), FEWEST_WORDS)
+    material = [*builder.labelled.quoted(shown), *map(builder.labelled.quote_finding, findings)]
+    blocks: list[AnyBlock]
     try:
-        reply = await builder.draft(Section, task, material, words, lambda reply: reply.blocks)
+        reply = await builder.draft(Section, "\n".join(task), material, words, lambda r: r.blocks)
+        blocks = reply.blocks
     except (ModelCallError, CapReachedError) as error:
-        builder.errors.append(f"“{name}” could not be written. {error}")
+        builder.errors.append(f"“{name(section)}” could not be written. {error}")
+        blocks = [_as_bullets(builder, findings)]
+    draft = builder.under_topic(part, section.topic, blocks)
+    [checked] = await builder.check(draft, pool=passages_of(findings, builder.state.evidence))
+    builder.announce(builder.heading(part, checked.heading.text), checked.blocks)
+    return checked
+
+
+async def _closing(
+    builder: ReportBuilder, parts: list[Part], body: list[Placed], words: int
+) -> list[Placed]:
+    """They are shown no claim that failed, so they can't spread one."""
+    order, view = builder.section_order, DraftView(builder.headed(body), builder.labelled)
+    if not (parts and view.lines):
         return []
-    return reply.blocks
+    task = f"{load_prompt('conclusions')}\n{order.described(parts)}"
+    try:
+        reply = await builder.draft(Conclusions, task, view.material, words, blocks_in)
+    except (ModelCallError, CapReachedError) as error:
+        names = ", ".join(f"“{part.heading}”" for part in parts)
+        builder.errors.append(f"{names} could not be written. {error}")
+        return []
+    placed = ((order.part(each.part), each) for each in reply.sections)
+    return [
+        (part, builder.pending(builder.under_topic(part, each.topic, each.blocks)))
+        for part, each in placed
+        if part in parts
+    ]
 
 
 def _as_bullets(builder: ReportBuilder, findings: list[Finding]) -> DraftBlock:

@@ -1,18 +1,30 @@
 """Chooses how to write: a short answer or a short report in one call, a full one by sections."""
 
+from contextlib import suppress
+from typing import NamedTuple
+
 from agents.templates import BUILT_IN
-from agents.writing.drafts import ShortAnswer, WholeReport
+from agents.writing.drafts import ShortAnswer, WholeReport, blocks_in
+from agents.writing.editing import edit
+from agents.writing.outline import make_outline
 from agents.writing.report_builder import TOKENS_PER_WORD, ReportBuilder
 from agents.writing.section_order import WrittenSection
-from agents.writing.sections import make_outline, write_sections
+from agents.writing.sections import Placed, write_sections
 from agents.writing.wording import translate_wording
 from models.errors import ModelCallError
-from models.report import Block, Report
+from models.evidence import Finding
+from models.report import Block, Draft, Report
 
 SHORT_ANSWER_WORDS = 150
 BRIEF_WORDS = 300
 LONGEST_ONE_CALL_WORDS = 700
 FEWEST_FINDINGS_FOR_SECTIONS = 7
+
+
+class WholeDraft(NamedTuple):
+    title: str
+    sections: list[Placed]
+    words: int  # that it aims for
 
 
 async def write(builder: ReportBuilder) -> Report:
@@ -43,10 +55,12 @@ def _short_answer_words(builder: ReportBuilder) -> int | None:
 async def _short_answer(builder: ReportBuilder, words: int) -> list[Block]:
     reply = await builder.draft(
         ShortAnswer,
-        "Write a title and a short answer, with the answer itself in the first sentence.",
-        builder.labelled.quoted(room=builder.models.room("writer") // 2),
+        "Write a title and a short answer, with the answer itself in the first sentence."
+        " State the result once, and then only its inputs, reasons or caveats.",
+        _material(builder, builder.findings),
         words,
         lambda reply: reply.blocks,
+        may_be_shorter=not builder.settings.words,
     )
     [checked] = await builder.check(builder.titled(reply.title, reply.blocks))
     builder.entitle(checked)
@@ -55,13 +69,32 @@ async def _short_answer(builder: ReportBuilder, words: int) -> list[Block]:
 
 
 async def _sections(builder: ReportBuilder) -> list[WrittenSection]:
-    if not await _is_worth_an_outline(builder):
-        return await _at_once(builder)
-    try:
-        outline = await make_outline(builder)
-    except ModelCallError:
-        return await _at_once(builder)
-    return await write_sections(builder, outline)
+    title, placed, words = await _whole_draft(builder)
+    placed.sort(key=lambda each: builder.section_order.parts.index(each[0]))
+    if builder.settings.depth != "quick":
+        await edit(builder, builder.headed(placed), words)
+    titled, *checked = await builder.check(builder.titled(title), *(each for _, each in placed))
+    builder.entitle(titled)
+    written = []
+    for (part, pending), section in zip(placed, checked, strict=True):
+        written.append(builder.section(part, section))
+        if isinstance(pending.heading, Draft):  # the others were announced when they were checked
+            builder.announce(builder.heading(part, section.heading.text), section.blocks)
+    return written
+
+
+async def _whole_draft(builder: ReportBuilder) -> WholeDraft:
+    findings, words, outline = builder.findings, builder.settings.effort.words, None
+    if await _is_worth_an_outline(builder):
+        with suppress(ModelCallError):
+            outline = await make_outline(builder)
+    if not outline:
+        return await _at_once(builder, findings, words)
+    if outline.words > LONGEST_ONE_CALL_WORDS:
+        return WholeDraft(outline.title, await write_sections(builder, outline), outline.words)
+    numbers = sorted({number for section in outline.sections for number in section.findings})
+    words = max(outline.words, BRIEF_WORDS)
+    return await _at_once(builder, [findings[number - 1] for number in numbers], words)
 
 
 async def _is_worth_an_outline(builder: ReportBuilder) -> bool:
@@ -69,24 +102,30 @@ async def _is_worth_an_outline(builder: ReportBuilder) -> bool:
     if words <= LONGEST_ONE_CALL_WORDS or len(builder.findings) < FEWEST_FINDINGS_FOR_SECTIONS:
         return False
     # Between them, outline, sections and summary cost about what three whole drafts would.
-    size = sum(len(passage.text) for passage in builder.passages)
+    size = sum(len(passage.text) for passage in builder.labelled.shown(builder.findings))
     return await builder.models.affords(3, "writer", size, words * TOKENS_PER_WORD)
 
 
-async def _at_once(builder: ReportBuilder) -> list[WrittenSection]:
+async def _at_once(builder: ReportBuilder, findings: list[Finding], words: int) -> WholeDraft:
     reply = await builder.draft(
         WholeReport,
         "Write the whole report. Each section gives the number of its `part` in this template."
-        f" A part that is by topic takes several, each with its `topic`.\n{builder.section_order}",
-        builder.labelled.quoted(room=builder.models.room("writer") // 2),
-        builder.settings.effort.words,
-        lambda reply: [block for section in reply.sections for block in section.blocks],
+        " A part that is by topic takes one or more, each with its `topic`. Commit to an answer,"
+        f" and keep the summary to a few sentences.\n{builder.section_order}",
+        _material(builder, findings),
+        words,
+        blocks_in,
+        may_be_shorter=not builder.settings.words,
     )
-    parts = [builder.section_order.part(section.part) for section in reply.sections]
-    drafts = (
-        builder.under_topic(part, section.topic, section.blocks)
-        for part, section in zip(parts, reply.sections, strict=True)
-    )
-    title, *checked = await builder.check(builder.titled(reply.title), *drafts)
-    builder.entitle(title)
-    return [builder.section(part, each) for part, each in zip(parts, checked, strict=True)]
+    placed = []
+    for section in reply.sections:
+        part = builder.section_order.part(section.part)
+        draft = builder.under_topic(part, section.topic, section.blocks)
+        placed.append((part, builder.pending(draft)))
+    return WholeDraft(reply.title, placed, words)
+
+
+def _material(builder: ReportBuilder, findings: list[Finding]) -> list[str]:
+    labelled = builder.labelled
+    passages = labelled.quoted(labelled.shown(findings), room=builder.models.room("writer") // 2)
+    return [*passages, *map(labelled.quote_finding, filter(labelled.can_cite, findings))]

@@ -81,8 +81,8 @@ class OurModel:
         return {"is_complete": score >= 0.8, "completeness_score": round(score, 2), "gaps": gaps}
 
     def answer_Outline(self, call):
-        by_topic, room = {}, number_in(r"room for (\d+) findings", call.user)
-        for attributes, text in elements(call, "finding")[:room]:
+        by_topic = {}
+        for attributes, text in elements(call, "finding"):
             for fact in self.world.facts_in(text)[:1]:
                 by_topic.setdefault(fact.topic, []).append(int(attributes["n"]))
         topics = list(by_topic)
@@ -95,12 +95,24 @@ class OurModel:
             }
             for group in groups
         ]
-        if sections and len(sections[0]["findings"]) > 1:
-            sections.append({"part": 3, "findings": [sections[0]["findings"].pop()]})
         return {"title": "Economy and public services", "sections": sections}
 
     def answer_Section(self, call):
         return {"blocks": paragraph(self._lines(call))}
+
+    def answer_Conclusions(self, call):
+        lines = self._lines(call)
+        halves = {1: lines[: len(lines) // 2], 3: lines[len(lines) // 2 :]}
+        return {"sections": [{"part": n, "blocks": paragraph(half)} for n, half in halves.items()]}
+
+    def answer_Edits(self, call):
+        """It rewords one line in `DOUBTED`, so that the edits and their check take time."""
+        rewrites = [
+            {"claim": int(about["n"]), "lines": [{"text": f"Notably: {text}", "passages": labels}]}
+            for about, text in elements(call, "claim")[DOUBTED::DOUBTED]
+            for labels in [about.get("passages", "").split()]
+        ]
+        return {"rewrites": rewrites}
 
     def answer_ShortAnswer(self, call):
         return {"title": "Economy and public services"} | self.answer_Section(call)

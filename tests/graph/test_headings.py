@@ -28,7 +28,7 @@ async def written():
 
 
 def topics(report):
-    return [block.sentences[0] for block in report.blocks if block.level == 3]
+    return [block.sentences[0] for block in report.blocks if block.kind == "heading"]
 
 
 async def test_a_failing_heading_is_reworded_in_the_call_that_judges_the_claims(serve):
@@ -48,7 +48,7 @@ async def test_a_heading_with_no_usable_rewording_goes(serve, rewording):
     ruling = {"verdict": "partial", "neutral_heading": rewording}
     serve(writing(lambda _: ruling, FACT, title="Wind has won", topic="Wind has won"))
     report = await written()
-    assert (report.title, topics(report)) == (QUESTION, [])
+    assert (report.title, [each.text for each in topics(report)]) == (QUESTION, ["Main Findings"])
 
 
 async def test_what_the_judge_skipped_does_not_pass_for_judged(serve):

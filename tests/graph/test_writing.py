@@ -25,8 +25,8 @@ def one_answer(*blocks, title="Wind"):
 async def test_sections_see_only_their_evidence_and_the_summary_comes_last(serve):
     services = serve()
     await research()
-    *sections, summary = services.calls("Section")
-    assert len(sections) == 4 and all(len(elements(call, "passage")) < 4 for call in sections)
+    sections, [summary] = services.calls("Section"), services.calls("Conclusions")
+    assert len(sections) == 3 and all(len(elements(call, "passage")) < 4 for call in sections)
     assert elements(summary, "claim") and not elements(summary, "passage")
 
 

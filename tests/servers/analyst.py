@@ -83,23 +83,26 @@ class Analyst:
 
     def answer_Outline(self, call):
         numbers = [int(attributes["n"]) for attributes, _ in elements(call, "finding")]
-        *main, last = numbers
-        size = -(-len(main) // 3)
+        size = -(-len(numbers) // 3)
         sections = [
-            {"part": 2, "topic": topic, "findings": main[at * size : (at + 1) * size]}
+            {"part": 2, "topic": topic, "findings": numbers[at * size : (at + 1) * size]}
             for at, topic in enumerate(["Background", "Figures", "Outlook"])
         ]
-        return {
-            "title": "Research Report",
-            "sections": [*sections, {"part": 3, "findings": [last]}],
-        }
+        return {"title": "Research Report", "sections": sections}
 
     def answer_Section(self, call):
-        summary = [
+        return {"blocks": paragraph(self.facts(call))}
+
+    def answer_Conclusions(self, call):
+        claims = [
             {"text": text, "passages": attributes["passages"].split()}
-            for attributes, text in elements(call, "claim")[:2]
+            for attributes, text in elements(call, "claim")
+            if "passages" in attributes
         ]
-        return {"blocks": paragraph(summary or self.facts(call))}
+        return {"sections": [{"part": 1, "blocks": paragraph(claims[:2])}]}
+
+    def answer_Edits(self, call):
+        return {"rewrites": [], "additions": []}
 
     def answer_ShortAnswer(self, call):
         return {"title": "Short Answer", "blocks": paragraph(self.facts(call))}

@@ -1,0 +1,97 @@
+"""One reading of the whole draft, for gaps, repetition and contradiction."""
+
+from pydantic import BaseModel
+
+from agents.writing.draft_view import DraftView
+from agents.writing.drafts import AnyBlock, Lines
+from agents.writing.pending import PendingLine, PendingSection
+from agents.writing.report_builder import TOKENS_PER_WORD, ReportBuilder
+from agents.writing.shaping import drafts_in, shaped
+from models.errors import CapReachedError, ModelCallError
+from models.prompt import Prompt
+from models.report import Draft, Sentence
+from utils import load_prompt
+
+LONGEST = 1.15  # times the length asked
+MOST_DELETED = 1 / 3  # of the lines; a model that wants more has misread its task
+EDITED_SHARE = 0.3  # of the words, for which the reply has room
+
+
+class Rewrite(BaseModel):
+    claim: int
+    lines: Lines
+
+
+class Addition(BaseModel):
+    after: int
+    blocks: list[AnyBlock]
+
+
+class Edits(BaseModel):
+    faults: list[str] = []  # first, so that the model looks before it edits
+    rewrites: list[Rewrite] = []
+    additions: list[Addition] = []
+
+
+async def edit(
+    builder: ReportBuilder, sections: list[tuple[str, PendingSection]], words: int
+) -> None:
+    """Note the edits in the sections, where their check decides which of them stand."""
+    view = DraftView(sections, builder.labelled, with_failed=True)
+    length = f"The draft has {view.words} words. It may have up to {round(words * LONGEST)}."
+    if builder.settings.words:
+        length += f" The user asked for {words}."
+    prompt = Prompt(
+        instructions=f"{load_prompt('synthesis_agent')}\n\n{load_prompt('editing')}",
+        material=[*view.material, *map(builder.labelled.quote_finding, builder.findings)],
+        request=f"{builder.context}\n{length}\nEdit the draft.",
+    )
+    room = 600 + round(words * EDITED_SHARE * TOKENS_PER_WORD)
+    if not await _is_possible(builder, prompt, view, room):
+        return
+    try:
+        edits = await builder.models.ask("writer", prompt, Edits, reply_tokens=room)
+    except (ModelCallError, CapReachedError) as error:
+        builder.errors.append(f"The draft could not be edited as a whole. {error}")
+        return
+    _rewrite(builder, view, [each for each in edits.rewrites if each.claim in view.lines])
+    for addition in reversed(edits.additions):
+        if addition.after in view.lines:
+            _add(builder, view, addition)
+
+
+async def _is_possible(builder: ReportBuilder, prompt: Prompt, view: DraftView, room: int) -> bool:
+    """The window must hold the whole draft, and the caps must leave enough for the checks."""
+    needed = [prompt.instructions, *view.material, prompt.request]
+    if sum(len(each.encode()) for each in needed) > builder.models.room("writer"):
+        return False
+    size = len(prompt.instructions) + sum(map(len, prompt.material))
+    return await builder.models.affords(3, "writer", size, room)
+
+
+def _rewrite(builder: ReportBuilder, view: DraftView, rewrites: list[Rewrite]) -> None:
+    may_delete = sum(not each.lines for each in rewrites) <= MOST_DELETED * len(view.lines)
+    for rewrite in rewrites:
+        _, block, line = view.lines[rewrite.claim]
+        if not rewrite.lines:
+            line.edited = [] if may_delete else None
+        elif block.form.kind != "code":
+            drafts = drafts_in(block.form, rewrite.lines, builder.labelled)
+            line.edited = [_unless_unchanged(each, line) for each in drafts] or None
+
+
+def _unless_unchanged(draft: Draft, line: PendingLine) -> Draft | Sentence:
+    """A checked sentence that is repeated beside new ones keeps its verdict and all its sources."""
+    old = line.written
+    if not isinstance(old, Sentence) or old.text != draft.text or old.verdict == "unsupported":
+        return draft
+    return old if set(draft.passage_ids) <= {each.passage_id for each in old.citations} else draft
+
+
+def _add(builder: ReportBuilder, view: DraftView, addition: Addition) -> None:
+    section, after, _ = view.lines[addition.after]
+    blocks = shaped(addition.blocks, builder.labelled)
+    for block in blocks:
+        block.lines = [PendingLine(None, line.to_check) for line in block.lines]
+    place = next(at for at, block in enumerate(section.blocks, 1) if block is after)
+    section.blocks[place:place] = blocks

@@ -1,0 +1,53 @@
+"""A report's plan: its answer, its sections, and the findings and words that each gets."""
+
+from pydantic import BaseModel
+
+from agents.material import quote_finding
+from agents.writing.report_builder import ReportBuilder
+from models.prompt import Prompt
+from utils import load_prompt
+
+MOST_SECTIONS = 40
+
+
+class OutlineSection(BaseModel):
+    part: int
+    topic: str = ""
+    brief: str = ""
+    findings: list[int]
+
+
+class Outline(BaseModel):
+    answer: str = ""
+    title: str
+    words: int = 0
+    sections: list[OutlineSection]
+
+
+async def make_outline(builder: ReportBuilder) -> Outline:
+    """Its sections are those of the body, and its `words` are what the whole report aims for."""
+
+    def usable(outline: Outline) -> list[OutlineSection]:
+        for section in outline.sections:
+            known = (n for n in section.findings if 0 < n <= len(builder.findings))
+            section.findings = [*dict.fromkeys(known)]
+        part = builder.section_order.part
+        body = (each for each in outline.sections if not part(each.part).is_written_last)
+        return [section for section in body if section.findings][:MOST_SECTIONS]
+
+    def check(outline: Outline) -> None:
+        if not usable(outline):
+            raise ValueError("Give sections, each with the numbers of its findings.")
+
+    most, asked = builder.settings.effort.words, builder.settings.words
+    length = f"The user asked for {most} words." if asked else f"A full report has {most} words."
+    numbered = enumerate(builder.findings, 1)
+    prompt = Prompt(
+        instructions=load_prompt("outline"),
+        material=[quote_finding(finding, builder.state.evidence, n) for n, finding in numbered],
+        request=f"{builder.context}\n{length}\nTemplate:\n{builder.section_order}",
+    )
+    room = 600 + most // 4 + 5 * len(builder.findings)
+    outline = await builder.models.ask("writer", prompt, Outline, reply_tokens=room, check=check)
+    words = outline.words if 0 < outline.words < most and not asked else most
+    return outline.model_copy(update={"sections": usable(outline), "words": words})
