@@ -134,11 +134,12 @@ async def test_the_edit_fills_a_gap_cuts_a_repeat_and_is_checked(serve):
             "additions": [{"after": int(about(call, "claim", sun)["n"]), "blocks": gap}],
         }
 
-    serve(scripted(Section=section, Edits=edits))
+    services = serve(scripted(Section=section, Edits=edits))
     result = await research()
     verdicts = {each.text: each.verdict for each in result.document.claims}
     assert (verdicts[reworded], verdicts[CABLE]) == ("supported", "quoted")
-    assert texts(result).count(WIND) == 1  # in the summary
+    drafted = [text for _, text in elements(services.calls("Edits")[0], "claim")]
+    assert texts(result).count(WIND) == drafted.count(WIND) - 1
     # Edits that fail leave the draft as it was.
     assert "unsupported" not in verdicts.values() and "Askoy gets 1,900 hours of sun." in verdicts
 

@@ -83,7 +83,7 @@ async def test_a_cell_cites_its_own_passages_unless_they_lack_its_figure(serve, 
 async def test_a_point_cites_all_its_sources_and_the_writer_reads_a_few(serve):
     point = "Reviewers say that the crawler is slow."
     files = {
-        f"{n}.md": f"# Review {n}\n\nReviewers at site {n} say the crawler is slow on {n * 7} pages."
+        f"{n}.md": f"# Review {n}\n\nReviewers at {n} say the crawler is slow on {n * 7} pages."
         for n in range(1, 21)
     }
 
