@@ -22,6 +22,11 @@ def fact(number):
     return f"{name(number)} employs {100 + number} people."
 
 
+def searched_names(web):
+    """What the workers searched for, without the question that each planner is shown results of."""
+    return sorted(query for query in web.queries if not query.endswith("?"))
+
+
 def pages(count):
     return {f"/{name(n)}": Page(name(n), f"{fact(n)} {_FILLER}") for n in range(count)}
 

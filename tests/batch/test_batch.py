@@ -9,8 +9,16 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
-from documents import reading
-from tests.batch.companies import ANALYST, TEMPLATE, fact, name, read_rows, write_companies
+from retrieval import file_rows
+from tests.batch.companies import (
+    ANALYST,
+    TEMPLATE,
+    fact,
+    name,
+    read_rows,
+    searched_names,
+    write_companies,
+)
 from tests.cli.conftest import PROGRAM
 from tests.graph.running import NO_CREDIT, REFUSAL
 from tests.runs.helpers import Gate, repeated
@@ -50,7 +58,7 @@ def test_a_table_comes_back_in_order_with_cited_answers_and_is_paid_for_once(wor
     world.web.requests.clear()
     Path("in.csv").write_text("\n".join(["ID;Company", f"1;{name(5)}", *rows]))
     assert "6 rows, 2 to research" in research(*COMMAND, "--max-time", "500").err
-    assert [query for query in world.web.queries if "Nobody" not in query] == [name(5)]
+    assert [query for query in searched_names(world.web) if "Nobody" not in query] == [name(5)]
     assert "Nobody" in world.web.queries
     assert read_rows()[1:4] == table[:3]
 
@@ -93,8 +101,10 @@ def test_rows_share_pages(world, research):
 
 
 def test_documents_are_read_once_for_all_rows(research, monkeypatch):
-    read, usual = [], reading.read_document
-    monkeypatch.setattr(reading, "read_document", lambda *a, **k: read.append(a) or usual(*a, **k))
+    read, usual = [], file_rows.read_document
+    monkeypatch.setattr(
+        file_rows, "read_document", lambda *a, **k: read.append(a) or usual(*a, **k)
+    )
     Path("notes").mkdir()
     for n in range(4):
         Path(f"notes/{n}.md").write_text(f"# {name(n)}\n\n{fact(n)}\n")

@@ -12,7 +12,7 @@ from sqlalchemy import text
 
 from runs.dispatcher_choice import open_dispatcher
 from runs.stored import interrupt
-from tests.batch.companies import TEMPLATE, fact, name, read_rows, write_companies
+from tests.batch.companies import TEMPLATE, fact, name, read_rows, searched_names, write_companies
 from tests.cli.conftest import PROGRAM
 from tests.runs.helpers import Gate, repeated, until
 from tests.servers.variables import without_services
@@ -68,7 +68,7 @@ async def test_each_row_ends_once_despite_a_kill_and_a_restart(world, postgres, 
     ]
     said = "".join(log.read_text(encoding="utf-8") for log in logs)
     assert sorted(re.findall(r"Run (\w+): completed", said)) == sorted(r["run_id"] for r in table)
-    assert sorted(world.web.queries) == sorted(map(name, rows))
+    assert searched_names(world.web) == sorted(map(name, rows))
     assert len(repeated(world.model.requests)) == 2  # in flight on the worker that was killed
 
 
@@ -91,7 +91,7 @@ async def test_ctrl_c_withdraws_the_queued_rows_and_a_kill_leaves_them_to_the_ne
             assert await exit_code(batch) == 0
             await interrupt(working)
     assert [row["status"] for row in read_rows()] == ["completed"] * 3
-    assert sorted(world.web.queries) == sorted(map(name, range(3)))
+    assert searched_names(world.web) == sorted(map(name, range(3)))
 
 
 async def test_a_row_whose_settings_a_worker_refuses_stays_pending_with_the_cause(

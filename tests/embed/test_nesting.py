@@ -69,7 +69,7 @@ async def test_astream_events_shows_every_model_call_and_tool(serve):
     services = serve()
     kinds = [each["event"] async for each in research_graph.astream_events(ASKED, version="v2")]
     assert kinds.count("on_chat_model_end") == len(services.model.calls) > 0
-    assert kinds.count("on_tool_end") == len(services.web.queries)
+    assert kinds.count("on_tool_end") == len(services.planned_queries)
 
 
 async def test_a_parents_checkpointer_resumes_a_failed_run(serve):
