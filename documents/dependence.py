@@ -8,10 +8,11 @@ from text.sentences import ends_sentence, split_sentences
 _NEEDS_NO_STOP = re.compile("[\u0e01-\u0eff]")  # Thai and Lao
 _ENCLOSED = re.compile(
     r"""„[^„“”]*[“”] | “[^“”]*” | "[^"]*" | «[^«»]*» | »[^«»]*« | 「[^「」]*」 | 『[^『』]*』
-    | (?<!\w)['‘‚](?:[^'‘’]|(?<=\w)['’](?=\w))*['’‘](?!\w) | [(（][^()（）]*[)）]""",
+    | ['‘‚](?<!\w.)(?:[^'‘’]|(?<=\w)['’](?=\w))*['’‘](?!\w) | [(（][^()（）]*[)）]""",
     re.VERBOSE,
 )
-_OPENER = re.compile(r"""[„“«»「『(（]|(?<!\d)"|(?<!\w)['‘‚](?=[^\W\d])""")
+# A pattern that begins with a set of characters is searched for much more quickly.
+_OPENER = re.compile(r"""[„“«»「『(（"'‘‚](?<!\d")(?<!\w['‘‚])(?:(?<!['‘‚])|(?=[^\W\d]))""")
 
 
 def is_finished(text: str) -> bool:

@@ -56,7 +56,7 @@ def as_note(label: str, target: str = "") -> str:
 
 def in_box(text: str, box: Box) -> str:
     """For one line of a paragraph or of a cell."""
-    return marked(text, [Mark(0, len(text), "box", box=box), *marks_of(text)])
+    return marked(text, [Mark(0, len(text), "box", "", "", box), *marks_of(text)])
 
 
 def join(parts: Iterable[str], separator: str = "") -> str:
@@ -65,7 +65,7 @@ def join(parts: Iterable[str], separator: str = "") -> str:
     length = 0
     for part in parts:
         if isinstance(part, MarkedText):
-            marks += (Mark(m.start + length, m.end + length, *m[2:]) for m in part.marks)
+            marks += _moved(part.marks, length) if length else part.marks
         texts.append(part)
         length += len(part) + len(separator)
     return marked(separator.join(texts), marks)
@@ -85,6 +85,8 @@ def cut(text: str, start: int, end: int | None = None) -> str:
 def stripped(text: str) -> str:
     """`text.strip()`. A note that stood in the white space is kept."""
     words, start = text.strip(), len(text) - len(text.lstrip())
+    if len(words) == len(text):
+        return text
 
     def moved(place: int) -> int:
         return min(max(place - start, 0), len(words))
@@ -108,3 +110,10 @@ def rewritten(text: str, change: Callable[[str], str]) -> str:
         if end > start:
             moved.append(Mark(start, end, *mark[2:]))
     return marked(new, moved)
+
+
+def _moved(marks: Sequence[Mark], by: int) -> list[Mark]:
+    return [
+        Mark(start + by, end + by, kind, target, label, box)
+        for start, end, kind, target, label, box in marks
+    ]

@@ -88,9 +88,9 @@ def _numbers(page: Page) -> Iterator[tuple[tuple[str, int], str, Line]]:
     """Each number that may be the page's: how it runs with the file's pages, itself, its line."""
     for line in (*page.lines[:-3:-1], *page.lines[:2]):
         text = _text(line)
-        is_heading = not _BARE_NUMBER.fullmatch(text) and _is_large(line, page)
-        for found in () if is_heading else _NUMBER.finditer(text):
-            if len(text) < 30 or found.start() < 8 or found.end() > len(text) - 8:
+        for found in _NUMBER.finditer(text):
+            is_at_an_end = len(text) < 30 or found.start() < 8 or found.end() > len(text) - 8
+            if is_at_an_end and (_BARE_NUMBER.fullmatch(text) or not _is_large(line, page)):
                 prefix, number = found[1] or "", found[2]
                 value = int(number) if number.isdecimal() else _ROMAN.index(number) + 1
                 kind = prefix if number.isdecimal() else "roman"

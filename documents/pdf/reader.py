@@ -2,8 +2,8 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import islice
+from contextlib import suppress
+from itertools import chain, islice
 from typing import Any
 
 from documents.blocks import Block, Content, Heading, Location
@@ -27,21 +27,14 @@ def read_pdf(file: RawFile) -> Content:
     """A PDF's own dates tell when the file was made, not the work, so none is taken."""
     with PDFIUM_LOCK:
         pdf = open_pdf(file.data)
-    with _closing_locked(pdf):
-        with PDFIUM_LOCK:
-            _check_length(len(pdf), file)
-            title, author, outline = (
-                _property(pdf, "Title"),
-                _property(pdf, "Author"),
-                _outline(pdf),
-            )
-            pdf.init_forms()
-        first = read_page(pdf, 1, is_report=file.is_report)
+    pages = _pages(pdf, file)
+    first = next(pages)
+    with PDFIUM_LOCK:
+        title, author, outline = _property(pdf, "Title"), _property(pdf, "Author"), _outline(pdf)
+    title = title if is_useful(title) else printed_title(first)
     unread: list[str] = []
-    blocks = _blocks(_pages(file, first), outline, unread, file.is_report)
-    return Content(
-        blocks, title if is_useful(title) else printed_title(first), author, unread=unread
-    )
+    blocks = _blocks(chain([first], pages), outline, unread, file.is_report)
+    return Content(blocks, title, author, unread=unread)
 
 
 def read_image(file: RawFile) -> Content:
@@ -49,15 +42,6 @@ def read_image(file: RawFile) -> Content:
         raise UnreadableError(f"a picture; {ocr.HOW_TO_INSTALL}")
     unread: list[str] = []
     return Content(_blocks(_pictures(file), {}, unread, file.is_report), unread=unread)
-
-
-@contextmanager
-def _closing_locked(pdf: Any) -> Iterator[None]:
-    try:
-        yield
-    finally:
-        with PDFIUM_LOCK:
-            pdf.close()
 
 
 def _check_length(pages: int, file: RawFile) -> None:
@@ -83,18 +67,22 @@ def _outline(pdf: Any) -> dict[int, list[Heading]]:
     return found
 
 
-def _pages(file: RawFile, first: Page) -> Iterator[Page]:
-    with PDFIUM_LOCK:
-        pdf = open_pdf(file.data)
-        pdf.init_forms()
-        count = len(pdf)
-    with _closing_locked(pdf):
+def _pages(pdf: Any, file: RawFile) -> Iterator[Page]:
+    """Once started, it closes `pdf` when it ends or is dropped."""
+    try:
+        with PDFIUM_LOCK:
+            count = len(pdf)
+            _check_length(count, file)
+            pdf.init_forms()
         for number in range(1, count + 1):
             file.check_stop()
-            page = first if number == 1 else read_page(pdf, number, is_report=file.is_report)
+            page = read_page(pdf, number, is_report=file.is_report)
             with PDFIUM_LOCK, suppress(UnicodeError):
                 page.label = pdf.get_page_label(number - 1)
             yield page
+    finally:
+        with PDFIUM_LOCK:
+            pdf.close()
 
 
 def _pictures(file: RawFile) -> Iterator[Page]:

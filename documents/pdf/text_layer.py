@@ -6,11 +6,12 @@ import re
 import struct
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from documents.marks import as_link
 from documents.pdf.characters import NO_CHARACTER, unmeasured_glyphs, words_of
-from documents.pdf.pdfium import address_of, quick, upright, upright_box
+from documents.pdf.pdfium import pointer_to, quick, slots, upright, upright_box
 from documents.pdf.spans import RIGHT_TO_LEFT, Span, Word
 from documents.pdf.visual_order import in_reading_order
 
@@ -24,6 +25,7 @@ _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx", re.IGNORECAS
 _ITALIC = re.compile(rb"ital|oblique|cmti|-it$", re.IGNORECASE)
 _MONOSPACED = re.compile(rb"courier|mono(?!type)|consol|menlo|cmtt|sftt", re.IGNORECASE)
 _WIDEST_SPACE = 0.42
+_NAME_BYTES = ctypes.c_ulong(128)
 
 
 class _Style(NamedTuple):
@@ -42,13 +44,12 @@ class _TextLayer:
     """Calls into PDFium are most of the cost, so a word is measured only at its ends."""
 
     def __init__(self, layer: Any, links: Sequence[Link]) -> None:
-        self._handle = address_of(layer.raw)
+        self._handle = pointer_to(layer)
         self._links = links
         self._floats, self._doubles = (ctypes.c_float * 8)(), (ctypes.c_double * 4)()
-        self._floats_at = ctypes.addressof(self._floats)
-        self._doubles_at = ctypes.addressof(self._doubles)
-        self._name = ctypes.create_string_buffer(128)
-        self._fonts: dict[bytes, tuple[bool, bool, bool]] = {}
+        self._first_box, self._second_box = slots(self._floats)[::4]
+        self._double_slots = slots(self._doubles)
+        self._name = ctypes.create_string_buffer(_NAME_BYTES.value)
         self._loose_box = quick("FPDFText_GetLooseCharBox")
         self._layer = layer
         self._text, self._words = words_of(layer)
@@ -71,13 +72,13 @@ class _TextLayer:
     def _add_words(self) -> None:
         """Most words only go on with the plain word before them, and take the short way."""
         text, measure, handle = self._text, self._loose_box, self._handle
-        floats, address, edges_of = self._floats, self._floats_at, _TWO_BOXES.unpack_from
+        floats, first_box, second_box = self._floats, self._first_box, self._second_box
         words: list[Word] = []  # of the span that may go on
         line_top = line_bottom = edge = size = 0.0
         for start, end in self._words:
-            measure(handle, start, address)
-            measure(handle, end - 1, address + 16)
-            left, top, _, bottom, _, _, right, last_bottom = edges_of(floats)
+            measure(handle, start, first_box)
+            measure(handle, end - 1, second_box)
+            left, top, _, bottom, _, _, right, last_bottom = _TWO_BOXES.unpack(floats)
             word = text[start:end]
             is_whole = bottom == last_bottom and 0 < right - left < (end - start) * size
             if (
@@ -87,7 +88,7 @@ class _TextLayer:
                 and 0 < left - edge < size * _WIDEST_SPACE
                 and (word.isalpha() or not _NEEDS_CARE.search(word))
             ):
-                words.append(tuple.__new__(Word, (word, left, right)))
+                words.append(tuple.__new__(Word, (word, left, right)))  # twice as quick as Word()
                 edge = right
                 continue
             is_level = abs(bottom - last_bottom) < 0.5
@@ -102,12 +103,12 @@ class _TextLayer:
         """Gives the span that it is in, unless it had to be taken letter by letter."""
         style, follows_space = self._style(start), self._text[start - 1] not in "\n\0\x02\ufffe"
         is_whole = is_level and 0 < word.right - word.left < (end - start) * style.size * 1.1
-        if is_whole and not style.turns and not self._links:
-            digits = _LAST_DIGIT.finditer(self._text, start, end)
-            if all(-0.13 < self._rise(digit.start(), style) < 0.2 for digit in digits):
-                if not word.text.isprintable():
-                    word = word._replace(text=word.text.translate(_STAND_INS))
-                return self._add(word, style, follows_space)
+        if is_whole and not (
+            style.turns or self._links or self._has_shifted_digit(start, end, style)
+        ):
+            if not word.text.isprintable():
+                word = word._replace(text=word.text.translate(_STAND_INS))
+            return self._add(word, style, follows_space)
         for part, style in self._parts(start, end):
             self._add(part, style, follows_space)
             follows_space = False
@@ -169,10 +170,16 @@ class _TextLayer:
             style = style._replace(y=style.y - style.size * 0.35, size=style.size * 0.7)
         return Word(self._text[index].translate(_STAND_INS), left, right), style
 
+    def _has_shifted_digit(self, start: int, end: int, style: _Style) -> bool:
+        for digit in _LAST_DIGIT.finditer(self._text, start, end):
+            if not -0.13 < self._rise(digit.start(), style) < 0.2:
+                return True
+        return False
+
     def _rise(self, index: int, style: _Style) -> float:
         """How far above the baseline the character's ink begins."""
-        at = self._doubles_at
-        quick("FPDFText_GetCharBox")(self._handle, index, at, at + 16, at + 8, at + 24)
+        x0, y0, x1, y1 = self._double_slots
+        quick("FPDFText_GetCharBox")(self._handle, index, x0, x1, y0, y1)
         bottom = upright_box(self._doubles[:], style.turns)[3] if style.turns else -self._doubles[1]
         return (style.y - bottom) / style.size
 
@@ -185,27 +192,38 @@ class _TextLayer:
         return ""
 
     def _box(self, index: int) -> Any:
-        self._loose_box(self._handle, index, self._floats_at)
+        self._loose_box(self._handle, index, self._first_box)
         return self._floats[:4]
 
     def _style(self, index: int) -> _Style:
         handle = self._handle
-        quick("FPDFText_GetMatrix")(handle, index, self._floats_at)
-        a, b, c, d = self._floats[:4]
-        size = quick("FPDFText_GetFontSize")(handle, index)
-        turns = round(math.atan2(b * size, a * size) / math.pi * 2) % 4
-        size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
-        quick("FPDFText_GetCharOrigin")(handle, index, self._doubles_at, self._doubles_at + 8)
-        _, y = upright(self._doubles[0], self._doubles[1], turns)
-        if size < 2:  # as bitmap fonts claim to be
+        quick("FPDFText_GetMatrix")(handle, index, self._first_box)
+        turns, size = _turns_and_size(
+            quick("FPDFText_GetFontSize")(handle, index), *self._floats[:4]
+        )
+        if not size:
             _, top, _, bottom = upright_box(self._box(index), turns)
-            size = max(bottom - top, 2)
+            size = round(max(bottom - top, 2), 1)
+        quick("FPDFText_GetCharOrigin")(handle, index, *self._double_slots[:2])
+        _, y = upright(self._doubles[0], self._doubles[1], turns)
         self._name.value = b""
-        quick("FPDFText_GetFontInfo")(handle, index, self._name, len(self._name), None)
-        if (name := self._name.value) not in self._fonts:
-            self._fonts[name] = (
-                bool(_BOLD.search(name)),
-                bool(_ITALIC.search(name)),
-                bool(_MONOSPACED.search(name)),
-            )
-        return _Style(turns, round(y, 1), round(size, 1), self._fonts[name])
+        quick("FPDFText_GetFontInfo")(handle, index, self._name, _NAME_BYTES, None)
+        return _style_of(turns, y, size, self._name.value)
+
+
+@lru_cache(maxsize=256)
+def _turns_and_size(nominal: float, a: float, b: float, c: float, d: float) -> tuple[int, float]:
+    """From a font's size and matrix. A size too small to believe, as of a bitmap font, is 0."""
+    angle = math.atan2(b * nominal, a * nominal)
+    size = abs(nominal * (a * d - b * c)) / (math.hypot(a, b) or 1)
+    return round(angle / math.pi * 2) % 4, round(size, 1) if size >= 2 else 0
+
+
+@lru_cache(maxsize=256)
+def _style_of(turns: int, y: float, size: float, font: bytes) -> _Style:
+    return _Style(turns, round(y, 1), size, _looks(font))
+
+
+@lru_cache(maxsize=256)
+def _looks(font: bytes) -> tuple[bool, bool, bool]:
+    return bool(_BOLD.search(font)), bool(_ITALIC.search(font)), bool(_MONOSPACED.search(font))
