@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 _PROGRAM = Path(__file__).with_name("worker_main.py")
 _IMPORT_ROOT = str(Path(__file__).parents[__name__.count(".")])
+# There is a worker for each core, so the libraries of OCR must not each take them all.
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 _BROKEN_PIPE = (OSError, EOFError, pickle.UnpicklingError)
 
 
@@ -96,6 +98,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            env=os.environ | _ONE_THREAD,
             # Away from the terminal, so that it is the parent which decides what Ctrl-C means.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

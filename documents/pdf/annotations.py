@@ -1,11 +1,11 @@
-"""What lies over a page's own content: links, and the values typed into a form."""
+"""What lies over a page's own content: links, strike-outs, and the values typed into a form."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from documents.pdf.pdfium import upright_box
-from documents.pdf.spans import Span, Word
+from documents.pdf.spans import Rule, Span, Word
 from documents.pdf.text_layer import Link
 
 _USUAL_SIZE = 10.0
@@ -24,21 +24,28 @@ def links_of(pdf: Any, page: Any) -> Iterator[Link]:
             yield (box.left, box.top, box.right, box.bottom), address.value.decode(errors="replace")
 
 
+def strike_outs(page: Any, turns: int) -> Iterator[Rule]:
+    """The lines that a reviewer has put through the text."""
+    from pypdfium2 import raw
+
+    for note in _shown_annotations(page, raw.FPDF_ANNOT_STRIKEOUT):
+        areas: list[Sequence[float]] = []
+        quad = raw.FS_QUADPOINTSF()
+        while raw.FPDFAnnot_GetAttachmentPoints(note, len(areas), quad):
+            xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+            areas.append((min(xs), min(ys), max(xs), max(ys)))
+        for area in areas or [_rectangle(note)]:
+            left, top, right, bottom = upright_box(area, turns)
+            yield Rule((top + bottom) / 2, left, right)
+
+
 def form_values(pdf: Any, page: Any, turns: int, printed: list[Span]) -> Iterator[Span]:
     """Each on the baseline of the words that are printed beside its field."""
     from pypdfium2 import raw
 
-    for index in range(raw.FPDFPage_GetAnnotCount(page) if pdf.formenv else 0):
-        field, box = raw.FPDFPage_GetAnnot(page, index), raw.FS_RECTF()
-        try:
-            value = " ".join(_value(pdf.formenv, field).split())
-            raw.FPDFAnnot_GetRect(field, box)
-        finally:
-            raw.FPDFPage_CloseAnnot(field)
-        if value:
-            left, top, right, bottom = upright_box(
-                (box.left, box.top, box.right, box.bottom), turns
-            )
+    for field in _shown_annotations(page, raw.FPDF_ANNOT_WIDGET) if pdf.formenv else ():
+        if value := " ".join(_value(pdf.formenv, field).split()):
+            left, top, right, bottom = upright_box(_rectangle(field), turns)
             beside = (span for span in printed if top < span.y - span.size / 3 < bottom)
             label = min(beside, key=lambda span: abs(left - span.right), default=None)
             y, size = (label.y, label.size) if label else (top + _USUAL_SIZE, _USUAL_SIZE)
@@ -46,11 +53,32 @@ def form_values(pdf: Any, page: Any, turns: int, printed: list[Span]) -> Iterato
             yield Span(value, left, right, y, size, [Word(value, left, right)])
 
 
+def _shown_annotations(page: Any, subtype: int) -> Iterator[Any]:
+    from pypdfium2 import raw
+
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        try:
+            is_wanted = raw.FPDFAnnot_GetSubtype(annotation) == subtype
+            if is_wanted and not raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN:
+                yield annotation
+        finally:
+            raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _rectangle(annotation: Any) -> Sequence[float]:
+    from pypdfium2 import raw
+
+    box = raw.FS_RECTF()
+    raw.FPDFAnnot_GetRect(annotation, box)
+    return box.left, box.top, box.right, box.bottom
+
+
 def _value(form: Any, field: Any) -> str:
     from pypdfium2 import raw
 
     kind = raw.FPDFAnnot_GetFormFieldType(form, field)
-    if kind < 0 or raw.FPDFAnnot_GetFlags(field) & raw.FPDF_ANNOT_FLAG_HIDDEN:
+    if kind < 0:
         return ""
     if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
         return "☒" if raw.FPDFAnnot_IsChecked(form, field) else "☐"

@@ -1,5 +1,6 @@
 """The words in a picture, by RapidOCR, whose models come with its package."""
 
+import os
 import threading
 from functools import cache
 from importlib.util import find_spec
@@ -12,7 +13,7 @@ HOW_TO_INSTALL = 'OCR needs the ocr extra. In a clone, run: pip install ".[ocr]"
 LONGEST_SIDE = 2000  # pixels
 _PAGE_POINTS = 800
 _SURE = 0.9
-_LOCK = threading.Lock()  # one picture takes every core, and several hundred MB
+_LOCK = threading.Lock()  # one picture may take every core, and takes several hundred MB
 
 
 def is_installed() -> bool:
@@ -63,4 +64,7 @@ def _engine() -> Any:
     from rapidocr import RapidOCR
 
     # Left to turn each line by itself, it would hide that the whole page is upside down.
-    return RapidOCR(params={"Global.log_level": "critical", "Global.use_cls": False})
+    params: dict[str, Any] = {"Global.log_level": "critical", "Global.use_cls": False}
+    if os.environ.get("OMP_NUM_THREADS") == "1":  # as in a worker; ONNX Runtime does not look
+        params["EngineConfig.onnxruntime.intra_op_num_threads"] = 1
+    return RapidOCR(params=params)

@@ -6,10 +6,11 @@ from statistics import median_low
 from typing import Any
 
 from documents.pdf import ocr
-from documents.pdf.annotations import form_values, links_of
+from documents.pdf.annotations import form_values, links_of, strike_outs
 from documents.pdf.drawings import picture_share, rules_of
 from documents.pdf.pdfium import PDFIUM_LOCK, upright_box
 from documents.pdf.spans import BULLET, Frame, Line, Rules, Span, lines_of
+from documents.pdf.striking import STRUCK, strikes_among, without_struck
 from documents.pdf.text_layer import spans_by_direction
 
 _LONGEST_STAMP = 300  # characters typed onto a scan, such as a case number or a scanner's name
@@ -26,6 +27,7 @@ class Page:
     sideways: list["Page"] = field(default_factory=list)  # text that runs in other directions
     label: str = ""
     ocr: bool = False
+    has_struck_text: bool = False
     problem: str = ""  # why not all of it was read
 
 
@@ -35,7 +37,7 @@ def read_page(pdf: Any, number: int, *, is_report: bool) -> Page:
     try:
         with PDFIUM_LOCK, closing(pdf[number - 1]) as source:
             page = _from_text_layer(pdf, source, number, is_report)
-            if not _is_scan(source, page):
+            if page.has_struck_text or not _is_scan(source, page):
                 return page
             if not ocr.is_installed():
                 page.problem = f"scanned, with no text layer; {ocr.HOW_TO_INSTALL}"
@@ -54,21 +56,34 @@ def recognised_page(picture: Any, number: int) -> Page:
 
 
 def _from_text_layer(pdf: Any, source: Any, number: int, is_report: bool) -> Page:
+    links = list(links_of(pdf, source)) if is_report else []
     with closing(source.get_textpage()) as layer:
-        found = spans_by_direction(layer, list(links_of(pdf, source)) if is_report else ())
-    directions = sorted(found, key=lambda turns: -sum(len(s.text) for s in found[turns])) or [0]
-    found[directions[0]] += list(form_values(pdf, source, directions[0], found[directions[0]]))
-    pages = []
-    for turns in directions:
-        left, top, right, bottom = upright_box(source.get_bbox(), turns)
-        shown = (source.get_rotation() // 90 - turns) % 4
-        frame = Frame(number, left, top, right - left or 1, bottom - top or 1, shown)
-        spans = [span for span in found[turns] if _is_on_page(span, frame)]
-        pages.append(Page(frame, lines_of(spans, with_notes=is_report)))
-    page, *page.sideways = pages
+        found = spans_by_direction(layer, links)
+        main, *others = sorted(found, key=lambda n: -sum(len(s.text) for s in found[n])) or [0]
+        rules = rules_of(source, main)
+        strikes = {*strikes_among(rules.horizontal, found[main]), *strike_outs(source, main)}
+        if strikes:
+            found = spans_by_direction(layer, links, sorted(strikes), main)
+    found[main] += list(form_values(pdf, source, main, found[main]))
+    page, *page.sideways = (
+        _page_of(found[turns], _frame(source, number, turns), is_report)
+        for turns in (main, *others)
+    )
+    if strikes and any(STRUCK in span.text for span in found[main]):
+        page.lines, page.has_struck_text = list(without_struck(page.lines)), True
     if sum(map(_may_be_a_row, page.lines)) > 1:
-        page.rules = rules_of(source, directions[0])
+        page.rules = Rules([r for r in rules.horizontal if r not in strikes], rules.vertical)
     return page
+
+
+def _frame(source: Any, number: int, turns: int) -> Frame:
+    left, top, right, bottom = upright_box(source.get_bbox(), turns)
+    shown = (source.get_rotation() // 90 - turns) % 4
+    return Frame(number, left, top, right - left or 1, bottom - top or 1, shown)
+
+
+def _page_of(spans: list[Span], frame: Frame, is_report: bool) -> Page:
+    return Page(frame, lines_of((s for s in spans if _is_on_page(s, frame)), with_notes=is_report))
 
 
 def _may_be_a_row(line: Line) -> bool:

@@ -122,6 +122,7 @@ def _blocks(
 ) -> Iterator[Block]:
     layout = Layout(outline)
     problems: dict[str, list[int]] = {}
+    struck: list[int] = []
     has_text = False
     before: list[Placed] = []  # held back, since the next page may finish its last sentence
     sideways: list[Block] = []
@@ -130,6 +131,8 @@ def _blocks(
         has_text = has_text or bool(page.lines)
         if page.problem:
             problems.setdefault(page.problem, []).append(number)
+        if page.has_struck_text:
+            struck.append(number)
         placed: list[Placed] = []
         for column in layout.columns(page):
             continue_paragraph(placed, column, layout.spelling, whole=True)
@@ -146,6 +149,8 @@ def _blocks(
     if problems and not has_text:
         raise UnreadableError(next(iter(problems)))
     unread += [f"{_page_list(numbers)}: {reason}" for reason, numbers in problems.items()]
+    if struck:
+        unread.append(f"{_page_list(struck)}: struck-through text was left out")
 
 
 def _page_list(numbers: list[int]) -> str:

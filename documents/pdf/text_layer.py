@@ -4,15 +4,18 @@ import ctypes
 import math
 import re
 import struct
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from documents.marks import as_link
 from documents.pdf.characters import NO_CHARACTER, unmeasured_glyphs, words_of
 from documents.pdf.pdfium import pointer_to, quick, slots, upright, upright_box
-from documents.pdf.spans import RIGHT_TO_LEFT, Span, Word
+from documents.pdf.spans import RIGHT_TO_LEFT, Rule, Span, Word
+from documents.pdf.striking import STRUCK, is_at_mid_height
 from documents.pdf.visual_order import in_reading_order
 
 Link = tuple[Sequence[float], str]  # two corners, and the address
@@ -35,9 +38,17 @@ class _Style(NamedTuple):
     font: tuple[bool, bool, bool]  # bold, italic, monospaced
 
 
-def spans_by_direction(layer: Any, links: Sequence[Link] = ()) -> dict[int, list[Span]]:
-    """The page's spans, by the quarters through which their text is turned."""
-    return _TextLayer(layer, links).spans()
+def spans_by_direction(
+    layer: Any, links: Sequence[Link] = (), strikes: Sequence[Rule] = (), turns: int = 0
+) -> dict[int, list[Span]]:
+    """The page's spans, by the quarters through which their text is turned.
+
+    `strikes`, from the top down, run through text that has so many `turns`.
+    """
+    reader = _TextLayer(layer, links)
+    if strikes:
+        reader.strike(strikes, turns)
+    return reader.spans()
 
 
 class _TextLayer:
@@ -55,6 +66,19 @@ class _TextLayer:
         self._text, self._words = words_of(layer)
         self._spans: dict[int, list[Span]] = defaultdict(list)
         self._last_style: _Style | None = None
+
+    def strike(self, strikes: Sequence[Rule], turns: int) -> None:
+        self._words = list(self._words)
+        characters, height = list(self._text), attrgetter("at")
+        for index in (index for word in self._words for index in range(*word)):
+            left, top, right, bottom = upright_box(self._box(index), turns)
+            first, last = (bisect(strikes, y, key=height) for y in (top, bottom))
+            for rule in strikes[first:last]:
+                if rule.start < (left + right) / 2 < rule.end:
+                    style = self._style(index)
+                    if style.turns == turns and is_at_mid_height(rule, style.y, style.size):
+                        characters[index] = STRUCK
+        self._text = "".join(characters)
 
     def spans(self) -> dict[int, list[Span]]:
         if RIGHT_TO_LEFT.search(self._text):

@@ -177,6 +177,29 @@ def test_a_useless_title_gives_way_to_the_printed_one(stated, title):
     assert read(drawn(page, info=b"/Title (%s)" % stated), "a.pdf").source.title == title
 
 
+@pytest.mark.parametrize(
+    ("size", "title"),
+    [(12, "County Land Registry Return of Livestock Valley Farms Ltd"), (10, "a.pdf")],
+)
+def test_the_heading_of_a_form_is_a_title_only_with_an_entry_that_stands_out(size, title):
+    page = (
+        at(200, 60, "County Land Registry", 16)
+        + at(200, 80, "Return of Livestock", 16)
+        + at(220, 130, "Valley Farms Ltd", size)
+        + at(225, 142, "(name of the keeper)", 8)
+        + at(220, 170, "4 Mill Lane, Upton")
+        + at(240, 182, "(address)", 8)
+        + lines(220, f"{FULL}.", f"{FULL}.")
+    )
+    assert read(drawn(page), "a.pdf").source.title == title
+
+
+@pytest.mark.parametrize("heading", ["INVOICE", "Appendix B", "Form W-9", "Protokoll"])
+def test_the_name_of_a_kind_is_no_title(heading):
+    document = read(drawn(at(50, 60, heading, 18) + lines(90, f"{FULL}.")), "mill.pdf")
+    assert (document.source.title, document.passages[0].heading) == ("mill.pdf", heading)
+
+
 SCRIPTS = {
     "ar": "بلغ عدد الطلاب في المدرسة 1,250 طالبا (عام 2019) ولا يزال برنامج Open Door قائما.",
     "he": "הספרייה נפתחה בשנת 1964, והיא מחזיקה 12% מהספרים (בערך) בעיר.",

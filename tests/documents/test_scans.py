@@ -1,12 +1,15 @@
 import io
 import sys
+from contextlib import closing
 
 import pytest
 
 from documents.formats import EXTENSIONS
+from documents.workers import WorkerPool
 from models.errors import UnreadableError
 from tests.documents.pdf_samples import drawn, grid, lines, picture, scanned
 from tests.documents.samples import read, texts
+from tests.documents.worker_calls import ocr_threads
 
 LEASE = drawn(
     lines(
@@ -55,6 +58,11 @@ def test_a_page_that_was_scanned_turned(with_ocr, angle):
     prose, table = read(buffer.getvalue(), "a.png").passages
     assert prose.text.endswith("to the owner in two halves.") and table.kind == "table"
     assert prose.boxes[0].box.bottom > (0.8 if angle == 90 else 0.7)
+
+
+def test_a_worker_recognises_in_one_thread(with_ocr):
+    with closing(WorkerPool(1)) as pool:
+        assert pool.submit(ocr_threads).result() == (1, 1)
 
 
 def test_a_damaged_picture_is_refused(with_ocr):

@@ -25,3 +25,14 @@ def read_or_fail(version, options):
     if version.path.stem == "endless":
         hold_the_gil()
     return read_rows_in_worker(version, options)
+
+
+def ocr_threads():
+    import cv2
+    from PIL import Image
+
+    from documents.pdf.ocr import _engine
+
+    _engine()(Image.new("RGB", (64, 64)))  # a model is loaded when it is first used
+    options = _engine().text_det.session.session.get_session_options()
+    return options.intra_op_num_threads, cv2.getNumThreads()
