@@ -20,6 +20,7 @@ from models.result import RunResult
 from models.run import RunRecord, RunSummary
 from models.search import SearchHit, SearchRequest
 from models.usage import Usage
+from models.versions import SourceCheck
 from sources.web.provider import ProviderBusyError, SearchProvider
 
 if TYPE_CHECKING:
@@ -73,6 +74,7 @@ __all__ = [
     "Sentence",
     "Settings",
     "SettingsError",
+    "SourceCheck",
     "Usage",
     "WorkerTask",
     "create_research_graph",

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, WithJsonSchema
 
 from evidence.quoting import element, quote_passage
 from models.evidence import Evidence, Finding, Passage, Source
+from models.report import Block, Draft, Sentence
 from models.state import AgentState
 from retrieval.ranking import rank
 
@@ -70,12 +71,43 @@ def in_reading_order(passages: Sequence[Passage]) -> list[Passage]:
 def heading_of(state: AgentState) -> str:
     """How every request opens."""
     lines = [f"Today is {state.today}.", f"Question: {state.query}"]
-    if state.earlier:
+    if state.earlier and not state.revision:
         lines.append(f"It follows up on: {state.earlier.query}")
-    lines += (f"The user added: {said}" for said in state.guidance)
+    says = "The user asks for this change to the report" if state.revision else "The user added"
+    lines += (f"{says}: {said}" for said in state.guidance)
     if state.left_out:
         lines.append(f"The user wants left out: {'; '.join(each.name for each in state.left_out)}")
     return "\n".join(lines)
+
+
+def earlier_report(state: AgentState, room: int) -> list[str]:
+    """For a follow-up, the report that its question may refer to, within `room` characters."""
+    report = state.earlier.report if state.earlier and not state.revision else None
+    if not (report and report.blocks):
+        return []
+    note = "your earlier answer, which the user has read; it is no source and may be out of date"
+    return [element("report", text_of(report.blocks)[:room], title=report.title, note=note)]
+
+
+def text_of(blocks: Iterable[Block]) -> str:
+    """Part of a report without its citations. A claim that failed says so."""
+
+    def shown(sentence: Sentence) -> str:
+        has_failed = sentence.verdict == "unsupported" and not sentence.acceptance
+        return line_of(sentence) + " [failed its check]" * has_failed
+
+    def lines(block: Block) -> list[str]:
+        if block.kind == "table":
+            return [" | ".join(block.columns), *map(shown, block.sentences)]
+        start = {"heading": "#" * block.level + " ", "bullet": "- "}.get(block.kind, "")
+        return [start + " ".join(map(shown, block.sentences))]
+
+    return "\n".join(line for block in blocks for line in lines(block))
+
+
+def line_of(sentence: Sentence | Draft) -> str:
+    """As a writer gives it."""
+    return " | ".join(sentence.cells) or sentence.text
 
 
 def points_to_cover(state: AgentState) -> list[str]:

@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from agents.catalogue import CHARACTERS_PER_WORD, describe_files, describe_tables, first_results
-from agents.material import heading_of, in_turn, points_to_cover, quote_finding
+from agents.material import earlier_report, heading_of, in_turn, points_to_cover, quote_finding
 from agents.plan_reply import MOST_SQL, Plan, execution_plan, plan_schema
 from agents.templates import load_template, template_parts
 from agents.toolbox import Toolbox
@@ -74,7 +74,7 @@ async def plan(
         request.append(f"{load_prompt('tables')} {_SQL_IN_A_TASK}")
     prompt = Prompt(
         instructions=load_prompt("planning_agent"),
-        material=findings + tables + holdings,
+        material=earlier_report(state, models.room("planner") // 4) + findings + tables + holdings,
         request="\n\n".join([*request, *points_to_cover(state), *_so_far(state)]),
     )
     reply_tokens = 800 + TOKENS_PER_TASK * max_tasks

@@ -10,12 +10,20 @@ from formats.parts import FAILURES, Part, PartKind, Wording
 from models.report import FLAGGED, Sentence
 from models.versions import Changes, SentenceChange
 
-# The date tells it from a tick in anyone else's text.
-ACCEPTANCE_MARK = r"\[✓ (?=[^\[\]]{0,200}\d{4}-\s?\d\d-\s?\d\d)[^\[\]]{0,1500}\]"
+# The date tells it from a tick in anyone else's text. A page's end may cut it short.
+ACCEPTANCE_MARK = r"\[✓ (?=[^\[\]]{0,200}\d{4}-\s?\d\d-\s?\d\d)[^\[\]]{0,1500}(?:\]|$)"
 _INSIDE_A_MARK = str.maketrans({"[": "(", "]": ")", "`": "'"})
 _LONGEST_PASSAGE = 400
 _CONTEXT = 120  # characters
-_CHANGE_LINES = ("no_longer_stands", "now_reads", "old_passage", "new_passage", "new", "unread")
+_CHANGE_LINES = (
+    "no_longer_stands",
+    "rechecked",
+    "now_reads",
+    "old_passage",
+    "new_passage",
+    "new",
+    "unread",
+)
 
 
 def acceptance_mark(claim: Sentence, words: Wording) -> Span:
@@ -82,13 +90,15 @@ def version_entries(changes: Changes | None, words: Wording) -> dict[str, list[s
 
 
 def _change(change: SentenceChange, words: Wording) -> Iterator[Part]:
+    is_reworded = change.before != change.after
     if change.before:
-        yield _line("bullet", "no_longer_stands", change.before, words)
+        key = "no_longer_stands" if is_reworded else "rechecked"
+        yield _line("bullet", key, change.before, words)
     for passage in change.passages:
-        old, new = _where_they_differ(literal(passage.old), literal(passage.new))
+        old, new = where_they_differ(literal(passage.old), literal(passage.new))
         yield _line("passage", "old_passage", old, words)
         yield _line("passage", "new_passage", new or words["not_found"], words)
-    if change.after:
+    if change.after and is_reworded:
         yield _line("bullet", "now_reads" if change.before else "new", change.after, words)
 
 
@@ -97,7 +107,7 @@ def _line(kind: PartKind, key: str, text: str, words: Wording) -> Part:
     return Part.of(kind, Span(words[key], "bold"), Span(words.colon), *spans)
 
 
-def _where_they_differ(old: str, new: str) -> tuple[str, str]:
+def where_they_differ(old: str, new: str) -> tuple[str, str]:
     """Of long passages, without most of the words that both begin or end with."""
     if max(len(old), len(new)) <= _LONGEST_PASSAGE:
         return old, new

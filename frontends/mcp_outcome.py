@@ -26,6 +26,7 @@ class Quote(BaseModel):
 
 
 class ClaimSummary(BaseModel):
+    id: str
     text: str
     verdict: Verdict | None
     reason: str
@@ -70,4 +71,6 @@ def _claim(claim: Sentence, urls: dict[int, str]) -> ClaimSummary:
         Quote(url=urls.get(citation.source, ""), page=citation.page, text=citation.quote)
         for citation in claim.citations
     ]
-    return ClaimSummary(text=claim.text, verdict=claim.verdict, reason=claim.reason, quotes=quotes)
+    return ClaimSummary(
+        id=claim.id, text=claim.text, verdict=claim.verdict, reason=claim.reason, quotes=quotes
+    )

@@ -6,7 +6,7 @@ import inspect
 import itertools
 import time
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import aclosing, asynccontextmanager
 from typing import Annotated, Any, get_args
 
@@ -23,10 +23,12 @@ from frontends.mcp_outcome import RunOutcome, Status, outcome_of
 from models.errors import ResearchError, SettingsError
 from models.result import RunResult
 from models.settings import Depth, Settings
+from models.versions import SourceCheck
 from runs.dispatch import Dispatcher
 from runs.dispatcher_choice import open_dispatcher
 from runs.pinning import pin_settings
 from runs.stored import interrupt
+from runs.versions import OF_ONE_QUESTION
 
 RUNS_AT_ONCE = 4
 VERIFICATIONS_KEPT = 20
@@ -63,9 +65,10 @@ async def open_server(chosen: Settings, wait: float) -> AsyncIterator[MCPServer]
         open_dispatcher(RUNS_AT_ONCE) as runs,
         aclosing(Tools(runs, settings, settings.depth if depth_is_set else "deep", wait)) as tools,
     ):
-        reading = (tools.check_research, tools.get_report)
+        reading = (tools.check_research, tools.get_report, tools.check_sources)
         acting = (tools.ask_follow_up, tools.verify_report, tools.stop_research)
-        for tool in (tools.start_research, *reading, *acting, tools.resume_research):
+        changing = (tools.revise_report, tools.refresh_report)
+        for tool in (tools.start_research, *reading, *acting, *changing, tools.resume_research):
             server.add_tool(
                 _explaining_failures(tool),
                 description=inspect.getdoc(tool),
@@ -144,15 +147,45 @@ class Tools:
 
         Cheaper than start_research on the same subject. The answer has a run_id of its own.
         """
-        earlier = await self._runs.get(await self._find_run(run_id))
-        if await self._runs.is_active(earlier.run_id):
-            raise SettingsError("That run is not finished. Wait for it with check_research.")
-        # Every field is set, so the earlier run hands down none of its own caps, files or servers.
-        depth = min(earlier.settings.depth, self._deepest, key=_DEPTHS.index)
-        settings = self._settings.model_copy(update={"depth": depth})
+        settings = await self._settings_after(run_id)
         return await self._start(
             context, await self._runs.follow_up(run_id, question, settings=settings)
         )
+
+    async def revise_report(
+        self,
+        context: Context,
+        run_id: RunId,
+        instruction: Annotated[
+            str | None, Field(description="What to change, such as a section to drop or expand.")
+        ] = None,
+        markdown: Annotated[
+            str | None, Field(description="In place of an instruction: the whole report, edited.")
+        ] = None,
+    ) -> RunOutcome:
+        """Change a finished report. Only what changes is researched, written and checked again.
+
+        The new version has a run_id of its own, and the earlier one stays as it is.
+        """
+        settings = await self._settings_after(run_id, without=OF_ONE_QUESTION)
+        new = await self._runs.revise(run_id, instruction, markdown=markdown, settings=settings)
+        return await self._start(context, new)
+
+    async def refresh_report(self, context: Context, run_id: RunId) -> RunOutcome:
+        """Bring a finished report up to date, from its own sources and from newer ones.
+
+        The new version opens with what changed, and has a run_id of its own.
+        """
+        settings = await self._settings_after(run_id, without=OF_ONE_QUESTION)
+        return await self._start(context, await self._runs.refresh(run_id, settings=settings))
+
+    async def check_sources(self, run_id: RunId) -> SourceCheck:
+        """Say which claims of a finished report no longer stand in their sources. It is free.
+
+        A source that cannot be read is listed apart, and is no sign of a change.
+        """
+        settings = await self._settings_after(run_id, without=OF_ONE_QUESTION)
+        return await self._runs.check_sources(run_id, settings=settings)
 
     async def verify_report(
         self,
@@ -200,6 +233,14 @@ class Tools:
             )
         return await self._start(context, run.run_id)
 
+    async def _settings_after(self, run_id: str, without: Collection[str] = ()) -> Settings:
+        """With every other field set, the run hands down none of its caps, files or servers."""
+        earlier = await self._runs.get(await self._find_run(run_id))
+        if await self._runs.is_active(earlier.run_id):
+            raise SettingsError("That run is not finished. Wait for it with check_research.")
+        depth = min(earlier.settings.depth, self._deepest, key=_DEPTHS.index)
+        return Settings(**self._settings.model_dump(exclude=set(without)) | {"depth": depth})
+
     async def _start(self, context: Context, run_id: str) -> RunOutcome:
         await self._runs.start(run_id)
         return await self.check_research(context, run_id)
@@ -211,7 +252,7 @@ class Tools:
 
     async def _find_run(self, run_id: str) -> str:
         if run_id in self._verifications:
-            raise SettingsError("A verification cannot be followed up or resumed.")
+            raise SettingsError("A verification cannot be followed up, revised or resumed.")
         if run_id.startswith(_VERIFICATION):
             raise SettingsError("A verification is not stored. Call verify_report again.")
         return await self._runs.store.find(run_id)
@@ -249,11 +290,11 @@ def _describe(progress: Progress) -> str:
     return ", ".join(parts)
 
 
-def _explaining_failures(tool: Callable[..., Awaitable[RunOutcome]]) -> Callable[..., Any]:
+def _explaining_failures(tool: Callable[..., Awaitable[object]]) -> Callable[..., Any]:
     """The SDK hides the text of any error but a `ToolError`."""
 
     @functools.wraps(tool)
-    async def call(**arguments: Any) -> RunOutcome:
+    async def call(**arguments: Any) -> object:
         try:
             return await tool(**arguments)
         except ResearchError as error:

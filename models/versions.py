@@ -1,6 +1,6 @@
 """How one version of a report comes from another, and what is different in it."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import BaseModel
@@ -16,6 +16,7 @@ class Revision(BaseModel):
     kind: RevisionKind
     previous_version: str  # a run id
     text: str = ""  # the instruction, or the user's edited Markdown
+    news_since: datetime | None = None  # a file that is older holds no news
     may_search: bool = True  # false if the files that were the run's only source are gone
 
 

@@ -68,6 +68,7 @@ class Run:
     researcher: Researcher
     model_name: str
     emit: Emit
+    models: Models | None
 
     async def decide(self, what: str, step: Callable[[Researcher], Awaitable[T]]) -> Decision[T]:
         """Take a step with the run's researcher, or without a model if the model can't."""
@@ -146,7 +147,9 @@ class RunScope(AsyncExitStack):
             if models
             else ExtractiveResearcher(settings, library)
         )
-        return Run(settings, variables, journal, budget, library, toolbox, researcher, name, emit)
+        return Run(
+            settings, variables, journal, budget, library, toolbox, researcher, name, emit, models
+        )
 
 
 def current_run() -> Run:

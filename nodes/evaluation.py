@@ -30,7 +30,7 @@ def skips_evaluator(settings: Settings, model: str) -> bool:
 
 async def _evaluate(state: AgentState, run: Run) -> EvaluationResult:
     skipped = skips_evaluator(run.settings, run.model_name)
-    if skipped or state.stop_reason or not state.evidence.findings:
+    if skipped or state.revision or state.stop_reason or not state.evidence.findings:
         return _by_tasks(state)
     verdict, error, state.stop_reason = await run.decide(
         "The evaluation", lambda agent: agent.evaluate(state)
@@ -59,6 +59,8 @@ def _by_tasks(state: AgentState) -> EvaluationResult:
 def _why_stop(state: AgentState, run: Run, *, stalled: bool) -> StopReason:
     assert state.evaluation
     effort = run.settings.effort
+    if state.revision:  # it researches once, for what it lacks
+        return "max_rounds"
     if state.evaluation.completeness_score >= run.settings.completeness_threshold:
         return "complete"
     if stalled or not state.identified_gaps:

@@ -14,6 +14,7 @@ from models.settings import Effort
 from models.state import AgentState
 from nodes.context import Run, current_run
 from nodes.plan_edits import apply_edits, repeats
+from nodes.revising import plan_version
 from sources.library import SKIPS_ANNOUNCED, Library
 from text.language import guess_language
 from text.terms import terms
@@ -22,7 +23,12 @@ from text.terms import terms
 async def planning(state: AgentState, run: Run) -> AgentState:
     if not (state.earlier or run.toolbox.own_tools):
         _require_sources(run.library)
-    if run.settings.approve and not state.plan_history:
+    if state.revision:
+        plan = await plan_version(state, run, _most_tasks(state, run.settings.effort))
+        if plan is None:
+            return state.model_copy(update={"status": "failed"})
+        state = _with_plan(state, plan, run)
+    elif run.settings.approve and not state.plan_history:
         state = await _plan_with_user(state, run)
     else:
         state = AgentState.model_validate(await _plan(state))

@@ -16,6 +16,7 @@ from models.state import AgentState
 from models.worker import Assignment, WorkerState
 from nodes.context import Run
 from nodes.evaluation import skips_evaluator
+from nodes.revising import new_version
 from nodes.updating import with_current_sources
 from store.journal import Journal
 from text.language import guess_language
@@ -26,6 +27,8 @@ PROBLEMS_NAMED = 5
 async def synthesis(state: AgentState, run: Run) -> AgentState:
     if run.library.files:
         state.problems = run.library.files.problems + state.problems
+    if state.revision:
+        return await _revised(state, run)
     if not state.evidence.findings:
         return _failed(state, _why_no_evidence(state))
     blank = _blank_report(state, run.settings, run.model_name)
@@ -46,6 +49,9 @@ async def write_brief(
     state.errors.append(cause)
     state.stop_reason = "model_failed"
     state.usage = (await Budget.open(settings, journal, lambda _: None)).usage
+    if state.revision:  # whose previous version is of more use than a brief
+        state.status = "failed"
+        return state
     readings = [each for _, each in sorted((await journal.all("action", Reading)).items())]
     documents = [document for reading in readings for document in reading.documents]
     state.found = [*dict.fromkeys(state.found + [url for each in readings for url in each.found])]
@@ -62,6 +68,14 @@ async def write_brief(
     state = await with_current_sources(state, journal, lambda _: None)
     blank = _blank_report(state, settings, NO_MODEL)
     return _published(state, await researcher.write(state, blank))
+
+
+async def _revised(state: AgentState, run: Run) -> AgentState:
+    own = _blank_report(state, run.settings, run.model_name).account
+    report = await new_version(state, run, own)
+    state.errors, state.stop_reason = report.account.errors, report.account.stop_reason
+    state.usage = run.budget.usage
+    return _published(state, report)
 
 
 async def _brief_from_files(state: AgentState, run: Run) -> Report:
@@ -120,7 +134,7 @@ def _blank_report(state: AgentState, settings: Settings, model: str) -> Report:
 
 
 def _published(state: AgentState, report: Report) -> AgentState:
-    if not (report.blocks or report.fields):
+    if not (report.blocks or report.fields or report.changes):
         return _failed(state, _why_no_evidence(state))
     closing = {"usage": state.usage, "errors": state.errors, "stop_reason": state.stop_reason}
     report = report.model_copy(update={"account": report.account.model_copy(update=closing)})

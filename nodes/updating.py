@@ -42,7 +42,7 @@ async def with_current_sources(state: AgentState, journal: Journal, emit: Emit) 
                 emit(Notice(message=f"{name} was not read again, and is quoted as it was before."))
             continue
         new = replaced[old.id] = await _text_of(version, journal)
-        if name in state.changed_sources or await _is_untouched(old, version, journal):
+        if name in state.changed_sources or await is_untouched(old, version, journal):
             continue
         if await asyncio.to_thread(_has_changed, old, new, state.evidence):
             state.changed_sources.append(name)
@@ -85,7 +85,7 @@ async def _text_of(version: Version, journal: Journal) -> NewText | None:
     return None
 
 
-async def _is_untouched(old: Source, version: Version, journal: Journal) -> bool:
+async def is_untouched(old: Source, version: Version, journal: Journal) -> bool:
     """Such a file reads differently only because this version, or its settings, do."""
     stored_at, since = await journal.stored_at(old.id), version.untouched_since
     return bool(stored_at and since and since < stored_at)

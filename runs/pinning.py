@@ -13,9 +13,13 @@ from models.state import MAX_QUERY_LENGTH, AgentState
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
 def pin_query(query: str, variables: Variables) -> str:
     try:
-        query = AgentState(query=_UNSTORABLE.sub("\ufffd", query)).query
+        query = AgentState(query=storable(query)).query
     except ValidationError:
         raise SettingsError(f"Give a question of 1 to {MAX_QUERY_LENGTH:,} characters.") from None
     return redact(query, variables)

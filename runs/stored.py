@@ -16,9 +16,17 @@ from models.run import RunRecord, RunSummary
 from models.settings import Settings
 from models.state import EarlierRun
 from models.usage import Role
+from models.versions import Revision, SourceCheck
 from runs.host import Host
 from runs.pinning import pin_query, pin_settings
 from runs.uploads import discard, workspace
+from runs.versions import (
+    OF_ONE_QUESTION,
+    add_version,
+    finished_report,
+    inherited_settings,
+    requested_revision,
+)
 from store.backend import Backend
 from store.database import Database
 from store.lease import RunLease, delete_run, locked
@@ -31,9 +39,6 @@ if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
     from sources.web.provider import SearchProvider
-
-# These describe one question's report, so a follow-up does not inherit them.
-_OF_ONE_QUESTION = {"approve", "urls", "template", "words", "output_schema"}
 
 
 class Runs:
@@ -94,13 +99,57 @@ class Runs:
         evidence = await self._store.evidence(earlier.run_id)
         if earlier.result is None or evidence is None:
             raise NoReportError(f"Run {earlier.run_id} has no report yet. Resume it first.")
-        inherited = earlier.settings.model_dump(exclude=_OF_ONE_QUESTION)
-        inherited["docs"] = await asyncio.to_thread(_still_there, earlier.settings.docs)
-        changed = settings.model_dump(exclude_unset=True) if settings else {}
-        run = await self._new_run(query, Settings(**inherited | changed))
+        settings = await asyncio.to_thread(
+            inherited_settings, earlier.settings, settings, without=OF_ONE_QUESTION
+        )
+        run = await self._new_run(query, settings)
         run.follows = earlier.run_id
-        run.earlier = EarlierRun(query=earlier.query, evidence=evidence)
+        run.earlier = EarlierRun(query=earlier.query, evidence=evidence, report=document)
         return await self._store.add(run)
+
+    async def revise(
+        self,
+        run_id: str,
+        instruction: str | None = None,
+        *,
+        markdown: str | None = None,
+        settings: Settings | None = None,
+    ) -> str:
+        """Like `create`, for the version that an instruction or the edited `markdown` makes."""
+        earlier = await self.get(run_id)
+        revision = requested_revision(earlier, instruction, markdown, self._host.variables)
+        return await add_version(self._store, earlier, revision, settings, self._host.variables)
+
+    async def refresh(self, run_id: str, *, settings: Settings | None = None) -> str:
+        """Like `create`, for a version that reads the sources again and looks for newer ones."""
+        earlier = await self.get(run_id)
+        revision = Revision(kind="refresh", previous_version=earlier.run_id)
+        return await add_version(self._store, earlier, revision, settings, self._host.variables)
+
+    async def check_sources(self, run_id: str, *, settings: Settings | None = None) -> SourceCheck:
+        """Which claims no longer stand, and which sources cannot be read. Nothing is stored."""
+        from runs.source_check import check_sources
+
+        return await check_sources(await self.get(run_id), settings, self._store, self._host)
+
+    async def accept(
+        self,
+        run_id: str,
+        claim_id: str,
+        *,
+        note: str = "",
+        by: str | None = None,
+        undo: bool = False,
+    ) -> RunRecord:
+        """Records who stands by a flagged claim, and why. `by` defaults to the login name."""
+        from runs.acceptance import new_acceptance, record_acceptance
+
+        finished_report(record := await self.get(run_id))
+        acceptance = None if undo else new_acceptance(note, by, self._host.variables)
+        await self._store.change_result(
+            record.run_id, lambda result: record_acceptance(result, claim_id, acceptance)
+        )
+        return await self.get(record.run_id)
 
     async def stream(
         self, run_id: str, *, reply: Reply | None = None
@@ -223,7 +272,3 @@ async def interrupt(*tasks: asyncio.Task[Any]) -> None:
 
 def _never_began(record: RunRecord) -> bool:
     return record.plan is None and not record.usage.model_calls
-
-
-def _still_there(paths: Sequence[Path]) -> list[Path]:
-    return [path for path in paths if path.exists()]

@@ -27,7 +27,8 @@ class Version(BaseModel):
 
     url: str
     source: Source | None = None
-    is_missing: bool = False  # a file that was not read again, whose stored text still counts
+    is_missing: bool = False  # it was not read again, and its stored text still counts
+    why_missing: str = ""
     untouched_since: datetime | None = None
 
 
@@ -65,12 +66,12 @@ class CurrentFiles:
         if source.query:
             return self._version_of_result(source, source.query, stored_at)
         path, now = path_of(source.url), self.version_of(source)
-        touched_at = _ALWAYS if self._upload_for(source.url) else _touched_at(path)
-        version = Version(url=source.url, source=now, untouched_since=touched_at)
+        touched = _ALWAYS if self._upload_for(source.url) else touched_at(path)
+        version = Version(url=source.url, source=now, untouched_since=touched)
         if now is None:
             skipped = self.index.skipped if self.index else []
             is_unreadable = any(problem.subject == str(path) for problem in skipped)
-            was_touched = stored_at and touched_at and touched_at > stored_at
+            was_touched = stored_at and touched and touched > stored_at
             is_edited = was_touched and not _has_digest(path, source.digest)
             version.is_missing = not (is_unreadable or is_edited)
         return version
@@ -90,11 +91,16 @@ class CurrentFiles:
         return Version(url=source.url, source=None if is_missing else source, is_missing=is_missing)
 
     def _upload_for(self, url: str) -> str | None:
-        """Each run has its uploads in uploads/RUN_ID/files, on whichever machine carries it out."""
-        match url.split("/"):
-            case [*_, "uploads", _, "files", name]:
-                return next((each for each in self.uploads if each.endswith(f"/{name}")), None)
-        return None
+        name = upload_name(url)
+        return next((each for each in self.uploads if name and each.endswith(f"/{name}")), None)
+
+
+def upload_name(url: str) -> str:
+    """Each run has its uploads in uploads/RUN_ID/files, on whichever machine carries it out."""
+    match url.split("/"):
+        case ["file:", *_, "uploads", _, "files", name]:
+            return name
+    return ""
 
 
 def is_file(source: Source) -> bool:
@@ -105,7 +111,7 @@ def path_of(url: str) -> Path:
     return Path(url2pathname(urlsplit(url).path))
 
 
-def _touched_at(path: Path) -> datetime | None:
+def touched_at(path: Path) -> datetime | None:
     try:
         status = path.stat()
     except OSError:

@@ -7,6 +7,7 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from agents.material import (
+    earlier_report,
     heading_of,
     in_turn,
     passages_of,
@@ -40,7 +41,13 @@ MOST_CITED = 40_000  # characters of the passages behind one claim
 
 class ReportBuilder:
     def __init__(
-        self, models: Models, settings: Settings, state: AgentState, report: Report, emit: Emit
+        self,
+        models: Models,
+        settings: Settings,
+        state: AgentState,
+        report: Report,
+        emit: Emit,
+        checker: Checker | None = None,
     ) -> None:
         assert state.today
         self.models, self.settings, self.state = models, settings, state
@@ -51,7 +58,7 @@ class ReportBuilder:
         room = models.room("judge") // 2 if models.has("judge") else MOST_CITED
         self.labelled = WriterLabels(self.findings, state.evidence, min(room, MOST_CITED))
         self.errors: list[str] = []
-        self._checker = Checker(
+        self._checker = checker or Checker(
             models, state.evidence, question=said_by_user(state), today=state.today
         )
         self._emit = emit
@@ -88,7 +95,7 @@ class ReportBuilder:
         )
         prompt = Prompt(
             instructions=load_prompt("synthesis_agent"),
-            material=material,
+            material=earlier_report(self.state, self.models.room("writer") // 4) + material,
             request=f"{self.context}\n{task}\nLength: {length}.",
         )
         room = 400 + words * TOKENS_PER_WORD

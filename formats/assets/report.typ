@@ -32,7 +32,7 @@
   else if style == "citation" { link(label("source-" + target), text(0.85em, accent, content)) }
   else if style == "mark" { box(fill: bad-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.95em, bad, strong(content))) }
   else if style == "unjudged" { box(fill: warn-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.95em, warn, content)) }
-  else if style == "accepted" { highlight(fill: rgb("e4eef8"), extent: 1pt, text(0.9em, accent, content)) }
+  else if style == "accepted" { highlight(fill: rgb("e4eef8"), extent: 1pt, text(accent, content)) }
   else { content }
 }
 #let line(spans) = spans.map(span).join(default: "")

@@ -9,6 +9,7 @@ from typing import NamedTuple, NoReturn, Protocol
 from environment.secrets import redact
 from environment.variables import export_dotenv
 from frontends.cli.commands import (
+    accept,
     ask,
     batch,
     delete,
@@ -18,7 +19,9 @@ from frontends.cli.commands import (
     mcp,
     query,
     read,
+    refresh,
     resume,
+    revise,
     runs,
     serve,
     verify,
@@ -50,6 +53,9 @@ COMMANDS = {
     "runs": Command(runs, "List the stored runs."),
     "resume": Command(resume, "Go on with a run that was stopped."),
     "ask": Command(ask, "Ask a follow-up question about a stored run."),
+    "revise": Command(revise, "Make a new version of a report, as told or from your own edits."),
+    "accept": Command(accept, "Record who stands by a flagged claim, and why."),
+    "refresh": Command(refresh, "Bring a report up to date, or only say what no longer stands."),
     "export": Command(export, "Save a stored run's report again, in any format."),
     "delete": Command(delete, "Remove a stored run and its sources."),
     "graph": Command(graph, "Draw the graph, or a run's plan."),

@@ -78,6 +78,15 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     add_cap_options(parser)
 
 
+def add_version_options(parser: argparse.ArgumentParser) -> None:
+    """A new version keeps the shape of its report, and may be made with other means."""
+    add_destination_option(parser)
+    add_json_option(parser)
+    add_source_options(parser)
+    add_model_options(parser)
+    add_cap_options(parser)
+
+
 def add_approve_option(parser: argparse.ArgumentParser) -> None:
     _add_setting(parser, "--approve", None, "answer questions and approve the plan first")
 

@@ -12,10 +12,12 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from formats.export import default_report_path, render
 from frontends.web.run_service import RunService
 from frontends.web.schemas import (
+    AcceptanceRequest,
     FollowUp,
     NewRun,
     Offer,
     Refusal,
+    RevisionRequest,
     RunDetails,
     SourceText,
     UsableReply,
@@ -23,6 +25,7 @@ from frontends.web.schemas import (
 )
 from models.errors import SettingsError
 from models.run import RunRecord, RunSummary
+from models.versions import SourceCheck
 from runs.verification import verify_and_store
 
 _MEDIA_TYPES = {
@@ -141,6 +144,53 @@ async def follow_up(asked: FollowUp, run: Stored, service: TheDesk) -> RunDetail
         run_id = await service.runs.follow_up(run.run_id, asked.query, settings=settings)
         await service.start(run_id)
     return await service.show(run_id)
+
+
+@router.post("/runs/{run_id}/revisions", status_code=201)
+async def revise(asked: RevisionRequest, run: Stored, service: TheDesk) -> RunDetails:
+    """A new version of the report, by an instruction or from its edited Markdown."""
+    settings = service.policy.for_version(run.settings)
+    async with service.place():
+        run_id = await service.runs.revise(
+            run.run_id, asked.instruction, markdown=asked.markdown, settings=settings
+        )
+        await service.start(run_id)
+    return await service.show(run_id)
+
+
+@router.post("/runs/{run_id}/refreshes", status_code=201)
+async def refresh(run: Stored, service: TheDesk) -> RunDetails:
+    """A new version of the report, from its sources as they are now and from newer ones."""
+    settings = service.policy.for_version(run.settings)
+    async with service.place():
+        run_id = await service.runs.refresh(run.run_id, settings=settings)
+        await service.start(run_id)
+    return await service.show(run_id)
+
+
+@router.post("/runs/{run_id}/source-checks")
+async def check_sources(run: Stored, service: TheDesk) -> SourceCheck:
+    """Reads the cited sources again, and says which claims no longer stand. Nothing is stored."""
+    settings = service.policy.for_version(run.settings)
+    async with service.place():
+        return service.redactor.data(
+            await service.runs.check_sources(run.run_id, settings=settings)
+        )
+
+
+@router.put("/runs/{run_id}/claims/{claim_id}/acceptance")
+async def accept_claim(
+    claim_id: str, asked: AcceptanceRequest, run: Stored, service: TheDesk
+) -> RunDetails:
+    """Records who stands by a flagged claim, and why. Its verdict stays."""
+    await service.runs.accept(run.run_id, claim_id, note=asked.note, by=asked.by)
+    return await service.show(run.run_id)
+
+
+@router.delete("/runs/{run_id}/claims/{claim_id}/acceptance")
+async def undo_acceptance(claim_id: str, run: Stored, service: TheDesk) -> RunDetails:
+    await service.runs.accept(run.run_id, claim_id, undo=True)
+    return await service.show(run.run_id)
 
 
 @router.get("/runs/{run_id}/report.{extension}", response_class=Response)

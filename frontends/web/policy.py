@@ -10,6 +10,7 @@ from formats.pdf import check_typst
 from frontends.web.schemas import Caps, Limits, NewRun, Offer
 from models.errors import SettingsError
 from models.settings import Settings
+from runs.versions import OF_ONE_QUESTION
 from sources.library import MEMORY
 from sources.web.providers.choice import ENGINES, chosen_names
 from sources.web.urls import Scope
@@ -76,6 +77,10 @@ class Policy:
         own = self.settings.model_dump(exclude=_INHERITED)
         for name in Caps.model_fields:
             own[name] = min(filter(None, [own[name], getattr(earlier, name)]), default=None)
+        return Settings(**own)
+
+    def for_version(self, earlier: Settings) -> Settings:
+        own = self.for_follow_up(earlier).model_dump(exclude={*_INHERITED, *OF_ONE_QUESTION})
         return Settings(**own)
 
     def for_verification(self) -> Settings:

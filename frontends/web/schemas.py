@@ -14,6 +14,8 @@ from models.result import RunResult
 from models.run import RunSummary
 from models.settings import Depth
 from models.state import Query
+from runs.acceptance import LONGEST_NAME, LONGEST_NOTE
+from runs.versions import LONGEST_MARKDOWN
 
 MB = 1_000_000
 MOST_FILES = 100
@@ -68,6 +70,20 @@ UsableReply = Annotated[Reply, AfterValidator(_usable)]
 
 class FollowUp(Request):
     query: Query
+
+
+class RevisionRequest(Request):
+    """One of the two."""
+
+    instruction: Query | None = None
+    markdown: str | None = Field(
+        None, min_length=1, max_length=LONGEST_MARKDOWN, description="The report, as edited."
+    )
+
+
+class AcceptanceRequest(Request):
+    by: str = Field(min_length=1, max_length=LONGEST_NAME)
+    note: str = Field(min_length=1, max_length=LONGEST_NOTE)
 
 
 class Verification(Request):

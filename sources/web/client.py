@@ -62,8 +62,8 @@ class Web:
         """Raises CapReachedError if a paid search would pass the run's cap."""
         return await self._searcher.search(request)
 
-    async def read(self, url: str) -> Document:
-        document = await self._loader.read(SearchHit(url=url))
+    async def read(self, url: str, *, live: bool = False) -> Document:
+        document = await self._loader.read(SearchHit(url=url), live)
         if url not in self._named:
             return document
         # A token in the user's own address is theirs, and must not travel with the report.

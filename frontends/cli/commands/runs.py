@@ -46,8 +46,15 @@ def _cells(summary: RunSummary) -> tuple[str, ...]:
         f"{summary.created_at.astimezone():%Y-%m-%d %H:%M}",
         summary.status,
         "-" if cost is None else f"${cost:.4f}",
-        one_line(summary.query),
+        _version(summary) + one_line(summary.query),
     )
+
+
+def _version(summary: RunSummary) -> str:
+    if summary.version == 1:
+        return ""
+    origin = f", from {summary.previous_version}" if summary.previous_version else ""
+    return f"(version {summary.version}{origin}) "
 
 
 def _table(rows: list[tuple[str, ...]]) -> str:
