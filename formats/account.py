@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import get_args
 
+from documents.problems import by_reason
 from environment.secrets import hide_tokens
+from formats.addresses import FileNames
 from formats.inline import Span, literal
 from formats.parts import FAILURES, Part, Wording
 from formats.review import version_entries
@@ -29,7 +31,7 @@ def account_parts(
         "changed_sources": account.changed_sources,
         "missing_sources": account.missing_sources,
         "open_questions": account.open_questions,
-        **_failures(account),
+        **_failures(account, FileNames(report.sources), words),
         "stopped": [_why_stopped(account, words)],
         "question": [account.question],
         "date": [account.written_on.isoformat()],
@@ -54,7 +56,7 @@ def verdict_counts(claims: Sequence[Sentence], words: Wording) -> str:
 
 def _count_uncited(report: Report) -> int:
     """Reasoning and advice get no verdict, so a count of verdicts alone would hide them."""
-    prose = (block for block in report.blocks if block.kind != "heading")
+    prose = (block for block in report.blocks if block.kind not in ("heading", "code"))
     return sum(not each.verdict for block in prose for each in block.sentences)
 
 
@@ -78,9 +80,10 @@ def _counts(counts: Mapping[str, int], words: Wording) -> str:
     return words.comma.join(f"{words[key]} {count}" for key, count in counts.items() if count)
 
 
-def _failures(account: Account) -> dict[str, list[str]]:
+def _failures(account: Account, names: FileNames, words: Wording) -> dict[str, list[str]]:
+    problems = by_reason(account.problems, names.of, words["more"])
     failures: dict[str, list[str]] = {
-        kind: [hide_tokens(str(each)) for each in account.problems if each.kind == kind]
+        kind: [hide_tokens(str(each)) for each in problems if each.kind == kind]
         for kind in ("misconfigured", "provider_failed", "unread", "nothing_found")
     }
     listed = set(map(str, account.problems))

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from urllib.parse import quote
 
+from formats.addresses import FileNames
 from formats.inline import one_line, safe_address
 from formats.parts import Wording
 from models.evidence import content_id
@@ -35,7 +36,7 @@ def to_bibtex(report: Report) -> str:
 
 
 def _entry(source: Reference, report: Report) -> str:
-    paper = source.paper or Paper()
+    paper, name = source.paper or Paper(), FileNames(report.sources).of(source.url)
     kind, venue_field = _KINDS[paper.venue_kind if paper.venue else ""]
     bodies = filter(None, map(_escaped, (source.author or "").split(";")))
     # The inner braces keep a title's capitals, and an organisation's name in one piece.
@@ -43,11 +44,11 @@ def _entry(source: Reference, report: Report) -> str:
     address = safe_address(source.url).replace("^", "%5E")  # TeX reads ^^5c as a backslash
     year = _year(source)
     fields = {
-        "title": f"{{{_escaped(source.title or source.url)}}}",
+        "title": f"{{{_escaped(source.title or name)}}}",
         "author": " and ".join(authors),
         "year": year,
         "date": source.published if source.published and source.published.year == year else "",
-        venue_field: _escaped(paper.venue or ("" if address else source.url)),
+        venue_field: _escaped(paper.venue or ("" if address else name)),
         "volume": _escaped(paper.volume),
         "number": _escaped(paper.issue),
         "pages": re.sub("[-–]+", "--", _escaped(paper.pages)),

@@ -2,27 +2,27 @@
 
 import base64
 import hashlib
-import re
 from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import groupby
 from pathlib import Path
-from urllib.parse import quote
 
-from formats.inline import Span, literal, one_line, plain, safe_address
+from formats.addresses import FileNames, passage_address
+from formats.charts import draw
+from formats.inline import Span, literal, one_line, plain
+from formats.inline_svg import inline_svg
 from formats.labels import is_right_to_left, language_code
-from formats.layout import describe, lay_out
+from formats.layout import lay_out
 from formats.parts import FAILURES, Part, Phrase, Wording
+from formats.source_list import describe
+from formats.working import cells_named, worked_out
 from models.report import Citation, Report, Sentence
 
 STYLESHEET = Path(__file__).parent / "assets" / "report.css"
 SCRIPT = Path(__file__).parent / "assets" / "report.js"
 
 _INLINE_TAGS = {"bold": "strong", "italic": "em", "code": "code"}
-_LISTS = ("bullet", "source", "account")
-_FRAGMENT_WORDS = 5
-# Markup that extraction added is not in the page, and Chinese has no spaces to cut at.
-_FRAGMENT_BREAK = re.compile(r"\]\([^)\s]*\)|^\W+|[\n*`|\[\]。，、；！？]", re.MULTILINE)
+_LISTS = ("bullet", "working", "source", "account")
 
 
 def to_html(report: Report) -> str:
@@ -57,31 +57,11 @@ def report_fragment(report: Report) -> str:
     return _tag("article", f"\n{body}\n", class_="report", lang=language, dir=direction)
 
 
-def passage_address(url: str, citation: Citation) -> str:
-    """The address that opens a source at the cited page or text, or "" if it cannot be opened."""
-    address = safe_address(url)
-    if not address:
-        return ""
-    page = address.partition("#")[0]
-    if citation.page is not None:
-        return f"{page}#page={citation.page}"
-    runs = [run.split() for run in _FRAGMENT_BREAK.split(plain(citation.quote))]
-    runs = [run for run in runs if len("".join(run)) > 3]
-    if not runs or citation.place:
-        return address
-    start, end = (
-        quote(" ".join(words), safe="").replace("-", "%2D")
-        for words in (runs[0][:_FRAGMENT_WORDS], runs[-1][-_FRAGMENT_WORDS:])
-    )
-    # The second directive still finds the place when the passage's end has changed.
-    address = address.partition(":~:")[0]
-    return f"{address}{'' if '#' in address else '#'}:~:text={start},{end}&text={start}"
-
-
 class _View:
     def __init__(self, report: Report) -> None:
         self._words = Wording(report.language, report.labels)
         self._sources = {source.number: source for source in report.sources}
+        self._names = FileNames(report.sources)
 
     def parts(self, parts: Iterable[Part]) -> Iterator[str]:
         for kind, group in groupby(parts, key=lambda part: part.kind):
@@ -90,7 +70,7 @@ class _View:
 
     def _part(self, part: Part) -> str:
         if part.kind == "table":
-            return self._table(part.rows)
+            return self._table(part)
         html = "".join(map(self._phrase, part.phrases))
         match part.kind:
             case "heading":
@@ -99,17 +79,30 @@ class _View:
                 entry = _tag("span", f"[{part.number}]", class_="number") + " " + _tag("div", html)
                 source_id = self._sources[part.number].id
                 return _tag("li", entry, id=f"source-{part.number}", data_source_id=source_id)
-            case "bullet" | "account":
+            case "code":
+                code = _tag("pre", _tag("code", escape(part.code)), dir="ltr", tabindex="0")
+                return _tag("figure", _tag("figcaption", html) + code, class_="listing")
+            case "chart" if part.plot:
+                drawing = draw(part.plot, "page")
+                if drawing is None:
+                    return ""
+                svg = _tag("div", inline_svg(drawing, part.plot.in_words), dir="ltr")
+                return _tag("figure", svg + _tag("figcaption", html), class_="chart")
+            case "bullet" | "working" | "account":
                 return _tag("li", html, class_="nested" if part.level > 1 else "")
             case "quote" | "passage":
                 return _tag("blockquote", html, class_=part.kind, dir="auto")
         return _tag("p", html, class_="note" if part.kind == "note" else "")
 
-    def _table(self, rows: list[list[Phrase]]) -> str:
-        header = "".join(_tag("th", self._phrase(cell), scope="col") for cell in rows[0])
-        body = "\n".join(
-            _tag("tr", "".join(_tag("td", self._phrase(cell)) for cell in row)) for row in rows[1:]
-        )
+    def _table(self, part: Part) -> str:
+        def cells(tag: str, row: list[Phrase], **attributes: str) -> str:
+            return "".join(
+                _tag(tag, self._phrase(cell), class_="numeric" * is_numeric, **attributes)
+                for cell, is_numeric in zip(row, part.numeric, strict=True)
+            )
+
+        header = cells("th", part.rows[0], scope="col")
+        body = "\n".join(_tag("tr", cells("td", row)) for row in part.rows[1:])
         table = _tag("table", _tag("thead", _tag("tr", header)) + _tag("tbody", body))
         return _tag("div", table, class_="table")
 
@@ -118,6 +111,9 @@ class _View:
         html = "".join(self._span(span, claim) for span in phrase.spans)
         if claim is None:
             return html
+        if phrase.implied:  # shown as dots, so that each sentence still opens its own evidence
+            implied = "".join(self._span(span, claim) for span in phrase.implied)
+            html += _tag("span", implied, class_="implied")
         return _tag(
             "span",
             html,
@@ -133,19 +129,20 @@ class _View:
         if span.style == "link":
             return _outside_link(text, span.target, dir="ltr")
         if span.style == "citation":
-            marker = _tag("a", text, class_="marker", href=f"#source-{span.target}")
+            marker = _tag("a", text, class_="marker", href=f"#source-{span.first_source}")
             if claim is None:
                 return marker
-            citations = [each for each in claim.citations if str(each.source) == span.target]
+            numbers = span.target.split()
+            citations = [each for each in claim.citations if str(each.source) in numbers]
             return self._with_evidence(marker, claim, citations)
         if span.style == "mark" and claim:
             return self._with_evidence(
                 _tag("strong", text, class_="marker mark", tabindex="0"), claim, []
             )
-        if span.style == "accepted" and claim:
-            return self._with_evidence(
-                _tag("span", text, class_="marker accepted", tabindex="0"), claim, []
-            )
+        if span.style in ("accepted", "note") and claim:
+            kind = "sign" if span.style == "note" else span.style
+            marker = _tag("span", text, class_=f"marker {kind}", tabindex="0")
+            return self._with_evidence(marker, claim, [])
         if span.style == "unjudged":
             if claim is None or claim.verdict != "unchecked":
                 return _tag("em", text, class_="unjudged")
@@ -173,7 +170,10 @@ class _View:
             )
         meaning = "" if claim.verdict in FAILURES else words[f"{claim.verdict}_means"]
         yield _text(literal(claim.reason) or meaning, "reason")
-        for calculation in claim.calculations or filter(None, [claim.calculation]):
+        if claim.from_question:
+            given = literal("; ".join(claim.from_question))
+            yield _text(words["from_question"] + words.colon + given, "reason")
+        for calculation in worked_out(claim):
             yield _text(words["calculation"] + words.colon + literal(calculation), "reason")
 
     def _passage(self, citation: Citation) -> str:
@@ -184,8 +184,9 @@ class _View:
         lead_in = "" if citation.lead_in in citation.quote else f"{citation.lead_in} …\n"
         return (
             _tag("span", escape(plain(lead_in + citation.quote)), class_="exact", dir="auto")
-            + _text(literal(source.title or source.url), "origin")
+            + _text(literal(self._names.of(source.title or source.url)), "origin")
             + _text(details, "reason")
+            + _text(literal(cells_named([citation])), "reason")
             + (opener if address else "")
         )
 

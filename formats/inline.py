@@ -8,8 +8,13 @@ from urllib.parse import quote
 from pydantic import BaseModel
 
 Style = Literal[
-    "text", "bold", "italic", "code", "link", "citation", "mark", "unjudged", "accepted"
+    "text", "bold", "italic", "code", "link", "citation", "note", "mark", "unjudged", "accepted"
 ]
+
+# What follows the number in a citation such as [1, pp. 52, F-4].
+PAGE_WORD = r"(?:[^\W\d]{1,4}\.|pages?|slides?|Folie|dia|diapositiv[ae]|слайд|[^\x00-\u05ff]{1,5})"
+PAGE_NAME = r"\w(?:[\w.–-]{0,10}\w)?"
+PAGES = rf", ?{PAGE_WORD} ?(?P<pages>{PAGE_NAME}(?:, ?{PAGE_NAME}){{0,12}})"
 
 # Controls, bidirectional overrides, invisible tags, and what UTF-8 or XML cannot hold.
 _UNSAFE = re.compile(
@@ -19,7 +24,7 @@ _UNSAFE = re.compile(
 _TERMINAL_CODE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _FILLER = r"\s*`^\u00ad\u200b-\u200f\u2060\ufeff"
-_MARKER = re.compile(rf"[\[［【]([{_FILLER}]*\d[\d,;–\-{_FILLER}]*)[\]］】]")
+_MARKER = re.compile(rf"[\[［【]([{_FILLER}]*\d[\d,;–\-{_FILLER}]*(?:{PAGES})?)[\]］】]")
 _INDEXED_NAME = re.compile(r"[A-Za-z][._][A-Za-z_]+$")
 _MARKUP = re.compile(
     r"(?<!`)`(?P<code>[^`]+)`(?!`)"
@@ -27,16 +32,21 @@ _MARKUP = re.compile(
     r"|(?<![\w*])\*(?P<italic>[^\s*](?:[^*]*[^\s*])?)\*(?![\w*])",
     re.ASCII,
 )
-_OPENABLE = re.compile(r"https?://(\[[\da-f:.]+\]|(?=[^/\\]))|file:///(?![/\\])", re.IGNORECASE)
+_OPENABLE = re.compile(r"https?://(\[[\da-f:.]+\]|(?=[^/\\]))", re.IGNORECASE)
 _BREAKS_A_LINK = re.compile(r"""[\s<>"`\\|{}\[\]]""")
 
 
 class Span(NamedTuple):
-    """A stretch of text in one style. `target` is a link's address or a citation's number."""
+    """A stretch of text in one style. `target` is a link's address or a citation's numbers."""
 
     text: str
     style: Style = "text"
     target: str = ""
+
+    @property
+    def first_source(self) -> str:
+        """To whose entry a citation leads."""
+        return self.target.partition(" ")[0]
 
 
 def plain(text: str) -> str:
@@ -88,7 +98,7 @@ def _spans(text: str, style: Style) -> list[Span]:
 
 
 def safe_address(url: str) -> str:
-    """The address as a link may hold it, or "" unless it is a web page or a local file."""
+    """The address as a link may hold it, or "" unless it is a web page."""
     url = one_line(url)
     start = _OPENABLE.match(url)
     if not start:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from formats.inline import Span, literal
-from formats.layout import Prose, lay_out
+from formats.layout import lay_out
 from formats.parts import Part, Phrase, Wording
+from formats.prose import Prose
 from models.report import Block, Report
 
 _MARKUP = re.compile(
@@ -29,12 +30,13 @@ def to_markdown(report: Report) -> str:
 
 def blocks_to_markdown(blocks: Sequence[Block], language: str) -> str:
     """Part of a report. Citations that have no number yet are left out."""
-    return _document(Prose(Wording(language), range(1, sys.maxsize)).parts(blocks))
+    prose = Prose(Wording(language), range(1, sys.maxsize))
+    return _document([*prose.parts(blocks), *prose.notes.parts()])
 
 
 def _document(parts: Sequence[Part]) -> str:
     text, before = "", ""
-    for part in parts:
+    for part in (each for each in parts if each.kind != "chart"):  # its table stands for it
         in_one_list = part.kind == before and part.kind in ("bullet", "account")
         text += ("\n" if in_one_list else "\n\n") + _part(part)
         before = part.kind
@@ -44,14 +46,26 @@ def _document(parts: Sequence[Part]) -> str:
 def _part(part: Part) -> str:
     if part.kind == "table":
         header, *rows = ([_cell(cell) for cell in row] for row in part.rows)
-        return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+        rule = ["---:" if is_numeric else "---" for is_numeric in part.numeric]
+        return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
     line = _line(part.spans)
+    if part.kind == "code":
+        fence = "`" * max(_most_ticks(part.code) + 1, 3)
+        return f"{_as_text(line)}\n\n{fence}{part.language}\n{part.code}\n{fence}"
     if part.kind == "heading":
         return "#" * part.level + " " + re.sub(r"(^| )(?=#+$)", r"\1\\", line)
     if part.kind == "source":
         return f"[{part.number}] {line}"
     indent = "  " * (part.level - 1)
-    return indent + _PREFIXES.get(part.kind, "") + _BLOCK_START.sub(r"\g<0>\\", line)
+    return indent + _PREFIXES.get(part.kind, "") + _as_text(line)
+
+
+def _as_text(line: str) -> str:
+    return _BLOCK_START.sub(r"\g<0>\\", line)
+
+
+def _most_ticks(code: str) -> int:
+    return max(map(len, re.findall("`+", code)), default=0)
 
 
 def _cell(cell: Phrase) -> str:
@@ -72,7 +86,7 @@ def _line(spans: Sequence[Span]) -> str:
 
 def _span(span: Span) -> str:
     if span.style == "code":
-        ticks = max(map(len, re.findall("`+", span.text)), default=0)
+        ticks = _most_ticks(span.text)
         fence, gap = "`" * (ticks + 1), " " * bool(ticks)
         return f"{fence}{gap}{span.text}{gap}{fence}"
     if span.style == "link":

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from formats.chart_data import Plot
 from formats.inline import Span, literal
 from formats.labels import labels_for, language_tag
 from models.report import Citation, Sentence
@@ -11,8 +12,9 @@ from models.report import Citation, Sentence
 FAILURES = ("unsupported", "unverifiable")
 
 PartKind = Literal[
-    "heading", "note", "paragraph", "bullet", "quote", "passage", "table", "source", "account"
-]
+    "heading", "note", "paragraph", "bullet", "quote", "passage", "table", "chart", "code",
+    "working", "source", "account",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Phrase:
 
     spans: list[Span]
     claim: Sentence | None = None
+    implied: list[Span] = field(default_factory=list)  # markers that a later sentence shows for it
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,11 @@ class Part:
     phrases: list[Phrase] = field(default_factory=list)
     level: int = 1
     rows: list[list[Phrase]] = field(default_factory=list)  # of a table, the header first
+    numeric: list[bool] = field(default_factory=list)  # for each column, whether it holds numbers
     number: int = 0  # of a source
+    plot: Plot | None = None  # of a chart; `phrases` are its caption, as they are of code
+    code: str = ""
+    language: str = ""  # of code
 
     @classmethod
     def of(cls, kind: PartKind, *spans: Span, level: int = 1, number: int = 0) -> "Part":
@@ -46,6 +53,7 @@ class Wording:
     """The fixed wording of one report. `own` labels come from a model, so they are only text."""
 
     def __init__(self, language: str, own: Mapping[str, str] = {}) -> None:
+        self.language = language
         self._labels = labels_for(language)
         self._labels |= {key: text for key, label in own.items() if (text := literal(label))}
         tag = language_tag(language)
@@ -55,11 +63,14 @@ class Wording:
     def __getitem__(self, key: str) -> str:
         return self._labels[key]
 
+    def part_name(self, place: str | None) -> str:
+        """A slide, sheet or attachment."""
+        kind, _, name = literal(place or "").partition(" ")
+        return f"{self[kind] if kind in ('slide', 'sheet') else kind} {name}".strip()
+
     def place(self, citation: Citation) -> str:
         """The page, slide, sheet or attachment of a passage, or "" when it has none."""
-        place = literal(citation.place or "")
-        kind, _, name = place.partition(" ")
-        parts = [f"{self[kind]} {name}" if kind in ("slide", "sheet") else place]
+        parts = [self.part_name(citation.place)]
         if citation.page is not None:
             page = f"{self['page']} {citation.page}"
             label = literal(citation.page_label or "")

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from environment.extras import needs_extra
+from formats.charts import draw
 from formats.inline import Span, literal
 from formats.labels import is_right_to_left, language_code
 from formats.layout import lay_out
+from formats.parts import Part
 from models.errors import ResearchError
 from models.report import Report
 from text.scripts import script_of
@@ -92,16 +94,25 @@ def _data(report: Report) -> dict[str, object]:
             "Noto Sans Arabic",
             cjk,
         ],
-        "parts": [
-            {
-                "kind": part.kind,
-                "level": part.level,
-                "number": part.number,
-                "spans": _spans(part.spans),
-                "rows": [[cell.spans for cell in row] for row in part.rows],
-            }
-            for part in lay_out(report)
-        ],
+        "parts": [*filter(None, map(_part, lay_out(report)))],
+    }
+
+
+def _part(part: Part) -> dict[str, object] | None:
+    # With its letters as outlines, a chart adds nothing to the text that `verify` reads.
+    drawing = part.plot and draw(part.plot, "outlines")
+    if part.plot and not drawing:
+        return None
+    return {
+        "kind": part.kind,
+        "level": part.level,
+        "number": part.number,
+        "spans": _spans(part.spans),
+        "rows": [[cell.spans for cell in row] for row in part.rows],
+        "numeric": part.numeric,
+        "code": part.code.expandtabs(4),
+        "svg": drawing and drawing.decode(),
+        "alt": part.plot and part.plot.in_words,
     }
 
 

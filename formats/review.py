@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from documents.problems import by_reason
+from formats.addresses import FileNames
 from formats.inline import Span, literal, styled
 from formats.labels import every_label
 from formats.parts import FAILURES, Part, PartKind, Wording
@@ -54,10 +56,11 @@ def flagged_notes(claims: Sequence[Sentence], words: Wording) -> Iterator[Part]:
             yield note(key, count, len(claims))
 
 
-def refresh_parts(changes: Changes, words: Wording) -> Iterator[Part]:
+def refresh_parts(changes: Changes, words: Wording, names: FileNames) -> Iterator[Part]:
     """How a refreshed report opens. Each line starts with a label, by which `verify` skips it."""
     parts = [part for change in changes.sentences for part in _change(change, words)]
-    parts += (_line("bullet", "unread", str(problem), words) for problem in changes.unread)
+    unread = by_reason(changes.unread, names.of, words["more"])
+    parts += (_line("bullet", "unread", str(problem), words) for problem in unread)
     since = Span(f"{words['changed_since']} {changes.previous_date}", "bold")
     yield Part.of("note", since, *([] if parts else [Span(words.colon + words["no_change"])]))
     yield from parts

@@ -6,7 +6,9 @@ from datetime import datetime, time
 
 from docx import Document
 from docx.document import Document as WordFile
+from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.table import WD_TABLE_DIRECTION
+from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
@@ -14,10 +16,12 @@ from docx.shared import Cm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from lxml.etree import _Element
 
+from formats.chart_data import Plot
+from formats.charts import draw
 from formats.inline import Span, literal
 from formats.labels import is_right_to_left, language_code
 from formats.layout import lay_out
-from formats.parts import Part, Phrase
+from formats.parts import Part
 from models.report import Report
 
 _STYLES = {
@@ -26,11 +30,23 @@ _STYLES = {
     "heading": ["Title", *(f"Heading {level}" for level in range(1, 6))],
     "quote": ["Quote"],
     "passage": ["List Continue"],
+    "chart": ["Caption"],
+    "code": ["Caption"],
+    "working": ["Reference"],
+    "source": ["Reference"],
 }
 _BLUE, _RED = RGBColor(0x1B, 0x5E, 0x9B), RGBColor(0xA8, 0x26, 0x1B)
-_AMBER = RGBColor(0x7A, 0x52, 0x00)
-_COLOURS = {"link": _BLUE, "citation": _BLUE, "mark": _RED, "unjudged": _AMBER, "accepted": _BLUE}
+_AMBER, _GREY = RGBColor(0x7A, 0x52, 0x00), RGBColor(0x5D, 0x64, 0x6C)
+_COLOURS = {
+    "link": _BLUE,
+    "citation": _BLUE,
+    "mark": _RED,
+    "unjudged": _AMBER,
+    "accepted": _BLUE,
+    "note": _GREY,
+}
 _LONGEST_PROPERTY = 255
+_TEXT_WIDTH = Cm(15.2)
 
 
 def to_docx(report: Report) -> bytes:
@@ -50,10 +66,23 @@ def _set_up(file: WordFile, report: Report) -> None:
     properties.author = properties.comments = ""
     properties.created = properties.modified = datetime.combine(report.account.written_on, time())
     file.styles["Normal"].font.name = "Calibri"
+    _add_styles(file)
     code = language_code(report.language)
     script = "eastAsia" if code[:2] in ("zh", "ja", "ko") else "val"
     for default in file.styles.element.xpath("w:docDefaults//w:lang"):
         default.set(qn("w:bidi" if is_right_to_left(code) else f"w:{script}"), code)
+
+
+def _add_styles(file: WordFile) -> None:
+    caption = file.styles["Caption"].font
+    caption.bold, caption.color.rgb = False, _GREY
+    reference = file.styles.add_style("Reference", WD_STYLE_TYPE.PARAGRAPH)
+    reference.base_style, reference.font.size = file.styles["Normal"], Pt(9.5)
+    reference.paragraph_format.space_after = Pt(4)
+    listing = file.styles.add_style("Source Code", WD_STYLE_TYPE.PARAGRAPH)
+    listing.font.name, listing.font.size, listing.font.no_proof = "Consolas", Pt(9), True
+    listing.element.get_or_add_pPr().append(_element("shd", val="clear", fill="F3F1EC"))
+    listing.paragraph_format.line_spacing = 1
 
 
 class _Writer:
@@ -63,13 +92,30 @@ class _Writer:
 
     def add(self, part: Part) -> None:
         if part.kind == "table":
-            self._table(part.rows)
+            self._table(part)
+            return
+        if part.plot and not self._picture(part.plot):
             return
         style = _STYLES.get(part.kind, ["Normal"])[part.level - 1]
         paragraph = self._file.add_paragraph(style=style)
-        if part.kind != "source":
-            self._fill(paragraph, part.spans)
+        if part.kind == "source":
+            self._source(paragraph, part)
             return
+        paragraph.paragraph_format.keep_with_next = part.kind == "code" or None
+        self._fill(paragraph, part.spans)
+        if part.kind == "code":
+            self._file.add_paragraph(part.code, style="Source Code")
+
+    def _picture(self, plot: Plot) -> bool:
+        """Whether it could be drawn."""
+        drawing = draw(plot, "png")
+        if drawing:
+            picture = self._file.add_picture(io.BytesIO(drawing), width=_TEXT_WIDTH)
+            picture._inline.docPr.set("descr", plot.in_words)
+            self._file.paragraphs[-1].paragraph_format.keep_with_next = True
+        return bool(drawing)
+
+    def _source(self, paragraph: Paragraph, part: Part) -> None:
         self._fill(paragraph, [Span(f"[{part.number}]\t"), *part.spans])
         number = str(part.number)
         paragraph._p.insert(1, _element("bookmarkStart", id=number, name=f"source_{number}"))
@@ -77,14 +123,17 @@ class _Writer:
         paragraph.paragraph_format.left_indent = Cm(1)
         paragraph.paragraph_format.first_line_indent = Cm(-1)
 
-    def _table(self, rows: list[list[Phrase]]) -> None:
+    def _table(self, part: Part) -> None:
+        rows = part.rows
         table = self._file.add_table(len(rows), len(rows[0]), style="Light List Accent 1")
         if self._right_to_left:
             table.table_direction = WD_TABLE_DIRECTION.RTL
         table.rows[0]._tr.get_or_add_trPr().append(_element("tblHeader"))
         for row, phrases in zip(table.rows, rows, strict=True):
-            for cell, phrase in zip(row.cells, phrases, strict=True):
+            for cell, phrase, is_numeric in zip(row.cells, phrases, part.numeric, strict=True):
                 self._fill(cell.paragraphs[0], phrase.spans)
+                if is_numeric and not self._right_to_left:  # where Word starts at the right anyway
+                    cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
         self._file.add_paragraph().paragraph_format.space_after = Pt(0)
 
     def _fill(self, paragraph: Paragraph, spans: Sequence[Span]) -> None:
@@ -97,6 +146,8 @@ class _Writer:
             run.italic = span.style in ("italic", "unjudged") or None
             if span.style == "code":
                 run.font.name = "Consolas"
+            if span.style in ("citation", "note"):
+                run.bold, run.font.size = False, Pt(9)
             if span.style in _COLOURS:
                 run.font.color.rgb = _COLOURS[span.style]
             if span.target:
@@ -107,7 +158,7 @@ class _Writer:
 
 def _hyperlink(paragraph: Paragraph, span: Span) -> _Element:
     if span.style == "citation":
-        return _element("hyperlink", anchor=f"source_{span.target}")
+        return _element("hyperlink", anchor=f"source_{span.first_source}")
     relation = paragraph.part.relate_to(span.target, RELATIONSHIP_TYPE.HYPERLINK, is_external=True)
     return OxmlElement("w:hyperlink", {qn("r:id"): relation})
 

@@ -1,20 +1,28 @@
-"""What a claim rests on beside its sources, as notes in its sentence, and reading those back.
+"""What a claim rests on beside its sources, and reading that back.
 
-Each stands before the full stop: [= 150 - 120], [estimate: growth = 5%], [from the question: 2 GB].
+An estimate says so in its sentence: [estimate: growth = 5%]. Arithmetic and the user's own figures
+go into a lettered note. To be checked, they are put back as [= 150 - 120], [from the question: 2].
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from functools import cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
+from formats.inline import Span, literal
 from formats.labels import every_label
-from formats.parts import Wording
+from formats.parts import Part, Wording
 from models.report import Assumption, Citation, Sentence
+from text.arithmetic import as_expression, value_of
 
 _ENDING = re.compile(r"(?:[.!?。！？]+[\"'”’)]?)?\s*$")
 _INSIDE_A_NOTE = str.maketrans({"[": "(", "]": ")", ";": ",", "*": "×", "`": "", "|": "/"})
+_SIGN = re.compile(r"`[^`\n]+`|(?P<ending>[.!?。！？]+[\"'”’)]?)?\s?\[(?P<letters>[a-z]{1,3})\]")
+_RESULT = re.compile(r"\s*[=≈].*")
 _MOST_ROWS_NAMED = 12
+_SIGNIFICANT_DIGITS = 4
 
 
 class Working(NamedTuple):
@@ -24,16 +32,52 @@ class Working(NamedTuple):
     from_question: list[str]
 
 
-def with_working(text: str, sentence: Sentence, words: Wording) -> str:
+class Notes:
+    """The notes on figures of one report. Sentences that rest on the same share one."""
+
+    def __init__(self, words: Wording) -> None:
+        self._words = words
+        self._signs: dict[str, str] = {}
+
+    def sign(self, sentence: Sentence) -> list[Span]:
+        label = self._words["from_question"]
+        given = (f"{label}: {_entry(each)}" for each in sentence.from_question)
+        note = "; ".join([*given, *worked_out(sentence)])
+        if not note:
+            return []
+        return [Span(self._signs.setdefault(note, f"[{_letters(len(self._signs))}]"), "note")]
+
+    def parts(self) -> list[Part]:
+        notes = self._signs.items()
+        return [Part.of("working", Span(f"{sign} {literal(note)}")) for note, sign in notes]
+
+
+def worked_out(sentence: Sentence) -> list[str]:
+    """Each of its calculations, with the result."""
+    calculations = sentence.calculations or filter(None, [sentence.calculation])
+    entries = (_entry(each.replace("**", "^")) for each in calculations)
+    return [re.sub(r"(?<=\d),(?=\d{3}\b)", "", each) + _result(each) for each in entries]
+
+
+def with_estimate(text: str, sentence: Sentence, words: Wording) -> str:
     assumed = (f"{each.name.replace('=', ':')} = {each.value}" for each in sentence.assumptions)
-    calculations = (each.replace("**", "^") for each in sentence.calculations)
-    notes = [
-        _note(f"{words['estimate']}:", assumed),
-        _note(f"{words['from_question']}:", sentence.from_question),
-        _note("=", calculations),
-    ]
-    ending = any(notes) and _ENDING.search(text)
-    return f"{text[: ending.start()]}{''.join(notes)}{ending[0]}" if ending else text
+    note = _note(f"{words['estimate']}:", assumed)
+    ending = note and _ENDING.search(text)
+    return f"{text[: ending.start()]}{note}{ending[0]}" if ending else text
+
+
+def with_notes_inside(text: str, notes: Mapping[str, str]) -> str:
+    """Each sign gives way to what its note says, in the form that `read_working` takes."""
+
+    def written_out(sign: re.Match[str]) -> str:
+        if sign["letters"] not in notes:
+            return sign[0]
+        entries = [entry.strip().partition(": ") for entry in notes[sign["letters"]].split(";")]
+        given = _note("from the question:", (figure for _, _, figure in entries if figure))
+        sums = _note("=", (_RESULT.sub("", each) for each, _, figure in entries if not figure))
+        return given + sums + (sign["ending"] or "")
+
+    return _SIGN.sub(written_out, text)
 
 
 def read_working(text: str) -> Working:
@@ -65,8 +109,30 @@ def _row(row: str, columns: Sequence[str]) -> str:
     return ": ".join(filter(None, [row, ", ".join(filter(None, columns))]))
 
 
+def _letters(index: int) -> str:
+    """From a to z, and then aa."""
+    rounds, place = divmod(index, len(ascii_lowercase))
+    return (_letters(rounds - 1) if rounds else "") + ascii_lowercase[place]
+
+
+def _result(calculation: str) -> str:
+    try:
+        value = value_of(as_expression(calculation))
+        places = max(_SIGNIFICANT_DIGITS - 1 - value.adjusted(), 2)
+        shown = value.quantize(Decimal(1).scaleb(-places), "ROUND_HALF_UP")
+    except (SyntaxError, ArithmeticError, Warning):
+        return ""
+    if abs(value.adjusted()) > 20:
+        return ""
+    return f" {'=' if shown == value else '≈'} {shown.normalize():f}"
+
+
+def _entry(text: str) -> str:
+    return text.translate(_INSIDE_A_NOTE).rstrip(".")
+
+
 def _note(opening: str, entries: Iterable[str]) -> str:
-    listed = "; ".join(each.translate(_INSIDE_A_NOTE).rstrip(".") for each in entries)
+    listed = "; ".join(map(_entry, entries))
     return f" [{opening} {listed}]" if listed else ""
 
 

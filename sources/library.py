@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from documents.options import Reader, ReadingOptions
+from documents.problems import by_reason
 from environment.secrets import hide_tokens
 from environment.variables import Variables
 from llm.budget import Budget
@@ -232,7 +233,7 @@ async def open_library(
             tables = await stack.enter_async_context(
                 aclosing(Tables(files.sources.values(), options))
             )
-            for problem in files.problems[:SKIPS_ANNOUNCED]:
+            for problem in by_reason(files.problems)[:SKIPS_ANNOUNCED]:
                 emit(ProblemMet(problem=problem))
         yield Library(
             settings,

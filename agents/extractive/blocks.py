@@ -1,15 +1,18 @@
 """Quotations as the blocks of a report, under the names of their places."""
 
+import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from agents.extractive.lines import Line
 from documents.table_parts import cells_of
 from evidence.references import cite
-from models.evidence import HEADING_SEPARATOR, Passage, Source
+from models.evidence import HEADING_SEPARATOR, PASSAGE_SEPARATOR, Passage, Source
 from models.report import Block, Sentence
 from text.sentences import ends_sentence
+
+_INTRODUCTION = re.compile(r"[^\W\d_].*[.:。：]")
 
 
 class Quote(NamedTuple):
@@ -30,7 +33,7 @@ def section(title: str, quotes: list[Quote]) -> Iterator[Block]:
         group.sort(key=lambda quote: quote.passage.position)
         for head, run in groupby(group, _table_head):
             if head is None:
-                yield from (block for quote in run for block in _prose(quote))
+                yield from (block for quote in run for block in _text(quote))
             else:  # a long table comes in several passages
                 yield from _table(*head, [*run])
 
@@ -59,12 +62,25 @@ def _table(caption: str, columns: list[str], quotes: list[Quote]) -> Iterator[Bl
     yield Block(kind="table", columns=columns, sentences=rows)
 
 
+def _text(quote: Quote) -> Iterator[Block]:
+    return _listing(quote.passage) if quote.passage.kind == "code" else _prose(quote)
+
+
+def _listing(passage: Passage) -> Iterator[Block]:
+    """The sentences that introduce the code, and then all of it, since a part would not run."""
+    paragraphs = passage.text.split(PASSAGE_SEPARATOR)
+    lead_ins = [*takewhile(_INTRODUCTION.fullmatch, paragraphs[:-1])]
+    code = PASSAGE_SEPARATOR.join(paragraphs[len(lead_ins) :])
+    yield from (Block(kind="quote", sentences=[_claim(Line(each), passage)]) for each in lead_ins)
+    yield Block(kind="code", sentences=[_claim(Line(code), passage)])
+
+
 def _prose(quote: Quote) -> Iterator[Block]:
     """A block for each unbroken stretch of a paragraph, and for each line that is no sentence."""
     passage = quote.passage
     stretch: list[Line] = []
     for line in quote.lines:
-        if stretch and not (passage.kind == "prose" and _runs_on(stretch[-1], line)):
+        if stretch and not _runs_on(stretch[-1], line):
             yield Block(kind="quote", sentences=[_claim(each, passage) for each in stretch])
             stretch = []
         stretch.append(line)

@@ -6,7 +6,7 @@ from itertools import chain
 
 from lxml.etree import _Element as Element
 
-from documents.blocks import Anchor, Block, Content, Footnote, Heading, Item, Paragraph
+from documents.blocks import Anchor, Block, Code, Content, Footnote, Heading, Item, Paragraph
 from documents.marks import stripped
 from documents.office.drawings import Drawings
 from documents.office.grids import Grid, words_of
@@ -140,6 +140,8 @@ class _Part:
                 pass
             elif (level := heading_level(settings)) is not None:
                 yield heading_or_clause(text, number, level)
+            elif style_name in ("source code", "html preformatted"):
+                yield Code(text)
             elif listed or style_name.startswith("list"):
                 yield Item(text, number, depth)
             else:

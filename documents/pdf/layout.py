@@ -29,8 +29,9 @@ class Placed(NamedTuple):
 class Layout:
     """Lays out the pages of one document in turn, by what it has learnt of all of them so far."""
 
-    def __init__(self, outline: dict[int, list[Heading]]) -> None:
+    def __init__(self, outline: dict[int, list[Heading]], *, is_report: bool = False) -> None:
         self.spelling = Spelling()
+        self._shortest_listing = 1 if is_report else 2  # lines; a report's code is no claim
         self._headings = Headings(outline)
         self._sizes: Counter[float] = Counter()
         self._body_size = 10.0
@@ -110,7 +111,8 @@ class Layout:
         yield from paragraphs_of(lines, leading, edges)
 
     def _text_block(self, lines: list[Span], frame: Frame, after_heading: bool) -> Block:
-        if len(lines) > 1 and not self._is_typewritten and all(line.monospaced for line in lines):
+        is_code = not self._is_typewritten and all(line.monospaced for line in lines)
+        if is_code and len(lines) >= self._shortest_listing:
             return _listing(lines, frame)
         text = self.spelling.text(lines, frame)
         if level := self._headings.level(lines, text, frame.page, self._body_size, after_heading):

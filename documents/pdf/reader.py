@@ -120,7 +120,7 @@ def _without_margins(pages: Iterator[Page], layout: Layout) -> Iterator[Page]:
 def _blocks(
     pages: Iterator[Page], outline: dict[int, list[Heading]], unread: list[str], is_report: bool
 ) -> Iterator[Block]:
-    layout = Layout(outline)
+    layout = Layout(outline, is_report=is_report)
     problems: dict[str, list[int]] = {}
     struck: list[int] = []
     has_text = False

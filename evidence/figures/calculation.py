@@ -1,9 +1,8 @@
 """Arithmetic that a writer names, redone by code. Nothing in it is ever executed."""
 
 import ast
-import operator
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
@@ -13,23 +12,12 @@ from pydantic import BeforeValidator
 
 from evidence.figures.amounts import rounds_to
 from evidence.figures.given import Given, GivenFigures
-from evidence.figures.parsing import Figure, normalise
-from evidence.figures.vocabulary import SCALES
+from evidence.figures.parsing import Figure
+from text.arithmetic import LONGEST_CALCULATION, as_expression, evaluate, value_of
 
 MOST_CALCULATIONS = 24  # of one claim
 
-_LONGEST = 300
-_OPERATIONS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: operator.pow,
-}
-_SIGNS = str.maketrans(
-    {"×": "*", "x": "*", "÷": "/", "^": "**", "[": "(", "]": ")"} | dict.fromkeys("$€£¥")
-)
-_SCALED = re.compile(r"([\d.]+) ?(thousand|million|billion|trillion|bn)\b")
+_LONGEST_LIST = LONGEST_CALCULATION * MOST_CALCULATIONS
 _FACTORS = {2, 3, 4, 7, 12, 24, 30, 52, 60, 360, 365, 1024, 3600, *(10**n for n in range(13))}
 _NOT_ARITHMETIC = "the calculation is not plain arithmetic"
 
@@ -97,15 +85,15 @@ def separate(calculations: Iterable[str]) -> list[str]:
     """One sum to an entry, without the name or the result that a writer may put beside it."""
     found = []
     for written in calculations:
-        for part in filter(str.strip, re.split(r"[;\n]", written[: _LONGEST * MOST_CALCULATIONS])):
+        for part in filter(str.strip, re.split(r"[;\n]", written[:_LONGEST_LIST])):
             pieces = [piece.strip() for piece in re.split("[=≈:→]", part)]
             sums = (each for each in pieces if re.search(r"[\d)%] ?[-−–+*×x/÷^] ?\W*\d", each))
-            found.append(next((each for each in sums if _expression(each)), part.strip()))
+            found.append(next((each for each in sums if as_expression(each)), part.strip()))
     return list(dict.fromkeys(found))[:MOST_CALCULATIONS]
 
 
 def numbers_in(calculation: str) -> Iterator[Decimal]:
-    return map(Decimal, re.findall(r"\d+(?:\.\d+)?", _expression(calculation)))
+    return map(Decimal, re.findall(r"\d+(?:\.\d+)?", as_expression(calculation)))
 
 
 def recompute(calculation: str, given: GivenFigures) -> Result:
@@ -114,7 +102,7 @@ def recompute(calculation: str, given: GivenFigures) -> Result:
     Beside those it may use what converts and averages: 100, 12, 60, the count of its inputs, or
     the years between two dates. Only 1 and 100 may be added or taken away.
     """
-    text = _expression(calculation)
+    text = as_expression(calculation)
     spans = {abs(a - b) for a, b in combinations(given.years, 2)}
     inputs: list[Input] = []
     constants: list[Decimal] = []
@@ -131,39 +119,14 @@ def recompute(calculation: str, given: GivenFigures) -> Result:
 
     try:
         tree = ast.parse(text.replace("%", ""), mode="eval").body
-        values = [_evaluate(tree, take)]
+        values = [evaluate(tree, take)]
         if "%" in text:
-            shares = re.sub(r"([\d.]+) ?%", r"(\1/100)", text)
-            values.append(_evaluate(ast.parse(shares, mode="eval").body, lambda *_, **__: None))
+            values.append(value_of(text))
     except (SyntaxError, ArithmeticError, Warning):
         raise ValueError(_NOT_ARITHMETIC) from None
     if not inputs or any(not each.is_finite() or abs(each.adjusted()) > 60 for each in values):
         raise ValueError("the calculation does not follow from the cited passages")
     return Result(calculation, tuple(values), inputs, constants, tree)
-
-
-def _expression(calculation: str) -> str:
-    """The calculation in Python's notation, or "" if it holds anything but arithmetic."""
-    text = normalise(calculation[: _LONGEST + 1].replace("*", "×"))
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", text).replace(",", ".")
-    text = _SCALED.sub(lambda found: f"({found[1]}*{10 ** SCALES[found[2]]})", text)
-    text = text.translate(_SIGNS).strip()
-    return text if len(calculation) <= _LONGEST and re.fullmatch(r"[\d.+\-*/()% ]+", text) else ""
-
-
-def _evaluate(node: ast.expr, take: Callable[..., None], *, factor: bool = False) -> Decimal:
-    match node:
-        case ast.BinOp(left, op, right) if type(op) in _OPERATIONS:
-            scales = not isinstance(op, ast.Add | ast.Sub)
-            sides = _evaluate(left, take, factor=scales), _evaluate(right, take, factor=scales)
-            return _OPERATIONS[type(op)](*sides)
-        case ast.UnaryOp(ast.USub(), operand):
-            return -_evaluate(operand, take, factor=factor)
-        case ast.Constant(int() | float() as written):
-            value = Decimal(str(written))
-            take(value, factor=factor)
-            return value
-    raise SyntaxError
 
 
 def _origins(value: Decimal, given: GivenFigures) -> list[Given]:

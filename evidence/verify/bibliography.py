@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
+from urllib.parse import quote
 
+from documents.formats import EXTENSIONS
 from evidence.conversation import addresses_the_reader
 from evidence.markup import ADDRESS
 from evidence.verify.pieces import LINK, RAISED, Piece, unlinked
+from formats.inline import PAGES
 from formats.labels import every_label
 from formats.review import opens_changes, tells_a_change
+from formats.source_list import BEFORE_ADDRESS
 
 _LIST_NAME = (
     r"(?:(?:list of|key|main|primary|cited|selected|data|further|additional|useful) )?"
@@ -28,9 +32,10 @@ _MOST_NOTES = 6  # with the title
 _BRACKETED = re.compile(r"\s*[\[【](\^[^\]\s]{1,40}|\d{1,4})[\]】][:.]?")
 _NUMBERED = re.compile(r"\s*\(?(\d{1,3})(?:[.):]\s|\s)")
 _ENTRY_LINE = re.compile(r"\n(?=\s*(?:\ue000[^\ue001]*\ue001)?(?:\[\^?\w+\]|\d{1,3}[.)\ue002]))")
-_MARKER = re.compile(r"(?<=\S) ?\[\d{1,3}\]")
+_MARKER = re.compile(rf"(?<=\S) ?\[(?P<number>\d{{1,3}})(?:{PAGES})?\]")
 _COUNT_NOTE = re.compile(r"(?:[^:：]{1,80}[:：] ?\d+ / \d+\s*){1,2}")
 _DOI = re.compile(r"\bdoi: ?(10\.\d{4,9}/\S*[^\s.,;])", re.IGNORECASE)
+_NAME_END = re.compile(r"\.\w{1,8}(?=$| \()")
 _FILE = re.compile(r"[^\s`\"'(),;]{1,250}\.(?:pdf|docx|pptx|xlsx|csv|html?|md|rst|txt)\b", re.I)
 
 
@@ -56,7 +61,7 @@ class Bibliography:
         links = [link for piece in pieces for link in LINK.findall(piece.text)]
         pointed_at = {RAISED + label if target == RAISED else target for target, label in links}
         cited_numbers = {
-            each.strip(" []") for piece in pieces for each in _MARKER.findall(piece.text)
+            each["number"] for piece in pieces for each in _MARKER.finditer(piece.text)
         }
         listed = False
         for heading, section in _sections(_without_changes(pieces)):
@@ -188,12 +193,27 @@ def _entry_lines(piece: Piece, is_list: bool) -> list[Piece]:
     return [replace(piece, text=first), *(Piece("paragraph", line) for line in others)]
 
 
+def _named_file(text: str) -> list[str]:
+    """As we list a user's file: after the title and a dash, or first if it has no title."""
+    entry = " ".join(text.split())
+    label = _BRACKETED.match(entry)
+    rest = entry[label.end() :] if label else ""
+    _, dash, last = rest.rpartition(BEFORE_ADDRESS)
+    for found in _NAME_END.finditer(last):
+        name = last[: found.end()].strip()
+        is_last = found.end() == len(last)
+        if found[0].lower() in EXTENSIONS and (is_last or not dash) and not ADDRESS.search(name):
+            return [re.sub("[%#:]", lambda sign: quote(sign[0]), name)]
+    return []
+
+
 def _addresses(text: str) -> list[str]:
     """Links first, since the words of one may be an address cut short or broken over lines."""
     targets = (link[1] for link in LINK.finditer(text) if link[1][:1] not in ("#", RAISED, ""))
     shown = unlinked(text)
     found = (
         list(dict.fromkeys(targets))
+        or _named_file(shown)
         or [address.strip("<>") for address in ADDRESS.findall(shown)]
         or [f"https://doi.org/{doi}" for doi in _DOI.findall(shown)]
         or _FILE.findall(shown)

@@ -1,15 +1,19 @@
 """A bundle's claims, checked against the texts that travel with it."""
 
 import json
+from urllib.parse import unquote
 
 from evidence.claims import Claim
 from evidence.quotations import wording
 from evidence.verify.citations import Statement
+from evidence.verify.code import NOT_IN_SOURCE, stands_in
 from evidence.verify.from_blocks import read_markdown
 from evidence.verify.paired_report import PairedReport
 from evidence.verify.statements import find_statements
+from formats.addresses import FileNames
 from formats.bundle import Bundle
 from formats.markdown import to_markdown
+from formats.working import read_working
 from models.errors import UnreadableError
 from models.evidence import Passage, Problem
 from models.report import Block, Report, Sentence
@@ -44,6 +48,8 @@ def pair_with_bundled_texts(bundle: Bundle) -> PairedReport:
             continue
         claims = [_claim(each, paired, texts, edited) for each in block.sentences]
         for claim in claims:
+            if block.kind == "code" and claim.verdict is None and claim not in paired.no_fact:
+                _check_code(claim, bundle)
             if shown and not all(wording(each) in shown for each in claim.cells or [claim.text]):
                 claim.fail(_CHANGED)
         paired.blocks.append((block, claims))
@@ -65,6 +71,8 @@ def _claim(
     claim.assumptions, claim.user_said = sentence.assumptions, " ; ".join(sentence.from_question)
     claim.cited_cells = {each.passage_id: each.cells for each in sentence.citations}
     claim.is_excerpt = paired.is_brief
+    for each in sentence.citations:
+        paired.columns.setdefault((claim, each.source_id), []).extend(each.columns)
     present = [each for each in passages if each.source_id in texts and each.text]
     if sentence.verdict == "unsupported":
         claim.fail(sentence.reason)
@@ -75,6 +83,13 @@ def _claim(
     elif not sentence.verdict:
         paired.no_fact.add(claim)
     return claim
+
+
+def _check_code(claim: Claim, bundle: Bundle) -> None:
+    if any(stands_in(claim.text, bundle.texts.get(each.source_id, "")) for each in claim.passages):
+        claim.verdict = "quoted"
+    else:
+        claim.fail(NOT_IN_SOURCE)
 
 
 def _field_blocks(report: Report) -> list[Block]:
@@ -94,9 +109,30 @@ def _only_in_markdown(bundle: Bundle, report: Report) -> list[Claim]:
         paragraphs = find_statements(read_markdown(markdown))
         return [each for paragraph in paragraphs for each in paragraph.statements]
 
-    checked = statements(to_markdown(report))
+    names = FileNames(report.sources)
+    listed = {each.url: names.of(each.url) for each in report.sources}
+
+    def gist(statement: Statement) -> tuple[object, ...]:
+        """An earlier release gave a file's whole address."""
+        cited = {(e.number, unquote(listed.get(e.address, e.address))) for e in statement.entries}
+        text = read_working(statement.text).text
+        return text, frozenset(cited), tuple(statement.dangling), statement.marked
+
+    def details(statement: Statement) -> set[object]:
+        """What an earlier release did not show, and so may be missing."""
+        working = read_working(statement.text)
+        pages = ((entry.number, page) for entry, page in statement.pages)
+        return {*pages, *working.calculations, *working.from_question}
+
+    checked: dict[tuple[object, ...], list[Statement]] = {}
+    for each in statements(to_markdown(report)):
+        checked.setdefault(gist(each), []).append(each)
     return [
         Claim(each.text, verdict="unsupported", reason=_CHANGED)
         for each in statements(bundle.markdown)
-        if each not in checked
+        if not any(
+            details(each) <= details(own)
+            and read_working(each.text).assumptions == read_working(own.text).assumptions
+            for own in checked.get(gist(each), [])
+        )
     ]

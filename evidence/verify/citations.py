@@ -9,7 +9,8 @@ from evidence.conversation import addresses_the_reader
 from evidence.markup import ADDRESS
 from evidence.verify.bibliography import Entry
 from evidence.verify.pieces import LINK, RAISED, linked, unlinked
-from formats.inline import is_index, plain
+from formats.inline import PAGES, is_index, plain
+from formats.markers import LONGEST_RANGE
 from formats.review import ACCEPTANCE_MARK, marks_a_failure
 
 _NUMBERS = r"[1-9]\d{0,2}(?: ?[,;，–-] ?[1-9]\d{0,2}){0,30}"
@@ -22,12 +23,14 @@ _CITATION = re.compile(
     rf"| ?(?P<link>{_ANY_LINK})"
     rf"| ?\((?i:sources?) (?P<named>{_NUMBERS})\)"
     rf"| ?[\[【]{{1,2}}(?:(?i:source|cite:) )?(?P<label>{_NUMBERS}|\^[^\]\s]{{1,40}})"
+    rf"(?:{PAGES})?"
     r"(?:†[^】]{0,40})?[\]】]{1,2}(?:,(?= ?\[))?"
 )
 _BARE_LABEL = re.compile(
     r"(?!.*(?:[%$€£]|\d[.,]\d{3}|\d\.\d|\d{4}))[\W\d_]*|(?i:source|link|ref)\W*\d*|(?:https?|file)://.*|www\..*"
     r"|[a-z\d.-]+\.(?:com|org|net|gov|edu|int|io|ai|uk|de|eu)"
 )
+_WITH_PAGES = re.compile(rf"\[(?P<number>[1-9]\d{{0,2}}){PAGES}\]")
 _RAISED_DIGITS = re.compile("[⁰¹²³⁴-⁹]+")
 _RAISE, _LOWER = (
     str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"),
@@ -45,6 +48,8 @@ class Statement:
     entries: list[Entry] = field(default_factory=list)
     dangling: list[str] = field(default_factory=list)  # cited, but not in the list of sources
     cells: list[str] = field(default_factory=list)
+    pages: list[tuple[Entry, str]] = field(default_factory=list)  # as printed
+    columns: list[tuple[Entry, int]] = field(default_factory=list)  # the cell that cites each
     inherited: bool = False
     marked: bool = False  # as failing, by the report itself
 
@@ -55,11 +60,13 @@ class Statement:
     def add(self, other: "Statement") -> None:
         self.entries = list(dict.fromkeys(self.entries + other.entries))
         self.dangling = list(dict.fromkeys(self.dangling + other.dangling))
+        self.pages = list(dict.fromkeys(self.pages + other.pages))
         self.marked |= other.marked
 
     def inherit(self, other: "Statement") -> None:
         if not self.cites and other.cites and not addresses_the_reader(self.text):
             self.entries, self.dangling, self.inherited = other.entries, other.dangling, True
+            self.pages = other.pages
 
 
 def merged(text: str, marks: Sequence[tuple[int, Statement]]) -> Statement:
@@ -81,19 +88,22 @@ def without_citations(
         if found["code"] or (found["label"] and is_index(found)):
             shown += found[0]
         elif labels := found["label"] or found["named"]:
-            mark = _labelled(labels, entries)
+            mark = _labelled(labels, entries, found["pages"])
         for target, label in LINK.findall(found["aside"] or found["link"] or ""):
             cited = _followed(target, label, entries, shown)
             mark.add(cited)
             stands_alone = SENTENCE_END.search(shown[-8:]) and _ends_here(text, done)
-            if not cited.cites or not (
-                found["aside"] or stands_alone or _BARE_LABEL.fullmatch(label)
-            ):
+            if not cited.cites or not (found["aside"] or stands_alone or _is_bare(label)):
                 space = " " * found[0].startswith(" ")
                 shown += space + (label.translate(_RAISE) if target == RAISED else label)
         if mark.cites:
             marks.append((len(shown), mark))
     return (shown + text[done:]).replace("⟦", "[").replace("⟧", "]"), marks
+
+
+def _is_bare(label: str) -> bool:
+    """Whether a link's words are no part of the sentence."""
+    return bool(_BARE_LABEL.fullmatch(label) or _WITH_PAGES.fullmatch(label.strip()))
 
 
 def _ends_here(text: str, place: int) -> bool:
@@ -121,20 +131,27 @@ def _followed(target: str, label: str, entries: Mapping[str, list[Entry]], lead:
         return Statement("", [Entry(title, target, number)] if is_source else [])
     if target.startswith(REFERENCE):
         return _labelled(target.removeprefix(REFERENCE), entries)
-    if target in entries:
+    if paged := _WITH_PAGES.fullmatch(label.strip()):
+        return _labelled(paged["number"], entries, paged["pages"])
+    if target in entries and not (numbers and not numbers[1].isdecimal()):
         return Statement("", entries[target])
     return _labelled(numbers[1], entries) if numbers else Statement("")
 
 
-def _labelled(labels: str, entries: Mapping[str, list[Entry]]) -> Statement:
+def _labelled(
+    labels: str, entries: Mapping[str, list[Entry]], pages: str | None = None
+) -> Statement:
     cited = Statement("")
     for label in [labels] if labels.startswith("^") else _expanded(labels):
         known = entries.get(label) or entries.get(label.lstrip("^"))
         cited.add(Statement("", known) if known else Statement("", dangling=[label]))
+    cited.pages = [
+        (each, page) for each in cited.entries for page in re.findall(r"[^,\s]+", pages or "")
+    ]
     return cited
 
 
 def _expanded(numbers: str) -> Iterator[str]:
     for first, last in re.findall(r"(\d+)(?: ?[–-] ?(\d+))?", numbers):
-        end = min(max(int(first), int(last or 0)), int(first) + 30)
+        end = min(max(int(first), int(last or 0)), int(first) + LONGEST_RANGE)
         yield from map(str, range(int(first), end + 1))

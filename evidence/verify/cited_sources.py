@@ -4,7 +4,9 @@ import asyncio
 import os
 import re
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
@@ -35,12 +37,12 @@ class SourceReader:
         self._options = options
         self._web, self._settings, self._folder = web, settings, folder
         self._turns = asyncio.Semaphore(_AT_ONCE)
-        self._files: list[Path] = []
+        self._files: dict[Path, str] = {}  # with their names
 
     async def read_all(self, addresses: Sequence[str]) -> dict[str, Document | str]:
         """Each address's document, or why there is none."""
         found = await asyncio.to_thread(FoundFiles, self._settings.docs, self._options)
-        self._files = list(found.files)
+        self._files = found.files
         return dict(zip(addresses, await asyncio.gather(*map(self._read, addresses)), strict=True))
 
     async def _read(self, address: str) -> Document | str:
@@ -56,7 +58,9 @@ class SourceReader:
 
     def _read_file(self, address: str) -> Document:
         path = self._find(address)
-        return read_document(read_bytes(path), path.as_uri(), self._options)
+        document = read_document(read_bytes(path), path.as_uri(), self._options)
+        document.source.path = self._files[path]
+        return document
 
     def _find(self, address: str) -> Path:
         """Only ever one of the files under --docs. A moved one is known by the end of its path."""
@@ -66,13 +70,20 @@ class SourceReader:
             exact = Path(os.path.abspath(self._folder / named))  # noqa: PTH100  # touches no disk
         except ValueError:
             raise UnreadableError("not a valid address") from None
-        if exact in self._files:
-            return exact
-        for start in range(len(named.parts)):
+        listed = [file for file, name in self._files.items() if name == named.as_posix()]
+        if len(listed) == 1 or exact in self._files:
+            return listed[0] if len(listed) == 1 else exact
+        for start, form in product(range(len(named.parts)), (tuple, _letters)):
             ending = named.parts[start:]
-            matches = [file for file in self._files if file.parts[-len(ending) :] == ending]
+            wanted = form(ending)
+            matches = [file for file in self._files if form(file.parts[-len(ending) :]) == wanted]
             if len(matches) == 1:
                 return matches[0]
             if matches:
                 raise UnreadableError("several files under --docs have this name")
         raise UnreadableError("a local file that is not under --docs")
+
+
+def _letters(parts: Sequence[str]) -> tuple[str, ...]:
+    """A name that was broken over two lines may have gained a space or lost a hyphen."""
+    return tuple(re.sub(r"[\s\[\]⟦⟧—-]", "", normalize("NFC", part)) for part in parts)

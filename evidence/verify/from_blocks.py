@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from documents.blocks import Anchor, Block, Footnote, Heading, Item, Paragraph, Table
+from documents.blocks import Anchor, Block, Code, Footnote, Heading, Item, Paragraph, Table
 from documents.markdown.reader import markdown_content
 from documents.marks import Mark, marks_of
 from evidence.verify.pasted import mended
-from evidence.verify.pieces import RAISED, Piece, linked, literal
+from evidence.verify.pieces import RAISED, Piece, linked, literal, unlinked
+from formats.labels import every_label
 
 
 def read_markdown(text: str) -> list[Piece]:
@@ -20,15 +21,35 @@ def pieces_of(blocks: Iterable[Block]) -> list[Piece]:
     for block in blocks:
         if isinstance(block, Anchor):
             anchors.append(block.name)
+        if pieces and (code := _code_below(pieces[-1], block)):
+            pieces[-1].code = "\n".join(filter(None, [pieces[-1].code, code]))
+            continue
         for piece in _pieces(block):
-            if piece.text.strip():
+            if piece.text.strip() and not _opens_with(piece, "chart"):
                 piece.anchors, anchors = anchors, []
                 pieces.append(piece)
     return pieces
 
 
+def _opens_with(piece: Piece, *keys: str) -> bool:
+    start = "".join(unlinked(piece.text[:200]).split())
+    labels = ("".join(label.split()) for key in keys for label in every_label(key))
+    return piece.kind == "paragraph" and start.startswith(tuple(labels))
+
+
+def _code_below(caption: Piece, block: Block) -> str:
+    """In a PDF, lines of code that are aligned are read as a table."""
+    if not isinstance(block, Code | Table) or not _opens_with(
+        caption, "quoted_code", "illustration"
+    ):
+        return ""
+    if isinstance(block, Code):
+        return str(block.text)
+    return "" if caption.code else "\n".join(map(" ".join, (*block.header, *block.rows)))
+
+
 def _pieces(block: Block) -> Iterator[Piece]:
-    """Code states nothing, so it gives none."""
+    """Code with no caption of ours states nothing, so it gives none."""
     match block:
         case Heading(text, level):
             yield Piece("heading", _with_links(text), level)

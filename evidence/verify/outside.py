@@ -7,11 +7,12 @@ from evidence.conversation import addresses_the_reader
 from evidence.verify.bibliography import Entry
 from evidence.verify.citations import Statement
 from evidence.verify.cited_sources import located
+from evidence.verify.code import quoted_code
 from evidence.verify.paired_report import PairedReport
 from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
 from evidence.verify.statements import Paragraph
 from evidence.verify.text_fragments import FragmentFinder
-from formats.working import read_working
+from formats.working import Working, read_working
 from models.evidence import Document, Problem, Source, content_id
 
 _LONGEST_TITLE = 300
@@ -55,8 +56,10 @@ def pair_with_sources(
     for paragraph in paragraphs:
         block, claims = paragraph.block, []
         for statement in paragraph.statements:
-            cited = [(source_ids[entry], entry.address) for entry in statement.entries]
-            claim = _claim(statement, cited, source_indexes, finders, paired)
+            is_code = block.kind == "code"
+            claim = _claim(statement, source_ids, source_indexes, finders, paired, is_code=is_code)
+            if is_code and not statement.cites:
+                paired.no_fact.add(claim)
             claim.is_excerpt = is_brief and block.kind in ("quote", "table")
             claims.append(claim)
             if statement.inherited or block.kind == "heading":
@@ -80,16 +83,30 @@ def _take_title(paired: PairedReport) -> None:
 
 def _claim(
     statement: Statement,
-    cited: Sequence[tuple[str, str]],
+    source_ids: Mapping[Entry, str],
     source_indexes: Mapping[str, SourceIndex],
     finders: Mapping[str, FragmentFinder],
     paired: PairedReport,
+    *,
+    is_code: bool,
 ) -> Claim:
-    """`cited` has the id of each source with the address that leads to it."""
+    cited = [(source_ids[entry], entry.address) for entry in statement.entries]
     sources = dict.fromkeys(source_id for source_id, _ in cited)
-    readable = [source_indexes[each] for each in sources if each in source_indexes]
-    text, calculations, assumptions, from_question = read_working(statement.text)
-    claim = claim_with_passages(text, readable, calculations) if readable else Claim(text)
+    readable = []
+    for source_id in filter(source_indexes.__contains__, sources):
+        index = source_indexes[source_id]
+        pages = [page for entry, page in statement.pages if source_ids[entry] == source_id]
+        readable.append((pages and index.on_pages(pages)) or index)
+    working = Working(statement.text, [], [], []) if is_code else read_working(statement.text)
+    text, calculations, assumptions, from_question = working
+    if not readable:
+        claim = Claim(text)
+    elif is_code:
+        claim = quoted_code(text, [each.document for each in readable])
+    else:
+        claim = claim_with_passages(text, readable, calculations)
+    for entry, column in statement.columns:
+        paired.columns.setdefault((claim, source_ids[entry]), []).append(column)
     claim.cells = [read_working(cell).text for cell in statement.cells]
     claim.calculations, claim.assumptions = calculations, assumptions
     claim.user_said = " ; ".join(from_question)

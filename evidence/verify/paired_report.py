@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from evidence.claims import Claim
+from formats.addresses import FileNames
 from models.evidence import Problem, Source
 from models.report import Block, Citation, Sentence
 
@@ -21,6 +22,8 @@ class PairedReport:
     title_claim: Claim | None = None
     unread: dict[str, str] = field(default_factory=dict)  # why, by source id
     dead_links: dict[Claim, list[str]] = field(default_factory=dict)  # the unread sources it cites
+    # Of a table's row, the cells in which each source is cited.
+    columns: dict[tuple[Claim, str], list[int]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # each fails the verification
 
@@ -44,7 +47,9 @@ class PairedReport:
             Citation(source_id=each, passage_id="", quote="", unread=self.unread[each])
             for each in dead
         )
+        for citation in sentence.citations:
+            citation.columns = self.columns.get((claim, citation.source_id), [])
         if dead and claim.verdict == "unsupported":
-            names = ", ".join(self.sources[each].url for each in dead)
+            names = ", ".join(FileNames([]).of(self.sources[each].url) for each in dead)
             sentence.reason += f"; it also cites {names}, which could not be read"
         return sentence

@@ -20,6 +20,7 @@ class Piece:
     level: int = 1  # of a heading
     number: int | None = None  # in a numbered list
     anchors: list[str] = field(default_factory=list)  # by which links inside the report reach it
+    code: str = ""  # that stands under a paragraph which is one of our captions for code
 
 
 def linked(label: str, target: str) -> str:

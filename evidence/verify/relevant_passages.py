@@ -1,6 +1,6 @@
 """The passages of a source that bear on a claim."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
@@ -22,8 +22,10 @@ _MOST_FOR_WORDS = 3
 class SourceIndex:
     """One source, ready to be searched for many claims."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, whole: Document | None = None) -> None:
         self.document = document
+        self._whole = whole or document  # of which `document` may be a few pages
+        self._narrowed: dict[frozenset[str], SourceIndex | None] = {}
         self._facts: dict[str, SourceFacts] = {}
         self._scales: dict[str, Passage | None] = {}
 
@@ -31,6 +33,20 @@ class SourceIndex:
         """A claim in another language may match nothing, and then the opening has to do."""
         passages = self.document.passages
         return [passages[at] for at in self._ranker.best(claim, _SEARCHED)] or passages[:_SEARCHED]
+
+    def on_pages(self, pages: Collection[str]) -> "SourceIndex | None":
+        """Only the pages with these printed numbers, or else the file's own, or these slides."""
+        key = frozenset(pages)
+        if key not in self._narrowed:
+            everything = self.document.passages
+            passages = (
+                [each for each in everything if (each.page_label or str(each.page)) in key]
+                or [each for each in everything if str(each.page) in key]
+                or [each for each in everything if (each.place or "").removeprefix("slide ") in key]
+            )
+            part = self.document.model_copy(update={"passages": passages})
+            self._narrowed[key] = SourceIndex(part, self.document) if passages else None
+        return self._narrowed[key]
 
     def facts(self, passage: Passage) -> SourceFacts:
         if passage.id not in self._facts:
@@ -40,7 +56,7 @@ class SourceIndex:
     def with_scale(self, passage: Passage) -> list[Passage]:
         """The passage, and for a table the one that says what it counts in."""
         if passage.id not in self._scales:
-            self._scales[passage.id] = scale_passage(passage, self.document)
+            self._scales[passage.id] = scale_passage(passage, self._whole)
         return [passage, *filter(None, [self._scales[passage.id]])]
 
     @cached_property

@@ -39,7 +39,8 @@ class TableHeader:
             if not shown.strip() and _FIGURE.fullmatch(unlinked(cell)):  # too high for a citation
                 shown = unlinked(cell)
             row.cells.append(shown := shown.strip())
-            row.add(merged("", marks))
+            row.add(cited := merged("", marks))
+            row.columns += ((entry, at) for entry in cited.entries)
             if shown and at < len(self._cited):
                 row.add(self._cited[at])
             is_number = at == 0 and _OF_NUMBERS.fullmatch(name) and _ROW_NUMBER.fullmatch(shown)

@@ -9,6 +9,7 @@ from itertools import pairwise, takewhile
 from evidence.verify.bibliography import Bibliography, Entry
 from evidence.verify.citations import SENTENCE_END, Statement, merged, without_citations
 from evidence.verify.labels import is_label, split_credit
+from evidence.verify.notes import with_notes_in_place
 from evidence.verify.pieces import Piece, unlinked
 from evidence.verify.rows import TableHeader
 from evidence.verify.styles import Entries, with_markers
@@ -27,7 +28,7 @@ class Paragraph:
 
 
 def find_statements(pieces: Sequence[Piece]) -> list[Paragraph]:
-    bibliography = Bibliography.of(pieces)
+    bibliography = Bibliography.of(with_notes_in_place(pieces))
     body = with_markers(bibliography.body, bibliography.entries)
     finder = _Finder(bibliography.entries)
     for piece, following in pairwise([*body, Piece("heading", "")]):
@@ -43,6 +44,10 @@ class _Finder:
         self._header = TableHeader("", entries)
 
     def add(self, piece: Piece, following: Piece) -> None:
+        if piece.code:
+            code = merged(piece.code, without_citations(piece.text, self._entries)[1])
+            self.paragraphs.append(Paragraph(Block(kind="code", sentences=[]), [code]))
+            return
         # With no blank line above it, a table's credit is read as its last row.
         if piece.kind == "row" and split_credit(piece.text.rstrip("\t "))[0] == "":
             piece = Piece("paragraph", piece.text)

@@ -29,7 +29,8 @@
   else if style == "italic" { emph(content) }
   else if style == "code" { raw(content) }
   else if style == "link" { link(target, text(accent, content)) }
-  else if style == "citation" { link(label("source-" + target), text(0.85em, accent, content)) }
+  else if style == "citation" { link(label("source-" + target.split(" ").first()), box(text(0.85em, accent, content))) }
+  else if style == "note" { text(0.85em, faint, content) }
   else if style == "mark" { box(fill: bad-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.95em, bad, strong(content))) }
   else if style == "unjudged" { box(fill: warn-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.95em, warn, content)) }
   else if style == "accepted" { highlight(fill: rgb("e4eef8"), extent: 1pt, text(accent, content)) }
@@ -38,7 +39,7 @@
 #let line(spans) = spans.map(span).join(default: "")
 #let quotation(body) = block(inset: ((start): 1em, y: 0.3em), stroke: ((start): 2pt + rule), body)
 
-#let grid-of(rows) = {
+#let grid-of(rows, numeric) = {
   let width = rows.first().len()
   set text(if width > 5 { 7.5pt } else { 9pt })
   // Wordy columns get more room, though not so much that the others are crushed.
@@ -47,6 +48,7 @@
   let longest-word(x) = calc.max(5, int(75 * shares.at(x) / shares.sum()))
   table(
     columns: shares.map(share => share * 1fr),
+    align: numeric.map(is-numeric => if is-numeric { right } else { auto }),
     inset: (x: if width > 5 { 3pt } else { 6pt }, y: 7pt),
     stroke: (_, _) => (bottom: 0.5pt + rule),
     fill: (_, y) => if y == 0 { tint } else if rows.at(y).last().any(s => s.at(1) == "mark") { bad-tint },
@@ -55,10 +57,27 @@
   )
 }
 
+// Long lines are set smaller, so that few have to wrap.
+#let listing(code) = {
+  let longest = calc.max(..code.split("\n").map(line => line.clusters().len()), 1)
+  show raw: set text(calc.clamp(720 / longest, 6.5, 8.5) * 1pt, dir: ltr)
+  set par(leading: 0.6em)
+  block(width: 100%, above: 0.6em, fill: tint, inset: 9pt, radius: 4pt, align(left, breakable(100, raw(code, block: true))))
+}
+
+// Only what would leave a large gap is split between pages.
+#let kept-together(body) = layout(room => block(
+  breakable: measure(body, width: room.width).height > 8cm, body,
+))
+
 #for part in report.parts {
   let body = breakable(60, line(part.spans))
   if part.kind == "heading" { heading(level: part.level, body) }
-  else if part.kind == "table" { grid-of(part.rows) }
+  else if part.kind == "table" { kept-together(grid-of(part.rows, part.numeric)) }
+  else if part.kind == "code" { kept-together({ block(sticky: true, below: 0.6em, text(8.5pt, faint, body)); listing(part.code) }) }
+  else if part.kind == "chart" {
+    block(breakable: false, { image(bytes(part.svg), width: 100%, alt: part.alt); text(8.5pt, faint, body) })
+  } else if part.kind == "working" { block(spacing: 0.85em, text(9pt, par(hanging-indent: 1.5em, body))) }
   else if part.kind == "bullet" { block(spacing: 1em, list(body)) }
   else if part.kind == "quote" { quotation(body) }
   else if part.kind == "passage" { pad(x: 1em, quotation(text(9pt, faint, body))) }

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
-from formats.layout import Prose
 from formats.parts import Phrase, Wording
+from formats.prose import Prose
 from models.report import FieldValue, Reference, Report
 from models.run import RunRecord
 
@@ -55,9 +55,14 @@ class Outcome:
 
 def _lines(report: Report, words: Wording) -> Iterator[str]:
     """Plain text, with the citation numbers and the marks on claims that failed."""
-    for part in Prose(words, {source.number for source in report.sources}).parts(report.blocks):
+    prose = Prose(words, {source.number for source in report.sources})
+    for part in [*prose.parts(report.blocks), *prose.notes.parts()]:
         if part.kind == "table":
             yield from (" | ".join(map(_text, row)) for row in part.rows)
+        elif part.kind == "code":
+            yield from (_text(part.phrases[0]), part.code)
+        elif part.kind == "chart":
+            continue
         elif part.kind != "heading" or _text(part.phrases[0]) != words["answer"]:
             yield "• " * (part.kind == "bullet") + "".join(map(_text, part.phrases))
 

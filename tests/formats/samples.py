@@ -120,7 +120,7 @@ def filled_with(text, kind="report"):
     citation = Citation(source=1, source_id=text, passage_id=text, quote=text, place=text)
     good = claim(text, citation, calculation=text, cells=[text, text])
     bad = claim(text, verdict="unsupported", reason=text, cells=[text])
-    kinds = ("heading", "paragraph", "bullet", "quote", "table")
+    kinds = ("heading", "paragraph", "bullet", "quote", "table", "code")
     return report(
         *(block(each, good, Sentence(text=text), bad, columns=[text, text]) for each in kinds),
         kind=kind,

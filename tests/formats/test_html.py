@@ -4,7 +4,8 @@ from pathlib import Path
 import lxml.html
 import pytest
 
-from formats.html import passage_address, report_fragment, to_html
+from formats.addresses import passage_address
+from formats.html import report_fragment, to_html
 from tests.formats.samples import COLD, SALES, cite, rich
 
 

@@ -1,17 +1,19 @@
 import pytest
 
+from evidence.verify.from_blocks import read_markdown
+from evidence.verify.statements import find_statements
 from formats.markdown import blocks_to_markdown, to_markdown
 from models.evidence import Problem
 from models.report import Block, FieldValue, Sentence
 from models.usage import Usage
-from tests.formats.samples import COLD, SALES, block, chinese, cite, claim, report, rich
+from tests.formats.samples import COLD, SALES, block, chinese, cite, claim, report, rich, source
 
 
 def test_a_simple_answer_stays_short():
     answer = report(block("paragraph", claim("They do.", cite(2, COLD, page=4))))
     assert to_markdown(answer) == (
-        "# Heat pumps in cold climates\n\nThey do. [2]\n\n## Sources\n\n"
-        "[2] Field trial (p. 4, read on 2025-01-09) — <file:///data/field%20trial.pdf>\n\n"
+        "# Heat pumps in cold climates\n\nThey do. [2, p. 4]\n\n## Sources\n\n"
+        "[2] Field trial (p. 4, read on 2025-01-09) — field trial.pdf\n\n"
         "## About this report\n\n- Claims: supported 1\n- Claims resting on: a single source (1)\n"
         "- Sources: cited 1\n- Question: Do heat pumps work in the cold?\n- Date: 2025-03-01\n"
         "- Model: none\n"
@@ -26,9 +28,8 @@ def test_the_account_counts_sentences_that_have_no_verdict():
 
 def test_prose_shows_only_numbers_and_failures():
     text = to_markdown(rich())
-    assert (
-        "with a `COP` of 2.1. [1][2] Buyers have noticed. Sales grew by 25% in 2024. [1] " in text
-    )
+    assert "of 2.1. [1][2, p. 4] Buyers have noticed. Sales grew by 25% in 2024. [a][1] " in text
+    assert "## Notes on figures\n\n[a] (150 - 120) / 120 = 0.25\n" in text
     assert "They will double by 2026. [1] **[⚠ unsupported]**" in text
     assert "| Hybrid | €9,000 | 1.8 **[⚠ unverifiable]** |" in text
     assert "(Energy Agency, 2025-02-03)" in text
@@ -110,3 +111,31 @@ def test_labels_from_a_model_are_text_and_cannot_hide_a_failure():
     )
     assert "## Lähteet {0}" in text
     assert "[⚠ unsupported]" in text
+
+
+def test_a_point_found_in_many_sources_gets_one_marker():
+    numbers = [*range(1, 19), 20, 21]
+    sources = [source(n, f"https://example.org/{n}", "Title") for n in numbers]
+    point = claim("They do.", *(cite(n, COLD, page=2) for n in numbers))
+    text = to_markdown(report(block("paragraph", point), sources=sources))
+    assert "They do. [1–18, 20, 21]\n" in text
+    [statement] = find_statements(read_markdown(text))[1].statements
+    assert [each.number for each in statement.entries] == numbers
+
+
+def test_a_row_of_figures_from_one_page_is_cited_once():
+    cited = cite(2, COLD, page=4, columns=[1, 2])
+    table = block("table", claim("", cited, cells=["Air", "2.1", "3"]), columns=["", "A", "B"])
+    assert "| Air [2, p. 4] | 2.1 | 3 |" in to_markdown(report(table))
+
+
+def test_files_are_named_without_their_place_and_once_for_each_reason():
+    sources = [source(n, f"file:///home/ana/docs/{n}/limits.html", "Limits") for n in (1, 2)]
+    problems = [
+        Problem(kind="unread", subject=f"/home/ana/docs/{n}.html", reason="hidden text")
+        for n in range(20)
+    ]
+    both = block("paragraph", claim("They do.", cite(1, COLD), cite(2, COLD)))
+    text = to_markdown(report(both, sources=sources, account={"problems": problems}))
+    assert "[1] Limits — 1/limits.html\n\n[2] Limits — 2/limits.html" in text
+    assert "- Could not be read: 0.html, 1.html, 2.html +17 more: hidden text\n" in text

@@ -24,6 +24,7 @@ PIECES = [
     *["![a](https://example.net/a.png)", "[a](javascript:x)", "[1]: https://example.net", "```"],
     *[
         "[7]",
+        "[7, p. 2]",
         "[**7**]",
         "`[7]`",
         "[\u200b7]",
@@ -41,7 +42,7 @@ kinds = st.sampled_from(["report", "brief", "verification"])
 EVERYTHING = " ".join(PIECES)
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 OUR_TAGS = re.compile(
-    r"article|div|span|h\d|p|ul|li|a|strong|em|code|blockquote|t(able|head|body|[rhd])"
+    r"article|div|span|h\d|p|ul|li|a|strong|em|code|blockquote|pre|fig(ure|caption)|t(able|head|body|[rhd])"
 )
 reader = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 reader.validateLink = lambda url: True
@@ -56,12 +57,14 @@ def assert_harmless(html):
     root = page(html)
     for element in root.iter():
         assert OUR_TAGS.fullmatch(element.tag)
+        if element.get("style") == "text-align:right":  # as Markdown aligns numbers
+            del element.attrib["style"]
         assert not [name for name in element.attrib if re.match("on|style|src", name)]
     for address in root.xpath("//@href"):
         assert address.startswith(("https://example.org/", "#source-1"))
     # An exact passage keeps its own brackets, and code its subscripts.
     shown = "".join(root.xpath("//text()[not(parent::code or parent::*[@class='exact'])]"))
-    assert "[7]" not in shown
+    assert not re.search(r"\[7(, p. 2)?\]", shown)
 
 
 @given(texts, kinds)
@@ -73,7 +76,7 @@ def test_markdown_and_html(text, kind):
     assert_harmless(report_fragment(document))
 
 
-@given(texts, texts, st.sampled_from(["paragraph", "bullet", "quote", "heading", "table"]))
+@given(texts, texts, st.sampled_from(["paragraph", "bullet", "quote", "heading", "table", "code"]))
 @example("。", "(javascript:x)", "paragraph")
 @example("", ": https://example.net", "paragraph")
 @settings(max_examples=400)
@@ -132,9 +135,9 @@ def test_markers_and_sources_match_both_ways(cited, listed):
 
 
 @pytest.mark.parametrize(
-    "url", ["javascript:x", " JaVa\nscript:x", "data:text/html,x", "//host/x", "file:////host/x"]
+    "url", ["javascript:x", " JaVa\nscript:x", "data:text/html,x", "//host/x", "file:///a/x"]
 )
-def test_only_pages_and_local_files_are_linked(url):
+def test_only_web_pages_are_linked(url):
     assert safe_address(url) == ""
     document = report(block("paragraph", claim("A.", cite(1, "q"))), sources=[source(1, url, "T")])
     assert page(report_fragment(document)).xpath("//@href") == ["#source-1"]

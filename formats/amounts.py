@@ -1,0 +1,61 @@
+"""A table's cell that holds one number, such as "-$1.2 billion", "(5.0%)" or "1.749,5 €"."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from formats.labels import language_tag
+from text.arithmetic import POWERS_OF_TEN
+from text.normalising import normalise
+
+_CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽]|[A-Z]{3} "
+_AMOUNT = re.compile(
+    rf"(?P<opening>[(+-]?)(?P<currency>{_CURRENCY})? ?(?P<inner>[(-]?)"
+    r"(?P<digits>\d(?:[\d.,' ]{0,24}\d)?)(?P<closing>\)?)"
+    r" ?(?P<unit>[^\d\s(),;+<>~-]{1,12}(?: [^\d\s(),;]{1,12})?)?(?P<last>\)?)"
+)
+_WITH_POINT = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:[,' ]\d{3})+)(?:\.\d+)?")
+_SWAPPED = str.maketrans(".,", ",.")
+_WRITES_A_POINT = ("en", "ar", "ja", "ko", "zh")
+_SHORT_POWERS = {"k": 3, "m": 6, "mn": 6, "b": 9}  # only of money: 5 m may be metres
+_NO_VALUE = re.compile(r"[\W_]*|n/?a|n\.?m\.?", re.IGNORECASE)
+
+
+class Amount(NamedTuple):
+    value: float  # with its scale applied
+    unit: str
+    scale: str = ""  # the word that gave `power`
+    power: int = 0
+
+
+def holds_numbers(column: Sequence[str]) -> bool:
+    """Whether most of the cells that say anything are one number."""
+    said = [cell for cell in column if not _NO_VALUE.fullmatch(cell)]
+    return 2 * sum(bool(_parts(cell)) for cell in said) > len(said)
+
+
+def read_amounts(cells: Sequence[str], language: str) -> list[Amount | None]:
+    """With one decimal sign for all: that by which more can be read, or else the language's."""
+    usual = language_tag(language) not in _WRITES_A_POINT
+    readings = ([_amount(cell, comma) for cell in cells] for comma in (usual, not usual))
+    return min(readings, key=lambda amounts: amounts.count(None))
+
+
+def _parts(cell: str) -> re.Match[str] | None:
+    return _AMOUNT.fullmatch(normalise(cell).strip("* "))
+
+
+def _amount(cell: str, has_decimal_comma: bool) -> Amount | None:
+    found = _parts(cell)
+    if not found:
+        return None
+    digits = found["digits"].translate(_SWAPPED) if has_decimal_comma else found["digits"]
+    signs = found["opening"] + found["inner"]
+    if not _WITH_POINT.fullmatch(digits) or ("(" in signs) != (")" in found[0]):
+        return None
+    currency, unit = (found["currency"] or "").strip(), found["unit"] or ""
+    scale, _, rest = unit.partition(" ")
+    power = (POWERS_OF_TEN | (_SHORT_POWERS if currency else {})).get(scale.lower(), 0)
+    size = float(re.sub("[,' ]", "", digits)) * 10**power
+    unit = f"{currency} {rest if power else unit}".strip()
+    return Amount(-size if signs.strip("+") else size, unit, scale if power else "", power)

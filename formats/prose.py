@@ -1,0 +1,162 @@
+"""Lays out a report's blocks: sentences with their markers, tables, charts and code."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from formats.amounts import holds_numbers
+from formats.chart_data import plot_of
+from formats.inline import Span, plain, styled
+from formats.markers import markers
+from formats.parts import FAILURES, Part, Phrase, Wording
+from formats.review import acceptance_mark
+from formats.working import Notes, with_estimate
+from models.report import Block, Citation, Sentence
+from text.scripts import WIDE
+
+_MARKS = ("mark", "unjudged", "accepted")
+
+
+class Prose:
+    """Only a number in `listed` is cited, so every marker has its entry."""
+
+    def __init__(
+        self, words: Wording, listed: Container[int], retracted: Container[int] = ()
+    ) -> None:
+        self.words = words
+        self.notes = Notes(words)  # of all that has been laid out
+        self._retracted = retracted
+        self._listed = listed
+
+    def parts(self, blocks: Sequence[Block]) -> list[Part]:
+        parts: list[Part] = []
+        for block in blocks:
+            if block.kind == "table":
+                parts += [self._table(block), *self._chart(block)]
+            elif block.kind == "code":
+                parts += (self._code(each, block.language) for each in block.sentences)
+            else:
+                parts.append(self._text(block))
+        return [part for part in parts if part.spans or len(part.rows) > 1]
+
+    def citations(self, sentence: Sentence) -> list[Citation]:
+        return [citation for citation in sentence.citations if citation.source in self._listed]
+
+    def phrase(self, text: str, sentence: Sentence) -> Phrase:
+        signs = [*self.notes.sign(sentence), *self._markers(self.citations(sentence), sentence)]
+        spans = _followed(self._words(text, sentence), signs)
+        return self._of(sentence, spans + self._verdict(sentence, is_empty=not spans))
+
+    def _words(self, text: str, sentence: Sentence) -> list[Span]:
+        return _unsigned(with_estimate(text, sentence, self.words))
+
+    def _markers(self, citations: Sequence[Citation], sentence: Sentence) -> list[Span]:
+        warns = sentence.verdict != "unverifiable"
+        return markers(citations, self.words, self._retracted, warns=warns)
+
+    def _verdict(self, sentence: Sentence, *, is_empty: bool = False) -> list[Span]:
+        if sentence.acceptance:
+            return [Span(" "), acceptance_mark(sentence, self.words)]
+        if sentence.verdict in FAILURES:
+            return [Span(" "), Span(f"[⚠ {self.words[sentence.verdict]}]", "mark")]
+        if not is_empty and (sentence.verdict == "unchecked" or sentence.unjudged):
+            return [Span(" "), Span(f"[? {self.words['unchecked']}]", "unjudged")]
+        return []
+
+    def _of(self, sentence: Sentence, spans: list[Span]) -> Phrase:
+        return Phrase(spans, sentence if sentence.verdict or self.citations(sentence) else None)
+
+    def _text(self, block: Block) -> Part:
+        own = [self.phrase(sentence.text, sentence) for sentence in block.sentences]
+        phrases: list[Phrase] = []
+        gap = False
+        for sentence, phrase, following in zip_longest(block.sentences, own, own[1:]):
+            if following and _cite_alike(phrase, following):
+                phrase = _without_markers(phrase)
+            if phrase.spans:
+                phrases += [Phrase([Span(" ")]), phrase] if gap else [phrase]
+                gap = not _ends_wide(sentence.text) or phrase.spans[-1].style in _MARKS
+        level = min(max(block.level, 2), 6) if block.kind == "heading" else 1
+        return Part(block.kind, phrases, level)
+
+    def _code(self, code: Sentence, language: str) -> Part:
+        label = self.words["quoted_code" if code.verdict or code.citations else "illustration"]
+        caption = self.phrase(label, code.model_copy(update={"unjudged": False}))
+        language = language if re.fullmatch(r"[\w+#.-]{1,30}", language, re.ASCII) else ""
+        return Part("code", [caption], code=plain(code.text), language=language)
+
+    def _table(self, block: Block) -> Part:
+        texts = [block.columns, *(row.cells or [row.text] for row in block.sentences)]
+        width = max(map(len, texts))
+        header, *body = ([*row, *[""] * (width - len(row))] for row in texts)
+        numeric = [at > 0 and holds_numbers([row[at] for row in body]) for at in range(width)]
+        rows = [self._row(*each, numeric) for each in zip(body, block.sentences, strict=True)]
+        names = [Phrase(_unsigned(name)) for name in header]
+        return Part("table", rows=[names, *rows], numeric=numeric)
+
+    def _row(self, cells: list[str], row: Sentence, numeric: list[bool]) -> list[Phrase]:
+        """What backs the whole row stands by its name, where it passes for no one column's."""
+        last = len(cells) - 1
+        whole = 0 if last > 1 and cells[0].strip() else last
+        cited: list[list[Citation]] = [[] for _ in cells]
+        for citation in self.citations(row):
+            for at in [at for at in citation.columns if 0 <= at <= last] or [whole]:
+                cited[at].append(citation)
+        signs = [self._markers(each, row) for each in cited]
+        if last > 1 and all(numeric[1:]) and all(each == signs[1] for each in signs[2:]):
+            # One marker serves a row of figures from the same place, and they stay in line.
+            signs = [[] for _ in cells]
+            signs[whole] = self._markers(self.citations(row), row)
+        signs[whole][:0] = self.notes.sign(row)
+        words = [*map(_unsigned, cells[:-1]), self._words(cells[-1], row)]
+        spans = [_followed(*each) for each in zip(words, signs, strict=True)]
+        spans[-1] += self._verdict(row)
+        return [
+            self._of(row, each) if signs[at] or at == last else Phrase(each)
+            for at, each in enumerate(spans)
+        ]
+
+    def _chart(self, table: Block) -> Iterator[Part]:
+        plot = plot_of(table, self.words.language)
+        if plot is None:
+            return
+        cited = [
+            citation
+            for point in plot.points
+            for citation in self.citations(table.sentences[point.row])
+            if point.column in citation.columns or not citation.columns
+        ]
+        caption = " ".join([self.words["chart"], self.words["not_drawn"] * (not plot.is_whole)])
+        sources = markers(cited, self.words, self._retracted, warns=True)
+        yield Part("chart", [Phrase(_followed([Span(caption.strip())], sources))], plot=plot)
+
+
+def _unsigned(text: str) -> list[Span]:
+    """Only we write a mark of acceptance."""
+    return styled(text.replace("[✓", "⟦✓"))
+
+
+def _followed(words: list[Span], signs: list[Span]) -> list[Span]:
+    gap = [Span(" ")] if words and signs and not _ends_wide(words[-1].text) else []
+    return [*words, *gap, *signs]
+
+
+def _cite_alike(phrase: Phrase, following: Phrase) -> bool:
+    """Then the later sentence's markers serve both. One that is marked keeps its own."""
+    both = phrase.spans + following.spans
+    own, later = ([s for s in each.spans if s.style == "citation"] for each in (phrase, following))
+    return bool(own) and own == later and not any(span.style in _MARKS for span in both)
+
+
+def _without_markers(phrase: Phrase) -> Phrase:
+    spans = [span for span in phrase.spans if span.style != "citation"]
+    implied = [span for span in phrase.spans if span.style == "citation"]
+    return replace(
+        phrase, spans=spans[:-1] if spans[-1:] == [Span(" ")] else spans, implied=implied
+    )
+
+
+def _ends_wide(text: str) -> bool:
+    """Chinese and Japanese put no space after a sentence."""
+    return bool(re.match(f"[{WIDE}]", text.rstrip()[-1:]))
