@@ -49,6 +49,7 @@ class _Splitter:
         self._heading_used = True
         self._paragraphs: list[str] = []  # of the passage under way
         self._set_off: set[str] = set()  # those that are items or quotations
+        self._code: list[str] = []  # those that are code
         self._length = 0  # of those paragraphs
         self._offset = 0
         self._lead_ins = LeadIns()
@@ -66,6 +67,7 @@ class _Splitter:
                 self._add_listing(text)
             case Code(text):
                 self._add_prose(text)
+                self._code.append(text)
             case Table():
                 self._flush()
                 for part in table_parts(block):
@@ -93,14 +95,19 @@ class _Splitter:
     def _add_listing(self, code: str) -> None:
         self._flush(keeping_lead_in=True)
         lines = [line for lead_in in self._take_paragraphs() for line in (lead_in, "")]
-        length = 0
+        length, first = 0, len(lines)
         for found in _LINE.finditer(code):
             for piece in pieces_of(cut(code, *found.span())) or [""]:
                 if piece and not fits(length, len(piece)):
-                    self._emit(_without_blank_end(lines), "code")
-                    lines, length = [], 0
+                    self._emit_listing(lines, first)
+                    lines, length, first = [], 0, 0
                 lines.append(piece)
                 length += len(piece) + 1
+        self._emit_listing(lines, first)
+
+    def _emit_listing(self, lines: list[str], first: int) -> None:
+        """The lines before the `first` introduce the code."""
+        self._code.append(_without_blank_end(lines[first:]))
         self._emit(_without_blank_end(lines), "code")
 
     def _open(self, text: str, level: int) -> None:
@@ -137,6 +144,7 @@ class _Splitter:
     def _emit(self, text: str, kind: PassageKind, table: TableCells | None = None) -> None:
         lead_in, self._lead_in = self._lead_in, ""
         set_off, self._set_off = self._set_off, set()
+        code, self._code = self._code, []
         paragraphs = text.split(PASSAGE_SEPARATOR) if set_off else []
         if not re.search(r"\w", text):
             return
@@ -159,12 +167,23 @@ class _Splitter:
                 ocr=location.ocr,
                 lead_in=lead_in,
                 set_off=[at for at, each in enumerate(paragraphs) if each in set_off],
+                listings=_places_of(code, text),
                 offset=self._offset,
                 boxes=[TextBox(m.start, m.end, m.box) for m in marks_of(text) if m.box],
                 table=table,
             )
         )
         self._offset += len(text) + len(PASSAGE_SEPARATOR)
+
+
+def _places_of(listings: list[str], text: str) -> list[tuple[int, int]]:
+    """Each is whole paragraphs of the text, unless it has moved on to the next passage."""
+    padded, places, done = f"\n\n{text}\n\n", [], 0
+    for code in filter(None, listings):
+        if (start := padded.find(f"\n\n{code}\n\n", done)) >= 0:
+            done = start + len(code)
+            places.append((start, done))
+    return places
 
 
 def _without_blank_end(lines: list[str]) -> str:

@@ -44,8 +44,8 @@ class Prose:
         return [citation for citation in sentence.citations if citation.source in self._listed]
 
     def phrase(self, text: str, sentence: Sentence) -> Phrase:
-        signs = [*self.notes.sign(sentence), *self._markers(self.citations(sentence), sentence)]
-        spans = _followed(self._words(text, sentence), signs)
+        noted = _followed(self._words(text, sentence), self.notes.sign(sentence))
+        spans = _followed(noted, self._markers(self.citations(sentence), sentence))
         return self._of(sentence, spans + self._verdict(sentence, is_empty=not spans))
 
     def _words(self, text: str, sentence: Sentence) -> list[Span]:
@@ -108,7 +108,7 @@ class Prose:
             # One marker serves a row of figures from the same place, and they stay in line.
             signs = [[] for _ in cells]
             signs[whole] = self._markers(self.citations(row), row)
-        signs[whole][:0] = self.notes.sign(row)
+        signs[whole] = _followed(self.notes.sign(row), signs[whole])
         words = [*map(_unsigned, cells[:-1]), self._words(cells[-1], row)]
         spans = [_followed(*each) for each in zip(words, signs, strict=True)]
         spans[-1] += self._verdict(row)

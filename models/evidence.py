@@ -121,6 +121,7 @@ class Passage(BaseModel):
     ocr: bool = False
     lead_in: str = ""  # what its list, block quotation or unfinished sentence hangs from
     set_off: list[int] = []  # which of its paragraphs are list items or block quotations
+    listings: list[tuple[int, int]] = []  # where each stretch of code starts and ends in `text`
     offset: int = 0  # where it starts in its document's text
     boxes: list[TextBox] = []
     table: TableCells | None = None  # a table that an earlier release stored has none

@@ -1,8 +1,7 @@
 """Quotations as the blocks of a report, under the names of their places."""
 
-import re
-from collections.abc import Iterator
-from itertools import groupby, takewhile
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from agents.extractive.lines import Line
@@ -11,8 +10,6 @@ from evidence.references import cite
 from models.evidence import HEADING_SEPARATOR, PASSAGE_SEPARATOR, Passage, Source
 from models.report import Block, Sentence
 from text.sentences import ends_sentence
-
-_INTRODUCTION = re.compile(r"[^\W\d_].*[.:。：]")
 
 
 class Quote(NamedTuple):
@@ -63,23 +60,26 @@ def _table(caption: str, columns: list[str], quotes: list[Quote]) -> Iterator[Bl
 
 
 def _text(quote: Quote) -> Iterator[Block]:
-    return _listing(quote.passage) if quote.passage.kind == "code" else _prose(quote)
-
-
-def _listing(passage: Passage) -> Iterator[Block]:
-    """The sentences that introduce the code, and then all of it, since a part would not run."""
-    paragraphs = passage.text.split(PASSAGE_SEPARATOR)
-    lead_ins = [*takewhile(_INTRODUCTION.fullmatch, paragraphs[:-1])]
-    code = PASSAGE_SEPARATOR.join(paragraphs[len(lead_ins) :])
-    yield from (Block(kind="quote", sentences=[_claim(Line(each), passage)]) for each in lead_ins)
-    yield Block(kind="code", sentences=[_claim(Line(code), passage)])
-
-
-def _prose(quote: Quote) -> Iterator[Block]:
-    """A block for each unbroken stretch of a paragraph, and for each line that is no sentence."""
+    """Code is quoted whole, since a part of it would not run."""
     passage = quote.passage
+    lengths = (len(each + PASSAGE_SEPARATOR) for each in passage.text.split(PASSAGE_SEPARATOR))
+    starts = [0, *accumulate(lengths)]
+
+    def listing(line: Line) -> slice | None:
+        places = (slice(*each) for each in passage.listings)
+        return next((at for at in places if at.start <= starts[line.paragraph] < at.stop), None)
+
+    for place, lines in groupby(quote.lines, listing):
+        if place:
+            yield Block(kind="code", sentences=[_claim(Line(passage.text[place]), passage)])
+        else:
+            yield from _prose(lines, passage)
+
+
+def _prose(lines: Iterable[Line], passage: Passage) -> Iterator[Block]:
+    """A block for each unbroken stretch of a paragraph, and for each line that is no sentence."""
     stretch: list[Line] = []
-    for line in quote.lines:
+    for line in lines:
         if stretch and not _runs_on(stretch[-1], line):
             yield Block(kind="quote", sentences=[_claim(each, passage) for each in stretch])
             stretch = []

@@ -126,7 +126,7 @@ async def test_a_table_row_is_quoted_under_its_header(ask):
     table = "part,price\nwidget,4.20\nsprocket,9.75\ngasket,1.10\n"
     result = await ask("What is the price of a sprocket?", {"parts.csv": table})
     assert quoted(result) == ["sprocket | 9.75"]
-    assert "| part | price |\n| --- | --- |\n| sprocket | 9.75 [1] |" in result.final_report
+    assert "| part | price |\n| --- | ---: |\n| sprocket | 9.75 [1] |" in result.final_report
 
 
 async def test_words_from_different_rows_do_not_make_a_match(ask):

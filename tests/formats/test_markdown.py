@@ -28,7 +28,7 @@ def test_the_account_counts_sentences_that_have_no_verdict():
 
 def test_prose_shows_only_numbers_and_failures():
     text = to_markdown(rich())
-    assert "of 2.1. [1][2, p. 4] Buyers have noticed. Sales grew by 25% in 2024. [a][1] " in text
+    assert "of 2.1. [1][2, p. 4] Buyers have noticed. Sales grew by 25% in 2024. [a] [1] " in text
     assert "## Notes on figures\n\n[a] (150 - 120) / 120 = 0.25\n" in text
     assert "They will double by 2026. [1] **[⚠ unsupported]**" in text
     assert "| Hybrid | €9,000 | 1.8 **[⚠ unverifiable]** |" in text

@@ -129,7 +129,7 @@ def test_code_is_kept_byte_for_byte(documents):
 def test_the_markdown_reads_cleanly(documents):
     text = render(written(documents), ".md").decode()
     assert "96 fitters. Cork built 41 boats in 2023. [1, p. F-4] That" in text
-    assert "17 boats. [a][1, pp. F-4, F-5]" in text
+    assert "17 boats. [a] [1, pp. F-4, F-5]" in text
     assert "| --- | ---: | ---: |\n| 2023 | 41 [1, p. F-4] | 12 [2] |" in text
     assert "[a] 58 - 41 = 17" in text
     assert "pp. F-4, F-5, F-6 = PDF pp. 1, 2, 3" in text
