@@ -30,7 +30,7 @@ class WriterLabels(LabelledPassages):
 
     def shown(self, findings: Iterable[Finding]) -> list[Passage]:
         """The passages that the writer reads: those of each finding's first few sources."""
-        shown = {}
+        shown: dict[str, Passage] = {}
         for finding in findings:
             passages = passages_of([finding], self._evidence)
             first = [*dict.fromkeys(each.source_id for each in passages)][:SOURCES_SHOWN]
