@@ -9,14 +9,14 @@ from models.evidence import Evidence
 from models.report import Draft, Sentence
 
 _CODE_OR_BAR = re.compile(r"`[^`]*`|\\\||(\|)")
-_CLOSING_LABELS = re.compile(r"(?:\s*\[[PF]\d+(?:[,; ]+[PF]\d+)*\])+(?=\.?$)")
+_LABELS = re.compile(r"\s*\[[PF]\d+(?:[,; ]+[PF]\d+)*\]")
 
 
 def as_row(line: Draft, columns: Sequence[str], labelled: LabelledPassages) -> Draft:
-    """The line's text is cells between bars, each of which may end with its own labels."""
+    """The line's text is cells between bars, each of which may hold its own labels."""
     written = _split(line.text.strip(" |"), len(columns))
-    cells = [_CLOSING_LABELS.sub("", cell) for cell in written]
-    own = [labelled.ids(_CLOSING_LABELS.findall(cell)) for cell in written]
+    cells = [_LABELS.sub("", cell) for cell in written]
+    own = [labelled.ids(_LABELS.findall(cell)) for cell in written]
     named = (
         f"{column}: {cell}" if column else cell
         for column, cell in zip(columns, cells, strict=True)

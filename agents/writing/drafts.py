@@ -44,14 +44,9 @@ Lines = Sequence[Line | ComputedLine | EstimatedLine]
 
 
 class DraftBlock(BaseModel):
-    kind: Literal["paragraph", "bullets", "table"]
+    kind: Literal["paragraph", "bullets", "table", "bar_chart", "line_chart"]
     columns: list[str] = []
     lines: Lines
-    chart: SkipJsonSchema[str | None] = None
-
-
-class ChartedTable(DraftBlock):
-    chart: Literal["bar", "line"]
 
 
 class DraftCode(BaseModel):
@@ -61,7 +56,7 @@ class DraftCode(BaseModel):
     passages: list[Label] = []
 
 
-AnyBlock = DraftBlock | ChartedTable | DraftCode
+AnyBlock = DraftBlock | DraftCode
 
 
 class Section(BaseModel):

@@ -13,7 +13,7 @@ from models.report import Block, Chart, Draft
 from text.sentences import split_sentences
 
 _RULE = re.compile(r"[\s|:-]*")
-_CHARTS = {"bar": Chart(kind="bar"), "line": Chart(kind="line")}
+_CHARTS = {"bar_chart": Chart(kind="bar"), "line_chart": Chart(kind="line")}
 
 
 def shaped(blocks: Sequence[AnyBlock], labelled: LabelledPassages) -> list[PendingBlock]:
@@ -44,7 +44,7 @@ def _shape(block: AnyBlock, labelled: LabelledPassages) -> list[PendingBlock]:
         ids = labelled.ids(block.passages)
         code = code_block(block, [each for each in labelled.by_label.values() if each.id in ids])
         return [PendingBlock.of(code, code.sentences)]
-    if block.kind == "table" and block.columns:
+    if block.kind in ("table", *_CHARTS) and block.columns:
         return [_table(block, labelled)]
     if block.kind == "paragraph":
         form = Block(kind="paragraph", sentences=[])
@@ -54,7 +54,7 @@ def _shape(block: AnyBlock, labelled: LabelledPassages) -> list[PendingBlock]:
 
 
 def _table(block: DraftBlock, labelled: LabelledPassages) -> PendingBlock:
-    chart = _CHARTS.get(block.chart or "")
+    chart = _CHARTS.get(block.kind)
     form = Block(kind="table", columns=block.columns, chart=chart, sentences=[])
     rows = drafts_in(form, block.lines, labelled)
     # A column's name is checked with each of its cells, so one with no cells gets none.

@@ -70,7 +70,7 @@ async def test_a_cell_cites_its_own_passages_unless_they_lack_its_figure(serve, 
         [first], [second] = [labels(call, "4 threads"), labels(call, "16 threads")][::order]
         row = {"text": f"Threads `a|b` | 4 [{first}] | 16 [{second}]", "passages": []}
         names = ["Crawler", "Kestrel", "Osprey"]
-        return [{"kind": "table", "columns": names, "lines": [row], "chart": "bar"}]
+        return [{"kind": "bar_chart", "columns": names, "lines": [row]}]
 
     result, _ = await written(serve, blocks)
     table = result.document.blocks[-1]
