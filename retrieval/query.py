@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from text.language import LATIN_LANGUAGES, latin_language
+from text.normalising import fold
 from text.stems import TAG, stems_of
 from text.terms import searched_parts, terms
 from text.words import split_words
@@ -14,6 +15,7 @@ _PHRASE = re.compile(r'["“]([^"“”]{1,200})["”]')
 _COMPOUNDING = ("de", "nl", "sv", "da", "no", "fi", "et", "hu")
 _SHORTEST_MEMBER = 4  # letters, of a word that is looked for inside compounds
 _SHORTEST_REST = 3
+_SHORTEST_BEGINNING = 7  # of a word that no text has, to be taken as the start of longer ones
 _MOST_COMPOUNDS = 50
 
 
@@ -104,6 +106,9 @@ def _widened(term: Term, language: str, vocabulary: Vocabulary) -> Term:
             more += (each for each in known if stem in each and _has_member(each[3:], stem))
         if tag == language:  # a table or a list may not show its language, and passes for English
             more += vocabulary.starting_with(stem)
+            more += vocabulary.starting_with(form)  # endings can pile up beyond a stemmer's reach
+    if len(term.word) >= _SHORTEST_BEGINNING and not (more or vocabulary.holding(term)):
+        more += vocabulary.starting_with(fold(term.word))  # neither text may show its language
     return term._replace(forms=term.forms.union(sorted(more, key=len)[:_MOST_COMPOUNDS]))
 
 

@@ -10,7 +10,7 @@ import re
 import threading
 from functools import cache
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]  # a C extension with no stubs
 
 from text.normalising import fold
 from text.scripts import HANGUL, UNSPACED, script_of

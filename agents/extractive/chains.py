@@ -15,7 +15,6 @@ LINK_BONUS = 0.25  # for the closest tie: one passage names what the other's sou
 SHARED_NAME = 0.6  # of that tie, where both merely mention a name
 STEP_COST = 0.1
 NEAR_START_BONUS = 0.3  # for a tie to a source that the question names
-OWN_SHARE = 0.3  # of a passage's own score, on top of its best chain's
 
 _TITLE_TAIL = re.compile(r" \(| [-–—|] |, ")
 
@@ -61,7 +60,7 @@ class ChainSearch:
         starts = [*filter(self._is_named, scores)] or [*self._matches.scores][:1]
         for at in scores:
             nearness = max(1 if start == at else self.links(start)[at] for start in starts)
-            scores[at] += OWN_SHARE * self._own(at) + NEAR_START_BONUS * nearness
+            scores[at] += NEAR_START_BONUS * nearness
         return dict(sorted(scores.items(), key=lambda each: -each[1]))
 
     def next_queries(self, names_per_query: int) -> list[str]:

@@ -13,7 +13,6 @@ from retrieval.ranking import Entry, Ranker, Weights, best_first, fused, passage
 from text.sentences import ends_sentence
 from text.terms import terms
 
-CONTENTS_SHARE = 0.6  # of its score, for a list of contents or an index
 FEWEST_ENTRIES = 5
 _CHARACTER_PAIR = re.compile(r"[^\x00-\u0dff]{2}")
 
@@ -45,7 +44,6 @@ class Matches:
     def scores(self) -> dict[int, float]:
         """Best first."""
         scores = fused(self.ranker.scores(self.weights), self.closeness)
-        scores |= {at: scores[at] * CONTENTS_SHARE for at in scores if self.lists_contents(at)}
         return {at: scores[at] for at in best_first(scores)}
 
     @cached_property

@@ -23,7 +23,8 @@ def quotation(matches: Matches, at: int, words: int) -> list[Line]:
         return _rows(lines, values)
     if not any(values):  # the heading says it all, and the answer starts right under it
         return opening(lines, words)
-    best = values.index(max(values))
+    merits = [(value, len(line.held)) for value, line in zip(values, lines, strict=True)]
+    best = merits.index(max(merits))
     chosen: set[int] = set()
 
     def take(*places: int) -> None:
@@ -36,7 +37,7 @@ def quotation(matches: Matches, at: int, words: int) -> list[Line]:
     take(best, *_completing(lines, best))
     for place in sorted(range(len(lines)), key=lambda place: -values[place]):
         said = given.union(*(lines[each].held for each in chosen))
-        if lines[place].held - said or values[place] == values[best]:
+        if lines[place].held - said or merits[place] == merits[best]:
             take(place, *_completing(lines, place))
     for place in sorted(chosen, key=lambda place: place != best):
         own = [n for n, line in enumerate(lines) if line.paragraph == lines[place].paragraph]

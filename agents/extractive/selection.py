@@ -9,6 +9,7 @@ from agents.extractive.lines import Line
 from agents.extractive.matches import Matches
 from agents.extractive.question import number_asked_for
 from agents.extractive.quotations import numbered_part, quotation
+from text.language import function_words
 
 WHOLE = 0.85  # of the question: so much, said in one place, is taken for the answer
 LEAD = 1.8  # as is half of it in a passage that scores so many times as high as the fifth
@@ -102,16 +103,19 @@ class Selection:
         matches = self.matches
         words = {term for term in matches.weights if not term.is_phrase}
 
+        # One word is enough in a question of so many, if it leaves out no name. Outside English,
+        # fewer function words and word forms are known, so more of a question goes unmatched.
+        most = 2 if function_words(matches.question)["en"] else 3
+
         def bears(at: int) -> bool:
             held = matches.held[at] & words
             if len(held) >= 2 or matches.closeness.get(at, 0) >= CLOSE_IN_MEANING:
                 return True
             if any(name <= held for name in matches.names):
                 return True
-            # One word is enough where it is half of the question, and leaves out no name.
-            return len(words) <= 2 * len(held) and all(name & held for name in matches.names)
+            return len(words) <= most * len(held) and all(name & held for name in matches.names)
 
-        return [*filter(bears, matches.scores)]
+        return [at for at in matches.scores if bears(at) and not matches.lists_contents(at)]
 
     @cached_property
     def _numbered(self) -> dict[int, list[Line]]:
@@ -144,7 +148,7 @@ class Selection:
         )
 
     def _says_it_all(self, at: int) -> bool:
-        return self._said_at_once(at) >= WHOLE and not self.matches.lists_contents(at)
+        return self._said_at_once(at) >= WHOLE
 
     def _stands_out(self, at: int) -> bool:
         matches = self.matches

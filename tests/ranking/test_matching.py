@@ -48,6 +48,8 @@ def search(request, tmp_path):
         ("livraisons", "La livraison est gratuite pour les membres."),
         ("umowa", "Nie ma umowy na ten rok, ale jest aneks."),
         ("sözleşme", "Bu sözleşmenin süresi bir yıl ve altı aydır."),
+        ("satama ravintola", "Ravintolassa tanssitaan."),
+        ("Bu hastane nerede?", "Hastanemizin yeri çok iyi ve sakin."),
         ("цена билета", "Билеты продаются по низким ценам."),
         ("συμβόλαιο", "Τα συμβόλαια λήγουν."),
         ("مدرسة", "يعمل بالمدرسة منذ سنة."),
