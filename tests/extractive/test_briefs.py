@@ -267,3 +267,12 @@ async def test_a_summary_of_a_long_file_quotes_from_its_start_to_its_end(ask, qu
 async def test_a_summary_of_short_files_is_all_of_them_and_one_of_a_topic_is_a_search(ask):
     assert len(quoted(await ask("Summarise these documents", {}))) == 8
     assert cited(await ask("Summarise the effects of frost", {})) == ["garden.md"]
+
+
+@pytest.mark.parametrize("steps", [1, 12])
+async def test_code_is_quoted_whole_as_a_block(ask, steps):
+    code = "def sprocket_count(urls):\n" + "    total = urls[1]  # Adds. Again.\n\n" * steps
+    code += "    return total"
+    guide = f"# Guide\n\nThis is how to count:\n\n```\n{code}\n```\n\nOther things follow."
+    result = await ask("What does sprocket_count do?", {"guide.md": guide})
+    assert f"Code quoted from the source [1]\n\n```\n{code}\n```" in result.final_report
