@@ -129,7 +129,9 @@ class _View:
         if span.style == "link":
             return _outside_link(text, span.target, dir="ltr")
         if span.style == "citation":
-            marker = _tag("a", text, class_="marker", href=f"#source-{span.first_source}")
+            marker = _tag(
+                "a", text, class_="marker", dir="auto", href=f"#source-{span.first_source}"
+            )
             if claim is None:
                 return marker
             numbers = span.target.split()

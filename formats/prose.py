@@ -103,19 +103,19 @@ class Prose:
         for citation in self.citations(row):
             for at in [at for at in citation.columns if 0 <= at <= last] or [whole]:
                 cited[at].append(citation)
-        signs = [self._markers(each, row) for each in cited]
-        if last > 1 and all(numeric[1:]) and all(each == signs[1] for each in signs[2:]):
+        if all(numeric[1:]) and len({(*self._markers(each, row),) for each in cited[1:]}) == 1:
             # One marker serves a row of figures from the same place, and they stay in line.
-            signs = [[] for _ in cells]
-            signs[whole] = self._markers(self.citations(row), row)
-        signs[whole] = _followed(self.notes.sign(row), signs[whole])
-        words = [*map(_unsigned, cells[:-1]), self._words(cells[-1], row)]
-        spans = [_followed(*each) for each in zip(words, signs, strict=True)]
-        spans[-1] += self._verdict(row)
-        return [
-            self._of(row, each) if signs[at] or at == last else Phrase(each)
-            for at, each in enumerate(spans)
-        ]
+            cited = [self.citations(row) if at == whole else [] for at in range(len(cells))]
+        phrases = []
+        for at, (cell, own) in enumerate(zip(cells, cited, strict=True)):
+            words = self._words(cell, row) if at == last else _unsigned(cell)
+            spans = _followed(words, self.notes.sign(row) if at == whole else [])
+            spans = _followed(spans, self._markers(own, row))
+            spans += self._verdict(row) if at == last else []
+            claim = row.model_copy(update={"citations": own}) if own else row
+            has_signs = len(spans) > len(words)
+            phrases.append(self._of(claim, spans) if has_signs or at == whole else Phrase(spans))
+        return phrases
 
     def _chart(self, table: Block) -> Iterator[Part]:
         plot = plot_of(table, self.words.language)

@@ -50,7 +50,7 @@
     columns: shares.map(share => share * 1fr),
     align: numeric.map(is-numeric => if is-numeric { right } else { auto }),
     inset: (x: if width > 5 { 3pt } else { 6pt }, y: 7pt),
-    stroke: (_, _) => (bottom: 0.5pt + rule),
+    stroke: 0.4pt + rule, // with every line drawn, a reader of the PDF can tell the cells
     fill: (_, y) => if y == 0 { tint } else if rows.at(y).last().any(s => s.at(1) == "mark") { bad-tint },
     table.header(..rows.first().enumerate().map(((x, cell)) => breakable(longest-word(x), strong(line(cell))))),
     ..rows.slice(1).map(row => row.enumerate().map(((x, cell)) => breakable(longest-word(x), line(cell)))).join(),

@@ -25,7 +25,7 @@ export async function reportElement(run) {
   }
   holder.addEventListener("click", (event) => open(run, event));
   holder.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && event.target.matches(".mark, .unjudged, .accepted")) open(run, event);
+    if (event.key === "Enter" && event.target.matches(".marker:not(a)")) open(run, event);
   });
   const tip = run.result.claims.length > 0 && el("p.tip", "Click a sentence to see its evidence.");
   if (tip) holder.querySelector("h1")?.after(tip);
