@@ -20,6 +20,8 @@ from typing import Any, NamedTuple
 
 from research_graph import RunResult, Runs, Settings
 
+AT_ONCE = 3
+
 
 class Case(NamedTuple):
     name: str
@@ -102,8 +104,13 @@ async def main() -> None:
     first, step = map(int, args.part.split("/"))
     cases = list((filings if args.what == "filings" else haystacks)(args.folders[0]))
     async with Runs() as runs:
-        for case in cases[first::step]:
-            await answer(case, runs, out)
+        turns = asyncio.Semaphore(AT_ONCE)
+
+        async def in_turn(case: Case) -> None:
+            async with turns:
+                await answer(case, runs, out)
+
+        await asyncio.gather(*map(in_turn, cases[first::step]))
 
 
 if __name__ == "__main__":
