@@ -14,17 +14,18 @@ from text.sentences import split_sentences
 
 SKETCH_SIZE = 48
 _NO_LETTER = re.compile(r"\W+")
+_NO_ASCII_LETTER = bytes(code for code in range(128) if _NO_LETTER.match(chr(code)))
 _FEWEST_SHARED = 3
 
 
 def sketch(texts: Iterable[str]) -> list[int]:
     """The smallest hashes of the sentences, which are the same sample in every copy."""
     hashes = dict.fromkeys(
-        zlib.crc32(letters.encode())
+        zlib.crc32(letters)
         for text in texts
         for line in text.splitlines()
         for sentence in split_sentences(line)
-        if (letters := _NO_LETTER.sub("", sentence.lower()))
+        if (letters := _letters(sentence.lower()))
     )
     sample = set(heapq.nsmallest(SKETCH_SIZE, hashes))
     return [value for value in hashes if value in sample]
@@ -43,6 +44,12 @@ def are_mirrors(a: Source, b: Source) -> bool:
     if len(shared) < max(_FEWEST_SHARED, fewer * 0.65, more * 0.5):
         return False
     return min(_inner_differences(sample, shared) for sample in samples) <= len(shared) // 25
+
+
+def _letters(text: str) -> bytes:
+    if text.isascii():  # the same, but much quicker
+        return text.encode().translate(None, _NO_ASCII_LETTER)
+    return _NO_LETTER.sub("", text).encode()
 
 
 def _inner_differences(sample: list[int], shared: set[int]) -> int:

@@ -62,14 +62,15 @@ def _objects(
     """Each with the matrices of the forms that it is in, innermost first."""
     owner = "FPDFFormObj" if matrices else "FPDFPage"
     count = quick(f"{owner}_CountObjects")(holder)
-    objects = list(map(quick(f"{owner}_GetObject"), repeat(holder), range(count)))
-    kinds = list(map(quick("FPDFPageObj_GetType"), map(pointer, objects)))
-    # Some programs make an object of every letter, so the others are passed over in bulk.
+    object_at = quick(f"{owner}_GetObject")
+    # Some programs make an object of every letter, so all are looked at without a loop of ours.
+    objects = map(pointer, map(object_at, repeat(holder), range(count)))
+    kinds = list(map(quick("FPDFPageObj_GetType"), objects))
     for at in compress(range(count), map({kind, _FORM}.__contains__, kinds)):
         if kinds[at] == kind:
-            yield objects[at], matrices
+            yield object_at(holder, at), matrices
         elif len(matrices) < _DEEPEST_FORM:
-            form = pointer(objects[at])
+            form = pointer(object_at(holder, at))
             yield from _objects(form, kind, (_matrix(form), *matrices))
 
 

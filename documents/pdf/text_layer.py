@@ -97,12 +97,13 @@ class _TextLayer:
         """Most words only go on with the plain word before them, and take the short way."""
         text, measure, handle = self._text, self._loose_box, self._handle
         floats, first_box, second_box = self._floats, self._first_box, self._second_box
+        edges_of, new = _TWO_BOXES.unpack, tuple.__new__  # twice as quick as calling Word
         words: list[Word] = []  # of the span that may go on
         line_top = line_bottom = edge = size = 0.0
         for start, end in self._words:
             measure(handle, start, first_box)
             measure(handle, end - 1, second_box)
-            left, top, _, bottom, _, _, right, last_bottom = _TWO_BOXES.unpack(floats)
+            left, top, _, bottom, _, _, right, last_bottom = edges_of(floats)
             word = text[start:end]
             is_whole = bottom == last_bottom and 0 < right - left < (end - start) * size
             if (
@@ -112,11 +113,11 @@ class _TextLayer:
                 and 0 < left - edge < size * _WIDEST_SPACE
                 and (word.isalpha() or not _NEEDS_CARE.search(word))
             ):
-                words.append(tuple.__new__(Word, (word, left, right)))  # twice as quick as Word()
+                words.append(new(Word, (word, left, right)))
                 edge = right
                 continue
             is_level = abs(bottom - last_bottom) < 0.5
-            span = self._add_word(start, end, Word(word, left, right), is_level)
+            span = self._add_word(start, end, new(Word, (word, left, right)), is_level)
             if span and not span.bold and not span.italic:  # their end shows in no box
                 words, size, edge = span.words, span.size, right
                 line_top, line_bottom = top, bottom
@@ -195,6 +196,8 @@ class _TextLayer:
         return Word(self._text[index].translate(_STAND_INS), left, right), style
 
     def _has_shifted_digit(self, start: int, end: int, style: _Style) -> bool:
+        if self._text[start:end].isalpha():
+            return False
         for digit in _LAST_DIGIT.finditer(self._text, start, end):
             if not -0.13 < self._rise(digit.start(), style) < 0.2:
                 return True

@@ -31,9 +31,8 @@ class Spelling:
         if len(self._words) < _MOST_WORDS:
             # A word at either end of a line may be only a part of one.
             texts = (s.text.partition(" ")[2] if s.text[:1].islower() else s.text for s in spans)
-            whole = (
-                word for word in set(" ".join(texts).lower().split()) if word[-1] not in "-‐\xad"
-            )
+            unknown = set(" ".join(texts).lower().split()) - self._words
+            whole = (word for word in unknown if word[-1] not in "-‐\xad")
             self._words.update(_WORDS.findall(" ".join(whole)))
 
     def text(self, spans: Sequence[Span], frame: Frame) -> str:
