@@ -38,6 +38,23 @@ def plain_blocks(text: str) -> Iterator[Block]:
             yield from (Paragraph(each, is_quoted) for each in unwrap(list(run)))
 
 
+def unflowed(text: str, part: Message) -> str:
+    """In flowed text (RFC 3676), a line that ends in a space goes on in the next one."""
+    if str(part.get_param("format")).lower() != "flowed":
+        return text
+    space = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+    lines: list[str] = []
+    open_quoting = None  # the marks of the line before, if it goes on
+    for line in text.split("\n"):
+        quoting = line[: len(line) - len(line.lstrip(">"))]
+        words = line.removeprefix(quoting).removeprefix(" ")
+        goes_on = words.endswith(" ") and words != "-- "  # which opens a signature
+        start = "" if quoting == open_quoting and words else f"\n{quoting} "
+        lines.append(start + (words[:-1] + space if goes_on else words))
+        open_quoting = quoting if goes_on else None
+    return "".join(lines)
+
+
 def file_name(part: Message) -> str:
     return _decoded(part.get_filename() or "")[-_LONGEST_NAME:]
 

@@ -21,6 +21,7 @@ from documents.mail.messages import (
     payload,
     plain_blocks,
     sent_on,
+    unflowed,
 )
 from documents.raw_file import RawFile, encoding_called
 from models.errors import UnreadableError
@@ -137,7 +138,7 @@ class _Mail:
         try:
             file = self._file.inner(data, name or "message", media_type)
             if is_body and part.get_content_subtype() != "html":
-                content = Content(plain_blocks(file.text()), unread=file.warnings)
+                content = Content(plain_blocks(unflowed(file.text(), part)), unread=file.warnings)
             else:
                 content = file.read_any_format(file)
             if not is_body:

@@ -144,3 +144,16 @@ def test_encodings_as_mail_programs_label_them(label, encoding, text):
     data = f"Subject: a\nContent-Type: text/plain; charset={label}\n\n{text}".encode(encoding)
     document = read(data, "a.eml")
     assert (texts(document)[-1], document.unread) == (text, [])
+
+
+@pytest.mark.parametrize(
+    ("delsp", "body"),
+    [
+        ("no", "The crane comes on \nThursday.\n\n> Is it \n> Monday?"),
+        ("yes", "The crane comes on  \nThurs \nday.\n\n> Is it  \n> Monday?"),
+    ],
+)
+def test_flowed_lines_are_joined(delsp, body):
+    head = f"Content-Type: text/plain; format=flowed; delsp={delsp}"
+    document = read(f"{head}\n\n{body}", "a.eml")
+    assert texts(document)[-1] == "The crane comes on Thursday.\n\nIs it Monday?"
