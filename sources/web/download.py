@@ -8,13 +8,14 @@ from time import monotonic
 
 import httpx
 
+from environment.retry_after import retry_after
 from environment.variables import Variables
 from models.errors import UnreadableError
 from models.settings import Settings
 from sources.web.connections import NO_CONNECTION, describe, read_body
 from sources.web.failures import RefusedError, UnreachableError
 from sources.web.guard import checked_addresses
-from sources.web.limits import Limiter, retry_after
+from sources.web.limits import Limiter
 from sources.web.shared import SharedWeb
 from sources.web.urls import parse_url
 
@@ -23,6 +24,7 @@ LARGEST_PAGE = 10 * MIB
 LARGEST_FILE = 100 * MIB  # PDF and Office files
 MOST_REDIRECTS = 10
 LONGEST_RETRY_WAIT = 3.0
+_LONGEST_REFUSAL = 16_384
 _ACCEPT = "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8"
 
 
@@ -103,7 +105,7 @@ class Downloader:
                     opened = self._shared.connections.open(request, self._variables, addresses)
                     async with opened as response:
                         cookies.extract_cookies(response)
-                        body = await _body(response) if response.is_success else b""
+                        body = await (_body if response.is_success else _refusal)(response)
             except NO_CONNECTION as error:
                 raise UnreachableError(f"cannot connect to {url.host}: {describe(error)}") from None
             except (httpx.HTTPError, OSError) as error:
@@ -116,6 +118,13 @@ def _redirect_target(url: httpx.URL, location: str) -> httpx.URL:
         return parse_url(str(url.join(location)))
     except (httpx.InvalidURL, ValueError):
         raise RefusedError("it redirects to an invalid address") from None
+
+
+async def _refusal(response: httpx.Response) -> bytes:
+    """The start of a 403, which may say what the site wants. No other failure's body is read."""
+    if response.status_code != httpx.codes.FORBIDDEN:
+        return b""
+    return await read_body(response, lambda _: _LONGEST_REFUSAL)
 
 
 async def _body(response: httpx.Response) -> bytes:

@@ -2,12 +2,8 @@
 
 import asyncio
 from collections import deque
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from time import monotonic
 from typing import NamedTuple
-
-import httpx
 
 
 class Rate(NamedTuple):
@@ -41,14 +37,3 @@ class Limiter:
 
     def _next_start(self) -> float:
         return max(self._paused_until, self._starts[0] + self.per_seconds)
-
-
-def retry_after(headers: httpx.Headers) -> float | None:
-    """The Retry-After header in seconds, whether it holds a number or a date."""
-    value = headers.get("retry-after", "")
-    try:
-        if value.replace(".", "", 1).isdecimal():
-            return float(value)
-        return max(0, (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds())
-    except (TypeError, ValueError):
-        return None

@@ -7,12 +7,13 @@ from typing import ClassVar, Protocol, runtime_checkable
 import httpx
 from pydantic import BaseModel
 
+from environment.retry_after import retry_after
 from environment.variables import Variables
 from llm.budget import Budget
 from models.errors import SettingsError
 from models.search import SearchHit, SearchRequest, SourceKind
 from sources.web.connections import NO_CONNECTION, Connections, describe, read_body
-from sources.web.limits import Rate, retry_after
+from sources.web.limits import Rate
 from sources.web.provider import (
     MisconfiguredError,
     OutOfCreditError,
