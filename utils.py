@@ -52,7 +52,7 @@ def _verify(spec: ModelSpec) -> ssl.SSLContext | bool:
 
 
 def _openai(spec: ModelSpec, temperature: float | None) -> BaseChatModel:
-    from langchain_openai import ChatOpenAI
+    from langchain_openai import AzureChatOpenAI, ChatOpenAI
     from openai import DefaultAsyncHttpxClient, DefaultHttpxClient
     from pydantic import SecretStr
 
@@ -62,19 +62,31 @@ def _openai(spec: ModelSpec, temperature: float | None) -> BaseChatModel:
         extra_body["provider"] = {"order": list(spec.routing)}
     if openrouter and spec.reasoning:
         extra_body["reasoning"] = {"max_tokens": REASONING_TOKENS}
-    return ChatOpenAI(
-        model=spec.name,
-        base_url=spec.base_url,
-        api_key=spec.api_key or SecretStr("none"),
-        temperature=temperature,
-        reasoning_effort="medium" if spec.reasoning and not openrouter else None,
-        extra_body=extra_body or None,
-        use_responses_api=False if spec.base_url else None,
-        stream_usage=True,
+    options: dict[str, Any] = {
+        # LangChain knows what a model takes, and whether it thinks, by its maker's name for it.
+        "model": re.sub(r"^openai/|:\w+$", "", spec.name) if openrouter else spec.name,
+        "api_key": spec.api_key or SecretStr("none"),
+        "temperature": temperature,
+        "reasoning_effort": "medium" if spec.reasoning and not openrouter else None,
+        "extra_body": extra_body or None,
+        "use_responses_api": False if spec.base_url else None,
+        "stream_usage": True,
         # LangChain's own clients are shared by the process, and break when an event loop ends.
-        http_async_client=DefaultAsyncHttpxClient(verify=_verify(spec)),
-        http_client=DefaultHttpxClient(verify=_verify(spec)),
-        http_socket_options=(),
+        "http_async_client": DefaultAsyncHttpxClient(verify=_verify(spec)),
+        "http_client": DefaultHttpxClient(verify=_verify(spec)),
+        "http_socket_options": (),
+    }
+    if spec.provider != "azure_openai":
+        model = ChatOpenAI(base_url=spec.base_url, **options)
+        return model.model_copy(update={"model_name": spec.name})
+    if spec.api_version in (None, "v1", "preview"):
+        key = {"api-key": options["api_key"].get_secret_value()}
+        return ChatOpenAI(base_url=f"{spec.base_url}/openai/v1", default_headers=key, **options)
+    return AzureChatOpenAI(
+        azure_endpoint=spec.base_url,
+        azure_deployment=spec.name,
+        api_version=spec.api_version,
+        **options,
     )
 
 
@@ -115,7 +127,9 @@ def _gemini(spec: ModelSpec, temperature: float | None) -> BaseChatModel:
     with needs_extra("gemini", f"The model {spec.name}"):
         from langchain_google_genai import ChatGoogleGenerativeAI
 
-    options: dict[str, Any] = {} if temperature is None else {"temperature": temperature}
+    # Later models are made for their own temperature, and the client warns of any other.
+    takes_temperature = temperature is not None and spec.name.startswith(("gemini-2", "gemma"))
+    options: dict[str, Any] = {"temperature": temperature if takes_temperature else None}
     if spec.reasoning and spec.name.startswith("gemini-2"):
         options["thinking_budget"] = REASONING_TOKENS
     elif spec.reasoning:

@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Self
 
-from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel
 
 from environment.secrets import redact
 from environment.variables import Variables
 from llm.budget import Budget
-from llm.endpoint import UNASKED_THINKING_TOKENS, Endpoint, open_endpoints
+from llm.dialects import RequestOptions
+from llm.endpoint import ChatModel, Endpoint, open_endpoints
 from llm.exchange import ModelReply
 from llm.fitting import BYTES_PER_TOKEN
 from llm.parsing import CutOffError, T, is_looping, parse, salvage
@@ -51,8 +51,8 @@ class _Choice(BaseModel):
 class Models:
     """The models of one run, by role."""
 
-    def __init__(self, endpoints: dict[Role, Endpoint], run: CallContext, emit: Emit) -> None:
-        self._endpoints, self._run, self._emit = endpoints, run, emit
+    def __init__(self, endpoints: dict[Role, Endpoint], run: CallContext) -> None:
+        self._endpoints, self._run = endpoints, run
         self._under_way: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._noticed: set[str] = set()
         self.name = ", ".join(dict.fromkeys(endpoint.name for endpoint in endpoints.values()))
@@ -67,18 +67,23 @@ class Models:
         journal: Journal,
         budget: Budget,
         emit: Emit,
-        chat_models: Mapping[Role, BaseChatModel] = {},
+        chat_models: Mapping[Role, ChatModel] = {},
     ) -> Self | None:
         """None if the run has no model. It imports the model's client, so it blocks a while."""
         endpoints = open_endpoints(settings, variables, dict(chat_models))
         if not endpoints:
             return None
-        for endpoint in endpoints.values():
-            _check_caps(settings, endpoint)
-        return cls(endpoints, CallContext(settings, variables, journal, budget), emit)
+        for first in endpoints.values():
+            for endpoint in first.with_fallbacks:
+                _check_caps(settings, endpoint)
+        return cls(endpoints, CallContext(settings, variables, journal, budget, emit))
 
     def has(self, role: Role) -> bool:
         return role in self._endpoints
+
+    def options(self, role: Role) -> RequestOptions:
+        """How the role's model is asked, after what it has refused so far."""
+        return self._endpoints[role].options
 
     def room(self, role: Role) -> int:
         """Characters of prompt that fit the window beside a usual schema and reply."""
@@ -141,6 +146,7 @@ class Models:
         first = Request(self._run, endpoint, role, key, prompt, shape, reply_tokens, temperature)
         request, partial, cuts = first, None, 0
         for asking in range(1, _ASKINGS + 1):
+            thinking_tokens = endpoint.thinking_tokens
             try:
                 said = await self._reply(request)
             except (CapReachedError, ModelCallError) as error:
@@ -162,7 +168,7 @@ class Models:
                 fault = "it went round in circles, and was cut off"
                 break
             if said.out_of_room and "{" not in said.text:  # it was still thinking
-                endpoint.thinking_tokens = max(endpoint.thinking_tokens, UNASKED_THINKING_TOKENS)
+                endpoint.allow_more_thinking_than(thinking_tokens)
             request = _again(first, asking, fault, cuts)
         if partial is None:
             message = f"The model {endpoint.name} gave no usable reply: {fault.rstrip('.')}."
@@ -208,7 +214,7 @@ class Models:
     def _notice(self, message: str) -> None:
         if message not in self._noticed:
             self._noticed.add(message)
-            self._emit(Notice(message=message))
+            self._run.emit(Notice(message=message))
 
 
 def _again(first: Request, asking: int, fault: str, cuts: int) -> Request:

@@ -9,24 +9,33 @@ from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable
 
 from llm.schemas import CompactSchema
-from models.model_spec import REASONING_TOKENS
+from models.model_spec import REASONING_TOKENS, Provider
 
 Dialect = Literal["openai", "ollama", "anthropic", "google_genai", ""]
 Mode = Literal["schema", "tool", "prompt"]
 
-# Told apart by a field, since importing their classes is slow and some are extras.
-_MARKS: dict[str, Dialect] = {
-    "root_async_client": "openai",
-    "num_ctx": "ollama",
-    "anthropic_api_key": "anthropic",
-    "response_mime_type": "google_genai",
+# By name, since importing the classes is slow and some are extras.
+_PROVIDERS_BY_CLASS: dict[str, Provider] = {
+    "AzureChatOpenAI": "azure_openai",
+    "BaseChatOpenAI": "openai",
+    "ChatOllama": "ollama",
+    "ChatAnthropic": "anthropic",
+    "ChatGoogleGenerativeAI": "google_genai",
 }
 _LEAST_THINKING = 1024
 _NO_SYSTEM_ROLE = re.compile(r"system.(role|message)|'system'|roles must alternate|developer instr")
 
 
-def dialect_of(model: BaseChatModel) -> Dialect:
-    return next((dialect for mark, dialect in _MARKS.items() if hasattr(model, mark)), "")
+def provider_by_class(model: BaseChatModel) -> Provider | None:
+    """For a model that the user made."""
+    known = (_PROVIDERS_BY_CLASS.get(each.__name__) for each in type(model).__mro__)
+    return next(filter(None, known), None)
+
+
+def dialect_of(provider: Provider | None) -> Dialect:
+    if provider == "openrouter" or provider == "azure_openai":
+        return "openai"
+    return provider or ""
 
 
 def name_of(model: BaseChatModel) -> str:
@@ -38,8 +47,9 @@ def name_of(model: BaseChatModel) -> str:
 class RequestOptions:
     """A way of asking. It gets plainer as a server refuses parts of it."""
 
+    dialect: Dialect
     modes: tuple[Mode, ...]  # the first is in use
-    shows_schema: bool = False
+    hides_schema: bool = False  # the server enforces a schema that its model never sees
     temperature: bool = True
     reasoning: bool = True
     streams: bool = True
@@ -48,17 +58,29 @@ class RequestOptions:
     most_reply_tokens: int = 32_000
 
     @classmethod
-    def first_for(cls, model: BaseChatModel) -> Self:
-        match dialect_of(model):
-            case "openai":  # other makers' servers may ignore max_completion_tokens silently
-                own = re.match(r"(ft:)?(gpt-\d|o\d|chatgpt)", name_of(model))
-                return cls(("schema", "tool", "prompt"), old_limit_name=not own)
-            case "ollama":
-                return cls(("schema", "prompt"), shows_schema=True)
-            case "google_genai":
-                return cls(("schema", "prompt"))
-        # Anthropic's schema mode takes no free-form objects, and thinking allows no forced tool.
-        return cls(("prompt",) if getattr(model, "thinking", None) else ("tool", "prompt"))
+    def first_for(cls, model: BaseChatModel, provider: Provider | None) -> Self:
+        dialect, name = dialect_of(provider), name_of(model)
+        if dialect == "ollama":
+            return cls(dialect, ("schema", "prompt"), hides_schema=True)
+        if dialect == "google_genai":
+            return cls(dialect, ("schema", "prompt"))
+        body = getattr(model, "extra_body", None) or {}
+        # A forced tool call and thinking exclude each other, and OpenRouter drops the thinking.
+        thinks = getattr(model, "thinking", None) or body.get("reasoning")
+        modes: tuple[Mode, ...] = ("prompt",) if thinks else ("tool", "prompt")
+        if dialect != "openai":
+            return cls(dialect, modes)
+        if "claude" not in name.lower():  # whose schema mode takes no bounds or free-form objects
+            modes = ("schema", *modes)
+        if provider == "azure_openai" or re.match(r"(ft:)?(gpt-\d|o\d|chatgpt)", name):
+            return cls(dialect, modes)
+        # Other makers' servers may ignore max_completion_tokens silently.
+        hides_schema = not re.match(r"openai/(gpt-|o)\d|google/gemini", name)
+        return cls(dialect, modes, hides_schema=hides_schema, old_limit_name=True)
+
+    @property
+    def shows_schema(self) -> bool:
+        return self.mode == "prompt" or (self.mode == "schema" and self.hides_schema)
 
     @property
     def mode(self) -> Mode:
@@ -102,7 +124,7 @@ def configure(
     if "budget_tokens" in (getattr(model, "thinking", None) or {}):
         enabled = {"type": "enabled", "budget_tokens": thinking}
         changes["thinking"] = enabled if thinking >= _LEAST_THINKING else None
-    if dialect_of(model) == "openai":
+    if options.dialect == "openai":
         changes |= _openai_changes(model, options, changes["max_tokens"], thinking)
     fields = type(model).model_fields
     return model.model_copy(update={k: value for k, value in changes.items() if k in fields})
@@ -129,14 +151,14 @@ def _openai_changes(
 
 
 def bind_shape(
-    model: BaseChatModel, mode: Mode, shape: CompactSchema | None
+    model: BaseChatModel, options: RequestOptions, shape: CompactSchema | None
 ) -> Runnable[LanguageModelInput, AIMessage]:
-    if shape is None or mode == "prompt":
+    if shape is None or options.mode == "prompt":
         return model
-    if mode == "tool":
+    if options.mode == "tool":
         tool = {"name": shape.name, "description": "Give your reply.", "parameters": shape.schema}
         return model.bind_tools([{"type": "function", "function": tool}], tool_choice=shape.name)
-    match dialect_of(model):
+    match options.dialect:
         case "ollama":
             return model.bind(format=shape.grammar)
         case "google_genai":

@@ -11,10 +11,11 @@ from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.messages.ai import add_ai_message_chunks
 from pydantic import BaseModel
 
-from llm.dialects import Mode, bind_shape, dialect_of
-from llm.failures import BrokenStreamError
+from llm.dialects import RequestOptions, bind_shape
+from llm.failures import BrokenStreamError, is_output_limit
 from llm.parsing import is_looping
 from llm.schemas import CompactSchema
+from models.errors import RunError
 from models.report import StopReason
 
 _FINISH_KEYS = ("finish_reason", "done_reason", "stop_reason", "status")
@@ -38,42 +39,46 @@ class ModelReply(BaseModel):
 async def exchange(
     model: BaseChatModel,
     messages: list[BaseMessage],
-    mode: Mode,
+    options: RequestOptions,
     shape: CompactSchema | None,
     *,
     reply_tokens: int,
     silence: float,
 ) -> ModelReply:
     """The caller's callbacks and tags reach the model through LangChain's context."""
-    tap = _CostRecorder(getattr(model, "async_client", None))
-    if dialect_of(model) == "openai":
+    tap, dialect = _CostRecorder(getattr(model, "async_client", None)), options.dialect
+    if dialect == "openai":
         model = model.model_copy(update={"async_client": tap})
-    stream = bind_shape(model, mode, shape).astream(messages)
+    stream = cast("AsyncGenerator[AIMessage]", bind_shape(model, options, shape).astream(messages))
     chunks: list[AIMessage] = []
     chars_left = reply_tokens * _MOST_CHARS_PER_TOKEN  # for a server that ignores the limit
-    is_local = dialect_of(model) == "ollama"  # slow, and with no bill to wait for
-    async with (
-        asyncio.timeout(silence) as timer,
-        aclosing(cast("AsyncGenerator[AIMessage]", stream)),
-    ):
-        async for chunk in stream:
-            timer.reschedule(asyncio.get_running_loop().time() + silence)
-            chunks.append(chunk)
-            chars_left -= max(1, len(_text(chunk)))
-            if is_local and len(chunks) % 20 == 0 and is_looping("".join(map(_text, chunks))):
-                chars_left = -1
-            if chars_left < 0:
-                break
+    is_local = dialect == "ollama"  # slow, and with no bill to wait for
+    try:
+        async with asyncio.timeout(silence) as timer, aclosing(stream):
+            async for chunk in stream:
+                timer.reschedule(asyncio.get_running_loop().time() + silence)
+                chunks.append(chunk)
+                chars_left -= max(1, len(_text(chunk)))
+                if is_local and len(chunks) % 20 == 0 and is_looping(_joined(chunks)):
+                    chars_left = -1
+                if chars_left < 0:
+                    break
+    except Exception as error:
+        if is_output_limit(error):
+            return ModelReply(text=_joined(chunks), out_of_room=True, output_tokens=reply_tokens)
+        if chunks and not isinstance(error, RunError):
+            raise BrokenStreamError from error
+        raise
     streamed = [chunk for chunk in chunks if isinstance(chunk, AIMessageChunk)]
     message = add_ai_message_chunks(*streamed) if streamed else chunks[0]
     facts = message.response_metadata
     finish = next((str(facts[key]).lower() for key in _FINISH_KEYS if facts.get(key)), "")
-    unfinished = streamed and dialect_of(model) and not finish and not message.usage_metadata
+    unfinished = streamed and dialect and not finish and not message.usage_metadata
     if finish == "error" or (unfinished and chars_left >= 0):
         raise BrokenStreamError("its reply broke off")
     # Some servers repeat a running total in every chunk, which LangChain would add up.
     counted = [chunk for chunk in chunks if chunk.usage_metadata]
-    last = counted[-1] if counted and dialect_of(model) == "openai" else message
+    last = counted[-1] if counted and dialect == "openai" else message
     usage: dict[str, Any] = dict(last.usage_metadata or {})
     cost = (tap.usage or facts.get("token_usage") or {}).get("cost")
     return ModelReply(
@@ -84,6 +89,10 @@ async def exchange(
         cached_tokens=usage.get("input_token_details", {}).get("cache_read", 0),
         usd=cost if isinstance(cost, int | float) and cost >= 0 else None,
     )
+
+
+def _joined(chunks: list[AIMessage]) -> str:
+    return "".join(map(_text, chunks)).encode(errors="replace").decode()
 
 
 def _text(message: AIMessage) -> str:

@@ -1,19 +1,19 @@
 """Sorts the errors of every provider's client by what can be done about them."""
 
 import re
-import time
-from contextlib import suppress
-from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
+from dataclasses import dataclass, replace
 from typing import Literal
+
+from environment.retry_after import retry_after
 
 Kind = Literal[
     "key", "credit", "missing", "unreachable", "busy", "silent", "broken", "too_long", "refused",
-    "declined",
+    "declined", "quota",
 ]  # fmt: skip
 
 _WORDINGS: dict[Kind, str] = {
     "credit": r"insufficient_quota|credit.balance|spend_limit_exceeded",
+    "quota": r"quotaid\W+\w*perday|free-models-per-day|quota exceeded for [^*]*limit: 0\b",
     "key": r"api.key.(not.valid|invalid)|invalid.api.key",
     "missing": r"not a valid model|invalid model|model_not_found|unknown model",
     "too_long": r"context.(length|size|window)|(prompt|input) is too long|request too large"
@@ -39,15 +39,21 @@ _WINDOW = re.compile(
     r"(?:n_ctx\W+|context (?:length|size|window)(?: is| of)?(?: only)? \(?|tokens > |allowed \()"
     r"(\d[\d,]{3,})"
 )
+_OUTPUT_LIMIT = re.compile(r"^token limit reached|output limit was reached", re.IGNORECASE)
+# Gemini states its wait in the body: exactly in the message, and rounded down in `retryDelay`.
+_EXACT_WAIT = re.compile(r"(?:retry|try again) in (\d+(?:\.\d+)?)(ms|s)\b")
+_ROUNDED_WAIT = re.compile(r"retrydelay\W+(\d+)")
+_QUOTA_NAME = re.compile(r"quotaId\W+([\w-]+)")
 _MAYBE_BILLED = (None, 408, 502, 504)  # the model may have been at work
 
 
 class BrokenStreamError(Exception):
-    """A reply stopped without saying that it was finished."""
+    """A reply stopped without saying that it was finished, or for the error that is its cause."""
 
 
 @dataclass(frozen=True)
 class Failure:
+    error: BaseException
     kind: Kind
     message: str
     details: str = ""  # all that the error says, in lower case
@@ -61,23 +67,60 @@ class Failure:
         return int(stated[1].replace(",", "")) if stated else None
 
 
-def diagnose(error: Exception) -> Failure:
+def diagnose(error: BaseException) -> Failure:
+    if isinstance(error, BrokenStreamError) and error.__cause__:
+        return replace(diagnose(error.__cause__), free=False)  # the model had begun
     if isinstance(error, TimeoutError):
-        return Failure("silent", "it stayed silent past --model-timeout")
+        return Failure(error, "silent", "it stayed silent past --model-timeout")
     causes = _causes(error)
-    body = getattr(error, "body", None) or next(iter(error.args), None)
-    said = body.get("error", body) if isinstance(body, dict) else None
-    message = str(said.get("message", said) if isinstance(said, dict) else said or error)
-    details = f"{error} {body}".lower()
+    said = _error_body(causes)
+    details = f"{error} {said}".lower()
     status = _status(causes, said)
-    retry_after = _retry_after(error)
+    wait = retry_after(getattr(getattr(error, "response", None), "headers", {}))
+    if wait is None and status == 429:
+        wait = _wait_in_body(details)
     kind = _kind(causes, status, details)
-    if status == 402 and retry_after is not None:
+    if status == 402 and wait is not None:
         kind = "busy"  # OpenRouter holds credit for calls in flight
     unsent = kind in ("unreachable", "refused") and "no generation chunks" not in details
     free = unsent or (status not in _MAYBE_BILLED)
+    message = _message(error, said)
     message = f"{status} {message}" if status else message or type(error).__name__
-    return Failure(kind, message, details, free, retry_after)
+    return Failure(error, kind, message, details, free, wait)
+
+
+def is_output_limit(error: Exception) -> bool:
+    """Some services end a reply that runs out of tokens with an error, and bill for it."""
+    causes = _causes(error)
+    said = _error_body(causes)
+    says_so = _OUTPUT_LIMIT.search(_message(error, said))
+    return bool(says_so) and _status(causes, said) in (None, 400)
+
+
+def _error_body(causes: list[BaseException]) -> object:
+    """What the server sent, wherever its client keeps it."""
+    bodies = [getattr(cause, name, None) for cause in causes for name in ("body", "details")]
+    body = next((each for each in [*bodies, *causes[0].args] if isinstance(each, dict)), None)
+    return body.get("error", body) if body else bodies[0]
+
+
+def _message(error: BaseException, said: object) -> str:
+    if not isinstance(said, dict):
+        return str(said or error)
+    message = str(said.get("message", said))
+    if quota := _QUOTA_NAME.search(str(said)):
+        return f"Quota {quota[1]}: {message}"
+    upstream = said.get("metadata")  # OpenRouter's own message is only "Provider returned error"
+    if isinstance(upstream, dict) and upstream.get("raw"):
+        return f"{message}. {upstream.get('provider_name') or 'It'} said: {upstream['raw']}"
+    return message
+
+
+def _wait_in_body(details: str) -> float | None:
+    if exact := _EXACT_WAIT.search(details):
+        return float(exact[1]) / (1000 if exact[2] == "ms" else 1)
+    rounded = _ROUNDED_WAIT.search(details)
+    return int(rounded[1]) + 1 if rounded else None
 
 
 def _kind(causes: list[BaseException], status: int | None, details: str) -> Kind:
@@ -111,25 +154,19 @@ def _status(causes: list[BaseException], said: object) -> int | None:
     return next((code for code in codes if isinstance(code, int) and 400 <= code < 600), None)
 
 
-def _retry_after(error: Exception) -> float | None:
-    value = getattr(getattr(error, "response", None), "headers", {}).get("retry-after", "")
-    with suppress(ValueError):
-        return max(0, float(value))
-    with suppress(ValueError):
-        return max(0, parsedate_to_datetime(value).timestamp() - time.time())
-    return None
-
-
 def advice(kind: Kind, provider: str, name: str, key_variable: str) -> str:
     """What a user can do about a model that failed for good."""
     if provider == "ollama" and kind == "unreachable":
         return "Start Ollama with `ollama serve`, or check OLLAMA_BASE_URL."
     if provider == "ollama" and kind == "missing":
         return f"Download it with `ollama pull {name}`, or choose another with --model."
+    if provider == "azure_openai" and kind == "missing":
+        return "Check the deployment's name, AZURE_OPENAI_ENDPOINT and OPENAI_API_VERSION."
     return {
+        "quota": "Wait until the quota is renewed, raise it, or choose another --model.",
         "key": f"Check {key_variable} in the environment or in .env, and its right to this model.",
         "credit": "Add credit to the account, or raise its spending limit.",
-        "missing": "Check the name given to --model, and the server's base URL.",
+        "missing": "Check that --model names a current model, and the server's base URL.",
         "unreachable": "Check the network and the server's base URL. --model none needs neither.",
         "busy": "Wait a while, or lower RESEARCH_MAX_CONCURRENT_CALLS.",
         "silent": "Check the server. If it is only slow, raise --model-timeout.",

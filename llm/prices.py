@@ -21,7 +21,7 @@ class Prices:
     def __init__(self, provider: str, name: str, base_url: str | None) -> None:
         self._name = name
         self._sellers = [{"provider_api_url": base_url}] if base_url else []
-        self._sellers.append({"provider_id": provider.removesuffix("_genai")})
+        self._sellers.append({"provider_id": provider.partition("_")[0]})
         self._unlisted = provider in ("", "ollama")
         self._loaded: asyncio.Future[float | None] | None = None
         self._markup = 1.0

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import NoReturn
@@ -19,6 +20,7 @@ from llm.fitting import BYTES_PER_TOKEN, SEPARATOR, Fit, Limit, fit, size
 from llm.prices import Rates
 from llm.schemas import CompactSchema
 from models.errors import ModelCallError, ModelUnavailableError, RunError
+from models.events import Emit, Notice
 from models.model_spec import KEY_VARIABLES
 from models.prompt import Prompt
 from models.settings import Settings
@@ -29,6 +31,8 @@ FIRST_WAIT = 0.5  # seconds, doubled for each further try
 FRAMING_TOKENS = 100  # what a server wraps around the messages
 _TOOL_FRAMING_TOKENS = 600
 _LONGEST_WAIT = 120
+_NOTICEABLE_WAIT = 5
+_LONGEST_CAUSE = 700
 _SMALL_WINDOW = 8192  # below it, every token counts
 _TRIES: dict[Kind, int] = {
     "busy": 8,
@@ -50,6 +54,7 @@ class CallContext:
     variables: Variables
     journal: Journal
     budget: Budget
+    emit: Emit
 
 
 @dataclass
@@ -69,33 +74,61 @@ class Request:
     window: int = 0
 
     async def send(self) -> ModelReply:
+        async with self.endpoint.slots:  # held while waiting, which eases the load on a busy server
+            said = await self._persist()
+        if said:
+            return said
+        assert self.endpoint.fallback
+        return await replace(self, endpoint=self.endpoint.fallback.endpoint).send()
+
+    async def _persist(self) -> ModelReply | None:
+        """None if it is the turn of the model's fallback."""
         endpoint = self.endpoint
-        async with endpoint.slots:  # held while waiting, which eases the load on a busy server
-            await endpoint.check_window()
-            usual = options = endpoint.options
-            answers, self.window = endpoint.answers, endpoint.window
-            failures: Counter[Kind] = Counter()
-            while True:
-                outcome = await self._try(options)
-                if isinstance(outcome, ModelReply):
-                    # Only now is it sure that the refusals were about these, and not the prompt.
-                    endpoint.options = endpoint.options if options == usual else options
-                    endpoint.window = min(endpoint.window, self.window)
-                    return outcome
-                if not failures:
-                    answers = endpoint.answers
-                failures[outcome.kind] += 1
-                tries = failures[outcome.kind]
-                wait = _wait(outcome, tries)
-                if tries >= _TRIES.get(outcome.kind, 1) or wait > _LONGEST_WAIT:
-                    await self._give_up(outcome, others_answered=endpoint.answers > answers)
-                if outcome.kind == "too_long":
-                    self.window = self._smaller_window(outcome.window, options)
-                elif outcome.kind == "refused":
-                    plainer = options.after_refusal(outcome.details, self.fitted.reply_tokens)
-                    options = plainer or await self._give_up(outcome)
-                else:
-                    await asyncio.sleep(wait)
+        await endpoint.check_window()
+        usual = options = endpoint.options
+        answers, self.window = endpoint.answers, endpoint.window
+        answers_when_busy = answers
+        failures: Counter[Kind] = Counter()
+        while True:
+            await endpoint.end_of_pause()
+            outcome = await self._try(options)
+            if isinstance(outcome, ModelReply):
+                # Only now is it sure that the refusals were about these, and not the prompt.
+                endpoint.options = endpoint.options if options == usual else options
+                endpoint.window = min(endpoint.window, self.window)
+                return outcome
+            if not failures:
+                answers = endpoint.answers
+            if outcome.kind == "busy" and outcome.retry_after and not endpoint.fallback:
+                if endpoint.answers > answers_when_busy:  # others got through: a queue, no outage
+                    failures["busy"] = 0
+                answers_when_busy = endpoint.answers
+            failures[outcome.kind] += 1
+            tries = failures[outcome.kind]
+            wait = _wait(outcome, tries)
+            goes_on = tries < _TRIES.get(outcome.kind, 1) and wait <= _LONGEST_WAIT
+            fallback = endpoint.fallback_after(outcome.error)
+            plainer = options.after_refusal(outcome.details, self.fitted.reply_tokens)
+            if goes_on and outcome.kind == "too_long":
+                self.window = self._smaller_window(outcome.window, options)
+            elif goes_on and outcome.kind == "refused" and plainer:
+                options = plainer
+            elif fallback and (not goes_on or tries >= fallback.after_attempts):
+                return None
+            elif goes_on and outcome.kind != "refused":
+                await self._wait_out(outcome, wait)
+            else:
+                await self._give_up(outcome, others_answered=endpoint.answers > answers)
+
+    async def _wait_out(self, failure: Failure, seconds: float) -> None:
+        """A rate limit that states its wait holds for every request, so all keep to it."""
+        endpoint, now = self.endpoint, time.monotonic()
+        if failure.kind == "busy" and failure.retry_after:
+            if seconds >= _NOTICEABLE_WAIT and endpoint.paused_until <= now:
+                message = f"Waiting {seconds:.0f} s for the rate limit of {endpoint.name}."
+                self.run.emit(Notice(message=message))
+            endpoint.paused_until = max(endpoint.paused_until, now + seconds)
+        await asyncio.sleep(seconds)
 
     async def _try(self, options: RequestOptions) -> ModelReply | Failure:
         endpoint = self.endpoint
@@ -111,7 +144,7 @@ class Request:
                 said = await exchange(
                     model,
                     self._messages(options),
-                    options.mode,
+                    options,
                     self.shape,
                     reply_tokens=limit,
                     silence=endpoint.silence,
@@ -164,7 +197,7 @@ class Request:
         return Amount(sent + reply, sent * rates.input + reply * rates.output)
 
     def _system(self, options: RequestOptions) -> str:
-        if self.shape and (self.shows_schema or options.shows_schema or options.mode == "prompt"):
+        if self.shape and (self.shows_schema or options.shows_schema):
             return self.prompt.instructions + SEPARATOR + self.shape.instruction
         return self.prompt.instructions
 
@@ -192,7 +225,8 @@ class Request:
 
     async def _give_up(self, failure: Failure, *, others_answered: bool = False) -> NoReturn:
         endpoint = self.endpoint
-        cause = " ".join(redact(failure.message, self.run.variables).split())[:300].rstrip(".")
+        cause = " ".join(redact(failure.message, self.run.variables).split())
+        cause = cause[:_LONGEST_CAUSE].rstrip(".")
         where = f" at {endpoint.base_url}" if endpoint.base_url else ""
         message = f"The model {endpoint.name}{where} failed: {cause}."
         if failure.kind in ("too_long", "refused", "declined") or (

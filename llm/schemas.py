@@ -54,7 +54,9 @@ def _compact(node: Any, *, require_all: bool = False) -> Any:
     for key, value in node.items():
         if key in ("title", "$defs") or (key == "default" and not value):
             continue
-        if key in _NAMED_PARTS:
+        if key == "additionalProperties" and value == {}:
+            kept[key] = True  # it means the same, but llama.cpp's grammar reads {} as "an object"
+        elif key in _NAMED_PARTS:
             kept[key] = {n: _compact(part, require_all=require_all) for n, part in value.items()}
         else:
             kept[key] = value if key in _DATA else _compact(value, require_all=require_all)

@@ -2,30 +2,42 @@
 
 import re
 from collections.abc import Mapping
-from typing import Literal, Self
+from difflib import get_close_matches
+from typing import Literal, Self, get_args
 
 from pydantic import BaseModel, SecretStr
 
 from models.errors import SettingsError
 from models.settings import Settings
 
-Provider = Literal["openai", "openrouter", "ollama", "anthropic", "google_genai"]
+Provider = Literal["openai", "azure_openai", "openrouter", "ollama", "anthropic", "google_genai"]
 
 REASONING_TOKENS = 8192
 KEY_VARIABLES: dict[str, str] = {
     "openai": "OPENAI_API_KEY",
+    "azure_openai": "AZURE_OPENAI_API_KEY",
     "openrouter": "OPENROUTER_API_KEY",
     "anthropic": "ANTHROPIC_API_KEY",
     "google_genai": "GOOGLE_API_KEY",
 }
 _PREFIXES: dict[str, Provider] = {
     "openai:": "openai",
+    "azure_openai:": "azure_openai",
     "openrouter:": "openrouter",
     "ollama:": "ollama",
     "ollama/": "ollama",
     "anthropic:": "anthropic",
     "google_genai:": "google_genai",
 }
+# What LangChain and LiteLLM call the providers that we have no client for.
+_OTHER_PROVIDERS = re.compile(
+    r"(azure|bedrock|google|vertex|anthropic)(_\w+)?|baseten|cerebras|cohere|deepseek|fireworks"
+    r"|gemini|groq|huggingface|ibm|litellm|meta|mistralai|nvidia|perplexity|together|upstage|xai"
+)
+# Ollama's own ids have a colon too: a name with a version, or a tag for a size or variant.
+_OLLAMA_ID = re.compile(
+    r"[^:]*\d[^:]*:|[^:]+:([a-z]{0,2}\d|(latest|instruct|chat|text|code|base|cloud|mini)\b)"
+)
 
 
 class ModelSpec(BaseModel, frozen=True):
@@ -35,6 +47,7 @@ class ModelSpec(BaseModel, frozen=True):
     name: str
     base_url: str | None = None
     api_key: SecretStr | None = None
+    api_version: str | None = None  # Azure's; without one, its v1 route is used
     routing: tuple[str, ...] = ()  # OpenRouter's providers, in order
     reasoning: bool = False
     context_window: int | None = None
@@ -45,7 +58,12 @@ class ModelSpec(BaseModel, frozen=True):
         if not name:
             raise SettingsError(f"The model id {model_id!r} names no model. Write provider:name.")
         base_url, key = _address(provider, variables)
-        if not key and not base_url:
+        if provider == "azure_openai" and not base_url:
+            raise SettingsError(
+                f"The deployment {name} needs AZURE_OPENAI_ENDPOINT, "
+                "such as https://my-resource.openai.azure.com."
+            )
+        if not key and (not base_url or provider == "azure_openai"):
             raise SettingsError(
                 f"The model {name} needs a key. Set {KEY_VARIABLES[provider]} in the environment "
                 "or in .env,\nchoose another with --model, or use --model none."
@@ -59,6 +77,8 @@ class ModelSpec(BaseModel, frozen=True):
             name=name,
             base_url=base_url and _as_url(base_url),
             api_key=SecretStr(key) if key else None,
+            api_version=variables.get("AZURE_OPENAI_API_VERSION")
+            or variables.get("OPENAI_API_VERSION"),
             routing=tuple(settings.provider),
             reasoning=settings.reasoning,
             context_window=settings.context_window,
@@ -80,6 +100,8 @@ def _points_at_openrouter(variables: Mapping[str, str]) -> bool:
 def _split(model_id: str, settings: Settings, variables: Mapping[str, str]) -> tuple[Provider, str]:
     prefix = next(filter(model_id.startswith, _PREFIXES), "")
     name = model_id.removeprefix(prefix)
+    if not prefix:
+        _refuse_unknown_provider(model_id, variables)
     provider = _PREFIXES[prefix] if prefix else _guess_provider(name, variables)
     routed = settings.provider and "OPENAI_BASE_URL" in variables and "/" in name
     if provider == "openai" and (routed or _points_at_openrouter(variables)):
@@ -87,6 +109,22 @@ def _split(model_id: str, settings: Settings, variables: Mapping[str, str]) -> t
     if provider == "openrouter":
         name = re.sub(r"^(openrouter/)+(?=.+/)", "", name)  # openrouter/auto is a whole id
     return provider, name
+
+
+def _refuse_unknown_provider(model_id: str, variables: Mapping[str, str]) -> None:
+    head, colon, _ = model_id.partition(":")
+    if not colon or "/" in head or head == "ft":
+        return
+    has_own_server = "OLLAMA_BASE_URL" in variables or "OPENAI_BASE_URL" in variables
+    is_misspelt = get_close_matches(head.lower(), get_args(Provider), cutoff=0.8)
+    if _OTHER_PROVIDERS.fullmatch(head) or not (
+        _OLLAMA_ID.match(model_id) or (has_own_server and not is_misspelt)
+    ):
+        raise SettingsError(
+            f"There is no model provider {head!r}. Choose from {', '.join(get_args(Provider))}.\n"
+            "For a compatible service, set OPENAI_BASE_URL and write openai:NAME. "
+            f"For a model of Ollama's, write ollama:{model_id}."
+        )
 
 
 def _guess_provider(name: str, variables: Mapping[str, str]) -> Provider:
@@ -113,6 +151,9 @@ def _address(provider: Provider, variables: Mapping[str, str]) -> tuple[str | No
         ollama = get("OLLAMA_BASE_URL", "http://localhost:11434")
         return re.sub(r"/(v1|api)/?$", "", ollama), get("OLLAMA_API_KEY")
     key = get(KEY_VARIABLES[provider])
+    if provider == "azure_openai":  # the portal shows the endpoint with a route after it
+        endpoint = re.sub(r"(?<!/)/openai(/.*)?$", "", get("AZURE_OPENAI_ENDPOINT", "").strip())
+        return endpoint.rstrip("/"), key
     if provider == "anthropic":
         return get("ANTHROPIC_BASE_URL"), key
     if provider == "google_genai":
@@ -128,5 +169,8 @@ def _address(provider: Provider, variables: Mapping[str, str]) -> tuple[str | No
 def _as_url(address: str) -> str:
     url = address.strip() if "://" in address else f"http://{address.strip()}"
     if not re.fullmatch(r"https?://([^/\s]+@)?([\w.-]+|\[[\w:.]+\])(:\d{1,5})?([/?]\S*)?", url):
-        raise SettingsError("The model's base URL is not an http(s) address. Check *_BASE_URL.")
+        raise SettingsError(
+            "The model's base URL is not an http(s) address. "
+            "Check *_BASE_URL, or AZURE_OPENAI_ENDPOINT."
+        )
     return url

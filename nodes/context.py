@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 from langchain_core.embeddings import Embeddings
-from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 from langgraph.runtime import get_runtime
 
@@ -21,6 +20,7 @@ from environment.secrets import redact
 from environment.variables import Variables, read_variables, resolve_settings
 from llm.budget import Budget
 from llm.client import Models
+from llm.endpoint import ChatModel
 from models.errors import CapReachedError, ModelCallError, SettingsError
 from models.events import Emit, Notice, RunStarted
 from models.report import StopReason
@@ -42,7 +42,7 @@ class GraphConfig:
     """The caller's choices, from which each run is set up afresh."""
 
     settings: Settings = field(default_factory=Settings)
-    models: Mapping[Role, BaseChatModel] = field(default_factory=dict)
+    models: Mapping[Role, ChatModel] = field(default_factory=dict)
     tools: Sequence[BaseTool] = ()
     sources: Sequence[SearchProvider] = ()
     readers: Sequence[Reader] = ()

@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, get_args
 
 from langchain_core.embeddings import Embeddings
-from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
 from documents.options import Reader
+from llm.endpoint import ChatModel
 from models.errors import SettingsError
 from models.settings import Settings
 from models.state import AgentState, ResearchOutput
@@ -39,7 +39,7 @@ def after_evaluation(state: AgentState) -> Literal["planning", "synthesis"]:
 def create_research_graph(
     settings: Settings | None = None,
     *,
-    models: BaseChatModel | Mapping[Role, BaseChatModel] | None = None,
+    models: ChatModel | Mapping[Role, ChatModel] | None = None,
     tools: Sequence[BaseTool] = (),
     sources: Sequence[SearchProvider] = (),
     readers: Sequence[Reader] = (),
@@ -64,8 +64,8 @@ def create_research_graph(
 
 
 def _by_role(
-    models: BaseChatModel | Mapping[Role, BaseChatModel] | None,
-) -> Mapping[Role, BaseChatModel]:
+    models: ChatModel | Mapping[Role, ChatModel] | None,
+) -> Mapping[Role, ChatModel]:
     roles = get_args(Role)
     if models is None:
         return {}

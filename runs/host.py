@@ -12,9 +12,9 @@ from models.usage import Role
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
-    from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
 
+    from llm.endpoint import ChatModel
     from sources.web.provider import SearchProvider
     from sources.web.shared import SharedWeb
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Host:
     home: Path
     variables: Variables
-    models: "BaseChatModel | Mapping[Role, BaseChatModel] | None"
+    models: "ChatModel | Mapping[Role, ChatModel] | None"
     tools: Sequence["BaseTool"]
     sources: Sequence["SearchProvider"]
     readers: Sequence[Reader]

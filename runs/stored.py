@@ -35,9 +35,9 @@ from store.sqlite import Sqlite
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
-    from langchain_core.language_models import BaseChatModel
     from langchain_core.tools import BaseTool
 
+    from llm.endpoint import ChatModel
     from sources.web.provider import SearchProvider
 
 
@@ -53,7 +53,7 @@ class Runs:
         self,
         home: Path | str | None = None,
         *,
-        models: "BaseChatModel | Mapping[Role, BaseChatModel] | None" = None,
+        models: "ChatModel | Mapping[Role, ChatModel] | None" = None,
         tools: Sequence["BaseTool"] = (),
         sources: Sequence["SearchProvider"] = (),
         readers: Sequence[Reader] = (),

@@ -59,7 +59,7 @@ class CallContext:
 
     async def warnings(self):
         account = Account(question="Why?", written_on=date(2025, 3, 14))
-        await self.models.admit(account)
+        await self.models.add_warnings(account)
         return account.errors
 
 

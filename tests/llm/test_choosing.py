@@ -40,6 +40,9 @@ OWN_SERVER = {"OPENAI_BASE_URL": "http://box/v1"}
         ("openai:x", OWN_SERVER | ROUTER_KEY, ("openai", "x", "http://box/v1", None)),
         ("gpt-4.1", {"OPENAI_API_KEY": " a\r"}, ("openai", "gpt-4.1", None, "a")),
         ("gpt-oss:20b", OPENAI_KEY, ("ollama", "gpt-oss:20b", OLLAMA, None)),
+        ("phi3:medium", {}, ("ollama", "phi3:medium", OLLAMA, None)),
+        ("mistral:instruct", {}, ("ollama", "mistral:instruct", OLLAMA, None)),
+        ("mine:tuned", {"OLLAMA_BASE_URL": OLLAMA}, ("ollama", "mine:tuned", OLLAMA, None)),
         ("ollama:a/b:c", {}, ("ollama", "a/b:c", OLLAMA, None)),
         ("gemini-x", {"GEMINI_API_KEY": "g"}, ("google_genai", "gemini-x", None, "g")),
     ],
@@ -58,6 +61,11 @@ def test_model_ids(model_id, variables, expected):
         ({"model": "ollama:"}, {}, "names no model"),
         ({}, {"OPENAI_API_KEY": "“sk-1”"}, "stray character"),
         ({}, {"OLLAMA_BASE_URL": "http://box:port"}, "not an http"),
+        ({"model": "groq:llama-3.3-70b"}, OWN_SERVER, "no model provider 'groq'"),
+        ({"model": "opnai:gpt-5"}, {"OLLAMA_BASE_URL": OLLAMA}, "no model provider 'opnai'"),
+        ({"model": "acme:big"}, {}, "no model provider 'acme'"),
+        ({"model": "azure_openai:mine"}, OPENAI_KEY, "AZURE_OPENAI_ENDPOINT"),
+        ({"model": "azure_openai:mine"}, {"AZURE_OPENAI_ENDPOINT": "box"}, "AZURE_OPENAI_API_KEY"),
         ({"writer_model": "none"}, OPENAI_KEY, "Only the judge"),
     ],
 )
@@ -231,7 +239,7 @@ def gemini(request):
     ("package", "model", "variable", "respond"),
     [
         ("langchain_anthropic", "anthropic:claude-haiku-4-5", "ANTHROPIC_BASE_URL", claude),
-        ("langchain_google_genai", "gemini-2.5-flash", "GOOGLE_GEMINI_BASE_URL", gemini),
+        ("langchain_google_genai", "gemini-3.8-flash", "GOOGLE_GEMINI_BASE_URL", gemini),
     ],
 )
 async def test_extras(closing, start, package, model, variable, respond):

@@ -73,7 +73,7 @@ def test_schemas_made_at_run_time():
     assert shape.name == "Next_step"
     assert shape.schema["properties"]["actions"]["items"]["properties"] == {
         "tool": {"enum": ["a", "b"], "type": "string"},
-        "arguments": {"additionalProperties": {}, "type": "object"},
+        "arguments": {"additionalProperties": True, "type": "object"},
     }
 
 

@@ -47,6 +47,12 @@ class Call:
         return in_prompt[1] if in_prompt else ""
 
     @property
+    def enforced(self):
+        """The schema that the server is to hold the reply to, or {}."""
+        named = self.body.get("response_format", {}).get("json_schema", {})
+        return named.get("schema") or self.body.get("format") or {}
+
+    @property
     def system(self):
         return self._said_by("system", "developer")
 
@@ -127,7 +133,7 @@ class ModelServer(Server):
         answer = self.reply(call)
         if isinstance(answer, Response):
             return answer
-        output = Output.of(call, answer)
+        output = Output.of(call, as_a_grammar_allows(call.enforced, answer))
         if call.limit and count_tokens(output.text) > call.limit:
             kept = output.text[: call.limit * CHARS_PER_TOKEN]
             output = Output(kept, output.as_tool_call, "length")
@@ -137,6 +143,24 @@ class ModelServer(Server):
         response = _ollama(call, output) if call.ollama else _openai(call, output, self.cost)
         response.delay = self.delay
         return response
+
+
+def as_a_grammar_allows(schema, value):
+    """Ollama and llama.cpp read the empty schema as "an object", and allow nothing else there."""
+    if not isinstance(schema, dict):
+        return value
+    if isinstance(value, list):
+        return [as_a_grammar_allows(schema.get("items"), item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    named, others = schema.get("properties", {}), schema.get("additionalProperties")
+    parts = {name: named.get(name, others) for name in value}
+    return {
+        name: {}
+        if part == {} and not isinstance(value[name], dict)
+        else as_a_grammar_allows(part, value[name])
+        for name, part in parts.items()
+    }
 
 
 def _pieces(text):
