@@ -8,14 +8,16 @@ from typing import Any
 from langchain_core.messages import ToolMessage
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
+from pydantic import ValidationError
 
 from documents.reading import document_from_text
 from environment.secrets import redact
 from environment.variables import Variables
 from models.errors import CapReachedError, RunError, UnreadableError
-from models.evidence import Problem, Reading, content_id
+from models.evidence import Document, Passage, Problem, Reading, content_id
 from models.worker import QUERY_TOOL, Action
 from retrieval.ranking import rank, rank_passages
+from retrieval.word_lists import is_word_list
 from sources.tooling import ToolContext, current_tool_context
 
 TOOL_SECONDS = 180
@@ -69,6 +71,9 @@ class Toolbox:
         except Exception as error:
             if isinstance(error, UnreadableError) and action.tool in SOURCE_TOOLS:
                 return Reading(leads=[f"{action.tool} failed: {error}"])  # the worker's own slip
+            tool = self._tools[action.tool]
+            if isinstance(error, ValidationError) and error.title == _schema_name(tool):
+                return _wrong_arguments(tool, error)
             return self._failure(action, str(error) or type(error).__name__)
         finally:
             current_tool_context.reset(token)
@@ -96,22 +101,39 @@ class Toolbox:
         return Reading(problems=[problem])
 
 
+def _schema_name(tool: BaseTool) -> str:
+    return tool.args_schema.__name__ if isinstance(tool.args_schema, type) else ""
+
+
+def _wrong_arguments(tool: BaseTool, error: ValidationError) -> Reading:
+    """The worker is told how to put it right."""
+    names = ", ".join(dict.fromkeys(str(each["loc"][0]) for each in error.errors() if each["loc"]))
+    reason = f"it was called without a valid {names or 'argument'}"
+    return Reading(
+        problems=[Problem(kind="unread", subject=tool.name, reason=reason)],
+        leads=[f"{tool.name} failed: {reason}. Call it as {_signature(tool)}"],
+    )
+
+
 def condense(reading: Reading, focus: str, limit: int, *, whole_up_to: int, links: bool) -> Reading:
     """The reading cut down to its best `limit` passages. A short source stays whole."""
     documents = reading.documents
-    best = [passage for document in documents for passage in document.passages]
-    if len(best) > limit:
-        titles = {document.source.id: document.source.names for document in documents}
-        share = max(limit // 2, limit // len(documents))
-        best = rank_passages(focus, best, titles=titles, limit=limit, per_source=share)
+    # Beside other sources, a word list gets one passage, if there is room left.
+    lists = [each for each in documents if len(documents) > 1 and is_word_list(each)]
+    listed = {each.source.id for each in lists}
+    best = _best([each for each in documents if each.source.id not in listed], focus, limit)
+    for word_list in lists[: limit - len(best)]:
+        best += rank_passages(focus, word_list.passages, limit=1)
     matched = {passage.source_id for passage in best}
     kept, leads = [], list(reading.leads)
     for document in documents:
         passages = [passage for passage in best if passage.source_id == document.source.id]
         # A tool's answer, or a page in another language, may share no word with the task.
-        if len(best) < limit and document.source.id not in matched:
+        is_text = document.source.id not in listed
+        if is_text and len(best) < limit and document.source.id not in matched:
             passages = document.passages[:OPENING_PASSAGES]
-        if passages and sum(len(each.text) for each in document.passages) <= whole_up_to:
+        is_short = sum(len(each.text) for each in document.passages) <= whole_up_to
+        if is_text and passages and is_short:
             passages = [*{each.id: each for each in passages + document.passages}.values()]
         kept.append(document.model_copy(update={"passages": passages, "links": []}))
         if links:
@@ -123,6 +145,15 @@ def condense(reading: Reading, focus: str, limit: int, *, whole_up_to: int, link
     ]
     problems = reading.problems + bad_pages
     return reading.model_copy(update={"documents": kept, "problems": problems, "leads": leads})
+
+
+def _best(documents: list[Document], focus: str, limit: int) -> list[Passage]:
+    passages = [passage for document in documents for passage in document.passages]
+    if len(passages) <= limit:
+        return passages
+    titles = {document.source.id: document.source.names for document in documents}
+    share = max(limit // 2, limit // len(documents))
+    return rank_passages(focus, passages, titles=titles, limit=limit, per_source=share)
 
 
 def _best_links(links: list[str], focus: str) -> list[str]:

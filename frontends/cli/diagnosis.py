@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import aclosing
 from typing import NamedTuple, get_args
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, JsonValue
 
 from documents.formats import readable_extensions
 from documents.options import ReadingOptions
@@ -22,6 +22,7 @@ from models.usage import Role
 from retrieval.file_index import FileIndex
 from runs.stored import Runs
 from sources.mcp_tools import open_mcp_tools, read_mcp_servers
+from sources.web.connections import HOW_TO_ADD_A_CONTACT, has_contact
 from sources.web.provider_check import try_provider
 from sources.web.providers.choice import chosen_names
 from sources.web.urls import Scope, check_urls
@@ -40,7 +41,9 @@ class Check(NamedTuple):
 
 
 class Readiness(BaseModel):
+    # With a bound and a free-form object, the parts of a run's schemas that servers refuse.
     ready: bool
+    notes: list[dict[str, JsonValue]] = Field([], max_length=1)
 
 
 async def diagnose(settings: Settings, variables: Variables) -> AsyncIterator[Check]:
@@ -110,11 +113,15 @@ async def _try_model(settings: Settings, variables: Variables, name: str | None)
     settings, journal = settings.model_copy(update=alone), Journal()
     budget = await Budget.open(settings, journal, _ignore)
     models = Models.open(settings, variables, journal, budget, _ignore)
+    if models is None and not name and "AZURE_OPENAI_ENDPOINT" in variables:
+        raise ResearchError("Azure is set up, but no deployment. Give --model azure_openai:NAME.")
     if models is None:
         return "none" if name else f"none, so reports are briefs. {HOW_TO_ADD_A_MODEL}"
-    prompt = Prompt(instructions="This tests the connection.", request="Say that you are ready.")
+    prompt = Prompt(instructions="This tests the connection.", request="Are you ready? No notes.")
     async with aclosing(models):
         await models.ask("planner", prompt, Readiness, reply_tokens=200)
+    if settings.reasoning and not models.options("planner").reasoning:
+        raise ResearchError(f"{models.name} refuses to think. Leave out --reasoning.")
     return f"{models.name} answered"
 
 
@@ -127,6 +134,8 @@ async def _try_mcp_servers(settings: Settings, variables: Variables) -> str:
 async def _try_provider(settings: Settings, variables: Variables, name: str) -> str:
     if problem := await try_provider(name, settings, variables):
         raise ResearchError(problem.reason)
+    if name == "wikipedia" and not has_contact(variables):
+        return f"found results, but may refuse a run's many requests; {HOW_TO_ADD_A_CONTACT}"
     return "found results"
 
 

@@ -1,6 +1,7 @@
 """HTTP for pages and providers: kept connections, proxies and bodies of bounded size."""
 
 import asyncio
+import re
 import ssl
 import zlib
 from collections import Counter
@@ -16,6 +17,7 @@ from models.errors import SettingsError
 KEPT_HOSTS = 64
 CONNECT_SECONDS = 5.0
 AGENT_NAME = "research-graph"
+HOW_TO_ADD_A_CONTACT = "set RESEARCH_CONTACT to your e-mail address or site"
 NO_CONNECTION = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 _Route = tuple[str, str | None]  # a host name and the proxy to it
 
@@ -104,6 +106,11 @@ def user_agent(variables: Variables) -> str:
     return (
         f"{AGENT_NAME}/0.1 ({contact.encode('ascii', 'ignore').decode() or 'research assistant'})"
     )
+
+
+def has_contact(variables: Variables) -> bool:
+    """Whether our User-Agent holds an e-mail address or a site, as Wikimedia and sec.gov ask."""
+    return bool(re.search(r"\w\.[a-z]{2}", variables.get("RESEARCH_CONTACT", ""), re.IGNORECASE))
 
 
 def proxy_for(url: httpx.URL, variables: Variables) -> str | None:

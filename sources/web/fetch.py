@@ -1,6 +1,7 @@
 """Our own reading of a page: permitted, downloaded, parsed, and really the page."""
 
 import asyncio
+import re
 from threading import Event
 
 import httpx
@@ -13,13 +14,16 @@ from environment.variables import Variables
 from models.errors import UnreadableError
 from models.evidence import Document, content_id
 from models.settings import Settings
+from sources.web.connections import HOW_TO_ADD_A_CONTACT, has_contact
 from sources.web.download import Download, Downloader
 from sources.web.failures import GoneError, NoTextError
 from sources.web.robots import Robots
 from sources.web.shared import SharedWeb
 from sources.web.urls import Scope, clean_url, page_key
-from sources.web.walls import check_is_page
+from sources.web.walls import check_is_page, check_response
 from store.journal import Journal
+
+_ASKS_WHO_WE_ARE = re.compile(rb"user.agent|robot policy|automated tool", re.IGNORECASE)
 
 
 class _Fetched(BaseModel):
@@ -41,6 +45,7 @@ class Fetcher:
     ) -> None:
         self._settings = settings
         self._journal = journal
+        self._has_contact = has_contact(variables)
         self._reading = reading
         self._scope = Scope.of(settings)
         self._cache = shared.cache
@@ -77,7 +82,10 @@ class Fetcher:
         if not httpx.codes.is_success(download.status):
             failure = GoneError if download.status in (404, 410) else UnreadableError
             phrase = httpx.codes.get_reason_phrase(download.status)
-            raise failure(f"HTTP {download.status} {phrase}".strip())
+            reason = f"HTTP {download.status} {phrase}".strip()
+            if not self._has_contact and _ASKS_WHO_WE_ARE.search(download.body):
+                reason += f"; the site wants to know who asks, so {HOW_TO_ADD_A_CONTACT}"
+            raise failure(reason)
         return download
 
     async def _fetch(self, url: str) -> _Fetched:
@@ -104,4 +112,5 @@ class Fetcher:
         except UnreadableError as error:
             raise NoTextError(str(error)) from None
         check_is_page(document)
+        check_response(document, download)
         return document

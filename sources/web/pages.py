@@ -20,7 +20,7 @@ from sources.web.failures import GoneError, NoTextError, RefusedError, Unreachab
 from sources.web.fetch import Fetcher
 from sources.web.providers.engine import PageOptions
 from sources.web.urls import Scope, clean_url, page_key
-from sources.web.walls import check_is_page
+from sources.web.walls import check_is_page, check_is_result
 from store.journal import Journal
 from text.identifiers import arxiv_id_at, doi_at
 
@@ -171,7 +171,9 @@ class Pages:
     async def _fetch(self, hit: SearchHit, live: bool) -> Document:
         self._loading.add(key := page_key(hit.url))
         try:
-            return await self._fetcher.fetch(hit.url, live=live)
+            document = await self._fetcher.fetch(hit.url, live=live)
+            check_is_result(document, hit)
+            return document
         except NoTextError:
             if extract := await self._extraction.extract(hit.url, PageOptions(live=live)):
                 page = extract.page.model_copy(update={"url": hit.url})

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.servers.loopback import Response
+from tests.servers.loopback import Response, Server
 from tests.servers.model import ModelServer
 from tests.servers.model_faults import refusal
+from tests.servers.model_services import Gemini, OpenRouter
+from tests.servers.search_services import wikipedia
 from tests.servers.web import Page, WebServer
 
 
@@ -77,3 +79,49 @@ def test_an_mcp_server_that_does_not_start_is_explained_without_its_key(
 def test_an_address_that_a_run_would_refuse_is_refused(research, notes, option):
     code, _, err = research("doctor", "--docs", notes, option, "no address")
     assert code == 2 and "no address" in err
+
+
+def test_wikipedia_wants_a_contact(research, set_variables):
+    with Server(wikipedia) as server:
+        set_variables({"WIKIPEDIA_BASE_URL": server.url})
+        code, out, _ = research("doctor", "--search", "wikipedia")
+        assert code == 1 and "RESEARCH_CONTACT" in out and "WIKIPEDIA_BASE_URL" not in out
+        set_variables({"RESEARCH_CONTACT": "me@example.org"})
+        code, out, _ = research("doctor", "--search", "wikipedia")
+        assert code == 0 and "RESEARCH_CONTACT" not in out
+
+
+@pytest.mark.parametrize(
+    ("variables", "named"),
+    [
+        ({"RESEARCH_MODEL": "groq:llama"}, "'groq'"),
+        ({"RESEARCH_MODEL": "azure_openai:mine"}, "AZURE_OPENAI_ENDPOINT"),
+        ({"AZURE_OPENAI_ENDPOINT": "http://127.0.0.1:1"}, "azure_openai:NAME"),
+    ],
+)
+def test_a_provider_that_is_unknown_or_half_set_up(
+    research, notes, set_variables, variables, named
+):
+    set_variables(variables)
+    code, out, _ = research("doctor", "--docs", notes)
+    assert code == 1 and named in out
+
+
+@pytest.mark.parametrize(("model", "named"), [("2.5-flash", "available"), ("3.8-flash", "PerDay")])
+def test_a_retired_model_and_a_spent_quota(research, notes, set_variables, model, named):
+    with Gemini({"ready": True}, most=0, period="Day") as server:
+        set_variables(server.variables)
+        code, out, _ = research("doctor", "--docs", notes, "--model", f"gemini-{model}")
+    assert code == 1 and named in out
+
+
+def test_reasoning_that_would_do_nothing_is_a_fault(research, notes, set_variables):
+    def reply(call):
+        refused = OpenRouter.provider_error("thinking is not supported")
+        return refused if "reasoning" in call.body else {"ready": True}
+
+    with OpenRouter(reply) as server:
+        set_variables(server.variables)
+        assert research("doctor", "--docs", notes)[0] == 0
+        code, out, _ = research("doctor", "--docs", notes, "--reasoning")
+    assert code == 1 and "--reasoning" in out

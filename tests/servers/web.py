@@ -8,6 +8,7 @@ from html import escape
 from tests.servers.loopback import Response, Server
 
 API_KEY = "tvly-loopback-key"
+_LONGER_SUFFIXES = ("nhs.uk", "gov.uk", "co.uk", "com.au")
 _LAYOUT = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><title>{title}</title>{meta}</head>
 <body><header><nav><a href="/">Home</a> <a href="/about">About us</a></nav></header>
@@ -96,6 +97,8 @@ class WebServer(Server):
             return replace(response, delay=response.delay + page.delay + self.page_delay)
         if page:
             return page
+        if request.path == "/search" and (refusal := _refusal_of_domains(request.json)):
+            return refusal
         if request.path == "/search":
             return Response(self._search(request.json), delay=self.search_delay)
         if request.path == "/extract":
@@ -148,6 +151,16 @@ class WebServer(Server):
             else:
                 reply["failed_results"].append({"url": url, "error": "Failed to fetch url"})
         return reply
+
+
+def _refusal_of_domains(asked):
+    """Tavily takes no public suffix for a domain, and fails if a list holds nothing else."""
+    for name in ("include_domains", "exclude_domains"):
+        domains = asked.get(name)
+        if domains and all("." not in each or each in _LONGER_SUFFIXES for each in domains):
+            error = f"All domains in {name} are invalid: {domains}."
+            return Response({"detail": {"error": error}}, 400)
+    return None
 
 
 def _is_page(path):

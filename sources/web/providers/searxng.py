@@ -21,7 +21,8 @@ class SearXNG(Engine):
             "q": with_sites(request, self.longest_query),
             "format": "json",
             "categories": _CATEGORIES.get(request.kind),
-            "time_range": period(request.since),
+            # It skips the engines that take no range, as those for papers do. We filter afterwards.
+            "time_range": None if request.kind == "papers" else period(request.since),
         }
         path = "" if self.base_url.endswith("/search") else "/search"
         reply = await self.call(path, params=params)

@@ -2,12 +2,15 @@
 
 from urllib.parse import quote
 
+import httpx
+
 from models.search import SearchHit, SearchRequest
+from sources.web.connections import HOW_TO_ADD_A_CONTACT, has_contact
 from sources.web.limits import Rate
-from sources.web.provider import ProviderBusyError, SearchError
+from sources.web.provider import MisconfiguredError, ProviderBusyError, SearchError
 from sources.web.providers.engine import Engine
 from sources.web.providers.queries import keywords
-from sources.web.providers.replies import as_text, dig, hit, items, without_markup
+from sources.web.providers.replies import Json, as_text, dig, hit, items, without_markup
 
 
 class Wikipedia(Engine):
@@ -39,6 +42,16 @@ class Wikipedia(Engine):
             for result in items(dig(reply, "query", "search"))
             if (title := as_text(result.get("title")))
         ]
+
+    def failure(self, response: httpx.Response, reply: Json) -> SearchError:
+        failure, is_anonymous = super().failure(response, reply), not has_contact(self.variables)
+        if response.status_code == 403:
+            remedy = HOW_TO_ADD_A_CONTACT if is_anonymous else "check RESEARCH_CONTACT"
+            return MisconfiguredError(f"it refuses our User-Agent (HTTP 403); {remedy}")
+        if response.status_code == 429 and is_anonymous and isinstance(failure, ProviderBusyError):
+            reason = f"{failure}; for a higher limit, {HOW_TO_ADD_A_CONTACT}"
+            return ProviderBusyError(reason, retry_after=failure.retry_after)
+        return failure
 
     def _address(self, title: str) -> str:
         return f"{self.base_url}/wiki/{quote(title.replace(' ', '_'), safe='/:,()')}"
