@@ -44,6 +44,7 @@ _NOTE_DEFINITION = re.compile(r"^ {0,3}\[(\^[^\]\s]{1,40})\]:", re.MULTILINE)
 _ENTRY_DEFINITION = re.compile(r"^ {0,3}\[(\d{1,4}|\^[^\]\s]{1,40})\]:", re.MULTILINE)
 _NUMBERED_LINK = re.compile(r"(?<![\]\\])\[([^\[\]\d^][^\[\]]{0,300})\]\[(\d{1,4})\]")
 _NOTE = re.compile(r"\[\^([^\]\s]{1,40})\] +")
+_NUMBERED_PART = re.compile(r"(\S+) (?:\d+|[IVX]+|[A-Z])\b")
 _ROWS_AT_A_TIME = 500
 _BLOCKS_BEFORE_TITLE = 50
 _LONGEST_WRAPPED_LINE = 200
@@ -67,14 +68,20 @@ def markdown_content(
     blocks = reader.blocks()
     first = list(islice(blocks, _BLOCKS_BEFORE_TITLE))
     known = {name.lower(): value for name, value in fields.items()}
-    headlines = (b.text for b in first if isinstance(b, Heading) and b.level == 1)
-    title = known.get("title") or next(headlines, "")
+    headlines = [b.text for b in first if isinstance(b, Heading) and b.level == 1]
+    title = known.get("title") or _title_among(headlines)
     stated = [Paragraph(f"{name}: {value}") for name, value in fields.items() if value]
     head: list[Block] = [] if is_report or not stated else [*stated, Heading("")]
     published = stated_date(known.get("date", ""))
     return Content(
         chain(head, first, blocks), title, known.get("author"), published, unread=reader.unread
     )
+
+
+def _title_among(headlines: list[str]) -> str:
+    """The first, unless it opens a series, as "Part 1" does, and so names only its own part."""
+    series = [found and found[1] for found in map(_NUMBERED_PART.match, headlines)]
+    return "" if not headlines or (series[0] and series[0] in series[1:]) else headlines[0]
 
 
 class _Reader:

@@ -77,3 +77,8 @@ def test_a_table_that_has_lost_its_empty_cells_gets_its_columns_back():
         ["Grants | 5 | 5"],  # nothing says which two columns these are in
         ["", "15", "1%", "25", "—"],
     ]
+
+
+@pytest.mark.parametrize(("second", "title"), [("Annex II", "a.md"), ("Fees", "Annex I")])
+def test_the_first_of_a_series_of_headings_is_not_the_title(second, title):
+    assert read(f"# Annex I\n\nTolls.\n\n# {second}\n\nFines.", "a.md").source.title == title
