@@ -16,7 +16,7 @@ class OnnxEmbeddings(Embeddings):
 
     def __init__(self, name: str) -> None:
         with needs_extra("semantic", "Search by meaning"):
-            from onnxruntime import InferenceSession
+            from onnxruntime import InferenceSession  # type: ignore[import-untyped]
             from tokenizers import Tokenizer, Truncation
 
             files = _model_file(name, "tokenizer.json"), _model_file(name, *_WEIGHTS)

@@ -93,7 +93,9 @@ def _leading_in(passage: Passage, lines: list[Line], place: int) -> list[int]:
 
 def _rows(rows: list[Line], values: list[float]) -> list[Line]:
     """Each under the row that names its group, as "Current assets" does."""
-    best, kept, group = max(values), {}, None
+    best = max(values)
+    kept: dict[Line, None] = {}
+    group: tuple[Line, float] | None = None
     for row, value in zip(rows, values, strict=True):
         names_a_group = len(row.cells) > 1 and not any(row.cells[1:])
         group = (row, value) if names_a_group else group
