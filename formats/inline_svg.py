@@ -16,7 +16,7 @@ def inline_svg(drawing: bytes, description: str) -> str:
         rules = (rule.partition(":") for rule in str(element.attrib.pop("style", "")).split(";"))
         style = {name.strip(): value.strip() for name, _, value in rules if value}
         style.pop("font-family", None)  # the page's own has the reader's fonts
-        element.attrib.update(style)
+        element.attrib.update([*style.items()])
         painted = [each for each in ("fill", "stroke") if style.get(each) in _CLASSES]
         if painted:
             element.set("class", " ".join([_CLASSES[style[painted[0]]], *painted]))

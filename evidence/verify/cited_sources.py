@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import product
 from pathlib import Path
 from unicodedata import normalize
@@ -73,7 +73,8 @@ class SourceReader:
         listed = [file for file, name in self._files.items() if name == named.as_posix()]
         if len(listed) == 1 or exact in self._files:
             return listed[0] if len(listed) == 1 else exact
-        for start, form in product(range(len(named.parts)), (tuple, _letters)):
+        forms: list[Callable[[Sequence[str]], tuple[str, ...]]] = [tuple, _letters]
+        for start, form in product(range(len(named.parts)), forms):
             ending = named.parts[start:]
             wanted = form(ending)
             matches = [file for file in self._files if form(file.parts[-len(ending) :]) == wanted]

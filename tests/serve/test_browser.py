@@ -89,7 +89,7 @@ async def test_from_upload_to_download(serve, world, curious, gate, page):
         gate.set()
 
         crane = main.locator(".claim", has_text=re.compile("^The harbour crane")).first
-        await crane.click(position={"x": 8, "y": 8})
+        await crane.click()
         await expect(panel.locator(".verdict")).to_have_text(re.compile("^(quoted|supported)$"))
         await expect(panel.locator(".cited")).to_contain_text(HOSTILE)
         await expect(panel.locator(".cited")).to_be_in_viewport()
