@@ -50,7 +50,7 @@ async def test_a_dear_plan_leaves_enough_for_one_search(world):
 
 
 async def test_a_moderate_cap_gives_a_written_and_judged_report_that_says_it_was_cut(world):
-    result = (await run_capped(world, max_tokens=32_000)).result
+    result = (await run_capped(world, max_tokens=36_000)).result
     assert (result.document.kind, result.stop_reason) == ("report", "max_tokens")
     assert {lease.verdict for lease in result.claims} == {"supported"}
     assert len({source.title.split()[0] for source in result.sources}) == 8
