@@ -8,9 +8,17 @@ from math import inf
 
 from documents.pdf.spans import CELL_GAP, RIGHT_TO_LEFT, Word, is_right_to_left
 
-_LATIN_OR_DIGIT = r"(?:[A-Za-zÀ-ɏͰ-ԯ]|\d)"
+_LATIN = "[A-Za-zÀ-ɏͰ-ԯ]"
+_LATIN_OR_DIGIT = rf"(?:{_LATIN}|\d)"
+# Whatever stands between two Latin words runs with them, as in Unicode's bidirectional algorithm.
 _LEFT_TO_RIGHT_RUN = re.compile(
-    rf"[$€£]?{_LATIN_OR_DIGIT}(?:[.,:/٫٬+@_'-]*{_LATIN_OR_DIGIT}|(?<=[A-Za-z]),? [A-Za-z\d])*%?"
+    rf"[$€£]?(?:{_LATIN}[\W\d]*+(?={_LATIN})|(?<={_LATIN}),? (?=\d)"
+    rf"|{_LATIN_OR_DIGIT}(?:[.,:/٫٬+@_'-]+(?={_LATIN_OR_DIGIT}))?)+%?"
+)
+# Only in a right-to-left line is a stop drawn to the left of all the words of one direction.
+_STOP_ON_THE_LEFT = re.compile(
+    rf"(?:^|{_LATIN}[\d ]* )[.,:;!?،؟]{RIGHT_TO_LEFT.pattern}"
+    rf"|(?:^|{RIGHT_TO_LEFT.pattern} )[.,:;!?،؟]{_LATIN}[a-z ]"
 )
 _RIGHT_TO_LEFT_RUN = re.compile(rf"{RIGHT_TO_LEFT.pattern}(?:[ ,]*{RIGHT_TO_LEFT.pattern})*")
 _PRESENTATION_FORMS = re.compile("[\ufb1d-\ufdff\ufe70-\ufefc]+")
@@ -66,7 +74,7 @@ def _glyphs(letters: list[Word]) -> list[Word]:
 def _logical(glyphs: list[str]) -> str:
     """Numbers and foreign words run against the direction of their line."""
     shown = "".join(glyph[0] for glyph in glyphs)
-    is_reversed = is_right_to_left(shown)
+    is_reversed = is_right_to_left(shown) or bool(_STOP_ON_THE_LEFT.search(shown.lstrip()))
     for run in (_LEFT_TO_RIGHT_RUN if is_reversed else _RIGHT_TO_LEFT_RUN).finditer(shown):
         glyphs[run.start() : run.end()] = glyphs[run.start() : run.end()][::-1]
     return "".join(glyphs[::-1] if is_reversed else glyphs)

@@ -223,3 +223,11 @@ def test_scripts_as_a_browser_prints_them(tmp_path):
 def test_scripts_as_typst_sets_them(code):
     source = f'#set text(lang: "{code}")\n{SCRIPTS[code]}'
     assert paragraphs(typeset(source)) == [SCRIPTS[code]]
+
+
+def test_english_sentences_in_an_arabic_paragraph(tmp_path):
+    text = (
+        "يفتح المتحف أبوابه كل يوم. The museum was built in 1931, and its two halls hold the "
+        "boats of the old harbour. Children pay nothing at the door. ويغلق في المساء."
+    )
+    assert paragraphs(printed(f"<p dir=rtl style='width:30em'>{text}", tmp_path)) == [text]
