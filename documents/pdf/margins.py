@@ -50,6 +50,7 @@ class Margins:
         if bare := _BARE_NUMBER.fullmatch(text):
             return line is numbered or (at == 0 and int(bare[1]) <= page.frame.page)
         is_row = len(line) > 2 + is_apart or sum(is_amount(span.text) for span in line) > 1
+        is_row = is_row or (end == 0 and _heads_figures(lines[at : at + 3]))
         if is_row or (len(line) > 1 and (len(inner) == len(line) or not is_apart)):
             return line is numbered and is_apart and len(inner) != len(line)
         if line is numbered and is_apart:
@@ -63,6 +64,15 @@ class Margins:
         if line[0].bold or not is_apart:  # may be a heading that several pages have
             return count >= max(self._pages * 0.6, 2 if is_apart else 3)
         return count >= (2 if self._pages < 10 else 3)
+
+
+def _heads_figures(lines: list[Line]) -> bool:
+    """Whether the first line stands over rows of figures as closely as they follow each other."""
+    if len(lines) < 3 or min(map(len, lines)) < 2:
+        return False
+    header, first, second = (line[0].y for line in lines)
+    has_figures = all(is_amount(line[-1].text) for line in lines[1:])
+    return has_figures and first - header < (second - first) * 1.2
 
 
 def _is_apart_soon(lines: list[Line]) -> bool:

@@ -96,6 +96,8 @@ def _cut_at_columns(span: Span, columns: Sequence[Column]) -> list[Span]:
     """Cells of neighbouring columns may stand hardly further apart than words do."""
     if len(span.words) < 2 or len(_overlapped(span, columns)) < 2:
         return [span]
+    if _names_each_column(span, columns):
+        return [span.part([word]) for word in span.words]
     parts = [[span.words[0]]]
     for before, word in pairwise(span.words):
         is_wide = word.left - before.right > span.size * 0.45
@@ -108,6 +110,18 @@ def _cut_at_columns(span: Span, columns: Sequence[Column]) -> list[Span]:
                 parts.append([])
         parts[-1].append(word)
     return [span.part(words) for words in parts]
+
+
+def _names_each_column(span: Span, columns: Sequence[Column]) -> bool:
+    """Whether each word lines up with a column of its own, as names that fill their cells do."""
+    under = [columns[at] for at in _overlapped(span, columns)]
+    if len(under) != len(span.words):
+        return False
+    offsets = [(w.left - c[0], w.right - c[1]) for w, c in zip(span.words, under, strict=True)]
+    return any(
+        all(abs(left * share + right * (1 - share)) < span.size * 0.3 for left, right in offsets)
+        for share in (0, 0.5, 1)  # flush right, centred, flush left
+    )
 
 
 def _ruled_under(span: Span, columns: Sequence[Column], rules: Sequence[Rule]) -> list[int]:

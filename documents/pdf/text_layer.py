@@ -111,6 +111,7 @@ class _TextLayer:
                 and top == line_top
                 and bottom == line_bottom
                 and 0 < left - edge < size * _WIDEST_SPACE
+                and text[start - 1] != "\n"  # PDFium takes a narrow table for vertical writing
                 and (word.isalpha() or not _NEEDS_CARE.search(word))
             ):
                 words.append(new(Word, (word, left, right)))

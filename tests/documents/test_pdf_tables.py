@@ -1,7 +1,16 @@
 import pytest
 
 from documents.blocks import Table
-from tests.documents.pdf_samples import at, blocks_of, drawn, grid, lines, tables_of, typeset
+from tests.documents.pdf_samples import (
+    at,
+    blocks_of,
+    drawn,
+    grid,
+    lines,
+    printed,
+    tables_of,
+    typeset,
+)
 from tests.documents.samples import read
 
 PLACES = [50, 300, 330, 358, 420, 450, 478]
@@ -133,3 +142,21 @@ def test_rules_around_one_column_do_not_cut_the_table():
 )
 def test_prose_is_no_table(page):
     assert not blocks_of(drawn(page), Table)
+
+
+def test_a_narrow_table_as_a_browser_prints_it(tmp_path):
+    rows = [f"Towpath|{100 + n}|{300 + n}|{500 + n}" for n in range(30)]
+    html = "<table><tr><th style=width:5em;text-align:left>Towpath<th>Summer<th>Winter<th>Spring"
+    html += "".join("<tr><td>" + row.replace("|", "<td>") for row in rows)
+    assert tables_of(printed(html, tmp_path)) == [["", "Towpath|Summer|Winter|Spring", *rows]]
+
+
+def test_a_header_over_wide_rows_is_no_running_head():
+    def page(first):
+        rows = [f"Pier {first + n}|{10 + n}|{30 + n}|{50 + n}" for n in range(4)]
+        header = grid(60, [50, 150, 300], "Pier|Boats in and out|Staff", font="B")
+        places = [50, 150, 210, 300]
+        return header + "".join(grid(82 + 22 * n, places, row) for n, row in enumerate(rows))
+
+    tables = tables_of(drawn(page(1), page(5), page(9)))
+    assert [table[1].endswith("|Staff") for table in tables] == [True] * 3
