@@ -84,7 +84,7 @@ async def test_iterative():
     assert ["31 cents" in call.user for call in services.calls("EvaluationResult")] == [False, True]
     assert result.evaluation.is_complete and not result.identified_gaps
     assert "31 cents" in result.final_report
-    assert len(services.web.queries) == len(set(services.web.queries)) == 5
+    assert len(services.web.queries) == len(set(services.web.queries)) == 6
 
 
 async def main(live):

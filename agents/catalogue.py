@@ -25,6 +25,7 @@ MOST_QUERIED = 8  # files whose tables are described
 TABLES_CHARACTERS = 12_000
 FIRST_RESULTS = 8
 FIRST_SEARCH_SECONDS = 10
+FIRST_SEARCH_SHARE = 0.05  # of a cap, at most
 CHARACTERS_PER_WORD = 6
 
 
@@ -83,6 +84,10 @@ async def describe_tables(
 async def first_results(library: Library, question: str) -> list[str]:
     """One search of the web. A plan can do without it, so a failure is left to the workers."""
     if not (library.web and library.uses_web):
+        return []
+    settings = library.settings
+    costs = [(library.web.search_usd, settings.max_cost), (FIRST_SEARCH_SECONDS, settings.max_time)]
+    if any(cap and cost > cap * FIRST_SEARCH_SHARE for cost, cap in costs):
         return []
     request = library.request(question).model_copy(update={"max_results": FIRST_RESULTS})
     with suppress(TimeoutError, CapReachedError):

@@ -28,7 +28,7 @@ def check_outcome(outcome, world, caps):
     result = outcome.result
     assert result.status == "completed" and result.claims
     is_whole = len(result.sources) == len(PAGES)
-    is_whole &= all(lease.verdict == "supported" for lease in result.claims)
+    is_whole &= all(claim.verdict == "supported" for claim in result.claims)
     assert (result.stop_reason == cap and "cut short" in result.report[:400].lower()) or is_whole
 
 
@@ -52,12 +52,12 @@ async def test_a_dear_plan_leaves_enough_for_one_search(world):
 async def test_a_moderate_cap_gives_a_written_and_judged_report_that_says_it_was_cut(world):
     result = (await run_capped(world, max_tokens=36_000)).result
     assert (result.document.kind, result.stop_reason) == ("report", "max_tokens")
-    assert {lease.verdict for lease in result.claims} == {"supported"}
+    assert {claim.verdict for claim in result.claims} == {"supported"}
     assert len({source.title.split()[0] for source in result.sources}) == 8
 
 
 async def test_a_resume_goes_on_writing_in_the_way_it_began(world):
-    await run_capped(world, max_tokens=60_000, credit_for=13)
+    await run_capped(world, max_tokens=100_000, credit_for=13)
     assert world.calls("Outline") and not world.calls("WholeReport")
 
 

@@ -56,7 +56,7 @@ async def test_a_follow_up_needs_no_search_and_outlives_the_run_it_follows(world
         await runs.export(run_id, "answer.zip")
 
     assert "42 wind turbines" in answer.result.report
-    assert {lease.verdict for lease in answer.result.claims} <= {"quoted", "supported"}
+    assert {claim.verdict for claim in answer.result.claims} <= {"quoted", "supported"}
     assert (answer.settings.max_iter, answer.settings.depth) == (20, "quick")
     assert (answer.follows, world.web.requests) == (first.run_id, [])
     assert read_bundle(Path("answer.zip")).texts.keys() == {s.id for s in answer.result.sources}

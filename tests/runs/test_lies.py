@@ -68,7 +68,7 @@ async def test_no_lie_reaches_the_reader_unmarked(world, follow_up):
             await runs.export(record.run_id, path)
 
     assert not UNCHECKABLE.search(record.result.model_dump_json())
-    assert [lease.verdict for lease in record.result.claims] == ["quoted", *["unsupported"] * 5]
+    assert [claim.verdict for claim in record.result.claims] == ["quoted", *["unsupported"] * 5]
     for path in paths:
         text = " ".join(as_read(path).split())
         assert not UNCHECKABLE.search(text), path
