@@ -91,7 +91,7 @@ def _reflow(tree, cited, chance):
             or not all(c.tag in ("a", "b", "i", "code") for c in element)
         ):
             continue
-        is_cited = any(part in quoted for part in text.split(". ") if part)
+        is_cited = any(part[:30] in quoted for part in text.split(". ") if part)
         before = element.getprevious()
         if lot < 0.2 and ". " in text:
             first, _, rest = text.partition(". ")

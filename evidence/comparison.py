@@ -17,7 +17,7 @@ from text.normalising import normalise
 _LAYOUT = re.compile(
     r"^ *(?:[>+*-] |\d{1,2}[.)] )+"  # what opens a list item or a block quotation
     r"|\]\([^()\s]*\)"  # a link's address, which an engine's text of a page has
-    r"|[.,-](?!\d)|[\s*_`#|\\\"'“”„«»;:!\[\]•·。、]"
+    r"|[.,-](?!\d)|[\s*_`#|\\\"'“”„«»;:!\[\]•·。、§¶]"
 )
 _NEIGHBOURING = 30  # characters on either side, in the same paragraph
 _MOST_OCCURRENCES = 50
@@ -59,7 +59,9 @@ class TextComparison:
             return PassageNow(False, [])
         units = [*_units(citation.quote)]
         places = [self._places(unit, citation) for unit in units]
-        has_lead_in = all(self._places(each, citation) for each in _units(citation.lead_in))
+        has_lead_in = all(
+            each in self._words for each in _units(citation.lead_in) if each in self._old_words
+        )
         if all(places) and has_lead_in and (holders := self._holders(places, citation)):
             return PassageNow(True, holders)
         old = self._old.passages if self._old else []
@@ -73,13 +75,18 @@ class TextComparison:
         places = self._whole_units.get(unit) or [*self._within_units(unit)]
         if not places:
             return [range(0)] if unit in self._headings else []
-        if self._old_words.count(unit) > max(self._words.count(unit), 1):
-            # It stood in several places, and the one that is gone may be the one that was cited.
-            is_table = CELL_SEPARATOR in citation.quote
-            if not (is_table or "".join(_units(citation.quote)) in self._words):
-                return []
-            return [at for at in places if self._new.passages[at[0]].heading == citation.heading]
-        return places
+        if self._old_words.count(unit) <= max(self._words.count(unit), 1):
+            return places
+        # It stood in several places, and the one that is gone may be the one that was cited.
+        passages, old = self._new.passages, self._old.passages if self._old else []
+        here = [at for at in places if passages[at[0]].heading == citation.heading]
+        whole = "".join(_units(citation.quote))
+        is_table = CELL_SEPARATOR in citation.quote  # whose header is repeated wherever it is cut
+        if is_table or (whole != unit and whole in self._words):
+            return here
+        section = (each for each in old if each.heading == citation.heading)
+        copies = sum(own == unit for each in section for own in _units(each.text))
+        return here if unit in self._whole_units and len(here) >= copies else []
 
     def _within_units(self, unit: str) -> Iterator[range]:
         """For paragraphs that were joined or parted."""

@@ -24,6 +24,7 @@ from text.normalising import normalise
 _MOST_JOINED = 8  # statements that may together be one sentence of ours
 _CONTEXT = 10  # characters
 _CODE = re.compile(r"Code block ([a-p]{16}) stands here\.")
+_SIGN = re.compile(r"`[^`\n]+`|(?: |(?<![\w\]]))\[([a-z]{1,2})\](?!\()")
 _AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 _TYPOGRAPHY = str.maketrans(dict.fromkeys("“”„«»", '"') | dict.fromkeys("`\\*", ""))
 
@@ -53,7 +54,8 @@ def read_edited(markdown: str, report: Report) -> EditedReport:
 class _Reader:
     def __init__(self, markdown: str, report: Report) -> None:
         self._report, self._result = report, EditedReport(report.title)
-        self._markdown, self._code = _without_code(markdown)
+        prose, self._code = _without_code(markdown)
+        self._markdown = _without_lost_signs(prose)
         self._emphases = [*_emphases(self._markdown)]
         self._numbered = {source.number: source for source in report.sources}
         self._listed = {
@@ -228,6 +230,12 @@ def _without_code(markdown: str) -> tuple[str, dict[str, Block]]:
             blocks[name] = Block(kind="code", language=language, sentences=[Sentence(text=code)])
             lines[start:end] = ["", f"Code block {name} stands here.", ""]
     return "\n".join(lines), blocks
+
+
+def _without_lost_signs(markdown: str) -> str:
+    """The sign of a note on figures, such as [a], whose note was deleted with the references."""
+    noted = set(re.findall(r"^\\?\[([a-z]{1,2})\\?\] ", markdown, re.MULTILINE))
+    return _SIGN.sub(lambda sign: sign[0] if sign[1] in {None, *noted} else "", markdown)
 
 
 def _paragraphs(markdown: str) -> list[Paragraph]:
