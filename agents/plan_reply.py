@@ -108,7 +108,7 @@ def execution_plan(reply: Plan, state: AgentState) -> ExecutionPlan:
             name=phase.name,
             description=phase.description,
             worker_tasks=[
-                as_task(task, points, state.query) for task in phase.worker_tasks if is_new(task)
+                _as_task(task, points, state.query) for task in phase.worker_tasks if is_new(task)
             ],
         )
         for phase in reply.phases
@@ -124,7 +124,7 @@ def execution_plan(reply: Plan, state: AgentState) -> ExecutionPlan:
     )
 
 
-def as_task(task: PlannedTask, points: list[str], question: str) -> WorkerTask:
+def _as_task(task: PlannedTask, points: list[str], question: str) -> WorkerTask:
     real = (query for query in task.queries if not is_placeholder(query, question))
     tidy = {
         "task_id": "",

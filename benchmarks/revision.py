@@ -46,10 +46,7 @@ class RevisingModel(OurModel):
         unsearched = list(searches(self.world, call.user).items())[::-1][: self.case.tasks]
         return {
             "edits": [{"action": self.case.action, "section": SECTION, "request": self.case.name}],
-            "tasks": [
-                task(topic.capitalize(), *queries[:2], source="any")
-                for topic, queries in unsearched
-            ],
+            "tasks": [task(topic.capitalize(), *queries[:2]) for topic, queries in unsearched],
         }
 
     def answer_SectionChanges(self, call):

@@ -87,7 +87,8 @@ class _Reader:
         return self._result
 
     def _learn(self, block: Block, sentence: Sentence) -> None:
-        alone = block.model_copy(update={"sentences": [sentence]})
+        no_notes: dict[str, object] = {"calculation": None, "calculations": [], "from_question": []}
+        alone = block.model_copy(update={"sentences": [sentence.model_copy(update=no_notes)]})
         paragraphs = _paragraphs(blocks_to_markdown([alone], self._report.language))
         if block.kind == "code":
             self._captions.update(_joined_key(_statements(each)) for each in paragraphs)

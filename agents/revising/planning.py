@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from agents.material import heading_of, quote_finding, text_of
-from agents.plan_reply import StandardTask, as_task
-from agents.planner import TOKENS_PER_TASK
 from agents.revising.outline import OutlinedSection, sections_of
 from evidence.quoting import element
 from formats.labels import language_code
@@ -22,11 +20,17 @@ from utils import load_prompt
 
 MOST_EDITS = 40
 _TOKENS_FOR_EDITS = 1500
+_TOKENS_PER_TASK = 100
+
+
+class Research(BaseModel):
+    name: str
+    queries: list[str]
 
 
 class RevisionPlan(BaseModel):
     edits: list[SectionEdit]
-    tasks: list[StandardTask] = []
+    tasks: list[Research] = []
     title: str = ""
     language: str = ""
     why_not: str = ""
@@ -67,7 +71,7 @@ async def plan_revision(
         ],
         request="\n".join([heading_of(state), about, request, limit]),
     )
-    room = _TOKENS_FOR_EDITS + TOKENS_PER_TASK * max_tasks
+    room = _TOKENS_FOR_EDITS + _TOKENS_PER_TASK * max_tasks
     # The writer's share of a cap is held back from research, so it is there once that is over.
     role: Role = "planner" if max_tasks else "writer"
     reply = await models.ask(role, prompt, RevisionPlan, reply_tokens=room, check=check)
@@ -77,7 +81,10 @@ async def plan_revision(
         title="" if reply.title == report.title else reply.title,
         language="" if language in ("und", report.language) else language,
     )
-    tasks = [as_task(task, [], state.query) for task in reply.tasks[:max_tasks]]
+    tasks = [
+        WorkerTask(task_id="", name=task.name, queries=task.queries[:2] or [task.name])
+        for task in reply.tasks[:max_tasks]
+    ]
     return PlannedRevision(edits=edits, tasks=tasks, why_not=reply.why_not)
 
 

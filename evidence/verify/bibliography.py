@@ -76,7 +76,7 @@ class Bibliography:
                 piece
                 for place, piece in enumerate(lines, 1)
                 if not found._take(piece, place if is_list else None, pointed_at)
-                and not unlinked(piece.text).strip().startswith(notes)
+                and not " ".join(unlinked(piece.text).split()).startswith(notes)
                 and not (not found.body and _COUNT_NOTE.fullmatch(piece.text))
             ]
             listed = len(found.entries) > known

@@ -20,7 +20,7 @@ NAMES = """
     Settings AgentState ExecutionPlan ExecutionPhase WorkerTask EvaluationResult Pause Reply
     Report Sentence Citation Reference FieldValue Usage RunResult RunRecord RunSummary
     SearchProvider SearchRequest SearchHit ResearchError SettingsError RunError ProviderBusyError
-    Reader
+    Reader SourceCheck
 """
 # Required arguments, then an optional one that may be positional, then keywords.
 SIGNATURES = {
@@ -37,6 +37,10 @@ SIGNATURES = {
     "Runs": ("", "home", "models tools sources readers embeddings"),
     "Runs.create": ("self query", "", "settings"),
     "Runs.follow_up": ("self run_id query", "", "settings"),
+    "Runs.revise": ("self run_id", "instruction", "markdown settings"),
+    "Runs.refresh": ("self run_id", "", "settings"),
+    "Runs.check_sources": ("self run_id", "", "settings"),
+    "Runs.accept": ("self run_id claim_id", "", "note by undo"),
     "Runs.stream": ("self run_id", "", "reply"),
     "Runs.run": ("self run_id", "", "reply"),
     "Runs.get": ("self run_id", "", ""),
@@ -47,7 +51,7 @@ SIGNATURES = {
 RESULT = """query run_id today status stop_reason final_report document errors usage plan
     plan_history planning_iteration current_phase_index evaluation identified_gaps
     ready_for_synthesis"""
-RUN = "run_id query status created_at usage follows"
+RUN = "run_id query status created_at usage follows version previous_version next_versions"
 FIELDS = {
     "Settings": """model planner_model worker_model evaluator_model writer_model judge_model
         temperature provider reasoning context_window model_timeout max_concurrent_calls depth
@@ -126,6 +130,9 @@ CAPS = "--max-iter --max-cost --max-tokens --max-time"
 RESEARCH = f"{MODEL} {SOURCES} {CAPS} --depth --language --template --instructions --words --schema"
 COMMANDS = {
     "": f"{RESEARCH} -o --json --approve --version",
+    "accept": "--note --by --undo --json",
+    "refresh": f"{MODEL} {SOURCES} {CAPS} --check -o --json",
+    "revise": f"{MODEL} {SOURCES} {CAPS} --from -o --json",
     "ask": f"{RESEARCH} -o --json --approve",
     "batch": f"""{RESEARCH} -o --question --concurrency --fresh --max-total-cost
         --max-total-tokens --max-total-time""",
@@ -162,6 +169,11 @@ ROUTES = {
     "POST /api/runs/{run_id}/stop": ("", SHOWN),
     "POST /api/runs/{run_id}/resume": ("answers plan feedback", SHOWN),
     "POST /api/runs/{run_id}/follow-ups": ("query", SHOWN),
+    "POST /api/runs/{run_id}/revisions": ("instruction markdown", SHOWN),
+    "POST /api/runs/{run_id}/refreshes": ("", SHOWN),
+    "POST /api/runs/{run_id}/source-checks": ("", "run_id sources stale unread"),
+    "PUT /api/runs/{run_id}/claims/{claim_id}/acceptance": ("by note", SHOWN),
+    "DELETE /api/runs/{run_id}/claims/{claim_id}/acceptance": ("", SHOWN),
     "GET /api/runs/{run_id}/report.{extension}": ("", ""),
     "GET /api/runs/{run_id}/sources/{source_id}": ("", "id url title passages"),
     "POST /api/verifications": ("text", SHOWN),
@@ -171,6 +183,8 @@ MCP_TOOLS = {
     "check_research": "run_id",
     "get_report": "run_id with_quotes",
     "ask_follow_up": "run_id question",
+    "revise_report": "run_id instruction markdown",
+    "refresh_report": "run_id",
     "verify_report": "text",
     "stop_research": "run_id",
     "resume_research": "run_id",

@@ -21,6 +21,8 @@ FOLLOW_UP = "What is the mooring fee?"
 OVER_FILES_INTERRUPTED = "What does the harbour offer?"
 OVER_UPLOADS = "What do the uploaded papers say?"
 OVER_UPLOADS_INTERRUPTED = "What do the uploaded papers offer?"
+REVISED = "What does the crane lift?"  # in two versions, the second with an acceptance
+OWN_CLAIM = "The crane is the largest on the coast of Norvik."
 ROWS = ["Veldra wind turbines", "Norvik barrage"]
 BATCH = ["batch", "rows.txt", "-o", "rows.jsonl", "--concurrency", "1"]
 

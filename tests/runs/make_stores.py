@@ -61,6 +61,13 @@ async def _make_runs(model):
         await run("interrupted", stopping, with_uploads)
         await runs.run(await runs.create("crane", Settings(model="none", search="memory")))
 
+        first = await runs.run(
+            await runs.create(fixtures.REVISED, Settings(model="none", docs="papers"))
+        )
+        edited = first.result.report.replace("## Sources", f"{fixtures.OWN_CLAIM}\n\n## Sources")
+        second = await runs.run(await runs.revise(first.run_id, markdown=edited))
+        await runs.accept(second.run_id, second.result.claims[-1].id, note="I saw it.", by="Ann")
+
 
 def _spelled(dump, blob, cast):
     """With the checkpoints' JSON spelled out, so that it can be read and searched."""

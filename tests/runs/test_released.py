@@ -39,7 +39,7 @@ async def id_of(runs, question):
 
 
 async def test_each_run_is_listed_with_its_events_report_and_sources(runs):
-    statuses = {run.query: run.status for run in await runs.list()}
+    statuses = {run.query: run.status for run in await runs.list() if run.query != fixtures.REVISED}
     assert sorted(statuses.values()) == ["completed"] * 5 + ["interrupted"] * 3 + ["waiting"]
 
     for question in statuses.keys() - {fixtures.WAITING}:
@@ -48,6 +48,17 @@ async def test_each_run_is_listed_with_its_events_report_and_sources(runs):
         assert [number for number, _ in events] == list(range(1, len(events) + 1))
         assert (events[0][1].query, bool(record.result.claims)) == (question, True)
         await assert_sound(runs, record, whole=record.status == "completed")
+
+
+@pytest.mark.parametrize("restored", VERSIONS[1:], indirect=True)
+async def test_versions_and_an_acceptance_are_kept(runs):
+    second, first = await runs.list(search=fixtures.REVISED)
+    third = await runs.run(await runs.refresh(second.run_id))
+
+    assert (first.next_versions, second.previous_version) == ([second.run_id], first.run_id)
+    [change] = (await runs.get(second.run_id)).result.document.changes.sentences
+    assert change.after == fixtures.OWN_CLAIM
+    assert (third.version, third.result.claims[-1].acceptance.by) == (3, "Ann")
 
 
 async def test_a_report_is_saved_in_each_format(runs):

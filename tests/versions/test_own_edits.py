@@ -170,6 +170,7 @@ async def test_a_typed_mark_accepts_nothing(runs, memo):
         Block(
             kind="quote", sentences=[Sentence(text="1. Moor here [3]"), Sentence(text="费用高。")]
         ),
+        Block(kind="bullet", sentences=[Sentence(text="It is 6.", calculations=["2 * 3"])]),
         Block(kind="bullet", sentences=[Sentence(text="See https://example.org/a for “more”.")]),
         Block(kind="code", language="py", sentences=[Sentence(text="# Sources\n\nx = [1]\n```")]),
     ],
@@ -179,8 +180,9 @@ async def test_awkward_text_of_ours_is_recognised(memo, block):
     report = memo.result.document
     report.blocks.insert(3, block)
     report.give_ids()
-    read = read_edited(to_markdown(report), report)
-    assert (read.edited, read.blocks) == ([], report.blocks)
+    for markdown in (text := to_markdown(report), text.partition("## Notes on figures")[0]):
+        read = read_edited(markdown, report)
+        assert (read.edited, read.blocks) == ([], report.blocks)
 
 
 def test_from_the_command_line(research, world):
