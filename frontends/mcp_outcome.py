@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from frontends.cli.progress import STAGES, Progress
+from frontends.cli.terminal import count
 from models.report import Sentence, Verdict
 from models.result import RunResult
 
@@ -64,6 +66,17 @@ def outcome_of(
             if all_claims or claim.verdict in ("unsupported", "unverifiable")
         ]
     return outcome
+
+
+def describe_progress(progress: Progress) -> str:
+    parts = [STAGES[progress.stage] if progress.stage else "Starting"]
+    if (files := progress.indexing) and files.done < files.total:
+        parts.append(f"{files.done:,} of {count(files.total, 'file')} indexed")
+    if progress.tasks:
+        done = progress.counts["completed"] + progress.counts["failed"]
+        parts.append(f"{done} of {count(len(progress.tasks), 'task')} done")
+        parts.append(f"{count(len(progress.sources), 'source')} read")
+    return ", ".join(parts)
 
 
 def _claim(claim: Sentence, urls: dict[int, str]) -> ClaimSummary:

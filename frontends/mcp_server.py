@@ -17,9 +17,8 @@ from pydantic import Field
 
 from environment.secrets import redact
 from environment.variables import read_variables
-from frontends.cli.progress import STAGES, Progress
-from frontends.cli.terminal import count
-from frontends.mcp_outcome import RunOutcome, Status, outcome_of
+from frontends.cli.progress import Progress
+from frontends.mcp_outcome import RunOutcome, Status, describe_progress, outcome_of
 from models.errors import ResearchError, SettingsError
 from models.result import RunResult
 from models.settings import Depth, Settings
@@ -120,7 +119,10 @@ class Tools:
                 for number, event in await self._runs.store.events(run_id, seen):
                     seen = number
                     progress.apply(event)
-                outcome.progress, outcome.cost_usd = _describe(progress), progress.usage.cost_usd
+                outcome.progress, outcome.cost_usd = (
+                    describe_progress(progress),
+                    progress.usage.cost_usd,
+                )
             now = time.monotonic()
             if outcome.progress != told or now - told_at > _MOST_SECONDS_OF_SILENCE:
                 told, told_at = outcome.progress, now
@@ -239,7 +241,9 @@ class Tools:
         if await self._runs.is_active(earlier.run_id):
             raise SettingsError("That run is not finished. Wait for it with check_research.")
         depth = min(earlier.settings.depth, self._deepest, key=_DEPTHS.index)
-        return Settings(**self._settings.model_dump(exclude=set(without)) | {"depth": depth})
+        return Settings.model_validate(
+            self._settings.model_dump(exclude=set(without)) | {"depth": depth}
+        )
 
     async def _start(self, context: Context, run_id: str) -> RunOutcome:
         await self._runs.start(run_id)
@@ -277,17 +281,6 @@ class Tools:
 
     def _is_too_deep(self, depth: Depth) -> bool:
         return _DEPTHS.index(depth) > _DEPTHS.index(self._deepest)
-
-
-def _describe(progress: Progress) -> str:
-    parts = [STAGES[progress.stage] if progress.stage else "Starting"]
-    if (files := progress.indexing) and files.done < files.total:
-        parts.append(f"{files.done:,} of {count(files.total, 'file')} indexed")
-    if progress.tasks:
-        done = progress.counts["completed"] + progress.counts["failed"]
-        parts.append(f"{done} of {count(len(progress.tasks), 'task')} done")
-        parts.append(f"{count(len(progress.sources), 'source')} read")
-    return ", ".join(parts)
 
 
 def _explaining_failures(tool: Callable[..., Awaitable[object]]) -> Callable[..., Any]:

@@ -52,7 +52,7 @@ async def check_sources(
                     await asyncio.to_thread(_require_within, source, settings.docs)
                 stored_at = await stored.stored_at(source.id)
                 new = await asyncio.to_thread(reread_file, source, stored_at, options)
-                return new and TextComparison(old, new)
+                return TextComparison(old, new) if new else None
         except UnreadableError as error:
             reason = hide_tokens(redact(str(error), host.variables))
             return Problem(kind="unread", subject=source.url, reason=reason)

@@ -4,29 +4,26 @@ Both the user's text and our own sentences go through the reader that `verify` u
 escapes, marks and the numbers of references make no difference.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from markdown_it import MarkdownIt
-
+from agents.revising.markdown_reading import (
+    CODE_PLACEHOLDER,
+    Emphases,
+    joined_wording,
+    paragraphs_of,
+    statements_of,
+    without_code,
+    without_lost_signs,
+    wording,
+)
 from evidence.verify.bibliography import Entry
 from evidence.verify.citations import Statement
-from evidence.verify.from_blocks import read_markdown
-from evidence.verify.statements import Paragraph, find_statements
-from formats.inline import styled
 from formats.markdown import blocks_to_markdown, to_markdown
 from formats.working import read_working
-from models.evidence import content_id
 from models.report import Block, Reference, Report, Sentence
-from text.normalising import normalise
 
 _MOST_JOINED = 8  # statements that may together be one sentence of ours
-_CONTEXT = 10  # characters
-_CODE = re.compile(r"Code block ([a-p]{16}) stands here\.")
-_SIGN = re.compile(r"`[^`\n]+`|(?: |(?<![\w\]]))\[([a-z]{1,2})\](?!\()")
-_AS_LETTERS = str.maketrans("0123456789", "ghijklmnop")
-_TYPOGRAPHY = str.maketrans(dict.fromkeys("“”„«»", '"') | dict.fromkeys("`\\*", ""))
 
 
 @dataclass
@@ -54,13 +51,13 @@ def read_edited(markdown: str, report: Report) -> EditedReport:
 class _Reader:
     def __init__(self, markdown: str, report: Report) -> None:
         self._report, self._result = report, EditedReport(report.title)
-        prose, self._code = _without_code(markdown)
-        self._markdown = _without_lost_signs(prose)
-        self._emphases = [*_emphases(self._markdown)]
+        prose, self._code = without_code(markdown)
+        self._markdown = without_lost_signs(prose)
+        self._emphases = Emphases(self._markdown)
         self._numbered = {source.number: source for source in report.sources}
         self._listed = {
             entry.address or entry.title: self._numbered[entry.number]
-            for paragraph in _paragraphs(to_markdown(report))
+            for paragraph in paragraphs_of(to_markdown(report))
             for statement in paragraph.statements
             for entry in statement.entries
             if entry.number in self._numbered
@@ -73,28 +70,28 @@ class _Reader:
         self._longest_first = sorted(filter(None, self._known), key=len, reverse=True)
 
     def read(self) -> EditedReport:
-        paragraphs = _paragraphs(self._markdown)
+        paragraphs = paragraphs_of(self._markdown)
         if paragraphs and paragraphs[0].block.kind == "heading" and paragraphs[0].block.level == 1:
-            title = _statements(paragraphs.pop(0))[0].text
-            if _key(title) != _key(self._report.title):
+            title = statements_of(paragraphs.pop(0))[0].text
+            if wording(title) != wording(self._report.title):
                 self._result.title = title
         for paragraph in paragraphs:
-            statements = _statements(paragraph)
-            if statements and (code := _CODE.fullmatch(statements[0].text)):
+            statements = statements_of(paragraph)
+            if statements and (code := CODE_PLACEHOLDER.fullmatch(statements[0].text)):
                 self._add_code(code[1])
-            elif statements and _joined_key(statements) not in self._captions:
+            elif statements and joined_wording(statements) not in self._captions:
                 self._add(paragraph.block, statements)
         return self._result
 
     def _learn(self, block: Block, sentence: Sentence) -> None:
         no_notes: dict[str, object] = {"calculation": None, "calculations": [], "from_question": []}
         alone = block.model_copy(update={"sentences": [sentence.model_copy(update=no_notes)]})
-        paragraphs = _paragraphs(blocks_to_markdown([alone], self._report.language))
+        paragraphs = paragraphs_of(blocks_to_markdown([alone], self._report.language))
         if block.kind == "code":
-            self._captions.update(_joined_key(_statements(each)) for each in paragraphs)
+            self._captions.update(joined_wording(statements_of(each)) for each in paragraphs)
             return
-        key = "".join(_joined_key(_statements(each)) for each in paragraphs)
-        self._known.setdefault(key or _key(sentence.text), []).append((block, sentence))
+        key = "".join(joined_wording(statements_of(each)) for each in paragraphs)
+        self._known.setdefault(key or wording(sentence.text), []).append((block, sentence))
 
     def _add_code(self, name: str) -> None:
         new = self._code.get(name)
@@ -127,7 +124,7 @@ class _Reader:
     ) -> tuple[int, list[tuple[Block, Sentence]]]:
         """How many of the first statements are sentences of ours, which may be split otherwise."""
         for count in range(1, len(statements) + 1):
-            keys = self._tiles(_joined_key(statements[:count]))
+            keys = self._tiles(joined_wording(statements[:count]))
             cited = {each.id for own in statements[:count] for each in self._listed_sources(own)}
             chosen = [self._first_citing(key, cited) for key in keys]
             before = {each.source_id for _, sentence in chosen for each in sentence.citations}
@@ -160,10 +157,10 @@ class _Reader:
         text, calculations, assumptions, _ = read_working(statement.text)
         cells = [read_working(cell).text for cell in statement.cells]
         sentence = Sentence(
-            text=text if cells else self._with_emphasis(text),
+            text=text if cells else self._emphases.restored(text),
             calculations=calculations,
             assumptions=assumptions,
-            cells=[*map(self._with_emphasis, cells)],
+            cells=[*map(self._emphases.restored, cells)],
         )
         labels = [] if statement.inherited else statement.dangling
         # With the list of sources deleted, a number still means what it meant in the report.
@@ -194,65 +191,3 @@ class _Reader:
             or (not address and entry.title.startswith(source.title))
         )
         return self._listed.get(entry.address or entry.title) or next(named, None)
-
-    def _with_emphasis(self, text: str) -> str:
-        """The reader drops bold and italics. They are put back where the words around fit."""
-        for before, words, after, stars in self._emphases:
-            for found in re.finditer(re.escape(words), text):
-                left, right = _key(text[: found.start()]), _key(text[found.end() :])
-                fits = before.endswith(left[-_CONTEXT:]) and after.startswith(right[:_CONTEXT])
-                if fits and "*" not in text[max(found.start() - 1, 0) : found.end() + 1]:
-                    text = f"{text[: found.start()]}{stars}{words}{stars}{text[found.end() :]}"
-                    break
-        return text
-
-
-def _emphases(markdown: str) -> Iterator[tuple[str, str, str, str]]:
-    """Each stretch of bold or italics, between the text before and after it, with its stars."""
-    for paragraph in re.split(r"\n\s*\n", markdown):
-        spans = styled(re.sub(r" ?\[\d[^\[\]]{0,30}\]", "", paragraph))
-        for at, span in enumerate(spans):
-            if stars := {"bold": "**", "italic": "*"}.get(span.style):
-                before, after = (
-                    _key("".join(each.text for each in side))
-                    for side in (spans[max(at - 3, 0) : at], spans[at + 1 : at + 4])
-                )
-                yield before, span.text, after, stars
-
-
-def _without_code(markdown: str) -> tuple[str, dict[str, Block]]:
-    """With a sentence in the place of each code block, which the reader would pass over."""
-    lines, blocks = re.split(r"\r\n?|\n", markdown), {}
-    for token in reversed(MarkdownIt().parse("\n".join(lines))):
-        if token.type == "fence" and token.map:
-            code, (start, end) = token.content.rstrip("\n"), token.map
-            name = content_id(code).translate(_AS_LETTERS)
-            language = "".join(token.info.split()[:1])
-            blocks[name] = Block(kind="code", language=language, sentences=[Sentence(text=code)])
-            lines[start:end] = ["", f"Code block {name} stands here.", ""]
-    return "\n".join(lines), blocks
-
-
-def _without_lost_signs(markdown: str) -> str:
-    """The sign of a note on figures, such as [a], whose note was deleted with the references."""
-    noted = set(re.findall(r"^\\?\[([a-z]{1,2})\\?\] ", markdown, re.MULTILINE))
-    return _SIGN.sub(lambda sign: sign[0] if sign[1] in {None, *noted} else "", markdown)
-
-
-def _paragraphs(markdown: str) -> list[Paragraph]:
-    return find_statements(read_markdown(_without_code(markdown)[0]))
-
-
-def _statements(paragraph: Paragraph) -> list[Statement]:
-    """A heading that cites nothing has none of its own."""
-    return paragraph.statements or [Statement(each.text) for each in paragraph.block.sentences]
-
-
-def _joined_key(statements: Sequence[Statement]) -> str:
-    texts = (text for each in statements for text in (each.text, *each.cells))
-    return "".join(_key(read_working(text).text) for text in texts)
-
-
-def _key(text: str) -> str:
-    """The same for two texts that differ only in spacing, markup and the shape of quotes."""
-    return "".join(normalise(text).translate(_TYPOGRAPHY).split())

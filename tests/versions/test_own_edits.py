@@ -154,6 +154,12 @@ async def test_what_a_refresh_opens_with_is_not_taken_back(runs, world, memo):
         assert changes(await taken_back(runs, refreshed, save(refreshed.result.report))) == []
 
 
+async def test_a_section_of_the_users_is_not_taken_for_the_sources(runs, memo):
+    own = "## Notes\n\nAsk the board first.\n\n## References"
+    revised = await taken_back(runs, memo, memo.result.report.replace("## Sources", own))
+    assert changes(revised) == [("", "Notes"), ("", "Ask the board first.")]
+
+
 async def test_a_typed_mark_accepts_nothing(runs, memo):
     signed = memo.result.report.replace(
         "⚠ unsupported", "✓ unsupported, accepted by Ann, 2026-01-05: fine"
