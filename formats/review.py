@@ -58,7 +58,9 @@ def flagged_notes(claims: Sequence[Sentence], words: Wording) -> Iterator[Part]:
 
 def refresh_parts(changes: Changes, words: Wording, names: FileNames) -> Iterator[Part]:
     """How a refreshed report opens. Each line starts with a label, by which `verify` skips it."""
-    parts = [part for change in changes.sentences for part in _change(change, words)]
+    shown: set[str] = set()
+    prose = (each for each in changes.sentences if each.section != (each.after or each.before))
+    parts = [part for change in prose for part in _change(change, shown, words)]
     unread = by_reason(changes.unread, names.of, words["more"])
     parts += (_line("bullet", "unread", str(problem), words) for problem in unread)
     since = Span(f"{words['changed_since']} {changes.previous_date}", "bold")
@@ -92,12 +94,14 @@ def version_entries(changes: Changes | None, words: Wording) -> dict[str, list[s
     }
 
 
-def _change(change: SentenceChange, words: Wording) -> Iterator[Part]:
+def _change(change: SentenceChange, shown: set[str], words: Wording) -> Iterator[Part]:
+    """A claim that keeps its words does not repeat passages that were `shown` above it."""
     is_reworded = change.before != change.after
     if change.before:
         key = "no_longer_stands" if is_reworded else "rechecked"
         yield _line("bullet", key, change.before, words)
-    for passage in change.passages:
+    for passage in (each for each in change.passages if is_reworded or each.old not in shown):
+        shown.add(passage.old)
         old, new = where_they_differ(literal(passage.old), literal(passage.new))
         yield _line("passage", "old_passage", old, words)
         yield _line("passage", "new_passage", new or words["not_found"], words)

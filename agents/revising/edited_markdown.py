@@ -34,6 +34,7 @@ class EditedSentence:
     source_ids: list[str]
     addresses: list[str]  # that it cites, and the report did not
     dangling: list[str]  # numbers with no entry
+    shared_ids: list[str]  # of the sources that the sentence after it cites, if it cites none
 
 
 @dataclass
@@ -167,8 +168,9 @@ class _Reader:
         by_number = {label: self._numbered.get(int(label)) for label in labels if label.isdecimal()}
         sources = [*self._listed_sources(statement), *filter(None, by_number.values())]
         ids = [source.id for source in sources]
+        shared = [each.id for each in map(self._source, statement.entries) if each and not ids]
         dangling = [label for label in labels if not by_number.get(label)]
-        edited = EditedSentence(sentence, ids, self._new_addresses(statement), dangling)
+        edited = EditedSentence(sentence, ids, self._new_addresses(statement), dangling, shared)
         self._result.edited.append(edited)
         return sentence
 

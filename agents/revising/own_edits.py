@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from agents.revising.differences import most_alike
 from agents.revising.edited_markdown import EditedReport, EditedSentence
+from evidence.checks import ClaimFacts
 from evidence.references import cite
 from evidence.verify.cited_sources import located
 from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
@@ -22,6 +23,7 @@ async def cite_edits(
     """Gives each edited sentence its citations, and returns those that are ready for a check.
 
     One that cites nothing rests on the sources of the sentence that it was made from, if any.
+    Else, if it gives a figure or quotation, it shares the marker of the sentence after it.
     """
     kept = {each.id for block in edits.blocks for each in block.sentences}
     replaced = {each.id: each for each in report.claims if each.id not in kept}
@@ -42,7 +44,8 @@ async def cite_edits(
             [evidence.passages[each.passage_id] for each in replaced[key].citations] if key else []
         )
         if not (cited or outcomes):
-            cited = [each.source_id for each in earlier]
+            shared = edit.shared_ids if ClaimFacts.of(sentence.text) else []
+            cited = [each.source_id for each in earlier] or shared
         for source_id in cited:
             if source_id not in indexes:
                 indexes[source_id] = SourceIndex(await _stored(source_id, evidence, library))

@@ -207,4 +207,5 @@ def _cite_current_texts(edits: EditedReport, carried: CarriedReport) -> None:
             for each in block.sentences
         ]
     for edit in edits.edited:
-        edit.source_ids = [carried.source_ids.get(each, each) for each in edit.source_ids]
+        for ids in (edit.source_ids, edit.shared_ids):
+            ids[:] = [carried.source_ids.get(each, each) for each in ids]

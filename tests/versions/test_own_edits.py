@@ -135,9 +135,16 @@ async def test_new_sentences_are_checked_against_what_they_cite(runs, world, mem
 
 
 async def test_a_sentence_that_cites_another_source_is_checked_again(runs, memo):
-    own, other = (claim(memo, text).citations[0].source for text in (TURBINES, TIDES))
-    edited = memo.result.report.replace(f"{TURBINES} [{own}]", f"{TURBINES} [{other}]")
-    assert claim(await taken_back(runs, memo, edited), TURBINES).verdict == "unsupported"
+    own, other = (claim(memo, text).citations[0].source for text in (OPENED, TIDES))
+    edited = memo.result.report.replace(f"{OPENED} [{own}]", f"{OPENED} [{other}]")
+    assert claim(await taken_back(runs, memo, edited), OPENED).verdict == "unsupported"
+
+
+async def test_a_figure_shares_the_marker_after_it_and_an_opinion_does_not(runs, memo):
+    figure, opinion = "The barrage is 850 m long.", "That seems wise."
+    edited = memo.result.report.replace("Of its power", f"{opinion} {figure} Of its power")
+    revised = await taken_back(runs, memo, edited)
+    assert [claim(revised, text).verdict for text in (figure, opinion)] == ["supported", None]
 
 
 async def test_a_conclusion_whose_premises_were_deleted_is_not_left_standing(runs, memo):

@@ -1,5 +1,6 @@
 """A refresh says what no longer stands, and never takes a source that is down for a change."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -8,13 +9,14 @@ from benchmarks.refresh import measure
 from documents.reading import document_from_text
 from evidence.comparison import TextComparison
 from evidence.references import cite
-from evidence.verify.run import verify_text
+from evidence.verify.run import verify_report
 from models.settings import Settings
 from runs.stored import Runs
 from tests.runs import fixtures
 from tests.runs.helpers import assert_sound
-from tests.servers.analyst import task
+from tests.servers.analyst import elements, paragraph, plan, task
 from tests.servers.editor import Editor, edit
+from tests.servers.islands import QUESTION, TWO_PHASES
 from tests.servers.loopback import Response
 from tests.servers.web import Page
 from tests.versions.memo import OPENED, TURBINES, change_page, changes, claim, standing, texts
@@ -112,8 +114,10 @@ async def test_a_refresh_mends_what_changed_and_takes_in_what_is_new(runs, world
     ):
         assert line in opening
     assert "42 wind" not in body and "120 megawatts" in body and "Sun" in texts(refreshed)
-    checked = await verify_text(refreshed.result.report, settings=Settings(model="none"))
-    assert not [each for each in checked.claims if "42 wind" in each.text]
+    for file in ("new.md", "new.html", "new.docx", "new.pdf"):
+        await runs.export(refreshed.run_id, file)
+        checked = await verify_report(file, settings=Settings(model="none"))
+        assert not [each for each in checked.claims if "42 wind" in each.text], file
     assert (await runs.check_sources(refreshed.run_id)).stale == []
 
 
@@ -122,6 +126,67 @@ async def test_a_claim_that_cannot_be_mended_goes(runs, world, memo):
     world.model.reply = Editor()
     refreshed = await runs.run(await runs.refresh(memo.run_id))
     assert (TURBINES, "") in changes(refreshed) and TURBINES not in texts(refreshed)
+
+
+async def test_only_a_stale_field_is_filled_in_again(runs, world):
+    def fill(call):
+        if "Fields:" not in call.user:
+            return None
+        passages = elements(call, "passage")
+        return {
+            name: {"value": int(found[1]), "passages": [attributes["id"]]}
+            for name, pattern in (
+                ("turbines", r"(\d+) wind turbines"),
+                ("barrage", r"(\d+) m long"),
+            )
+            for attributes, text in passages
+            if (found := re.search(pattern, text))
+        }
+
+    fields = {name: {"type": "integer"} for name in ("turbines", "barrage")}
+    settings = Settings(output_schema={"type": "object", "properties": fields})
+    world.model.reply = Editor(first_plan=TWO_PHASES, override=fill)
+    first = await runs.run(await runs.create(QUESTION, settings=settings))
+    change_page(world, "/veldra", "42", "45")
+    refreshed = await runs.run(await runs.refresh(first.run_id))
+
+    assert [each.id for each in (await runs.check_sources(first.run_id)).stale] == ["turbines"]
+    assert changes(refreshed) == [("turbines: 42", "turbines: 45")]
+    assert refreshed.result.fields["barrage"] == first.result.fields["barrage"]
+
+
+async def test_a_query_is_run_again_on_a_changed_table(runs, world):
+    def total(call):
+        for attributes, text in elements(call, "passage"):
+            if "Result of this query" in text:
+                said = f"The total of seats is {text.split()[-1]}."
+                return {"text": said, "passages": [attributes["id"]]}
+        return None
+
+    def script(call):
+        if call.schema.startswith("Findings") and (line := total(call)):
+            return {"findings": [{"statement": line["text"], "passages": line["passages"]}]}
+        if call.schema == "Repairs":
+            return {"repairs": [{"claim": 1} | total(call)]}
+        return (
+            {"title": "Seats", "blocks": paragraph([total(call)])}
+            if call.schema == "ShortAnswer"
+            else None
+        )
+
+    Path("ferries.csv").write_text(fixtures.FILES["ferries.csv"])
+    counting = task("seats", sql=["SELECT sum(seats) AS total_seats FROM ferries"])
+    editor = Editor(first_plan=plan([counting]))
+    world.model.reply = lambda call: script(call) or editor(call)
+    first = await runs.run(
+        await runs.create("How many seats?", settings=Settings(docs="ferries.csv"))
+    )
+    assert (await runs.check_sources(first.run_id)).is_current
+    Path("ferries.csv").write_text(fixtures.FILES["ferries.csv"] + "Tern,20\n")
+    refreshed = await runs.run(await runs.refresh(first.run_id))
+
+    assert len((await runs.check_sources(first.run_id)).stale) == 1
+    assert changes(refreshed) == [("The total of seats is 235.", "The total of seats is 255.")]
 
 
 async def test_a_brief_of_files_is_refreshed_without_a_model(runs):
