@@ -49,7 +49,10 @@ async def test_simple():
         result = await research("How many wind turbines has Veldra?")
     assert [len(phase.worker_tasks) for phase in result.plan.phases] == [1]
     assert result.planning_iteration == 1
-    assert "Veldra has 42 wind turbines.[1]" in result.final_report.replace(" [", "[")
+    assert (
+        "Veldra has 42 wind turbines. The Veldra wind farm opened in 2019.[1]"
+        in result.final_report.replace(" [", "[")
+    )
     assert "Executive Summary" not in result.final_report
     assert len(services.calls("ShortAnswer")) == 1 and not services.calls("Outline", "Section")
 

@@ -17,4 +17,4 @@ def test_the_notebook_is_stored_clean_and_runs_with_no_key(tmp_path):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     shown = {kind: data for output in outputs for kind, data in output.get("data", {}).items()}
     assert "synthesis" in shown["image/svg+xml"]
-    assert "resume" in shown["text/markdown"] and "file://" in shown["text/markdown"]
+    assert "resume" in shown["text/markdown"] and " — docs/" in shown["text/markdown"]
