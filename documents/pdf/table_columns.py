@@ -115,7 +115,7 @@ def _cut_at_columns(span: Span, columns: Sequence[Column]) -> list[Span]:
 def _names_each_column(span: Span, columns: Sequence[Column]) -> bool:
     """Whether each word lines up with a column of its own, as names that fill their cells do."""
     under = [columns[at] for at in _overlapped(span, columns)]
-    if len(under) != len(span.words):
+    if len(under) != len(span.words) or len(under) < 3:  # two may line up by chance
         return False
     offsets = [(w.left - c[0], w.right - c[1]) for w, c in zip(span.words, under, strict=True)]
     return any(
