@@ -113,6 +113,7 @@ def borrow(
         related = [
             (len(words & each.words) + any(p.id in cited for p in each.passages), each)
             for each in results.stated_by(figure)
+            if _may_repeat(claim, words, each)
         ]
         closeness, computed = max(related, key=lambda each: each[0], default=(0, None))
         if computed and closeness:
@@ -120,6 +121,14 @@ def borrow(
             claim.passages += [each for each in computed.passages if each not in claim.passages]
             claim.assumptions += [e for e in computed.assumptions if e not in claim.assumptions]
     return len(claim.calculations) > before
+
+
+def _may_repeat(claim: Claim, words: frozenset[str], computed: Computed) -> bool:
+    """An equal result from other sources is chance, unless the claim is about the same thing."""
+    sources = {each.source_id for each in claim.passages}
+    if not sources or any(each.source_id in sources for each in computed.passages):
+        return True
+    return not claim.is_outside or computed.words <= words
 
 
 def share(claim: Claim, steps: Sequence[Step], results: ReportResults) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from urllib.parse import unquote
 
 from evidence.figures.cells import Cell, read_cells, without_cells
 from evidence.figures.dates import Dated, Day, implied_days, is_given, months_named, split_dates
@@ -15,6 +16,7 @@ from evidence.quotations import find_quotations, stands_in, wording
 from models.evidence import Passage, Source
 
 _ENUMERATOR = re.compile(r"(?:^|(?<=[:;] ))\d\d?[.)](?= )|(?<!\S)\(\d\)(?= \w)")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _CACHED = 4096  # texts
 
 
@@ -86,12 +88,12 @@ class SourceFacts:
 
     @classmethod
     def cited(cls, passages: Sequence[Passage], sources: Mapping[str, Source]) -> "SourceFacts":
-        """The passages, with their headings and their sources' titles and dates."""
+        """The passages, with their headings and what their sources are called and dated."""
         context = (
             text
             for each in passages
             for source in [sources[each.source_id]]
-            for text in (each.heading, source.title, str(source.published or ""))
+            for text in (each.heading, source.title, str(source.published or ""), _years(source))
         )
         own = [cls.of_passage(each, passages) for each in passages]
         return cls.joined([*own, *map(cls.of, filter(None, dict.fromkeys(context)))])
@@ -124,6 +126,11 @@ class SourceFacts:
         return figure.before == "Q" and (
             " months ended " in self.words or " quarter " in self.words
         )
+
+
+def _years(source: Source) -> str:
+    """Those in the name of its file, whose other numbers are no evidence of anything."""
+    return " ; ".join(_YEAR.findall(unquote(source.url.rpartition("/")[2])))
 
 
 @lru_cache(maxsize=_CACHED)

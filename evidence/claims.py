@@ -1,6 +1,6 @@
 """A claim on its way through the checks, and how claims are shown to a model."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evidence.quoting import element, quote_passage
@@ -32,6 +32,8 @@ class Claim:
     from_question: list[str] = field(default_factory=list)
     cited_cells: dict[str, list[CitedCell]] = field(default_factory=dict)  # by passage id
     is_outside: bool = False  # its writer could not be asked for calculations
+    # More of its sources than the given passages, for a judge to read.
+    find_further: Callable[[Sequence[Passage]], list[Passage]] = lambda _: []
     underived: list[str] = field(default_factory=list)  # amounts whose absence is its only fault
 
     @property
@@ -121,7 +123,7 @@ def _working(claim: Claim) -> Iterator[str]:
 def batches(
     judge_inputs: Sequence[JudgeInput], sources: Mapping[str, Source], *, room: int, most: int
 ) -> Iterator[JudgeBatch]:
-    """The exhibits in order, `most` to a batch. One that alone overflows `room` is left out."""
+    """The inputs in order, `most` to a batch. One that alone overflows `room` is left out."""
     batch = JudgeBatch()
     for judge_input in judge_inputs:
         grown = batch.with_judge_input(judge_input, sources)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from evidence.arithmetic import Arithmetic, Step, borrow, share
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
+from evidence.figures.amounts import significant_digits
 from evidence.figures.calculation import separate
 from evidence.figures.cells import Cell
 from evidence.figures.given import Given, GivenFigures
@@ -155,9 +156,11 @@ class _Check:
         if all(faults):
             return faults[0] if faults else ""
         sound = [given for given, fault in zip(found, faults, strict=True) if not fault]
-        cells = [each.cell for each in sound if each.cell]
+        # A short number in a cell that the claim has no word of may be there by chance.
+        is_telling = significant_digits(figure) > 2 or self._placement.fit(figure, sound[0])[0]
+        cells = [sound[0].cell] if sound[0].cell and is_telling else []
         named = [e.cell for e in sound if e.cell and self._placement.is_about(figure, e)]
-        self.cells += (named or (cells if sound[0].cell else []))[:1]
+        self.cells += (named or cells)[:1]
         moved = movement_fault(
             figure, self._claimed.figures, next(iter(named), None), self.facts.cells
         )

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Annotated, Literal, TypeVar, get_args
@@ -27,6 +27,7 @@ Ruling = Literal["supported", "partial", "unsupported", "no_fact"]
 _CLAIMS_PER_CALL = 25
 _MOST_MATERIAL = 60_000  # characters; a judge grows careless long before its window is full
 _ROOM_FOR_REQUEST = 600
+_CLAIMS_TO_FIT = 4  # in one call, when each has all the further passages it may have
 
 
 def _usable(entries: object) -> object:
@@ -100,6 +101,16 @@ class ClaimJudge:
     today: date
     failures: list[str] = field(default_factory=list)
 
+    def add_further_passages(self, claims: Iterable[Claim]) -> None:
+        """As many as leave room for other claims, so none for a model with a small window."""
+        if not self.models.has("judge"):
+            return
+        room = self._room("judge", load_prompt("judge")) // _CLAIMS_TO_FIT
+        for claim in claims:
+            for passage in claim.find_further(claim.passages):
+                if sum(len(each.text) for each in [*claim.passages, passage]) <= room:
+                    claim.passages = [*claim.passages, passage]
+
     async def judge(self, judge_inputs: Sequence[JudgeInput]) -> dict[Claim, Judgement]:
         def answers_some(batch: JudgeBatch, reply: Judgements) -> None:
             if not any(each.claim in batch.claims for each in reply.judgements):
@@ -129,6 +140,9 @@ class ClaimJudge:
             if all(label in batch.passages for label in each.passages)
         }
 
+    def _room(self, role: Role, instructions: str) -> int:
+        return min(self.models.room(role) - len(instructions) - _ROOM_FOR_REQUEST, _MOST_MATERIAL)
+
     async def _ask(
         self,
         role: Role,
@@ -141,7 +155,7 @@ class ClaimJudge:
         if not judge_inputs or not self.models.has(role):
             return []
         instructions = load_prompt(task)
-        room = min(self.models.room(role) - len(instructions) - _ROOM_FOR_REQUEST, _MOST_MATERIAL)
+        room = self._room(role, instructions)
 
         async def ask(batch: JudgeBatch) -> list[tuple[JudgeBatch, Reply]]:
             request = f"Today is {self.today}. {task.title()} claims 1 to {len(batch.claims)}."

@@ -11,6 +11,7 @@ from text.terms import terms
 _NEAREST = 3  # on each side
 _MOST_ALIKE = 6
 _MOST_UNDER_A_HEADING = 16
+_FIRST_UNDER_A_HEADING = 3
 _COMMON = 100  # claims; a term that more of them hold picks out none
 
 
@@ -25,13 +26,17 @@ class Premises:
             if claim.verdict in ("quoted", "supported", "unchecked")
         ]
 
-    def of(self, place: int) -> list[Claim]:
-        """In the report's order. A conclusion may sum up what stands far above it."""
+    def of(self, place: int, *, in_full: bool) -> list[Claim]:
+        """In the report's order. A conclusion may sum up what stands far above it.
+
+        Most headings only name a subject, so they get just a few unless `in_full`.
+        """
         first = bisect(self._standing, place)
         alike = self._alike(self._claims[place].text)
         if self._claims[place].heading_level:
             under = self._standing[first : bisect(self._standing, self._section_end(place))]
-            chosen = sorted(under, key=lambda at: -alike[at])[:_MOST_UNDER_A_HEADING]
+            most = _MOST_UNDER_A_HEADING if in_full else _FIRST_UNDER_A_HEADING
+            chosen = sorted(under, key=lambda at: -alike[at])[:most]
         else:
             chosen = self._standing[max(first - _NEAREST, 0) : first + _NEAREST]
             chosen += (at for at, _ in alike.most_common(_MOST_ALIKE))

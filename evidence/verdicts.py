@@ -44,7 +44,7 @@ async def give_verdicts(
     uncited = [claim for claim in waiting if not claim.is_grounded]
     grounds: dict[Claim, list[Claim]] = {}
 
-    async def judged(chosen: Collection[Claim]) -> dict[Claim, Judgement]:
+    async def judged(chosen: Collection[Claim], *, in_full: bool) -> dict[Claim, Judgement]:
         if not judge:
             return {}
         premises = Premises(claims)
@@ -55,11 +55,13 @@ async def give_verdicts(
                 context = "".join(each.text for each in before if each not in waiting)
                 inputs.append(JudgeInput(claim, claim.passages, claim.context or context))
             else:
-                grounds[claim] = [] if unrelated else premises.of(places[claim])
+                grounds[claim] = [] if unrelated else premises.of(places[claim], in_full=in_full)
                 inputs.append(_with_premises(claim, grounds[claim]))
         return await judge.judge(inputs)
 
-    judgements = await judged(waiting)
+    if judge:
+        await asyncio.to_thread(judge.add_further_passages, waiting)
+    judgements = await judged(waiting, in_full=False)
     for claim in waiting:
         if claim.underived:
             _settle_underived(claim, judgements.get(claim), sources)
@@ -74,7 +76,15 @@ async def give_verdicts(
     ]
     for claim in undermined:
         del judgements[claim]
-    judgements |= await judged(undermined)
+    # A heading that failed beside a few of its claims may follow from the rest.
+    premises = Premises(claims)
+    abridged = [
+        claim
+        for claim in uncited
+        if claim.heading_level and claim in judgements and judgements[claim].fails
+        if len(premises.of(places[claim], in_full=True)) > len(grounds[claim])
+    ]
+    judgements |= await judged([*undermined, *abridged], in_full=True)
     if uncited:
         told = [question, *(claim.text for claim in claims if claim.passages or claim.verdict)]
         await asyncio.to_thread(settle_uncited, uncited, judgements, told)

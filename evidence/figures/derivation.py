@@ -111,6 +111,13 @@ def _gives(trial: Derivation, figure: Figure) -> bool:
     if figure.is_percentage:
         values = [abs(trial.value).scaleb(2 * trial.is_ratio) / figure.unit.size]
     else:
-        shifts = (0,) if trial.is_ratio else (0, *USUAL_SCALES)
+        shifts = (0,) if trial.is_ratio else (0, *_scales(trial))
         values = [abs(trial.value).scaleb(shift) for shift in shifts]
     return any(value in values for value in figure.values) or rounds_to(figure, values)
+
+
+def _scales(trial: Derivation) -> Sequence[int]:
+    """What its result may count in: anything, unless its cells' tables say."""
+    cells = [None if each.given.figure.scale else each.given.cell for each in trial.operands]
+    stated = [cell.scales if cell and cell.is_scale_certain else () for cell in cells]
+    return [scale for each in stated for scale in each] if all(stated) else USUAL_SCALES

@@ -59,6 +59,11 @@ _HEDGE = re.compile(
 )
 _RANGE = re.compile(r" ?(?:-|to|and|or|bis|und|à|et|a|y|至|到|~) ?", re.IGNORECASE)
 _NAME_BEFORE = re.compile(rf"({_LETTER}+)-?$")
+# What numbers a standard or a part of a text, as in "ISO 9001". A currency's code does not.
+_DESIGNATION = re.compile(
+    r"\b(?:(?!CHF|[SND][EOK]K|[A-Z]{2}D |BRL|MXN|ZAR|KRW|PLN|CZK|HUF|TRY|RUB)[A-Z]{3,5}"
+    r"|Article|Item|Level|Rule|Section|Topic) $"
+)
 _WORD_BEFORE = re.compile(rf"({_LETTER}+)[ -]?$")
 _WORD_AFTER = re.compile(rf"(?:st|nd|rd|th)?[ -]?({_LETTER}+|[{CJK}])")
 _SHORT_YEAR = re.compile(r"(?<![\d-])([12]\d)(\d\d)([-/])(\d\d)(?![-/]?\d)")
@@ -183,7 +188,8 @@ def _figure(match: re.Match[str], context: str) -> Figure:
     if not digits:
         is_amount = name in ("%", "percent", "per cent") or (scale > 2 and not match["han"])
         return replace(figure, kind="number" if is_amount or currency else "word")
-    if _NAME_BEFORE.search(lead) and not currency and not figure.is_year and not name:
+    is_named = _NAME_BEFORE.search(lead) or (match[0].isdigit() and _DESIGNATION.search(lead))
+    if is_named and not currency and not figure.is_year and not name:
         figure = replace(figure, kind="label")
     if re.match("[A-Z]", match.string[match.end() : match.end() + 1]) and match[0] == digits:
         figure = replace(figure, kind="label", before=figure.after) if len(digits) == 1 else figure

@@ -41,6 +41,8 @@ class Placement:
         is_same_time = not claimed or not stated or bool(claimed & stated)
         wanted = subject_words(sentence_of(figure))
         said = wanted.intersection(words_of(sentence_of(given.figure)))
+        if claimed & stated:  # the sentence may be just one of the claim's clauses
+            wanted = min(wanted, subject_words(sentence_of(given.figure)) or wanted, key=len)
         return "" if is_same_time and 3 * len(said) >= 2 * len(wanted) else faults[0]
 
     def _cell_fault(self, figure: Figure, cell: Cell) -> str:

@@ -36,6 +36,7 @@ _BY = re.compile(rf"\b(?:by|um) {_HEDGED}$", re.IGNORECASE)
 _WAS = re.compile(rf"\b(?:was|is|were|came to|amounted to|equals|equall?ed) {_HEDGED}$", re.I)
 _IN_SOMETHING_OF = re.compile(rf" in (?:(?!to |and |from |with )[a-z-]+ ){{1,7}}of {_HEDGED}", re.I)
 _TO = re.compile(rf"\bto {_HEDGED}$", re.IGNORECASE)
+_BASELINE = re.compile(rf"\b(?:from|against|versus|vs\.?|compared (?:with|to)) {_HEDGED}$", re.I)
 _NOUN = re.compile(r"^(?:the|its|their|\w+'s) (?:[\w-]+ ){0,2}$", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"(?:in|de)crease ?(?:/|or)? ?\(?(?:in|de)crease\)?", re.IGNORECASE)
 _NEGATIVE = re.compile(rf"(?<![a-z])(?:{FALL}|{BELOW_ZERO})(?![a-z])", re.IGNORECASE)
@@ -73,9 +74,9 @@ def years_of(figure: Figure) -> frozenset[int]:
     # A year that stands beside another amount, or is compared with, is not this figure's.
     free = [each for each in clauses if each is not own and years_in(each)]
     free = [each for each in free if not _AMOUNT.search(_YEAR.sub("", each))]
-    is_baseline = all(_COMPARES.match(each) and len(years_in(each)) == 1 for each in free)
+    is_compared = all(_COMPARES.match(each) and len(years_in(each)) == 1 for each in free)
     is_during = all(each.lower().startswith("over") for each in free)
-    if is_baseline and not (is_during and not _DIRECTION.search(before + after)):
+    if is_compared and not (is_during and not _DIRECTION.search(before + after)):
         return frozenset()
     return frozenset(years_in(" ".join(free)))
 
@@ -126,6 +127,11 @@ def compares_with_later(figure: Figure) -> bool:
     """As "2021 was 5% lower than 2022" does, which tells of a rise."""
     subject, _, base = sentence_of(figure).partition(" than ")
     return bool(years_in(subject)) and min(years_in(base), default=0) > max(years_in(subject))
+
+
+def is_baseline(figure: Figure) -> bool:
+    """As the 4% is in "5% in 2022, up from 4%"."""
+    return bool(_BASELINE.search(around(figure)[0]))
 
 
 def sounds_negative(text: str) -> bool:

@@ -32,12 +32,20 @@ _DEDUCTION = re.compile(
     r"|expense|cost|interest|paid|payment|purchase|dividend|acqui",
     re.IGNORECASE,
 )
+_GAIN = r"gains?|increases?"
+# A row that can only be a gain, or that says its brackets mean one, as "(Gain) loss" does.
+_GAIN_IN_BRACKETS = re.compile(
+    rf"\((?:{_GAIN}|income|profit)\)|^(?!.*(?:loss|decrease)).*\b(?:{_GAIN})\b", re.IGNORECASE
+)
+_RECONCILIATION = re.compile(r"adjustments|reconcil|eliminations", re.IGNORECASE)
 
 
 def sign_fault(figure: Figure, given: Given) -> str:
     """Why the claimed figure is the opposite of the given one, or ""."""
     theirs, cell = given
     source = f"{cell.row} {cell.column}" if cell else sentence_of(theirs)
+    if cell and _is_taken_out(cell):
+        return ""
     if theirs.negative:
         is_wrong = _drops_minus(figure, given, source)
     elif cell:
@@ -53,6 +61,15 @@ def sign_fault(figure: Figure, given: Given) -> str:
         is_wrong = figure.negative and not in_brackets and not sounds_negative(source)
     shown = cell.text if cell else theirs.written
     return f"“{figure.written}” has the wrong sign: the source gives {shown}" if is_wrong else ""
+
+
+def _is_taken_out(cell: Cell) -> bool:
+    """Whether its sign shows only how it enters a total, as in a reconciliation."""
+    if cell.figure.is_percentage:
+        return False
+    if cell.figure.negative and _GAIN_IN_BRACKETS.search(cell.row):
+        return True
+    return bool(_RECONCILIATION.search(f"{cell.group} {cell.row}")) and not _is_outcome(cell.row)
 
 
 def _said(figure: Figure) -> int:

@@ -15,7 +15,14 @@ from evidence.figures.operations import (
     sum_of,
 )
 from evidence.figures.parsing import Figure
-from evidence.figures.sentences import compares_with_later, sentence_of, years_in, years_of
+from evidence.figures.sentences import (
+    compares_with_later,
+    direction_of,
+    is_baseline,
+    sentence_of,
+    years_in,
+    years_of,
+)
 from evidence.figures.series import Operand, Series, totals_below
 
 Trials = Iterator[Derivation]
@@ -30,6 +37,8 @@ class TrialMaker:
         self._backwards = compares_with_later(figure)
         self._after_than = frozenset(words_of(claim.partition(" than ")[2]))
         self._years = frozenset(years_in(claim))
+        if len(self._years) == 1 and not years_of(figure) and is_baseline(figure):
+            self._years = frozenset({min(self._years) - 1})
         self._own_years = years_of(figure) or self._years
 
     def of_series(
@@ -62,7 +71,9 @@ class TrialMaker:
                 yield from (each for each in trials if each.is_ratio or is_telling)
 
     def _of_two(self, a: Operand, b: Operand) -> Trials:
-        if "change" in self._cues:
+        # A sentence's "fell by 3" and "rose by 8" are changes already, and of different things.
+        has_change = any(not e.given.cell and direction_of(e.given.figure) for e in (a, b))
+        if "change" in self._cues and not has_change:
             yield from changes(a, b, backwards=self._backwards)
         if "share" in self._cues:
             yield from ratios(a, b)

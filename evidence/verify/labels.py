@@ -21,6 +21,10 @@ _BYLINE = re.compile(
     re.IGNORECASE,
 )
 _VERB = re.compile(r" (?:[a-z]{3,}(?<!e)ed|is|are|was|were|ha[sd]|have|will|can|must|rose|fell)\b")
+# A name, a word in -s, and then an object, where a title would go on with "of" or "and".
+_PRESENT_TENSE = re.compile(
+    r"(?:[A-Z]\S* )+[a-z]+[^\Wsui]s (?!(?:and|or|of|for|in|on|by|to|at|from|with|per|vs)\b)\w"
+)
 _FEWEST_WORDS_OF_A_SENTENCE = 5
 
 
@@ -43,6 +47,6 @@ def is_label(text: str, following: PieceKind, *, opens: bool) -> bool:
     longer = re.findall(r"[^\W\d]{4,}", text)
     if _BYLINE.match(text) or all(word[0].isupper() for word in longer):
         return True
-    if _VERB.search(text):
+    if _VERB.search(text) or _PRESENT_TENSE.match(text):
         return False
     return opens or following == "header" or count_words(text) < _FEWEST_WORDS_OF_A_SENTENCE

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
@@ -17,6 +17,10 @@ _BEST = 3
 _SEARCHED = 60  # passages of each source in which a missing figure or quotation is looked for
 _MOST_ADDED = 4
 _MOST_FOR_WORDS = 3
+_WORDS_OF_A_PART = 12
+_BEST_FOR_A_PART = 3
+_MOST_PARTS = 10
+_REPEATED = 0.9  # the share of its terms that a near copy has in common with another passage
 
 
 class SourceIndex:
@@ -73,7 +77,34 @@ def claim_with_passages(
 ) -> Claim:
     """The inputs of its `calculations` are looked for like its own figures."""
     inputs = (f"{number:,f}" for each in calculations for number in numbers_in(each))
-    return Claim(text, _relevant(" ; ".join([text, *inputs]), source_indexes), is_outside=True)
+    passages = _relevant(" ; ".join([text, *inputs]), source_indexes)
+    further = partial(_for_each_part, text, source_indexes)
+    return Claim(text, passages, is_outside=True, find_further=further)
+
+
+def _for_each_part(
+    claim: str, source_indexes: Sequence[SourceIndex], chosen: Sequence[Passage]
+) -> list[Passage]:
+    """The best for each run of the claim's words, then the second best, without near copies."""
+    words, step = claim.split(), _WORDS_OF_A_PART // 2
+    starts = range(0, max(len(words) - step, 1), step)[:_MOST_PARTS]
+    rankings = [
+        [index.with_scale(each) for each in index.ranked(part)[:_BEST_FOR_A_PART]]
+        for part in (" ".join(words[start : start + _WORDS_OF_A_PART]) for start in starts)
+        for index in source_indexes
+    ]
+    found, claimed = list(chosen), _terms(claim)
+    for place in range(_BEST_FOR_A_PART):
+        for passage in (e for ranking in rankings for each in ranking[place:][:1] for e in each):
+            if not any(_repeats(passage, other, claimed) for other in found):
+                found.append(passage)
+    return found[len(chosen) :]
+
+
+def _repeats(passage: Passage, other: Passage, claimed: frozenset[str]) -> bool:
+    own = _terms(passage.text)
+    new = own - _terms(other.text)
+    return not new & claimed and len(new) <= (1 - _REPEATED) * len(own)
 
 
 def _relevant(claim: str, source_indexes: Sequence[SourceIndex]) -> list[Passage]:

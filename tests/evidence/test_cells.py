@@ -4,7 +4,7 @@ from documents.options import ReadingOptions
 from documents.reading import read_document
 from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
 from models.evidence import Passage
-from tests.evidence.helpers import checked, passage
+from tests.evidence.helpers import checked, passage, source
 
 FILING = """# Harbour Tools
 
@@ -194,3 +194,66 @@ def test_a_table_stored_without_its_cells_still_supports_its_figures():
     old = [Passage(**each.model_dump(exclude={"table"})) for each in PASSAGES]
     assert not checked("Capex was $455 million, and net sales $8.4 billion.", *old).reason
     assert checked("Capex was $456 million.", *old).reason
+
+
+RECONCILIATION = """| (in millions) | Operating income | Net income |
+|---|---|---|
+| As reported | 1,830 | (1,410) |
+| Adjustments for one-off items: | | |
+| Settlement received | (75) | (58) |
+
+| (in millions) | 2024 | 2023 |
+|---|---|---|
+| Gain on sale of the yard | (316) | (12) |
+| (Increase) decrease in stock | (88) | 14 |
+| Currency gain (loss) | (27) | 9 |
+"""
+
+
+@pytest.mark.parametrize(
+    ("claim", "is_right"),
+    [
+        ("The settlement added $58 million to net income.", True),
+        ("The sale of the yard brought a gain of $316 million in 2024.", True),
+        ("Stock increased by $88 million in 2024.", True),
+        ("The currency gain was $27 million in 2024.", False),
+        ("Net income as reported was $1,410 million.", False),
+    ],
+)
+def test_brackets_that_only_take_a_gain_out_of_a_total_are_no_minus(claim, is_right):
+    reason = checked(claim, *read(RECONCILIATION).passages).reason
+    assert reason == "" if is_right else "wrong sign" in reason
+
+
+def test_a_year_may_stand_in_the_name_of_the_file_alone():
+    said, of = passage("We plan 12 new yards."), source("file:///Harbour_2024_40.pdf")
+    assert checked("Its 2024 report plans 12 new yards.", said, of=of).reason == ""
+    assert "2023" in checked("Its 2023 report plans 12 new yards.", said, of=of).reason
+    assert "40" in checked("Its 2024 report plans 40 new yards.", said, of=of).reason
+
+
+def test_the_number_of_a_standard_is_a_name_and_not_an_amount():
+    assert checked("Leases follow IFRS 16.", passage("Leases are capitalised.")).reason == ""
+    assert "16" in checked("Leases follow IFRS 16.", passage("Leases follow IFRS 17.")).reason
+    assert "16" in checked("A lease costs CHF 16.", passage("Leases are cheap.")).reason
+
+
+def test_two_changes_of_different_things_make_no_third():
+    said = passage("Yard revenue fell by $0.2 million, and yard costs rose by $0.9 million.")
+    assert "0.7" in checked("Yard revenue fell by $0.7 million.", said).reason
+
+
+def test_a_derived_result_keeps_the_scale_of_its_table():
+    assert checked("Net sales rose by $485 million in 2024.", *PASSAGES).reason == ""
+    assert not checked("Net sales rose by $485,000 in 2024.", *PASSAGES).calculations
+
+
+def test_what_a_ratio_is_compared_with_is_that_of_the_year_before():
+    text = "Cost of sales was 60.9% of net sales in 2024, down from {}."
+    assert checked(text.format("66.4%"), *PASSAGES).calculations[1] == "5,260 / 7,925"
+    assert "67.4%" in checked(text.format("67.4%"), *PASSAGES).reason
+
+
+def test_a_short_number_is_not_cited_to_a_cell_that_has_it_by_chance():
+    sentence = checked("The canteen seats 96.", *PASSAGES)
+    assert not [cell for each in sentence.citations for cell in each.cells]
