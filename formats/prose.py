@@ -96,9 +96,12 @@ class Prose:
         return Part("table", rows=[names, *rows], numeric=numeric)
 
     def _row(self, cells: list[str], row: Sentence, numeric: list[bool]) -> list[Phrase]:
-        """What backs the whole row stands by its name, where it passes for no one column's."""
+        """What backs the whole row stands by its name, where it passes for no one column's.
+
+        A quoted row stays unbroken, with its markers after it.
+        """
         last = len(cells) - 1
-        whole = 0 if last > 1 and cells[0].strip() else last
+        whole = 0 if last > 1 and cells[0].strip() and row.verdict != "quoted" else last
         cited: list[list[Citation]] = [[] for _ in cells]
         for citation in self.citations(row):
             for at in [at for at in citation.columns if 0 <= at <= last] or [whole]:
