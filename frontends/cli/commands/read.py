@@ -53,7 +53,7 @@ def _parts(document: "DocumentView") -> Iterator[str]:
 
 
 def _place(block: "BlockView") -> str:
-    page = block.page and f"page {block.page}"
+    page = f"page {block.page}" if block.page else ""
     label = block.page_label and f"printed as {block.page_label}"
     return ", ".join(filter(None, [block.place, page, label, "OCR" * block.ocr]))
 
