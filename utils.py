@@ -45,10 +45,13 @@ def _spec_from_environment() -> ModelSpec:
     return ModelSpec.of(model_id, settings, variables)
 
 
+def _is_plain_http(spec: ModelSpec) -> bool:
+    return (spec.base_url or "").startswith("http:")
+
+
 def _verify(spec: ModelSpec) -> ssl.SSLContext | bool:
     """Loading certificates is most of the cost of a client, and plain HTTP needs none."""
-    plain = (spec.base_url or "").startswith("http:")
-    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if plain else True
+    return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if _is_plain_http(spec) else True
 
 
 def _openai(spec: ModelSpec, temperature: float | None) -> BaseChatModel:
@@ -77,7 +80,9 @@ def _openai(spec: ModelSpec, temperature: float | None) -> BaseChatModel:
         "http_socket_options": (),
     }
     if spec.provider != "azure_openai":
-        model = ChatOpenAI(base_url=spec.base_url, **options)
+        # llama-server closes a connection after a stream, unannounced. A plain one is cheap.
+        headers = {"Connection": "close"} if _is_plain_http(spec) else None
+        model = ChatOpenAI(base_url=spec.base_url, default_headers=headers, **options)
         return model.model_copy(update={"model_name": spec.name})
     if spec.api_version in (None, "v1", "preview"):
         key = {"api-key": options["api_key"].get_secret_value()}

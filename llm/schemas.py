@@ -12,6 +12,11 @@ from pydantic import BaseModel
 Json = dict[str, Any]
 _NAMED_PARTS = ("properties", "patternProperties")
 _DATA = ("enum", "const", "default", "examples", "required")
+# The empty schema allows anything, but the grammars of Ollama and llama.cpp read it as "an object".
+_SCALARS = [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]
+_ANY_VALUE = {
+    "anyOf": [*_SCALARS, {"type": "array", "items": {"anyOf": _SCALARS}}, {"type": "object"}]
+}
 
 
 @dataclass(frozen=True)
@@ -55,11 +60,11 @@ def _compact(node: Any, *, require_all: bool = False) -> Any:
         if key in ("title", "$defs") or (key == "default" and not value):
             continue
         if key == "additionalProperties" and value == {}:
-            kept[key] = True  # it means the same, but llama.cpp's grammar reads {} as "an object"
+            kept[key] = True
         elif key in _NAMED_PARTS:
             kept[key] = {n: _compact(part, require_all=require_all) for n, part in value.items()}
         else:
             kept[key] = value if key in _DATA else _compact(value, require_all=require_all)
     if require_all and "properties" in kept:
         kept["required"] = list(kept["properties"])
-    return kept
+    return kept or _ANY_VALUE

@@ -5,6 +5,7 @@ A wrapper would retry or change models out of the budget's sight, so we do what 
 
 from typing import Any, NamedTuple
 
+from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager, Callbacks
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableConfig, RunnableWithFallbacks, ensure_config
 from langchain_core.runnables.base import RunnableBindingBase
@@ -71,6 +72,9 @@ def _with_bound(model: BaseChatModel, binding: RunnableBindingBase[Any, Any]) ->
     if metadata := config.get("metadata"):
         changes["metadata"] = (model.metadata or {}) | metadata
     if callbacks := config.get("callbacks"):
-        both = (getattr(each, "handlers", each) for each in (model.callbacks or [], callbacks))
-        changes["callbacks"] = [handler for handlers in both for handler in handlers]
+        changes["callbacks"] = [*_handlers(model.callbacks), *_handlers(callbacks)]
     return model.model_copy(update=changes)
+
+
+def _handlers(callbacks: Callbacks) -> list[BaseCallbackHandler]:
+    return callbacks.handlers if isinstance(callbacks, BaseCallbackManager) else callbacks or []

@@ -1,4 +1,4 @@
-"""Tells a word list, an index or a heap of keywords, which match any query and state nothing."""
+"""Tells a word list or a heap of keywords, which matches any query and states nothing."""
 
 from models.evidence import Document
 from text.language import latin_language

@@ -1,9 +1,10 @@
 """What is particular to each model service."""
 
 import asyncio
+from typing import Any
 
 import pytest
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from agents.reviewer import FindingsAndActions
 from models.errors import CapReachedError, ModelCallError, ModelUnavailableError
@@ -26,6 +27,18 @@ async def test_a_local_model_sees_the_schema_and_may_write_a_query(serve, start,
     assert reply.actions[0].model_dump() == SEARCH
     [call] = server.calls
     assert call.mode == "schema" and '"confirmations"' in call.system
+
+
+async def test_no_connection_is_kept_that_llama_server_may_have_closed(serve, start):
+    server = serve()
+    await (await start(server.variables, model="openai:small.gguf")).ask()
+    assert server.requests[0].headers["connection"] == "close"
+
+
+async def test_a_field_with_no_type_may_be_a_string(serve, start):
+    run = await start(serve(lambda call: {"value": "high", "others": [4]}).ollama_variables)
+    reply = await run.models.ask("writer", PROMPT, create_model("Loose", value=Any, others=list))
+    assert (reply.value, reply.others) == ("high", [4])
 
 
 @pytest.mark.parametrize("reasoning", [False, True])
