@@ -86,7 +86,19 @@ def earlier_report(state: AgentState, room: int) -> list[str]:
     if not (report and report.blocks):
         return []
     note = "your earlier answer, which the user has read; it is no source and may be out of date"
-    return [element("report", text_of(report.blocks)[:room], title=report.title, note=note)]
+    current = {passage.text for passage in state.evidence.passages.values()}
+
+    def unless_outdated(sentence: Sentence) -> Sentence:
+        stands = all(citation.quote in current for citation in sentence.citations)
+        return sentence if stands else Sentence(text="[left out: its source has changed]")
+
+    blocks = report.blocks
+    if state.changed_sources:
+        blocks = [
+            each.model_copy(update={"sentences": [*map(unless_outdated, each.sentences)]})
+            for each in blocks
+        ]
+    return [element("report", text_of(blocks)[:room], title=report.title, note=note)]
 
 
 def text_of(blocks: Iterable[Block]) -> str:

@@ -21,7 +21,7 @@ from models.versions import Changes, Revision
 from nodes.context import Run
 from nodes.updating import is_untouched, with_current_sources
 from sources.library import Library
-from sources.rereading import PAGES_AT_ONCE
+from sources.rereading import NO_TIME, PAGES_AT_ONCE
 from sources.versions import Version, is_file, path_of, touched_at, upload_name
 from store.journal import Journal
 
@@ -79,7 +79,7 @@ async def new_version(state: AgentState, run: Run, account: Account) -> Report:
     report = carried.report
     report.account = _continued(previous.account, account)
     _add_cited(state, carried, [*(each.source for each in texts.values()), *previous.sources])
-    reviser = Reviser(run.models, run.library, state, carried, news, run.emit)
+    reviser = Reviser(run.models, run.library, run.budget, state, carried, news, run.emit)
     sentences = await reviser.revise(revision.kind, revision.text)
     _add_cited(state, carried, [])
     report.changes = Changes(
@@ -107,12 +107,13 @@ async def _read_pages_again(state: AgentState, run: Run) -> None:
     async def read(source: Source) -> None:
         version = Version(url=source.url)
         try:
-            async with turns:
+            async with asyncio.timeout(run.budget.research_seconds_left()), turns:
                 old = await run.journal.document(source.id)
                 version.source = (await compared_page(run.library.web, source, old, report)).source
-        except UnreadableError as error:
+        except (UnreadableError, TimeoutError) as error:
+            reason = NO_TIME if isinstance(error, TimeoutError) else str(error)
             version.is_missing = True
-            version.why_missing = hide_tokens(redact(str(error), run.variables))
+            version.why_missing = hide_tokens(redact(reason, run.variables))
         await run.journal.put("version", source.url, version)
 
     await asyncio.gather(*(read(each) for each in report.sources if not is_file(each)))

@@ -13,6 +13,7 @@ from sources.web.client import Web
 from text.terms import terms
 
 PAGES_AT_ONCE = 16
+NO_TIME = "--max-time left no time to read it"
 _SHORT_NOTICE = 1000  # characters
 _LEAST_SHARED = 0.3  # of a page's terms, for a short page to be another text of the same
 

@@ -69,7 +69,7 @@ def find_withdrawal(before: Sequence[Block], after: Sequence[Block]) -> Withdraw
         own = set(terms(sentence.text))
         return any(
             own.intersection(terms(each.text)) or sections[claims[each]] is sections[sentence.id]
-            for each in premises.of(place)
+            for each in premises.of(place, in_full=True)
             if claims[each] in gone
         )
 

@@ -79,7 +79,8 @@ def paragraphs_of(markdown: str) -> list[Paragraph]:
     protected = _SECTION.sub(_protected, without_code(markdown)[0])
     paragraphs = find_statements(read_markdown(protected))
     for paragraph in (each for each in paragraphs if each.block.kind == "heading"):
-        for heading in (*paragraph.block.sentences, *paragraph.statements):
+        forms: list[Sentence | Statement] = [*paragraph.block.sentences, *paragraph.statements]
+        for heading in forms:
             heading.text = heading.text.removeprefix(_OWN_HEADING)
     return paragraphs
 

@@ -15,10 +15,11 @@ from models.errors import UnreadableError
 from models.evidence import Document, Evidence, Passage
 from models.report import Report, Sentence
 from sources.library import Library
+from sources.rereading import NO_TIME, PAGES_AT_ONCE
 
 
 async def cite_edits(
-    edits: EditedReport, report: Report, evidence: Evidence, library: Library
+    edits: EditedReport, report: Report, evidence: Evidence, library: Library, seconds: float | None
 ) -> list[Sentence]:
     """Gives each edited sentence its citations, and returns those that are ready for a check.
 
@@ -29,7 +30,7 @@ async def cite_edits(
     replaced = {each.id: each for each in report.claims if each.id not in kept}
     texts = {key: each.text for key, each in replaced.items()}
     addresses = [*dict.fromkeys(located(url) for each in edits.edited for url in each.addresses)]
-    read = {url: await _read(url, library) for url in addresses[:MOST_SOURCES]}
+    read = await _read_all(addresses[:MOST_SOURCES], library, seconds)
     indexes = {
         each.source.id: SourceIndex(each) for each in read.values() if not isinstance(each, str)
     }
@@ -89,6 +90,21 @@ async def _stored(source_id: str, evidence: Evidence, library: Library) -> Docum
     held = [each for each in evidence.passages.values() if each.source_id == source_id]
     whole = await library.document(source_id)
     return whole or Document(source=evidence.sources[source_id], passages=held)
+
+
+async def _read_all(
+    addresses: Sequence[str], library: Library, seconds: float | None
+) -> dict[str, Document | str]:
+    turns = asyncio.Semaphore(PAGES_AT_ONCE)
+
+    async def in_time(address: str) -> Document | str:
+        try:
+            async with asyncio.timeout(seconds), turns:
+                return await _read(address, library)
+        except TimeoutError:
+            return NO_TIME
+
+    return dict(zip(addresses, await asyncio.gather(*map(in_time, addresses)), strict=True))
 
 
 async def _read(address: str, library: Library) -> Document | str:

@@ -20,6 +20,7 @@ from agents.writing.report_builder import ReportBuilder
 from agents.writing.wording import translate_wording
 from evidence.carrying import CarriedReport
 from evidence.rechecking import Rechecker
+from llm.budget import Budget
 from llm.client import Models
 from models.errors import CapReachedError, ModelCallError
 from models.events import Emit
@@ -43,6 +44,7 @@ class Reviser:
 
     models: Models | None
     library: Library
+    budget: Budget
     state: AgentState
     carried: CarriedReport
     news: Sequence[Finding]
@@ -89,7 +91,8 @@ class Reviser:
         assert self.state.earlier and self.state.earlier.report
         edits = await asyncio.to_thread(read_edited, markdown, self.state.earlier.report)
         _cite_current_texts(edits, self.carried)
-        pending = await cite_edits(edits, report, evidence, self.library)
+        seconds = self.budget.research_seconds_left()
+        pending = await cite_edits(edits, report, evidence, self.library, seconds)
         report.title, report.blocks = edits.title, edits.blocks
         await self._checker.recheck(report.blocks, pending)
         return await settle_stale(

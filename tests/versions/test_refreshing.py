@@ -1,6 +1,7 @@
 """A refresh says what no longer stands, and never takes a source that is down for a change."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -119,6 +120,16 @@ async def test_a_refresh_mends_what_changed_and_takes_in_what_is_new(runs, world
         checked = await verify_report(file, settings=Settings(model="none"))
         assert not [each for each in checked.claims if "42 wind" in each.text], file
     assert (await runs.check_sources(refreshed.run_id)).stale == []
+
+
+async def test_a_cap_on_time_ends_the_wait_for_a_page(runs, world, memo):
+    world.web.pages["/cable"] = replace(world.web.pages["/cable"], delay=15)
+    settings = Settings(model="none", max_time=5)
+    refreshed = await runs.run(await runs.refresh(memo.run_id, settings=settings))
+
+    reasons = {each.subject: each.reason for each in refreshed.result.document.changes.unread}
+    assert "--max-time" in reasons[f"{world.web.url}/cable"]
+    assert standing(refreshed) == standing(memo)
 
 
 async def test_a_claim_that_cannot_be_mended_goes(runs, world, memo):
