@@ -26,8 +26,8 @@ class PlannedTask(BaseModel):
     sources: list[str] = []
     read_whole: bool = False
     description: str = ""
-    detailed_task_outline: str = ""
-    expected_output: str = ""
+    detailed_task_outline: str = Field("", description="where to look, and what to leave to others")
+    expected_output: str = Field("", description="what a full answer holds, in a sentence")
     source: SourceKind = "any"
     needs_web_search: bool = True
     temperature: float = 0
