@@ -10,6 +10,7 @@ from text.stop_words import STOP_WORDS
 STOPS = ".!?…؟।。！？"  # what a sentence may end with
 _CLOSERS = r"""["'”’»)\]」』）*]"""
 _BOUNDARY = re.compile(
+    r"(?P<code>`[^`\s][^`\n]{0,200}`)|"  # holds no boundary
     rf"[.!?…؟।]{_CLOSERS}{{0,3}}(?:\[\d{{1,3}}\]|[⁰¹²³⁴-⁹]){{0,5}}(?=\s)|[。！？]{_CLOSERS}*|\n"
 )
 _ABBREVIATION = re.compile(
@@ -49,7 +50,7 @@ def _sentence_ends(text: str) -> Iterator[int]:
         if boundary[0] == "\n":
             ends = _ends_block(text[line_start : end - 1].strip(), text, end)
             line_start = end
-        elif text.startswith("|", line_start):
+        elif boundary["code"] or text.startswith("|", line_start):
             ends = False
         else:
             ends = boundary[0][0] in "。！？" or _is_end(text, start, end)

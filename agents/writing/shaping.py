@@ -13,6 +13,8 @@ from models.report import Block, Chart, Draft
 from text.sentences import split_sentences
 
 _RULE = re.compile(r"[\s|:-]*")
+# With its full stop, "**Batch writes.** Group the inserts." would be two claims.
+_RUN_IN_HEADING = re.compile(r"^\*\*([^*]{1,60}?)(?:\.\*\*|\*\*\.) +(?=\S)")
 _CHARTS = {"bar_chart": Chart(kind="bar"), "line_chart": Chart(kind="line")}
 
 
@@ -74,7 +76,7 @@ def _draft(text: str, line: Line, labelled: LabelledPassages) -> Draft:
 
 
 def _sentences(line: Line, labelled: LabelledPassages) -> list[Draft]:
-    text = line.text.strip().removeprefix("- ")
+    text = _RUN_IN_HEADING.sub(r"**\1:** ", line.text.strip().removeprefix("- "))
     # Each sentence gets all of the line's calculations, and its check keeps those that it uses.
     sentences = [text] if line.assumptions else split_sentences(text)
     return [_draft(sentence, line, labelled) for sentence in sentences]

@@ -99,3 +99,14 @@ async def test_a_point_cites_all_its_sources_and_the_writer_reads_a_few(serve):
     assert len(elements(services.calls("ShortAnswer")[0], "passage")) == 4
     cases = judge.cases(services.calls("Judgements")[0].user)
     assert [len(case.passages) for case in cases if case.text == point] == [20]
+
+
+async def test_a_bold_opening_and_code_stay_in_their_sentence(serve):
+    def bullets(call):
+        text = "**Count threads.** Osprey has 16 threads, as `SHOW ... THREADS` tells."
+        return [{"kind": "bullets", "lines": [{"text": text, "passages": labels(call, "Osprey")}]}]
+
+    result, _ = await written(serve, bullets)
+    assert [each.text for each in result.document.blocks[-1].sentences] == [
+        "**Count threads:** Osprey has 16 threads, as `SHOW ... THREADS` tells."
+    ]
