@@ -71,9 +71,7 @@ class TrialMaker:
                 yield from (each for each in trials if each.is_ratio or is_telling)
 
     def _of_two(self, a: Operand, b: Operand) -> Trials:
-        # A sentence's "fell by 3" and "rose by 8" are changes already, and of different things.
-        has_change = any(not e.given.cell and direction_of(e.given.figure) for e in (a, b))
-        if "change" in self._cues and not has_change:
+        if "change" in self._cues and not (_is_change(a) or _is_change(b)):
             yield from changes(a, b, backwards=self._backwards)
         if "share" in self._cues:
             yield from ratios(a, b)
@@ -129,7 +127,7 @@ class TrialMaker:
             yield from self._together(run)
             if "list" in self._cues:
                 yield sum_of(run)
-            if len(run) == 2 and "change" in self._cues:
+            if len(run) == 2 and "change" in self._cues and len(set(map(_is_change, run))) == 1:
                 yield self._gap(group, run)
         if len(runs) > 1:
             yield from self._together([each for run in runs for each in run])
@@ -158,6 +156,11 @@ class TrialMaker:
             for part in series.of_years(self._own_years):
                 if whole := total.beside(part):
                     yield from ratios(part, whole)[:1]
+
+
+def _is_change(operand: Operand) -> bool:
+    """As a sentence's "fell by 3" is. It is no level from which something else could move."""
+    return not operand.given.cell and bool(direction_of(operand.given.figure))
 
 
 def _are_distinct(group: Sequence[Series]) -> bool:

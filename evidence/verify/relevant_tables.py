@@ -84,9 +84,7 @@ def _deciding(
     figure: Figure, shown: Sequence[Figure], offered: SourceFacts, placement: Placement
 ) -> list[Given]:
     found = placement.best_first(figure, offered.figures)[:_MOST_COMPARED]
-    found = [
-        e for e in found if _is_distinctive(figure, e, placement) or placement.is_about(figure, e)
-    ]
+    found = [e for e in found if _is_distinctive(figure) or placement.is_about(figure, e)]
     sound = (
         e for e in found if not placement.fault(figure, e, found) and not sign_fault(figure, e)
     )
@@ -104,8 +102,6 @@ def _deciding(
     return [*found[:1], *([Given(named.figure, named)] if named else []), *inputs]
 
 
-def _is_distinctive(figure: Figure, given: Given, placement: Placement) -> bool:
-    """A long document has most small numbers somewhere, and something that rounds to any other."""
-    is_rounded = not set(figure.values) & set(given.figure.values)
-    is_remote = is_rounded and not placement.fit(figure, given)[0]
-    return significant_digits(figure) + bool(figure.scale) - figure.is_percentage - is_remote > 2
+def _is_distinctive(figure: Figure) -> bool:
+    """A long document has most small numbers and percentages somewhere."""
+    return significant_digits(figure) + bool(figure.scale) - figure.is_percentage > 2
