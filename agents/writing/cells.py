@@ -20,7 +20,7 @@ def as_row(line: Draft, columns: Sequence[str], labelled: LabelledPassages) -> D
     named = (
         f"{column}: {cell}" if column else cell
         for column, cell in zip(columns, cells, strict=True)
-        if cell
+        if cell.strip("—–- ")  # a dash says nothing of its column
     )
     cited = dict.fromkeys([*line.passage_ids, *(each for ids in own for each in ids)])
     row = {"text": "; ".join(named), "cells": cells, "cell_passage_ids": own}

@@ -84,6 +84,12 @@ def years_of(figure: Figure) -> frozenset[int]:
 @lru_cache(maxsize=16384)
 def direction_of(figure: Figure) -> int:
     """1 or -1 if the figure is said to be a rise or a fall. In "fell to 5%" it is neither."""
+    if (
+        figure.text.isdigit()
+        and re.match(r" [A-Z]", figure.context[figure.end : figure.end + 2])
+        and not figure.unit.dimension
+    ):
+        return 0  # part of a name, as in "lower 350 GT sales"
     before, after = (_EITHER_WAY.sub("change", each) for each in around(figure))
     earlier = list(_DIRECTION.finditer(before))
     if re.search(r"(?<![\d%])(?<![\d%] )\+$", before):

@@ -107,6 +107,7 @@ def test_a_misused_cell_is_named(claim, reason):
         ("Rent fell by $12 million.", "We saw an increase in rent of $12 million.", True),
         ("Output rose 5%.", "Output fell by 5%.", True),
         ("The margin rose to 5%.", "The margin was 5%, and sales fell.", False),
+        ("It had lower 350 GT rebates.", "Cash gained from higher 350 GT deliveries.", False),
         (
             "Sales were $5 million in 2024.",
             "Sales were $6 million in 2024 and $5 million in 2023.",

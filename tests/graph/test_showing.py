@@ -110,3 +110,13 @@ async def test_a_bold_opening_and_code_stay_in_their_sentence(serve):
     assert [each.text for each in result.document.blocks[-1].sentences] == [
         "**Count threads:** Osprey has 16 threads, as `SHOW ... THREADS` tells."
     ]
+
+
+async def test_an_empty_cell_claims_nothing_of_its_column(serve):
+    def table(call):
+        row = {"text": "Threads | — | 16", "passages": labels(call, "Osprey")}
+        return [{"kind": "table", "columns": ["Measure", "1999", "Osprey"], "lines": [row]}]
+
+    result, _ = await written(serve, table)
+    [row] = result.document.blocks[-1].sentences
+    assert (row.cells, row.reason) == (["Threads", "—", "16"], "")
