@@ -11,6 +11,7 @@ from models.usage import Role
 
 Depth = Literal["quick", "standard", "deep"]
 NO_MODEL = "none"
+NO_SEARCH = "none"
 DEFAULT_ENCODINGS = ("utf_8", "utf_16", "cp1252", "gb18030", "cp932", "cp1251")
 
 

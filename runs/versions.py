@@ -8,7 +8,7 @@ from environment.variables import Variables
 from models.errors import NoReportError, SettingsError
 from models.report import Report
 from models.run import RunRecord
-from models.settings import Settings
+from models.settings import NO_SEARCH, Settings
 from models.state import MAX_QUERY_LENGTH, EarlierRun
 from models.versions import Revision
 from runs.pinning import pin_settings, storable
@@ -32,8 +32,7 @@ async def add_version(
         raise NoReportError("A verification has no versions. Verify the changed report instead.")
     settings = await asyncio.to_thread(inherited_settings, earlier.settings, changed, without=())
     settings = await asyncio.to_thread(pin_settings, settings, variables)
-    # With neither files nor engines, a run would take a private question to the web.
-    revision.may_search = bool(settings.docs or settings.search or not earlier.settings.docs)
+    revision.may_search = bool(settings.docs) or settings.search != [NO_SEARCH]
     revision.news_since = earlier.created_at if settings.docs == earlier.settings.docs else None
     start = EarlierRun(query=earlier.query, evidence=evidence, report=report, revision=revision)
     run = NewRun(earlier.query, settings.model_copy(update={"approve": False}), earlier=start)
@@ -54,7 +53,11 @@ def inherited_settings(
     """Reads the disk."""
     inherited = earlier.model_dump(exclude=set(without))
     inherited["docs"] = [path for path in earlier.docs if path.exists()]
-    return Settings(**inherited | (changed.model_dump(exclude_unset=True) if changed else {}))
+    inherited |= changed.model_dump(exclude_unset=True) if changed else {}
+    # With neither files nor engines, a run would take a private question to the web.
+    if (earlier.docs or earlier.search == [NO_SEARCH]) and not inherited["docs"]:
+        inherited["search"] = inherited["search"] or [NO_SEARCH]
+    return Settings(**inherited)
 
 
 def requested_revision(

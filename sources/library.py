@@ -16,7 +16,7 @@ from models.errors import SettingsError, UnreadableError
 from models.events import Emit, ProblemMet
 from models.evidence import Document, Problem, Reading, Source
 from models.search import SearchRequest, SourceKind
-from models.settings import Settings
+from models.settings import NO_SEARCH, Settings
 from retrieval.collection import Collection
 from retrieval.file_index import FileIndex
 from retrieval.meaning import Meaning
@@ -205,6 +205,7 @@ async def open_library(
         raise SettingsError("Searching memory needs stored runs: use the command line or `Runs`.")
     named_engines = set(settings.search) - {MEMORY}
     uses_web = bool(named_engines or providers) or not (settings.docs or settings.search)
+    uses_web = uses_web and NO_SEARCH not in settings.search
     web = files = tables = None
     async with AsyncExitStack() as stack:
         if uses_web or settings.urls:

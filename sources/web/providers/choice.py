@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from environment.variables import Variables
 from llm.budget import Budget
 from models.errors import SettingsError
-from models.settings import Settings
+from models.settings import NO_SEARCH, Settings
 from sources.web.connections import Connections
 from sources.web.provider import SearchProvider
 from sources.web.providers.arxiv import Arxiv
@@ -21,7 +21,7 @@ from sources.web.providers.wikipedia import Wikipedia
 _GENERAL = (Exa, Tavily, Brave, SearXNG)
 _KEYLESS = (Tavily, Ddgs, Wikipedia, OpenAlex, Arxiv)
 ENGINES: dict[str, type[Engine]] = {engine.name: engine for engine in _GENERAL + _KEYLESS}
-_NOT_ON_THE_WEB = "memory"
+_NOT_ON_THE_WEB = ("memory", NO_SEARCH)
 
 
 def chosen_names(
@@ -30,7 +30,7 @@ def chosen_names(
     """In fallback order: those named, else the user's own and the configured, else the keyless."""
     own_names = [provider.name.lower() for provider in own]
     if settings.search:
-        names = [name.lower() for name in settings.search if name != _NOT_ON_THE_WEB]
+        names = [name.lower() for name in settings.search if name not in _NOT_ON_THE_WEB]
     elif settings.docs:
         names = own_names
     elif own or any(engine.is_configured(variables) for engine in _GENERAL):
@@ -51,7 +51,7 @@ def open_providers(
 ) -> list[SearchProvider]:
     own_by_name = {provider.name.lower(): provider for provider in own}
     names = chosen_names(settings, variables, own)
-    known = [*own_by_name, *ENGINES, _NOT_ON_THE_WEB]
+    known = [*own_by_name, *ENGINES, *_NOT_ON_THE_WEB]
     if unknown := [name for name in names if name not in known]:
         raise SettingsError(
             f"There is no search provider {unknown[0]!r}. Choose from {', '.join(known)}."
