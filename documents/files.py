@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from threading import Event
@@ -47,8 +48,7 @@ class FoundFiles:
         for path, root in zip(paths, roots, strict=True):
             if not (os.path.isdir(root) or os.path.isfile(root)):  # noqa: PTH112, PTH113  # never raise
                 raise SettingsError(f"--docs {path}: no such file or folder.")
-        for root in dict.fromkeys(roots):
-            start = _start_of_names(root)
+        for root, start in _distinct_starts(roots).items():
             for path in self._walk(root) if root.is_dir() else [root]:
                 below = start if path.is_relative_to(start) else root
                 self.files.setdefault(path, self._shown(path.relative_to(below).as_posix()))
@@ -126,6 +126,20 @@ def reason_for(error: OSError) -> str:
 
 def _printable(path: Path | str) -> str:
     return os.fsencode(path).decode(errors="replace")
+
+
+def _distinct_starts(roots: Sequence[Path]) -> dict[Path, Path]:
+    """Paths that end alike are named from as far up as it takes to tell them apart."""
+    starts = {root: _start_of_names(root) for root in roots}
+    while True:
+        names = {
+            root: root.relative_to(start) for root, start in starts.items() if start in root.parents
+        }
+        counts = Counter(names.values())
+        alike = [root for root, name in names.items() if counts[name] > 1 and starts[root].name]
+        if not alike:
+            return starts
+        starts |= {root: starts[root].parent for root in alike}
 
 
 def _start_of_names(root: Path) -> Path:
