@@ -19,7 +19,7 @@ from retrieval.ranking import (
     Queries,
     Ranker,
     Weights,
-    best_first,
+    best_passages,
     entries_of,
     weigh,
 )
@@ -54,8 +54,7 @@ class FileSearch:
         passages, entries = self._candidates(weights, max(_CANDIDATES, 2 * limit))
         scores = Ranker(entries).scores(weights)
         distinct: dict[tuple[str, str], Passage] = {}
-        for at in best_first(scores):
-            passage = passages[at]
+        for passage in best_passages(passages, scores):
             distinct.setdefault((passage.heading, passage.text), passage)
         taken: Counter[str] = Counter()
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 from models.evidence import Passage
 from retrieval.query import Term, Vocabulary, query_terms
+from retrieval.word_lists import is_part_of_an_index
 from text.language import latin_language, main_language
 from text.normalising import comparable
 from text.terms import terms
@@ -22,6 +23,7 @@ _LENGTH_PENALTY = 0.4
 _HEADING_WEIGHT = 2
 _PAIR_WEIGHT = 0.3
 _TABLE_WEIGHT = 1.2  # a table names its subject once, where prose repeats it
+_INDEX_WEIGHT = 0.5  # it has every keyword, and only points to what is said of them
 _SECOND_LOOK = 100  # the best texts, in which it also counts where the words stand
 _MEANING_WEIGHT = 0.8
 
@@ -162,7 +164,7 @@ def rank_passages(
     scores = ranker.scores(ranker.weigh(queries))
     distinct: dict[str, Passage] = {}
     taken: Counter[str] = Counter()
-    for passage in (passages[at] for at in best_first(scores)):
+    for passage in best_passages(passages, scores):
         if len(distinct) == limit:
             break
         text = comparable(passage.text)
@@ -202,6 +204,15 @@ def fused(scores: Mapping[int, float], closeness: Mapping[int, float]) -> dict[i
 
 def best_first(scores: Mapping[int, float]) -> list[int]:
     return sorted(scores, key=lambda at: (-scores[at], at))
+
+
+def best_passages(passages: Sequence[Passage], scores: Mapping[int, float]) -> list[Passage]:
+    """Those with a score, best first. A part of an index counts for less."""
+    weighed = {
+        at: score * (_INDEX_WEIGHT if is_part_of_an_index(passages[at]) else 1)
+        for at, score in scores.items()
+    }
+    return [passages[at] for at in best_first(weighed)]
 
 
 def entries_of(passages: Sequence[Passage], names: Mapping[str, str]) -> Iterator[Entry]:

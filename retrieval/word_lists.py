@@ -1,6 +1,9 @@
-"""Tells a word list or a heap of keywords, which matches any query and states nothing."""
+"""Tells a word list, an index or a heap of keywords, which matches any query and states nothing."""
 
-from models.evidence import Document
+from collections import Counter
+from itertools import pairwise
+
+from models.evidence import Document, Passage
 from text.language import latin_language
 from text.sentences import STOPS
 from text.words import is_stop_word
@@ -11,6 +14,7 @@ _SAMPLE = 2000  # words, spread over the text
 _MOST_SENTENCE_ENDS = 0.005
 _MOST_FUNCTION_WORDS = 0.08
 _LONGEST_USUAL_WORD = 14  # longer runs are the phrases of a script without spaces or full stops
+_FEWEST_INDEX_LINES = 8
 
 
 def is_word_list(document: Document) -> bool:
@@ -27,4 +31,19 @@ def is_word_list(document: Document) -> bool:
         and sum(word[-1] in STOPS for word in sample) <= _MOST_SENTENCE_ENDS * len(sample)
         and sum(is_stop_word(word, language) for word in sample)
         <= _MOST_FUNCTION_WORDS * len(sample)
+    )
+
+
+def is_part_of_an_index(passage: Passage) -> bool:
+    """Whether it is keywords in the order of the alphabet, with sub-entries but few sentences."""
+    lines = [*filter(None, map(str.strip, passage.text.casefold().splitlines()))]
+    if passage.kind != "prose" or len(lines) < _FEWEST_INDEX_LINES:
+        return False
+    [(initial, _)] = Counter(line[0] for line in lines).most_common(1)
+    keywords = [*dict.fromkeys(line.split()[0] for line in lines if line[0] == initial)]
+    return (
+        initial.isalpha()
+        and len(keywords) >= max(len(lines) / 4, _FEWEST_INDEX_LINES / 2)
+        and sum(a[:3] <= b[:3] for a, b in pairwise(keywords)) >= 0.85 * (len(keywords) - 1)
+        and sum(line[-1] in STOPS for line in lines) <= len(lines) / 10
     )
