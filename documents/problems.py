@@ -7,6 +7,16 @@ from models.evidence import Problem
 
 _MOST_NAMED = 3
 _LOCAL = re.compile(r"file://|/|[A-Za-z]:[\\/]|\\\\")
+# How the readers tell of text that a file itself hides, strikes out or marks as deleted.
+_UNSEEN_TEXT = re.compile(
+    r"(?:hidden|struck-\w+) text was left out$"
+    r"|^left out: (?:(?:hidden|struck-through|deleted) [^,]+(?:, |$))+$(?<! more)"
+)
+
+
+def is_of_unseen_text(problem: Problem) -> bool:
+    """Whether it only says that the file was read as a person sees it."""
+    return problem.kind == "unread" and bool(_UNSEEN_TEXT.search(problem.reason))
 
 
 def is_local(subject: str) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from agents.extractive.researcher import ExtractiveResearcher
 from agents.fields import unfilled
+from documents.problems import is_local, is_of_unseen_text
 from evidence.markup import clean
 from evidence.references import number_sources
 from formats.markdown import to_markdown
@@ -18,6 +19,7 @@ from nodes.context import Run
 from nodes.evaluation import skips_evaluator
 from nodes.revising import new_version
 from nodes.updating import with_current_sources
+from sources.versions import path_of
 from store.journal import Journal
 from text.language import guess_language
 
@@ -139,9 +141,19 @@ def _published(state: AgentState, report: Report) -> AgentState:
     closing = {"usage": state.usage, "errors": state.errors, "stop_reason": state.stop_reason}
     report = report.model_copy(update={"account": report.account.model_copy(update=closing)})
     state.document = number_sources(report, state.evidence.sources)
+    state.document.account.problems = _worth_telling(state.document)
     state.final_report = to_markdown(state.document)
     state.status = "completed"
     return state
+
+
+def _worth_telling(report: Report) -> list[Problem]:
+    """What a source hides matters only if the report rests on that source."""
+    urls = [each.url for each in report.sources]
+    urls += [file.url for each in report.sources if each.query for file in each.query.files]
+    cited = {*urls, *(str(path_of(url)) for url in urls if is_local(url))}
+    problems = report.account.problems
+    return [each for each in problems if each.subject in cited or not is_of_unseen_text(each)]
 
 
 def _failed(state: AgentState, cause: str) -> AgentState:
