@@ -14,16 +14,24 @@ class Edits(NamedTuple):
     removed: list[WorkerTask]
 
 
-def apply_edits(proposed: ExecutionPlan, edited: ExecutionPlan) -> Edits:
+def apply_edits(proposed: ExecutionPlan, edited: ExecutionPlan, *, has_files: bool) -> Edits:
     """The edited plan, without what the planner wrote for tasks that are now gone or reworded."""
     plan, before = edited.model_copy(deep=True), {each.task_id: each for each in proposed.tasks}
     outdated: set[str] = set()
     for task in plan.tasks:
         old = before.get(task.task_id)
+        # The editors give a task that has no searches its name as one.
+        is_filled_in = old and not old.queries and task.queries == [task.name]
+        if old and is_filled_in and (old.read_whole or _wording(old) == _wording(task)):
+            task.queries = []
+        if old and task.queries and task.queries != old.queries and not has_files:
+            task.needs_web_search = True  # or the user's searches would go nowhere
         if old and _wording(old) != _wording(task):
             outdated.update(old.covers)
             blank = WorkerTask(task_id="", name="")
-            for field in _UNSHOWN:
+            # With no search, a task that is to read sources whole has nothing else to go by.
+            stays = ("sources", "read_whole") if old.read_whole and not task.queries else ()
+            for field in set(_UNSHOWN).difference(stays):
                 if getattr(task, field) == getattr(old, field):
                     setattr(task, field, getattr(blank, field))
     kept_ids = {task.task_id for task in plan.tasks}

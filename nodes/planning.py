@@ -58,7 +58,9 @@ async def _plan_with_user(state: AgentState, run: Run) -> AgentState:
         assert proposed.plan
         plan = proposed.plan
         if reply.plan:
-            plan, removed = apply_edits(plan, reply.plan)
+            plan, removed = apply_edits(
+                plan, reply.plan, has_files=bool(run.library.local_collections)
+            )
             state = _leaving_out(state, removed, kept=plan.tasks)
         if not reply.feedback:
             return _with_approved_plan(state, plan, run) if reply.plan else proposed

@@ -8,6 +8,7 @@ from langgraph.types import Command
 
 from agents.placeholders import is_placeholder
 from agents.reviewer import Note
+from frontends.cli.plan_text import plan_from_text, plan_to_text
 from llm.parsing import parse
 from research_graph import Pause, Settings, SettingsError, WorkerTask, create_research_graph
 from tests.graph.running import answering, research
@@ -99,6 +100,32 @@ async def test_a_reworded_task_keeps_no_hidden_instructions(serve):
     assert not any(
         "A count of" in call.user or "left out" in call.user for call in services.reviews
     )
+
+
+async def test_a_summary_that_the_user_describes_better_still_reads_the_whole(serve):
+    Path("lease.md").write_text("## Rent\n\nIt is 70 crowns.", "utf-8")
+    serve(Analyst(plan([{"name": "Summary", "queries": [], "read_whole": True}])))
+    approval = Approval(docs="lease.md")
+    proposed = await approval.start()
+    edited = plan_from_text(plan_to_text(proposed) + "    Mind my duties.", proposed)
+    assert "70 crowns" in (await approval.reply(edited)).final_report
+
+
+async def test_the_editor_adds_no_search_to_a_task_that_is_left_alone(serve):
+    later = {"name": "Weigh it up", "queries": []}
+    services, approval = serve(Analyst(plan([task("Veldra wind")], [later]))), Approval()
+    proposed = await approval.start()
+    await approval.reply(plan_from_text(plan_to_text(proposed), proposed))
+    assert services.web.queries == ["Veldra wind"]
+
+
+async def test_a_search_that_the_user_types_is_made(serve):
+    later = {"name": "Weigh it up", "queries": [], "needs_web_search": False}
+    services, approval = serve(Analyst(plan([task("Veldra wind")], [later]))), Approval()
+    proposed = await approval.start()
+    proposed.tasks[1].queries = ["Norvik tides"]
+    await approval.reply(proposed)
+    assert "Norvik tides" in services.web.queries
 
 
 async def test_planning_again_starts_from_the_users_edits(serve):
