@@ -75,6 +75,7 @@ class Policy:
     def for_follow_up(self, earlier: Settings) -> Settings:
         """The earlier run may be the command line's, with other models, tools and caps."""
         own = self.settings.model_dump(exclude=_INHERITED)
+        own["instructions"] = own["instructions"] or earlier.instructions
         for name in Caps.model_fields:
             own[name] = min(filter(None, [own[name], getattr(earlier, name)]), default=None)
         return Settings(**own)
