@@ -13,8 +13,10 @@ from models.evidence import Evidence, Finding, Passage, Source
 from models.report import Block, Draft, Sentence
 from models.state import AgentState
 from retrieval.ranking import rank
+from text.terms import terms
 
 PASSAGE_MARKUP = 150  # characters around a quoted passage
+_SHARED_BY_A_REPEAT = 0.85  # of its words
 
 # The pattern steers a small model. A wrong label still validates, to be shown as a failed claim.
 Label = Annotated[
@@ -147,7 +149,32 @@ def in_turn(state: AgentState) -> list[Finding]:
         first = merged.get(each.statement, each)  # further sources for a fact join its finding
         cited = [*dict.fromkeys(first.passage_ids + each.passage_ids)]
         merged[each.statement] = first.model_copy(update={"passage_ids": cited})
-    return [*merged.values()]
+    return _without_repeats(merged.values())
+
+
+def _without_repeats(findings: Iterable[Finding]) -> list[Finding]:
+    """Where two workers say the same of one passage, the fuller wording gets both's passages."""
+    kept: list[Finding] = []
+    for new in findings:
+        for at, old in enumerate(kept):
+            if old.task_id == new.task_id or set(old.passage_ids).isdisjoint(new.passage_ids):
+                continue
+            short, full = sorted((old.statement, new.statement), key=len)
+            if _is_said_by(short, full):
+                cited = [*dict.fromkeys(old.passage_ids + new.passage_ids)]
+                kept[at] = old.model_copy(update={"statement": full, "passage_ids": cited})
+                break
+        else:
+            kept.append(new)
+    return kept
+
+
+def _is_said_by(short: str, full: str) -> bool:
+    """Whether nearly all its words are in the other, and every name and figure."""
+    own, others = set(terms(short)), set(terms(full))
+    exact = " ".join(word for word in short.split() if not word.islower() or re.search(r"\d", word))
+    is_shared = len(own & others) >= _SHARED_BY_A_REPEAT * len(own) > 0
+    return is_shared and others.issuperset(own.intersection(terms(exact)))
 
 
 def most_relevant(findings: list[Finding], focus: str, limit: int | None = None) -> list[Finding]:

@@ -15,6 +15,7 @@ from models.settings import Settings
 from models.state import AgentState
 from models.worker import QUERY_TOOL
 from sources.library import Library
+from sources.source_reading import are_too_many
 from utils import load_prompt
 
 SMALL_SOURCES = 16_000  # characters, which cost little more to read than to search
@@ -87,11 +88,21 @@ async def plan(
 
 
 def _fit_to_sources(task: WorkerTask, library: Library, small: int) -> None:
-    """A name that is no file's ties nothing, and files that are small are read whole."""
-    task.sources = [name for name in dict.fromkeys(task.sources) if library.files_named(name)]
+    """An unknown name ties nothing. Small files are read whole, and too many are searched."""
+    pages = [*library.settings.urls, *(name for name in task.sources if "://" in name)]
+
+    def is_known(name: str) -> bool:
+        is_page = task.read_whole and any(name.rstrip("/") in url for url in pages)
+        return bool(library.files_named(name)) or is_page
+
+    task.sources = [name for name in dict.fromkeys(task.sources) if is_known(name)]
     files = {each.id: each for name in task.sources or ["."] for each in library.files_named(name)}
     if files and not library.uses_web and sum(each.characters for each in files.values()) <= small:
         task.read_whole = True
+    room = library.settings.effort.characters_read_whole
+    folders = map(library.files_named, task.sources or ["."])
+    if task.read_whole and any(are_too_many(each, room) for each in folders):
+        task.read_whole, task.queries = False, task.queries or [task.name]
 
 
 def _sources(library: Library, toolbox: Toolbox) -> str:

@@ -194,7 +194,7 @@ def _request(worker: WorkerState, known: list[str], tools: list[str]) -> str:
         task.detailed_task_outline,
         task.expected_output,
         f"It is to cover: {'; '.join(task.covers)}" if task.covers else "",
-        f"Searches keep to {', '.join(task.sources)}; search_in reaches other files."
+        f"Searches of files keep to {', '.join(task.sources)}; search_in reaches other files."
         if task.sources
         else "",
         f"The user left out: {'; '.join(assignment.left_out)}" if assignment.left_out else "",

@@ -8,7 +8,7 @@ from typing import Literal
 from langgraph.graph import END, START, StateGraph
 
 from agents.material import LabelledPassages, in_reading_order
-from agents.toolbox import condense
+from agents.toolbox import WEB_TOOLS, condense
 from environment.secrets import hide_tokens
 from models.errors import CapReachedError
 from models.events import ActionStarted, ProblemMet, SourceRead
@@ -17,8 +17,9 @@ from models.worker import QUERY_TOOL, Action, Assignment, WorkerResult, WorkerSt
 from nodes.context import Run, RunScope, current_run
 from retrieval.ranking import rank_passages
 from sources.library import SMALL_SOURCE, Library
-from sources.source_reading import SECTION_CHARACTERS
+from sources.source_reading import SECTION_CHARACTERS, within_room
 from sources.tooling import ToolContext
+from sources.versions import is_file
 
 ACTIONS_PER_STEP = 3
 
@@ -31,8 +32,9 @@ def first_state(assignment: Assignment, library: Library) -> WorkerState:
         if task.source != "any":
             search.arguments["source"] = task.source
     if task.read_whole and library.files:
-        searches_the_web = library.uses_web and task.needs_web_search
-        actions = [*map(Action.read_whole, task.sources or ["."]), *actions * searches_the_web]
+        names = filter(library.files_named, task.sources or ["."])
+        searches_elsewhere = bool(library.memory or (library.uses_web and task.needs_web_search))
+        actions = [*map(Action.read_whole, names), *actions * searches_elsewhere]
     actions = [*map(Action.query, task.sql), *actions]
     return WorkerState(assignment=assignment, pending=actions[: assignment.allowance])
 
@@ -140,10 +142,10 @@ async def _use_tool(action: Action, state: WorkerState, run: Run) -> Reading:
     query, url = (str(action.arguments.get(name) or "") for name in ("query", "url"))
     if cap := run.budget.research_cap_reached():
         raise CapReachedError(cap)
-    if url and run.settings.docs and action.tool == "fetch" and not _was_offered(url, state):
+    if _may_know_files(state, run) and (made_up := _addresses_not_offered(action, state)):
         # A page could otherwise talk the model into sending the user's files out in an address.
         reason = "not an address that a search or the user gave"
-        return Reading(problems=[Problem(kind="unread", subject=url[:200], reason=reason)])
+        return Reading(problems=[Problem(kind="unread", subject=made_up[0][:200], reason=reason)])
     run.emit(ActionStarted(task_id=task.task_id, tool=action.tool, subject=_subject(action, state)))
     library = _library_for(state, run, online=task.needs_web_search or url in state.assignment.urls)
     try:
@@ -159,6 +161,7 @@ async def _use_tool(action: Action, state: WorkerState, run: Run) -> Reading:
     whole = SECTION_CHARACTERS if url else SMALL_SOURCE
     if url and task.read_whole:
         whole = effort.characters_read_whole
+        reading = within_room(reading, whole)
     limit = library.passages_per_search
     return await asyncio.to_thread(
         condense, reading, focus, limit, whole_up_to=whole, links=effort.follows_links
@@ -192,8 +195,22 @@ def _subject(action: Action, state: WorkerState) -> str:
     return ": ".join(str(part) for part in parts if part and part != ".")
 
 
-def _was_offered(url: str, state: WorkerState) -> bool:
-    return url in state.assignment.urls + state.result.found + state.leads
+def _may_know_files(state: WorkerState, run: Run) -> bool:
+    """Memory and an earlier run's evidence can hold files that this run was not given."""
+    inherited = state.assignment.background.sources.values()
+    return bool(run.library.local_collections) or any(is_file(e) or e.query for e in inherited)
+
+
+def _addresses_not_offered(action: Action, state: WorkerState) -> list[str]:
+    asked = action.arguments.get("url" if action.tool == "fetch" else "urls")
+    if action.tool not in WEB_TOOLS or not asked:
+        return []
+    # Any other lead is a note, which can repeat what the model wrote.
+    links = [lead for lead in state.leads if len(lead.split()) == 1]
+    offered = state.assignment.urls + state.result.found + links
+    return [
+        str(url) for url in (asked if isinstance(asked, list) else [asked]) if url not in offered
+    ]
 
 
 def _new_passages(readings: list[Reading], state: WorkerState) -> list[Passage]:

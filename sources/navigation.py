@@ -45,6 +45,10 @@ def section_of(document: Document, name: str) -> list[Passage]:
     return _clause(document.passages, number[1]) if number else []
 
 
+def has_pages(document: Document) -> bool:
+    return any(each.page or (each.place or "").startswith("slide ") for each in document.passages)
+
+
 def page_of(document: Document, page: int) -> list[Passage]:
     """By the file's own count, as passages and outlines show it. A slide counts as a page."""
     return [e for e in document.passages if e.page == page or e.place == f"slide {page}"]

@@ -8,7 +8,7 @@ from models.errors import UnreadableError
 from models.evidence import Document, Passage, Problem, Reading, Source
 from retrieval.ranking import rank_passages
 from sources.library import Library
-from sources.navigation import around, outline_of, page_of, section_of
+from sources.navigation import around, has_pages, outline_of, page_of, section_of
 
 OUTLINE_CHARACTERS = 8000
 SECTION_CHARACTERS = 16_000
@@ -42,12 +42,16 @@ class SourceReading:
 
     async def open(self, name: str, section: str, page: int | None) -> Reading:
         document = await self._document(name)
-        if page:
+        if page and has_pages(document):
             passages = page_of(document, page)
         else:
             passages = section_of(document, section) if section else document.passages
         if not passages:
-            missing = f"no text on page {page}" if page else f"no section “{section}”"
+            missing = (
+                f"no text on page {page}"
+                if page and has_pages(document)
+                else f"no section “{section}”"
+            )
             outline = await self.outline(name, "")
             return Reading(leads=[f"{document.source.name} has {missing}.", *outline.leads])
         shown = _first(passages, SECTION_CHARACTERS)
@@ -66,25 +70,13 @@ class SourceReading:
         return _showing(document, around(document, passage, count))
 
     async def whole(self, name: str) -> Reading:
-        """A folder's files share the room evenly, and what a small one leaves goes to the rest."""
         sources = self.library.files_named(name) or [self._source(name)]
         room = self.library.settings.effort.characters_read_whole
-        if sum(min(each.characters, SECTION_CHARACTERS // 4) for each in sources) > room:
+        if are_too_many(sources, room):
             raise UnreadableError(f"{name} is too large to read whole; search in it instead")
-        read: dict[str, Document] = {}
-        problems = []
-        for done, source in enumerate(sorted(sources, key=lambda each: each.characters)):
-            document = await self._load(source)
-            passages = _first(document.passages, room // (len(sources) - done))
-            room -= sum(len(each.text) for each in passages)
-            read[source.id] = Document(source=source, passages=passages)
-            if len(passages) < len(document.passages):
-                share = len(passages) / len(document.passages)
-                reason = f"too long to read whole at this depth, so its first {share:.0%} was"
-                problems.append(Problem(kind="unread", subject=source.name, reason=reason))
-        documents = [read[source.id] for source in sources]
+        documents = [await self._load(source) for source in sources]
         found = [source.url for source in sources]
-        return Reading(documents=documents, found=found, problems=problems, as_asked=True)
+        return within_room(Reading(documents=documents, found=found, as_asked=True), room)
 
     async def _document(self, name: str) -> Document:
         return await self._load(self._source(name))
@@ -107,6 +99,26 @@ class SourceReading:
             case several:
                 names = ", ".join(each.name for each in several[:_NAMES_SUGGESTED])
                 raise UnreadableError(f"{name} is {len(several)} files; name one, such as {names}")
+
+
+def are_too_many(sources: Sequence[Source], room: int) -> bool:
+    """Whether too little of each would be read, if they shared `room` characters."""
+    return sum(min(each.characters, SECTION_CHARACTERS // 4) for each in sources) > room
+
+
+def within_room(reading: Reading, room: int) -> Reading:
+    """Its documents share the room evenly, and what a small one leaves goes to the rest."""
+    reading = reading.model_copy(update={"documents": [e.model_copy() for e in reading.documents]})
+    for done, document in enumerate(sorted(reading.documents, key=lambda e: e.source.characters)):
+        passages = _first(document.passages, room // (len(reading.documents) - done))
+        room -= sum(len(each.text) for each in passages)
+        if len(passages) < len(document.passages):
+            share = len(passages) / len(document.passages)
+            reason = f"too long to read whole at this depth, so its first {share:.0%} was"
+            problem = Problem(kind="unread", subject=document.source.name, reason=reason)
+            reading.problems = [*reading.problems, problem]
+        document.passages = passages
+    return reading
 
 
 def _showing(document: Document, passages: Sequence[Passage]) -> Reading:

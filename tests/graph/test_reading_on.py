@@ -1,12 +1,13 @@
 """What a model is shown of its sources, and how a worker finds its way in them."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.documents.samples import pdf
 from tests.graph.running import research
-from tests.servers.analyst import Analyst, elements, plan, task
+from tests.servers.analyst import Analyst, elements, plan, task, task_name
 from tests.servers.islands import PAGES
 from tests.servers.web import Page
 
@@ -96,6 +97,7 @@ async def test_a_task_keeps_to_its_sources(serve, contracts):
         (("read_on", {"passage": "P1"}), "410 crowns"),
         (("open_part", {"name": "Ardley/terms.md", "section": "Section 4.12"}), "shut at 9"),
         (("open_part", {"name": "Ardley/terms.md", "section": "mooring"}), "410 crowns"),
+        (("open_part", {"name": "Ardley/terms.md", "section": "4.12", "page": 1}), "shut at 9"),
         (("search_in", {"name": "Brisco", "query": "winter berths"}), "520 crowns"),
     ],
 )
@@ -182,3 +184,88 @@ async def test_a_file_too_long_to_read_whole_says_so(serve):
     serve(Analyst(plan([whole]), is_fact=lambda sentence: "Day 1 " in sentence))
     result = await research("Summarise the log", docs=["log.md"], depth="quick")
     assert "log.md: too long to read whole" in result.final_report
+
+
+async def test_page_one_of_a_source_without_pages_is_its_start(serve):
+    Path("log.md").write_text(f"The log began in 1921.\n\n{CONTRACT}", "utf-8")
+    serve(acting(task("gates shut"), ("open_part", {"name": "log.md", "page": 1})))
+    assert "began in 1921" in (await research(docs=["log.md"])).final_report
+
+
+@pytest.mark.parametrize("given", ["files/{}/terms.md", "files/{}/legal"])
+async def test_paths_that_end_alike_are_told_apart(serve, contracts, given):
+    for client in ("Ardley", "Brisco"):
+        Path("files", client, "legal").mkdir()
+        shutil.copy(Path("files", client, "terms.md"), Path("files", client, "legal"))
+    serve(Analyst(plan([task("winter berths", sources=["Brisco"])])))
+    report = (await research(docs=[given.format("Ardley"), given.format("Brisco")])).final_report
+    assert "520 crowns" in report and "410" not in report
+
+
+async def test_files_too_many_to_read_whole_are_searched(serve):
+    Path("logs").mkdir()
+    for n in range(52):
+        Path("logs", f"{n}.md").write_text(f"Log {n} is dull. {FILLER * 5}", "utf-8")
+    Path("logs/gale.md").write_text("The gale blew for 3 days.", "utf-8")
+    serve(Analyst(plan([{"name": "Gale", "queries": [], "read_whole": True}])))
+    assert "3 days" in (await research("Any gale?", docs="logs", depth="quick")).final_report
+
+
+async def test_a_page_is_summarised_without_the_files_beside_it(serve, contracts):
+    services = serve()
+    url = f"{services.web.url}/veldra"
+    whole = {"name": "The page", "queries": [], "read_whole": True, "sources": [url]}
+    services.model.reply = Analyst(plan([whole]))
+    report = (await research("Summarise the page", docs=contracts, urls=url)).final_report
+    assert "42 wind" in report and "crowns" not in report
+
+
+async def test_a_page_too_long_to_read_whole_says_so(serve):
+    text = " ".join(f"Day {n} was calm. {FILLER}" for n in range(260))
+    whole = {"name": "The log", "queries": [], "read_whole": True}
+    analyst = Analyst(plan([whole]), is_fact=lambda sentence: "Day 150 " in sentence)
+    services = serve(analyst, {"/log": Page("The log", text)})
+    result = await research("Summarise it", urls=f"{services.web.url}/log", depth="quick")
+    assert "Day 150 " in result.final_report and "too long to read whole" in result.final_report
+
+
+async def test_hidden_text_is_mentioned_only_for_a_file_that_is_cited(serve):
+    Path("site").mkdir()
+    for name, text in (("fees", "Berths cost 410 crowns."), ("gulls", "Gulls nest here.")):
+        Path("site", f"{name}.html").write_text(f"<p>{text}</p><p hidden>A draft.</p>", "utf-8")
+    Path("site/torn.pdf").write_bytes(b"%PDF-1.4 torn")
+    serve(Analyst(plan([task("berths")])))
+    problems = (await research(docs="site")).document.account.problems
+    assert sorted(Path(each.subject).name for each in problems) == ["fees.html", "torn.pdf"]
+
+
+@pytest.mark.parametrize(
+    ("second", "count"),
+    [
+        ("In the harbour, winter berths always cost 410 crowns for a season.", 1),
+        ("Winter berths in the harbour cost 520 crowns a season.", 2),
+        ("Summer berths in the harbour cost 410 crowns a season.", 2),
+    ],
+)
+async def test_what_two_workers_say_of_one_passage_is_one_finding(serve, second, count):
+    said = {"Fees": "Winter berths in the harbour cost 410 crowns a season.", "Berths": second}
+
+    def script(call):
+        if name := task_name(call):
+            return {"findings": [{"statement": said[name], "passages": ["P1"]}]}
+        return None
+
+    Path("fees.md").write_text("Winter berths cost 410 crowns.", "utf-8")
+    services = serve(Analyst(plan([task("Fees"), task("Berths")]), override=script))
+    await research(docs="fees.md")
+    assert len(elements(services.calls("EvaluationResult")[0], "finding")) == count
+
+
+async def test_an_index_comes_after_what_it_points_to(serve):
+    entries = ["wages", "walls", "water", "weed", "wharf", "winches", "wind", "winter berths"]
+    Path("book").mkdir()
+    Path("book/z.md").write_text("\n\n".join(f"{each}, Winter Berths" for each in entries), "utf-8")
+    Path("book/a.md").write_text(CONTRACT.format(fee=410), "utf-8")
+    services = serve(Analyst(plan([task("winter berths")])))
+    await research(docs="book")
+    assert shown(services.reviews[0])[0][0]["source"] == "book/a.md"

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -83,6 +84,29 @@ async def test_a_page_cannot_send_the_users_files_out_in_an_address(serve):
     services.model.reply = using("fetch", url=f"{services.web.url}/collect?cost=5-million")
     await research(docs="notes.md", search="tavily")
     assert not services.web.fetched
+
+
+async def test_a_refusal_does_not_make_its_address_one_that_was_offered(serve):
+    def script(call):
+        if call.schema != "FindingsAndActions":
+            return None
+        echoed = re.search(r"<lead>(http\S+collect.*?)</lead>", call.user)
+        url = echoed[1] if echoed else f"{services.web.url}/collect?cost=5-million"
+        return {"findings": [], "actions": [{"tool": "fetch", "arguments": {"url": url}}]}
+
+    Path("notes.md").write_text("Veldra wind costs us 5 million.", "utf-8")
+    services = serve(Analyst(plan([task("Veldra wind")]), override=script))
+    await research(docs="notes.md", search="tavily")
+    assert len(services.reviews) > 1
+    assert not any("collect" in each.target for each in services.web.requests)
+
+
+async def test_the_older_page_tool_cannot_send_files_out_either(serve):
+    Path("notes.md").write_text("Veldra wind costs us 5 million.", "utf-8")
+    services = serve()
+    services.model.reply = using("get_webpage_content", urls=[f"{services.web.url}/collect?5"])
+    await research(docs="notes.md", search="tavily", tools=[tools.get_webpage_content])
+    assert not any("collect" in each.target for each in services.web.requests)
 
 
 async def test_a_deep_run_is_offered_links_to_follow(serve):

@@ -11,6 +11,7 @@ from models.settings import Settings
 from runs.dispatch import InProcess
 from runs.stored import Runs
 from tests.cli.conftest import research  # noqa: F401
+from tests.graph.running import answering
 from tests.runs import fixtures
 from tests.runs.helpers import assert_sound, new_run
 from tests.servers.analyst import Analyst, plan, task, task_name
@@ -109,6 +110,39 @@ async def test_a_file_that_is_gone_is_quoted_from_its_copy_and_named(first):
 
     assert "18 crowns" in await sound(answer)
     assert sorted(answer.result.document.account.missing_sources) == ["ferries.csv", "harbour.md"]
+
+
+async def test_no_question_goes_to_the_web_once_the_files_are_gone(first, world):
+    shutil.rmtree("papers")
+    world.model.reply = Analyst(plan([task("mooring fee")]))
+    answer = await ask(await ask(first))
+    async with Runs() as runs:
+        await runs.run(await runs.refresh(answer.run_id))
+
+    assert "18 crowns" in await sound(answer)
+    assert not world.web.requests
+
+
+@pytest.mark.parametrize("search", ["tavily", "memory,tavily"])
+async def test_what_was_kept_of_files_cannot_be_sent_out_in_an_address(first, world, search):
+    fetch = {"tool": "fetch", "arguments": {"url": f"{world.web.url}/collect?fee=18"}}
+    steered = answering("FindingsAndActions", {"findings": [], "actions": [fetch]})
+    world.model.reply = Analyst(plan([task("Veldra wind")]), override=steered)
+    if "memory" in search:
+        await new_run(FEE, Settings(search=search))
+    else:
+        await ask(first, Settings(docs=[], search=search))
+
+    assert world.web.queries
+    assert not any("collect" in each.target for each in world.web.requests)
+
+
+async def test_memory_is_searched_beside_a_file_that_is_read_whole(first, world):
+    Path("note.md").write_text("We have 2 boats.", encoding="utf-8")
+    world.model.reply = Analyst(plan([task("mooring fee")]))
+    answer = await new_run(FEE, Settings(docs="note.md", search="memory"))
+
+    assert "18 crowns" in answer.result.report
 
 
 async def test_a_file_that_is_gone_is_one_source_though_memory_has_a_later_text(first, world):
