@@ -23,6 +23,7 @@ from models.evidence import (
 SHORT_CODE = 160  # a command or a one-line example stays with the prose that introduces it
 LONGEST_HEADING = 200
 SHORTEST_STATEMENT = 20
+_UNIT_LINE = re.compile(r"\([^()]{0,60}\bin (?:thousand|[mb]illion)s\b[^()]{0,80}\)", re.IGNORECASE)
 _LINE = re.compile("^.*$", re.MULTILINE)
 
 
@@ -53,11 +54,15 @@ class _Splitter:
         self._length = 0  # of those paragraphs
         self._offset = 0
         self._lead_ins = LeadIns()
+        self._unit_line = ""
         self._lead_in = ""  # of the passage under way
 
     def add(self, block: Block) -> None:
         match block:
             case Paragraph(text, quoted):
+                if _UNIT_LINE.fullmatch(text):  # it stands alone, so it is no one table's
+                    self._flush()
+                    self._unit_line = str(text)
                 self._add_prose(text, is_set_off=quoted)
             case Footnote(text):
                 self._add_prose(text)
@@ -166,6 +171,7 @@ class _Splitter:
                 page_label=location.page_label,
                 ocr=location.ocr,
                 lead_in=lead_in,
+                unit_line=self._unit_line if re.search(r"\d", text) else "",
                 set_off=[at for at, each in enumerate(paragraphs) if each in set_off],
                 listings=_places_of(code, text),
                 offset=self._offset,

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from evidence.figures.cells import Cell, read_cells, without_cells
 from evidence.figures.dates import Dated, Day, implied_days, is_given, months_named, split_dates
-from evidence.figures.given import Given, GivenFigures, given_in_text
+from evidence.figures.given import Given, GivenFigures, given_in_text, money_in_scale
 from evidence.figures.parsing import Figure, find_figures, normalise, with_minus_signs
 from evidence.figures.scales import borrowed_scales, own_scales
 from evidence.markup import ADDRESS, without_markers
@@ -69,20 +69,20 @@ class SourceFacts:
 
     @staticmethod
     @lru_cache(maxsize=_CACHED)
-    def of(text: str) -> "SourceFacts":
+    def of(text: str, unit_line: str = "") -> "SourceFacts":
         plain = with_minus_signs(normalise(without_markers(text)))
         dates, rest = split_dates(plain)
         days = [day for each in dates for day in each.readings] + months_named(rest)
         years = " ; ".join(str(each.readings[0].year or "") for each in dates)
         written = find_figures(f"{rest} ; {years}", plain)
-        figures = GivenFigures(given_in_text(rest, written))
+        figures = GivenFigures([*given_in_text(rest, written), *money_in_scale(written, unit_line)])
         return SourceFacts(wording(text), days, figures, [], [e for e in written if e.is_amount])
 
     @classmethod
     def of_passage(cls, passage: Passage, others: Iterable[Passage] = ()) -> "SourceFacts":
         """One of the `others` may say what a table counts in."""
         if not passage.table:
-            return cls.of(passage.text)
+            return cls.of(passage.text, passage.unit_line)
         borrowed = () if own_scales(passage) else borrowed_scales(passage, others)[0]
         return _table_facts(_Table(passage.id, passage.text, borrowed, passage))
 

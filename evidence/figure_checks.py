@@ -32,7 +32,14 @@ def check_figures(
     Those that fail get a second look, for they may use a result from further on in the report.
     """
     checkable = [each for each in claims if each.passages or _may_compute(each)]
-    failed = [check for claim in checkable if (check := _checked(claim, sources, results)).fault]
+    failed = []
+    for claim in checkable:
+        if not (claim.is_outside or claim.calculations):  # before a search finds a chance match
+            facts = SourceFacts.cited(claim.passages, sources)
+            absent = facts.lacks(ClaimFacts.of(claim.text)).figures
+            borrow(claim, [each for each in absent if each.is_amount], facts, results)
+        if (check := _checked(claim, sources, results)).fault:
+            failed.append(check)
     for check in failed:
         claim = check.claim
         if borrow(claim, check.absent, check.facts, results):

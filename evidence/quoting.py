@@ -23,6 +23,7 @@ def quote_passage(
         place=passage.place or "",
         section=passage.heading if passage.heading != source.title else "",
         follows=passage.lead_in if passage.lead_in not in passage.text else "",
+        units="" if passage.unit_line in passage.text else passage.unit_line,
         note="read by OCR" * passage.ocr,
     )
 

@@ -24,6 +24,7 @@ def cite(passage: Passage) -> Citation:
         page_label=passage.page_label,
         ocr=passage.ocr,
         lead_in=passage.lead_in,
+        unit_line=passage.unit_line,
     )
 
 

@@ -120,6 +120,7 @@ class Passage(BaseModel):
     page_label: str | None = None  # the number printed on the page, where that is another
     ocr: bool = False
     lead_in: str = ""  # what its list, block quotation or unfinished sentence hangs from
+    unit_line: str = ""  # such as "(Dollars in millions)", said once for the pages that follow
     set_off: list[int] = []  # which of its paragraphs are list items or block quotations
     listings: list[tuple[int, int]] = []  # where each stretch of code starts and ends in `text`
     offset: int = 0  # where it starts in its document's text

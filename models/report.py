@@ -70,6 +70,7 @@ class Citation(BaseModel):
     page_label: str | None = None  # the number printed on the page, where that is not `page`
     ocr: bool = False  # the words were recognised in a picture, and may be misread
     lead_in: str = ""  # what its list, block quotation or unfinished sentence hangs from
+    unit_line: str = ""  # such as "(Dollars in millions)", said once for the pages that follow
     unread: str = ""  # why the source could not be read; there is then no passage
     cells: list[CitedCell] = []
     columns: list[int] = []  # the cells of the report's row that it backs, from 0; none means all

@@ -1,6 +1,7 @@
 """The figures that some texts give, ready to be looked up."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -108,3 +109,12 @@ def given_in_text(text: str, written: Sequence[Figure]) -> Iterator[Given]:
             yield Given(replace(each, values=values, scale=scale))
     if _PERCENT_NAMED.search(text) or (is_table and "%" in text):
         yield from (Given(replace(each, unit=PERCENT)) for each in bare if each.unit == Unit())
+
+
+def money_in_scale(written: Sequence[Figure], unit_line: str) -> Iterator[Given]:
+    """Under "(Dollars in millions)", a sentence's "$200" may be $200 million."""
+    for scale in scales_in(unit_line):
+        for each in written:
+            if not each.scale and any(unicodedata.category(sign) == "Sc" for sign in each.text):
+                values = tuple(value.scaleb(scale) for value in each.values)
+                yield Given(replace(each, values=values, scale=scale))

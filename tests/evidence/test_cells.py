@@ -1,7 +1,7 @@
 import pytest
 
 from documents.options import ReadingOptions
-from documents.reading import read_document
+from documents.reading import document_from_text, read_document
 from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
 from models.evidence import Passage
 from tests.evidence.helpers import checked, passage, source
@@ -258,3 +258,14 @@ def test_what_a_ratio_is_compared_with_is_that_of_the_year_before():
 def test_a_short_number_is_not_cited_to_a_cell_that_has_it_by_chance():
     sentence = checked("The canteen seats 96.", *PASSAGES)
     assert not [cell for each in sentence.citations for cell in each.cells]
+
+
+@pytest.mark.parametrize(
+    ("claim", "fails"),
+    [("The fine was $200 million.", False), ("The fine was $200 billion.", True)],
+)
+def test_a_unit_line_holds_for_the_sections_below_it(claim, fails):
+    text = "# Notes\n\n(Dollars in millions)\n\n# Note 7\n\nWe paid a fine of $200 in May."
+    fine = document_from_text(text, "https://example.org/a").passages[-1]
+    assert bool(checked(claim, passage(fine.text, unit_line=fine.unit_line)).reason) == fails
+    assert checked(claim, passage(fine.text)).reason

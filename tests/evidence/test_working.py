@@ -13,7 +13,7 @@ from models.evidence import Evidence
 from models.report import Account, Assumption, Block, Report
 from models.result import RunResult
 from models.settings import Settings
-from tests.evidence.helpers import TODAY
+from tests.evidence.helpers import TODAY, passage
 from tests.evidence.test_cells import FILING, PASSAGES, read
 from tests.evidence.test_checker import TUNNEL, check, citing, draft
 from tests.servers.judge import answer
@@ -171,3 +171,13 @@ async def test_a_repair_that_drops_the_figure_leaves_the_original_marked():
     repair = citing("tunnel", text="The tunnel cost money.")
     [claim], _ = await check([wrong], partial(answer, repair=repair))
     assert (claim.text, claim.verdict) == (wrong.text, "unsupported")
+
+
+async def test_a_repeated_result_keeps_its_working_over_one_that_fits_by_chance():
+    said = "Tern owes $720 million and has $199 million in cash. Skua owes $201 million."
+    owed, report = passage(said, read(FILING).source), checker()
+    body = draft("Tern owes 3.6 times what Skua owes.", owed, calculation="720 / 201")
+    await report.check([body], [owed])
+    again = "Tern owes $720 million, 3.6 times what Skua owes, and has $199 million in cash."
+    [summary] = await report.check([draft(again, owed)], [owed])
+    assert summary.calculations == ["720 / 201"]
