@@ -32,11 +32,6 @@ CLOSING_SHARE = 0.1  # of the words, for each part that is written last
 MOST_CLOSING_SHARE = 0.3
 LONGEST_CLOSING_PART = 300
 FEWEST_WORDS = 40
-_SECTION_TASK = (
-    "Make the point of every finding: explain those that decide the question, and put lesser ones"
-    " briefly. Take the detail from the passages. Leave to the other sections what is theirs, and"
-    " the overall answer to the summary."
-)
 
 
 async def write_sections(builder: ReportBuilder, outline: Outline) -> list[Placed]:
@@ -70,7 +65,7 @@ async def _section(
         "The report's outline:",
         *([element("answer", outline.answer)] if outline.answer else []),
         *(element("section", each.brief, topic=name(each)) for each in outline.sections),
-        f"Write only the section “{name(section)}”. {_SECTION_TASK} {part.guidance}",
+        f"Write only the section “{name(section)}”. {load_prompt('section')} {part.guidance}",
     ]
     material = [*builder.labelled.quoted(shown), *map(builder.labelled.quote_finding, findings)]
     blocks: list[AnyBlock]
