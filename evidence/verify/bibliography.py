@@ -14,6 +14,7 @@ from formats.inline import PAGES
 from formats.labels import every_label
 from formats.review import opens_changes, tells_a_change
 from formats.source_list import BEFORE_ADDRESS
+from sources.tables.results import is_result
 
 _LIST_NAME = (
     r"(?:(?:list of|key|main|primary|cited|selected|data|further|additional|useful) )?"
@@ -198,6 +199,9 @@ def _named_file(text: str) -> list[str]:
     entry = " ".join(text.split())
     label = _BRACKETED.match(entry)
     rest = entry[label.end() :] if label else ""
+    as_addresses = (f"file:{part}" for part in rest.split(BEFORE_ADDRESS))
+    if result := next(filter(is_result, as_addresses), None):  # its query follows it
+        return [result]
     _, dash, last = rest.rpartition(BEFORE_ADDRESS)
     for found in _NAME_END.finditer(last):
         name = last[: found.end()].strip()

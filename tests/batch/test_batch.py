@@ -150,7 +150,7 @@ def test_a_row_that_the_model_failed_is_partial_and_is_done_again(world, researc
     assert statuses() == ["completed", "completed"]
 
 
-@pytest.mark.parametrize("row_cap", [[], ["--max-cost", "0.2"]])
+@pytest.mark.parametrize("row_cap", [[], ["--max-cost", "0.3"]])
 def test_the_batch_cap_holds_across_reruns_and_can_be_raised(world, research, row_cap):
     world.model.cost = 0.01
     write_companies(range(6))
@@ -158,11 +158,11 @@ def test_the_batch_cap_holds_across_reruns_and_can_be_raised(world, research, ro
     def spent():
         return sum(float(row["cost_usd"] or 0) for row in read_rows())
 
-    capped = research(*COMMAND, *row_cap, "--max-total-cost", "0.25")
+    capped = research(*COMMAND, *row_cap, "--max-total-cost", "0.35")
     assert "--max-total-cost leaves no room" in capped.err
     assert (statuses()[0], statuses()[-1]) == ("completed", "pending")
-    research(*COMMAND, *row_cap, "--max-total-cost", "0.25")
-    assert len(world.model.calls) * 0.01 <= spent() + 1e-6 <= 0.25
+    research(*COMMAND, *row_cap, "--max-total-cost", "0.35")
+    assert len(world.model.calls) * 0.01 <= spent() + 1e-6 <= 0.35
 
     assert research(*COMMAND, *row_cap, "--max-total-cost", "5").code == 0
     assert statuses() == ["completed"] * 6

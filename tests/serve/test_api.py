@@ -172,7 +172,7 @@ async def test_the_api_describes_itself_and_no_page_loads_from_elsewhere(serve):
         assert [(await client.get(path)).status_code for path in ("/docs", "/redoc")] == [404, 404]
     manual = (Path(__file__).parents[2] / "docs" / "serve.md").read_text(encoding="utf-8")
     routes = [f"`{method.upper()} {path}`" for path in paths for method in paths[path]]
-    assert len(routes) == 12
+    assert len(routes) == 17
     assert [route for route in routes if route not in manual] == []
 
 

@@ -71,7 +71,7 @@ async def test_a_request_cannot_go_past_the_operator(serve, monkeypatch):
         ({"max_cost": "1.5"}, "max_cost may be at most 1"),
         ({"max_cost": "nan"}, "max_cost"),
         ({"max_tokens": "5001"}, "at most 5,000"),
-        ({"max_iter": "151"}, "at most 150"),
+        ({"max_iter": "301"}, "at most 300"),
         ({"search": "exa"}, "no source 'exa'"),
         ({"include_domains": "example.com"}, "reads only example.org"),
         ({"include_domains": ["a.example.org", "example.com"]}, "reads only example.org"),
