@@ -1,5 +1,6 @@
 """Sentences that were kept, but repeat or rest on claims that a revision took out."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -41,6 +42,7 @@ class Withdrawal:
     withdrawn: list[Sentence]
     added: list[Sentence]
     dependents: list[Sentence]
+    close: list[Sentence]  # those of them that cite nothing, and stood by or echo what went
 
 
 def find_withdrawal(before: Sequence[Block], after: Sequence[Block]) -> Withdrawal:
@@ -63,22 +65,27 @@ def find_withdrawal(before: Sequence[Block], after: Sequence[Block]) -> Withdraw
     premises = Premises([*claims])
     sections = {each.id: section for section in sections_of(before) for each in section.sentences}
 
-    def rests_on_any(place: int, sentence: Sentence) -> bool:
-        if sentence.citations:
-            return any(_restates(sentence, each) for each in withdrawn)
+    subjects = _subjects_of(withdrawn, [each for each in new if each.verdict in _STANDING])
+    found = Withdrawal(withdrawn, added, [], [])
+    for place, sentence in enumerate(old):
+        if sentence.id not in kept or kept[sentence.id].verdict == "unsupported":
+            continue
         own = set(terms(sentence.text))
-        return any(
-            own.intersection(terms(each.text)) or sections[claims[each]] is sections[sentence.id]
-            for each in premises.of(place, in_full=True)
-            if claims[each] in gone
-        )
-
-    dependents = [
-        kept[each.id]
-        for place, each in enumerate(old)
-        if each.id in kept and kept[each.id].verdict != "unsupported" and rests_on_any(place, each)
-    ]
-    return Withdrawal(withdrawn, added, dependents)
+        is_close = False
+        if sentence.citations:
+            rests = any(_restates(sentence, each) for each in withdrawn)
+        else:
+            lost = [each for each in premises.of(place, in_full=True) if claims[each] in gone]
+            shared = [own.intersection(terms(each.text)) for each in lost]
+            rests = any(shared)
+            is_close = any(each & subjects or 2 * len(each) >= len(own) for each in shared) or any(
+                sections[claims[each]] is sections[sentence.id] for each in lost
+            )
+        if rests or is_close or own & subjects:
+            found.dependents.append(kept[sentence.id])
+        if is_close:
+            found.close.append(kept[sentence.id])
+    return found
 
 
 async def amended(
@@ -115,6 +122,15 @@ async def amended(
             replace_line(block, line, each.lines, builder)
     [checked] = await builder.check(PendingSection(Sentence(text=""), pending))
     return checked.blocks
+
+
+def _subjects_of(withdrawn: Sequence[Sentence], standing: Sequence[Sentence]) -> set[str]:
+    """The terms that several withdrawn claims share, and clearly fewer of those that stand."""
+    gone, left = (
+        Counter(term for each in claims for term in set(terms(each.text)))
+        for claims in (withdrawn, standing)
+    )
+    return {term for term, count in gone.items() if count > 1 and count >= 1.5 * left[term]}
 
 
 def _says_the_same(new: Sentence, old: Sentence) -> bool:

@@ -171,10 +171,13 @@ class Reviser:
         """A cited one still has its passages. One that cites nothing has lost a premise."""
         report = self.carried.report
         withdrawal = await asyncio.to_thread(find_withdrawal, before.blocks, report.blocks)
-        if withdrawal.dependents and may_reword and self.models and report.kind == "report":
+        doubted = withdrawal.dependents
+        if doubted and may_reword and self.models and report.kind == "report":
             self._checker.rest = []
             report.blocks = await amended(self._builder, report.blocks, withdrawal)
-        uncited = {each.id for each in withdrawal.dependents if not each.citations}
+            if not self.carried.stale:  # what went was cut, and not found to be wrong
+                doubted = withdrawal.close
+        uncited = {each.id for each in doubted if not each.citations}
         await self._checker.recheck(
             report.blocks, [each for each in report.sentences if each.id in uncited]
         )
