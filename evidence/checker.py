@@ -18,6 +18,7 @@ from models.evidence import Evidence, Passage
 from models.report import Assumption, Draft, Sentence
 from retrieval.ranking import rank_passages
 
+_NEIGHBOURS = 2  # on each side of a claim, which its repair must not repeat
 _OFFERED_PASSAGES = 3  # to a repair, beside those the claim cites
 
 
@@ -101,7 +102,9 @@ class Checker:
         failed = [claim for claim in claims if claim.verdict == "unsupported"]
         if not failed or not self._judge:
             return {}
-        judge_inputs = await asyncio.to_thread(lambda: [_for_repair(each, pool) for each in failed])
+        judge_inputs = await asyncio.to_thread(
+            lambda: [_for_repair(each, claims, pool) for each in failed]
+        )
         drafts = await self._judge.repair([each for each in judge_inputs if each.passages])
         repairs = {
             claim: self._claim(
@@ -127,14 +130,18 @@ def _bare(address: str) -> str:
     return re.sub(r"^(?:https?://)?(?:www\.)?|/?(?:#.*)?$", "", address) or address or "\0"
 
 
-def _for_repair(claim: Claim, pool: Sequence[Passage]) -> JudgeInput:
+def _for_repair(claim: Claim, claims: Sequence[Claim], pool: Sequence[Passage]) -> JudgeInput:
     others = [passage for passage in pool if passage not in claim.passages]
     # Ranking finds nothing for a claim in another language than its sources.
     offered = (
         rank_passages(claim.text, others, limit=_OFFERED_PASSAGES) or others[:_OFFERED_PASSAGES]
     )
     notes = {"fault": claim.reason, "cells": " | ".join(claim.cells)}
-    return JudgeInput(claim, [*claim.passages, *offered], notes=notes)
+    at = claims.index(claim)
+    near = claims[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1]
+    beside = (each.text for each in near if each.verdict != "unsupported")
+    context = " ".join([claim.context, *beside]).strip()
+    return JudgeInput(claim, [*claim.passages, *offered], context, notes)
 
 
 def _in_shape_of(claim: Claim, repair: Draft) -> Draft | None:

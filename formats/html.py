@@ -22,7 +22,7 @@ STYLESHEET = Path(__file__).parent / "assets" / "report.css"
 SCRIPT = Path(__file__).parent / "assets" / "report.js"
 
 _INLINE_TAGS = {"bold": "strong", "italic": "em", "code": "code"}
-_LISTS = ("bullet", "working", "source", "account")
+_LISTS = {"bullet": "ul", "step": "ol", "working": "ul", "source": "ul", "account": "ul"}
 
 
 def to_html(report: Report) -> str:
@@ -66,7 +66,7 @@ class _View:
     def parts(self, parts: Iterable[Part]) -> Iterator[str]:
         for kind, group in groupby(parts, key=lambda part: part.kind):
             html = "\n".join(map(self._part, group))
-            yield _tag("ul", html, class_=f"{kind}-list") if kind in _LISTS else html
+            yield _tag(_LISTS[kind], html, class_=f"{kind}-list") if kind in _LISTS else html
 
     def _part(self, part: Part) -> str:
         if part.kind == "table":
@@ -88,6 +88,8 @@ class _View:
                     return ""
                 svg = _tag("div", inline_svg(drawing, part.plot.in_words), dir="ltr")
                 return _tag("figure", svg + _tag("figcaption", html), class_="chart")
+            case "step":
+                return _tag("li", html, value=str(part.number))
             case "bullet" | "working" | "account":
                 return _tag("li", html, class_="nested" if part.level > 1 else "")
             case "quote" | "passage":

@@ -37,7 +37,7 @@ def blocks_to_markdown(blocks: Sequence[Block], language: str) -> str:
 def _document(parts: Sequence[Part]) -> str:
     text, before = "", ""
     for part in (each for each in parts if each.kind != "chart"):  # its table stands for it
-        in_one_list = part.kind == before and part.kind in ("bullet", "account")
+        in_one_list = part.kind == before and part.kind in ("bullet", "step", "account")
         text += ("\n" if in_one_list else "\n\n") + _part(part)
         before = part.kind
     return text.lstrip("\n") + "\n" if text else ""
@@ -56,6 +56,8 @@ def _part(part: Part) -> str:
         return "#" * part.level + " " + re.sub(r"(^| )(?=#+$)", r"\1\\", line)
     if part.kind == "source":
         return f"[{part.number}] {line}"
+    if part.kind == "step":
+        return f"{part.number}. {_as_text(line)}"
     indent = "  " * (part.level - 1)
     return indent + _PREFIXES.get(part.kind, "") + _as_text(line)
 

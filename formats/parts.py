@@ -12,8 +12,8 @@ from models.report import Citation, Sentence
 FAILURES = ("unsupported", "unverifiable")
 
 PartKind = Literal[
-    "heading", "note", "paragraph", "bullet", "quote", "passage", "table", "chart", "code",
-    "working", "source", "account",
+    "heading", "note", "paragraph", "bullet", "step", "quote", "passage", "table", "chart",
+    "code", "working", "source", "account",
 ]  # fmt: skip
 
 
@@ -35,7 +35,7 @@ class Part:
     level: int = 1
     rows: list[list[Phrase]] = field(default_factory=list)  # of a table, the header first
     numeric: list[bool] = field(default_factory=list)  # for each column, whether it holds numbers
-    number: int = 0  # of a source
+    number: int = 0  # of a source or a step
     plot: Plot | None = None  # of a chart; `phrases` are its caption, as they are of code
     code: str = ""
     language: str = ""  # of code

@@ -31,8 +31,14 @@ class Prose:
 
     def parts(self, blocks: Sequence[Block]) -> list[Part]:
         parts: list[Part] = []
+        steps = 0
         for block in blocks:
-            if block.kind == "table":
+            if block.kind not in ("bullet", "code"):  # which may belong to the step before
+                steps = 0
+            if block.is_step and block.sentences:
+                steps += 1
+                parts.append(replace(self._text(block), kind="step", number=steps))
+            elif block.kind == "table":
                 parts += [self._table(block), *self._chart(block)]
             elif block.kind == "code":
                 parts += (self._code(each, block.language) for each in block.sentences)

@@ -26,6 +26,7 @@ from models.report import Report
 
 _STYLES = {
     "bullet": ["List Bullet"],
+    "step": ["List Number"],
     "account": ["List Bullet", "List Bullet 2"],
     "heading": ["Title", *(f"Heading {level}" for level in range(1, 6))],
     "quote": ["Quote"],
@@ -46,6 +47,7 @@ _COLOURS = {
     "note": _GREY,
 }
 _LONGEST_PROPERTY = 255
+_ROWS_KEPT_TOGETHER = 8
 _TEXT_WIDTH = Cm(15.2)
 
 
@@ -67,6 +69,9 @@ def _set_up(file: WordFile, report: Report) -> None:
     properties.created = properties.modified = datetime.combine(report.account.written_on, time())
     file.styles["Normal"].font.name = "Calibri"
     _add_styles(file)
+    footer = file.sections[0].footer.paragraphs[0]
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer._p.append(_element("fldSimple", instr="PAGE"))
     code = language_code(report.language)
     script = "eastAsia" if code[:2] in ("zh", "ja", "ko") else "val"
     for default in file.styles.element.xpath("w:docDefaults//w:lang"):
@@ -79,6 +84,13 @@ def _add_styles(file: WordFile) -> None:
     reference = file.styles.add_style("Reference", WD_STYLE_TYPE.PARAGRAPH)
     reference.base_style, reference.font.size = file.styles["Normal"], Pt(9.5)
     reference.paragraph_format.space_after = Pt(4)
+    cell = file.styles.add_style("Table Text", WD_STYLE_TYPE.PARAGRAPH)
+    cell.base_style, cell.font.size = file.styles["Normal"], Pt(9.5)
+    cell.paragraph_format.space_before = cell.paragraph_format.space_after = Pt(3)
+    for item in (file.styles["List Bullet"], file.styles["List Number"]):
+        item.paragraph_format.space_after = Pt(5)
+        for no_gap in item.element.xpath(".//w:contextualSpacing"):
+            no_gap.getparent().remove(no_gap)
     listing = file.styles.add_style("Source Code", WD_STYLE_TYPE.PARAGRAPH)
     listing.font.name, listing.font.size, listing.font.no_proof = "Consolas", Pt(9), True
     listing.element.get_or_add_pPr().append(_element("shd", val="clear", fill="F3F1EC"))
@@ -89,6 +101,7 @@ class _Writer:
     def __init__(self, file: WordFile, right_to_left: bool) -> None:
         self._file = file
         self._right_to_left = right_to_left
+        self._list_id = 0
 
     def add(self, part: Part) -> None:
         if part.kind == "table":
@@ -101,10 +114,24 @@ class _Writer:
         if part.kind == "source":
             self._source(paragraph, part)
             return
+        if part.kind == "step":
+            self._number(paragraph, starts_list=part.number == 1)
         paragraph.paragraph_format.keep_with_next = part.kind == "code" or None
         self._fill(paragraph, part.spans)
         if part.kind == "code":
             self._file.add_paragraph(part.code, style="Source Code")
+
+    def _number(self, paragraph: Paragraph, *, starts_list: bool) -> None:
+        """Left to its style, Word would count on from the list before."""
+        if starts_list:
+            lists = self._file.part.numbering_part.element
+            of_style = self._file.styles["List Number"].element.pPr.numPr.numId.val
+            new = lists.add_num(lists.num_having_numId(of_style).abstractNumId.val)
+            new.add_lvlOverride(0).add_startOverride(1)
+            self._list_id = new.numId
+        numbering = _element("numPr")
+        numbering.extend([_element("ilvl", val="0"), _element("numId", val=str(self._list_id))])
+        paragraph._p.get_or_add_pPr().append(numbering)
 
     def _picture(self, plot: Plot) -> bool:
         """Whether it could be drawn."""
@@ -128,9 +155,14 @@ class _Writer:
         table = self._file.add_table(len(rows), len(rows[0]), style="Light List Accent 1")
         if self._right_to_left:
             table.table_direction = WD_TABLE_DIRECTION.RTL
-        table.rows[0]._tr.get_or_add_trPr().append(_element("tblHeader"))
-        for row, phrases in zip(table.rows, rows, strict=True):
+        for at, (row, phrases) in enumerate(zip(table.rows, rows, strict=True)):
+            row._tr.get_or_add_trPr().append(_element("cantSplit"))
+            if at == 0:
+                row._tr.get_or_add_trPr().append(_element("tblHeader"))
             for cell, phrase, is_numeric in zip(row.cells, phrases, part.numeric, strict=True):
+                cell.paragraphs[0].style = self._file.styles["Table Text"]
+                if at < min(len(rows), _ROWS_KEPT_TOGETHER) - 1:
+                    cell.paragraphs[0].paragraph_format.keep_with_next = True
                 self._fill(cell.paragraphs[0], phrase.spans)
                 if is_numeric and not self._right_to_left:  # where Word starts at the right anyway
                     cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT

@@ -125,6 +125,7 @@ class Block(BaseModel):
     columns: list[str] = []  # of a table
     chart: Chart | None = None  # of a table
     language: str = ""  # of code, such as "sql"
+    is_step: bool = False  # of a list item, which is then numbered
 
     @classmethod
     def heading(cls, text: str, level: int = 2) -> "Block":

@@ -31,7 +31,8 @@ class DraftView:
             for block in section.blocks:
                 if lines := [*self._quoted(section, block)]:
                     form = element(block.form.kind, " | ".join(block.form.columns))
-                    name = form if block.form.columns else f"{block.form.kind}:"
+                    kind = "step" if block.form.is_step else block.form.kind
+                    name = form if block.form.columns else f"{kind}:"
                     self.material.append("\n".join([name, *lines]))
 
     def _quoted(self, section: PendingSection, block: PendingBlock) -> Iterator[str]:

@@ -44,7 +44,7 @@ Lines = Sequence[Line | ComputedLine | EstimatedLine]
 
 
 class DraftBlock(BaseModel):
-    kind: Literal["paragraph", "bullets", "table", "bar_chart", "line_chart"]
+    kind: Literal["paragraph", "bullets", "steps", "table", "bar_chart", "line_chart"]
     columns: list[str] = []
     lines: Lines
 

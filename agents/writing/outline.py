@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 from agents.material import quote_finding
 from agents.writing.report_builder import ReportBuilder
+from evidence.quoting import element
 from models.prompt import Prompt
 from utils import load_prompt
 
@@ -22,6 +23,18 @@ class Outline(BaseModel):
     title: str
     words: int = 0
     sections: list[OutlineSection]
+
+
+def name_of(builder: ReportBuilder, section: OutlineSection) -> str:
+    part = builder.section_order.part(section.part)
+    return builder.checked_heading(section.topic) or part.heading
+
+
+def described(builder: ReportBuilder, outline: Outline) -> str:
+    """As the writer's model is shown it."""
+    answer = [element("answer", outline.answer)] if outline.answer else []
+    briefs = (element("section", e.brief, topic=name_of(builder, e)) for e in outline.sections)
+    return "\n".join(["The report's outline:", *answer, *briefs])
 
 
 async def make_outline(builder: ReportBuilder) -> Outline:

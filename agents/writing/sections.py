@@ -16,10 +16,9 @@ from agents.writing.drafts import (
     Section,
     blocks_in,
 )
-from agents.writing.outline import Outline, OutlineSection
+from agents.writing.outline import Outline, OutlineSection, described, name_of
 from agents.writing.pending import PendingSection
 from agents.writing.report_builder import ReportBuilder
-from evidence.quoting import element
 from models.errors import CapReachedError, ModelCallError
 from models.evidence import Finding
 from text.words import count_words
@@ -32,6 +31,7 @@ CLOSING_SHARE = 0.1  # of the words, for each part that is written last
 MOST_CLOSING_SHARE = 0.3
 LONGEST_CLOSING_PART = 300
 FEWEST_WORDS = 40
+BASE_WEIGHT = 5  # in findings: however few it has, a section must make and explain its point
 
 
 async def write_sections(builder: ReportBuilder, outline: Outline) -> list[Placed]:
@@ -41,10 +41,11 @@ async def write_sections(builder: ReportBuilder, outline: Outline) -> list[Place
     last = [p for p in order.parts if not p.by_topic and all(p is not each for each in parts)]
     each_part = min(CLOSING_SHARE * outline.words, LONGEST_CLOSING_PART)
     closing_words = round(min(len(last) * each_part, MOST_CLOSING_SHARE * outline.words))
-    per_finding = (outline.words - closing_words) / sum(len(s.findings) for s in outline.sections)
+    weights = [len(section.findings) + BASE_WEIGHT for section in outline.sections]
+    per_weight = (outline.words - closing_words) / sum(weights)
     checked = await _all(
-        _section(builder, section, outline, round(per_finding * len(section.findings)))
-        for section in outline.sections
+        _section(builder, section, outline, round(per_weight * weight))
+        for section, weight in zip(outline.sections, weights, strict=True)
     )
     body = [(part, PendingSection.of(each)) for part, each in zip(parts, checked, strict=True)]
     return body + await _closing(builder, last, body, max(closing_words, FEWEST_WORDS))
@@ -53,27 +54,20 @@ async def write_sections(builder: ReportBuilder, outline: Outline) -> list[Place
 async def _section(
     builder: ReportBuilder, section: OutlineSection, outline: Outline, words: int
 ) -> CheckedSection:
-    def name(of: OutlineSection) -> str:
-        return builder.checked_heading(of.topic) or builder.section_order.part(of.part).heading
-
-    part = builder.section_order.part(section.part)
+    name, part = name_of(builder, section), builder.section_order.part(section.part)
     findings = [builder.findings[number - 1] for number in section.findings]
     shown = builder.labelled.shown(findings)
     # More words than the evidence has could only be padding.
     words = max(min(words, sum(count_words(each.text) for each in shown)), FEWEST_WORDS)
-    task = [
-        "The report's outline:",
-        *([element("answer", outline.answer)] if outline.answer else []),
-        *(element("section", each.brief, topic=name(each)) for each in outline.sections),
-        f"Write only the section “{name(section)}”. {load_prompt('section')} {part.guidance}",
-    ]
+    own = f"Write only the section “{name}”. {load_prompt('section')} {part.guidance}"
+    task = f"{described(builder, outline)}\n{own}"
     material = [*builder.labelled.quoted(shown), *map(builder.labelled.quote_finding, findings)]
     blocks: list[AnyBlock]
     try:
-        reply = await builder.draft(Section, "\n".join(task), material, words, lambda r: r.blocks)
+        reply = await builder.draft(Section, task, material, words, lambda r: r.blocks)
         blocks = reply.blocks
     except (ModelCallError, CapReachedError) as error:
-        builder.errors.append(f"“{name(section)}” could not be written. {error}")
+        builder.errors.append(f"“{name}” could not be written. {error}")
         blocks = [_as_bullets(builder, findings)]
     draft = builder.under_topic(part, section.topic, blocks)
     [checked] = await builder.check(draft, pool=passages_of(findings, builder.state.evidence))

@@ -12,6 +12,7 @@ from evidence.markup import clean
 from models.report import Block, Chart, Draft
 from text.sentences import split_sentences
 
+_STEP_NUMBER = re.compile(r"^(\*\*)?\d{1,2}[.)] +")
 _RULE = re.compile(r"[\s|:-]*")
 # With its full stop, "**Batch writes.** Group the inserts." would be two claims.
 _RUN_IN_HEADING = re.compile(r"^\*\*([^*]{1,60}?)(?:\.\*\*|\*\*\.) +(?=\S)")
@@ -25,6 +26,8 @@ def shaped(blocks: Sequence[AnyBlock], labelled: LabelledPassages) -> list[Pendi
 def drafts_in(form: Block, lines: Lines, labelled: LabelledPassages) -> list[Draft]:
     """The lines as rows, if `form` is a table, or else as sentences."""
     lines = [line for line in lines if not _RULE.fullmatch(line.text)]
+    if form.is_step:
+        lines = [e.model_copy(update={"text": _STEP_NUMBER.sub(r"\1", e.text)}) for e in lines]
     if form.kind != "table":
         return [draft for line in lines for draft in _sentences(line, labelled)]
     rows = (as_row(_draft(line.text, line, labelled), form.columns, labelled) for line in lines)
@@ -51,7 +54,7 @@ def _shape(block: AnyBlock, labelled: LabelledPassages) -> list[PendingBlock]:
     if block.kind == "paragraph":
         form = Block(kind="paragraph", sentences=[])
         return [PendingBlock.of(form, drafts_in(form, block.lines, labelled))]
-    form = Block(kind="bullet", sentences=[])
+    form = Block(kind="bullet", is_step=block.kind == "steps", sentences=[])
     return [PendingBlock.of(form, drafts_in(form, [line], labelled)) for line in block.lines]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agents.templates import BUILT_IN
 from agents.writing.drafts import ShortAnswer, WholeReport, blocks_in
 from agents.writing.editing import edit
-from agents.writing.outline import make_outline
+from agents.writing.outline import Outline, described, make_outline
 from agents.writing.report_builder import TOKENS_PER_WORD, ReportBuilder
 from agents.writing.section_order import WrittenSection
 from agents.writing.sections import Placed, write_sections
@@ -94,7 +94,7 @@ async def _whole_draft(builder: ReportBuilder) -> WholeDraft:
         return WholeDraft(outline.title, await write_sections(builder, outline), outline.words)
     numbers = sorted({number for section in outline.sections for number in section.findings})
     words = max(outline.words, BRIEF_WORDS)
-    return await _at_once(builder, [findings[number - 1] for number in numbers], words)
+    return await _at_once(builder, [findings[number - 1] for number in numbers], words, outline)
 
 
 async def _is_worth_an_outline(builder: ReportBuilder) -> bool:
@@ -106,12 +106,15 @@ async def _is_worth_an_outline(builder: ReportBuilder) -> bool:
     return await builder.models.affords(3, "writer", size, words * TOKENS_PER_WORD)
 
 
-async def _at_once(builder: ReportBuilder, findings: list[Finding], words: int) -> WholeDraft:
+async def _at_once(
+    builder: ReportBuilder, findings: list[Finding], words: int, outline: Outline | None = None
+) -> WholeDraft:
+    planned = f"\n{described(builder, outline)}" if outline else ""
     reply = await builder.draft(
         WholeReport,
         "Write the whole report. Each section gives the number of its `part` in this template."
         " A part that is by topic takes one or more, each with its `topic`. Commit to an answer,"
-        f" and keep the summary to a few sentences.\n{builder.section_order}",
+        f" and keep the summary to a few sentences.\n{builder.section_order}{planned}",
         _material(builder, findings),
         words,
         blocks_in,

@@ -93,7 +93,8 @@ class _Finder:
             elif statements[-1].text.endswith((":", "：")):
                 self._lead_in = statements[-1]
             kind = piece.kind if piece.kind in ("bullet", "quote") else "paragraph"
-            self.paragraphs.append(Paragraph(Block(kind=kind, sentences=[]), statements))
+            block = Block(kind=kind, is_step=kind == "bullet" and bool(piece.number), sentences=[])
+            self.paragraphs.append(Paragraph(block, statements))
 
     def _add_row(self, piece: Piece) -> None:
         if (

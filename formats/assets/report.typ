@@ -62,7 +62,7 @@
   let longest = calc.max(..code.split("\n").map(line => line.clusters().len()), 1)
   show raw: set text(calc.clamp(720 / longest, 6.5, 8.5) * 1pt, dir: ltr)
   set par(leading: 0.6em)
-  block(width: 100%, above: 0.6em, fill: tint, inset: 9pt, radius: 4pt, align(left, breakable(100, raw(code, block: true))))
+  block(width: 100%, above: 0.9em, fill: tint, inset: 10pt, radius: 4pt, align(left, breakable(100, raw(code, block: true))))
 }
 
 // Only what would leave a large gap is split between pages.
@@ -79,6 +79,7 @@
     block(breakable: false, { image(bytes(part.svg), width: 100%, alt: part.alt); text(8.5pt, faint, body) })
   } else if part.kind == "working" { block(spacing: 0.85em, text(9pt, par(hanging-indent: 1.5em, body))) }
   else if part.kind == "bullet" { block(spacing: 1em, list(body)) }
+  else if part.kind == "step" { block(spacing: 1em, enum(start: part.number, body)) }
   else if part.kind == "quote" { quotation(body) }
   else if part.kind == "passage" { pad(x: 1em, quotation(text(9pt, faint, body))) }
   else if part.kind == "note" {

@@ -64,7 +64,8 @@ def _lines(report: Report, words: Wording) -> Iterator[str]:
         elif part.kind == "chart":
             continue
         elif part.kind != "heading" or _text(part.phrases[0]) != words["answer"]:
-            yield "• " * (part.kind == "bullet") + "".join(map(_text, part.phrases))
+            sign = {"bullet": "• ", "step": f"{part.number}. "}.get(part.kind, "")
+            yield sign + "".join(map(_text, part.phrases))
 
 
 def _text(phrase: Phrase) -> str:

@@ -9,8 +9,9 @@ import lxml.html
 import pytest
 from markdown_it import MarkdownIt
 
+from documents.blocks import Item
 from documents.options import ReadingOptions
-from documents.reading import read_document
+from documents.reading import raw_file, read_content, read_document
 from evidence.references import cite, number_sources
 from evidence.verify.run import verify_report, verify_text
 from formats.export import render
@@ -159,3 +160,32 @@ async def test_a_claim_is_checked_on_the_page_it_names(documents, tmp_path, mark
     text = f"Cork employs 96 fitters. {marker}\n\n[1] Ledger — <{documents[0].source.url}>"
     result = await verify_text(text, settings=Settings(model="none", docs=[str(tmp_path)]))
     assert [(e.text, e.verdict) for e in result.claims] == [("Cork employs 96 fitters.", verdict)]
+
+
+def with_steps(documents):
+    def step(text):
+        return block("bullet", passed(text, cite(documents[0].passages[0])), is_step=True)
+
+    blocks = [
+        step("Cork built 41 boats in 2023."),
+        block("code", Sentence(text="print(1)")),
+        step("Cork employs 96 fitters."),
+        Block.heading("Later"),
+        step("The yard in Cork employs 96 fitters."),
+    ]
+    account = Account(question="What first?", written_on=date(2025, 3, 1))
+    report = Report(title="Boats", blocks=blocks, account=account)
+    return result_of(number_sources(report, {each.source.id: each.source for each in documents}))
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+async def test_steps_count_on_past_code_and_start_again_in_a_new_list(
+    extension, documents, tmp_path
+):
+    result = with_steps(documents)
+    raw = raw_file(render(result, extension), f"file:///report{extension}", ReadingOptions())
+    items = [each for each in read_content(raw).blocks if isinstance(each, Item)]
+    assert [each.number.strip(".") for each in items[:3]] == ["1", "2", "1"]
+
+    claims = (await verified(result, extension, documents, tmp_path)).claims
+    assert [each.text for each in claims] == [each.text for each in result.document.claims]

@@ -102,6 +102,43 @@ async def test_a_narrow_question_gets_a_short_report_in_one_call(serve):
     assert lengths(services.calls("WholeReport")) == [350] and not services.calls("Section")
 
 
+async def test_a_report_in_one_call_follows_its_outline(serve):
+    sections = [{"part": 2, "topic": "Power", "brief": "Chart the two.", "findings": [1, 2]}]
+    services = serve(scripted(Outline=outline(words=350, sections=sections)))
+    await research()
+    [call] = services.calls("WholeReport")
+    assert '<section topic="Power">Chart the two.</section>' in call.user
+
+
+async def test_a_section_with_one_finding_has_room_to_explain_it(serve, monkeypatch):
+    monkeypatch.setattr("agents.writing.sections.count_words", lambda _: 1000)  # ample evidence
+    sections = [{"part": 2, "findings": [1]}, {"part": 2, "findings": [*range(1, 9)]}]
+    services = serve(scripted(Outline=outline(sections=sections)))
+    await research(words=1000)
+    least, most = sorted(lengths(services.calls("Section")))
+    assert most / 3 < least < most
+
+
+async def test_steps_are_numbered_once(serve):
+    def conclusions(call):
+        steps = [line(call, f"1. {WIND}", WIND), {"text": "**2. Ask** for bids.", "passages": []}]
+        return {"sections": [{"part": 3, "blocks": [{"kind": "steps", "lines": steps}]}]}
+
+    serve(scripted(Conclusions=conclusions))
+    assert re.search(rf"\n1\. {WIND}.*\n2\. \*\*Ask", (await research()).final_report)
+
+
+async def test_a_repair_sees_the_sentences_beside_its_claim(serve):
+    def section(call):
+        wrong = {"text": "Veldra has 47 wind turbines."}
+        fact = next((each for each in Analyst().facts(call) if each["text"] == WIND), None)
+        return fact and {"blocks": paragraph([fact | wrong, fact])}
+
+    services = serve(scripted(Section=section))
+    await research()
+    assert re.search(f"<context>[^<]*{WIND}", services.calls("Repairs")[0].user)
+
+
 async def test_the_length_that_the_user_asked_for_is_shared_out(serve, monkeypatch):
     monkeypatch.setattr("agents.writing.sections.count_words", lambda _: 1000)  # ample evidence
     services = serve(scripted(Outline=outline(words=350)))
