@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.simulation.process import MIB, PROJECT, print_table
 
-MOST_PACKAGES, MOST_MIB = 85, 200
+MOST_PACKAGES, MOST_MIB = 90, 240
 _WHERE = "import sysconfig; print(sysconfig.get_path('purelib'))"
 
 

@@ -150,19 +150,19 @@ def test_a_row_that_the_model_failed_is_partial_and_is_done_again(world, researc
     assert statuses() == ["completed", "completed"]
 
 
-@pytest.mark.parametrize("row_cap", [[], ["--max-cost", "0.3"]])
-def test_the_batch_cap_holds_across_reruns_and_can_be_raised(world, research, row_cap):
+@pytest.mark.parametrize(("row_cap", "total"), [([], 0.25), (["--max-cost", "0.3"], 0.35)])
+def test_the_batch_cap_holds_across_reruns_and_can_be_raised(world, research, row_cap, total):
     world.model.cost = 0.01
     write_companies(range(6))
 
     def spent():
         return sum(float(row["cost_usd"] or 0) for row in read_rows())
 
-    capped = research(*COMMAND, *row_cap, "--max-total-cost", "0.35")
+    capped = research(*COMMAND, *row_cap, "--max-total-cost", total)
     assert "--max-total-cost leaves no room" in capped.err
     assert (statuses()[0], statuses()[-1]) == ("completed", "pending")
-    research(*COMMAND, *row_cap, "--max-total-cost", "0.35")
-    assert len(world.model.calls) * 0.01 <= spent() + 1e-6 <= 0.35
+    research(*COMMAND, *row_cap, "--max-total-cost", total)
+    assert len(world.model.calls) * 0.01 <= spent() + 1e-6 <= total
 
     assert research(*COMMAND, *row_cap, "--max-total-cost", "5").code == 0
     assert statuses() == ["completed"] * 6
