@@ -14,6 +14,8 @@ _AMOUNT = re.compile(
     r"(?P<digits>\d(?:[\d.,' ]{0,24}\d)?)(?P<closing>\)?)"
     r" ?(?P<unit>[^\d\s(),;+<>~-]{1,12}(?: [^\d\s(),;]{1,12})?)?(?P<last>\)?)"
 )
+# Left at the end of a line, its sign would pass for a dash.
+NEGATIVE_AMOUNT = re.compile(r"\B-[$€£¥]?\d")
 _WITH_POINT = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:[,' ]\d{3})+)(?:\.\d+)?")
 _SWAPPED = str.maketrans(".,", ",.")
 _WRITES_A_POINT = ("en", "ar", "ja", "ko", "zh")
@@ -28,10 +30,14 @@ class Amount(NamedTuple):
     power: int = 0
 
 
-def holds_numbers(column: Sequence[str]) -> bool:
-    """Whether most of the cells that say anything are one number."""
-    said = [cell for cell in column if not _NO_VALUE.fullmatch(cell)]
-    return 2 * sum(bool(_parts(cell)) for cell in said) > len(said)
+def columns_of_numbers(columns: Sequence[Sequence[str]]) -> list[bool]:
+    """Where most cells are one number. In a table of such cells, so is a column with half."""
+    said = [[cell for cell in column if not _NO_VALUE.fullmatch(cell)] for column in columns]
+    leads = [sum(1 if _parts(cell) else -1 for cell in column) for column in said]
+    return [
+        lead > 0 or (lead == 0 and bool(column) and 2 * sum(leads) >= sum(map(len, said)))
+        for lead, column in zip(leads, said, strict=True)
+    ]
 
 
 def read_amounts(cells: Sequence[str], language: str) -> list[Amount | None]:

@@ -8,6 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from formats.addresses import FileNames, passage_address
+from formats.amounts import NEGATIVE_AMOUNT
 from formats.charts import draw
 from formats.inline import Span, literal, one_line, plain
 from formats.inline_svg import inline_svg
@@ -152,6 +153,8 @@ class _View:
                 return _tag("em", text, class_="unjudged")
             marker = _tag("em", text, class_="marker unjudged", tabindex="0")
             return self._with_evidence(marker, claim, [])
+        if span.style != "code":
+            text = NEGATIVE_AMOUNT.sub(r'<span class="amount">\g<0></span>', text)
         return _tag(_INLINE_TAGS[span.style], text) if span.style in _INLINE_TAGS else text
 
     def _with_evidence(self, marker: str, claim: Sentence, citations: list[Citation]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from formats.amounts import holds_numbers
+from formats.amounts import columns_of_numbers
 from formats.chart_data import plot_of
 from formats.inline import Span, plain, styled
 from formats.markers import markers
@@ -96,7 +96,8 @@ class Prose:
         texts = [block.columns, *(row.cells or [row.text] for row in block.sentences)]
         width = max(map(len, texts))
         header, *body = ([*row, *[""] * (width - len(row))] for row in texts)
-        numeric = [at > 0 and holds_numbers([row[at] for row in body]) for at in range(width)]
+        columns = [[row[at] for row in body] for at in range(1, width)]
+        numeric = [False, *columns_of_numbers(columns)][:width]
         rows = [self._row(*each, numeric) for each in zip(body, block.sentences, strict=True)]
         names = [Phrase(_unsigned(name)) for name in header]
         return Part("table", rows=[names, *rows], numeric=numeric)

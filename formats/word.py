@@ -1,6 +1,7 @@
 """DOCX with real headings, lists, tables and links, so that it can be edited further."""
 
 import io
+import re
 from collections.abc import Sequence
 from datetime import datetime, time
 
@@ -12,10 +13,11 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Cm, Pt, RGBColor
+from docx.shared import Cm, Emu, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from lxml.etree import _Element
 
+from formats.amounts import NEGATIVE_AMOUNT
 from formats.chart_data import Plot
 from formats.charts import draw
 from formats.inline import Span, literal
@@ -47,8 +49,9 @@ _COLOURS = {
     "note": _GREY,
 }
 _LONGEST_PROPERTY = 255
+_MINUS = re.compile(f"(?={NEGATIVE_AMOUNT.pattern})-")
 _ROWS_KEPT_TOGETHER = 8
-_TEXT_WIDTH = Cm(15.2)
+_TEXT_WIDTH = Cm(16.6)
 
 
 def to_docx(report: Report) -> bytes:
@@ -69,7 +72,10 @@ def _set_up(file: WordFile, report: Report) -> None:
     properties.created = properties.modified = datetime.combine(report.account.written_on, time())
     file.styles["Normal"].font.name = "Calibri"
     _add_styles(file)
-    footer = file.sections[0].footer.paragraphs[0]
+    page = file.sections[0]
+    assert page.page_width
+    page.left_margin = page.right_margin = Emu((page.page_width - _TEXT_WIDTH) // 2)
+    footer = page.footer.paragraphs[0]
     footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
     footer._p.append(_element("fldSimple", instr="PAGE"))
     code = language_code(report.language)
@@ -155,6 +161,9 @@ class _Writer:
         table = self._file.add_table(len(rows), len(rows[0]), style="Light List Accent 1")
         if self._right_to_left:
             table.table_direction = WD_TABLE_DIRECTION.RTL
+        for column, width in zip(table.columns, _column_widths(part), strict=True):
+            for each in (column, *column.cells):
+                each.width = width
         for at, (row, phrases) in enumerate(zip(table.rows, rows, strict=True)):
             row._tr.get_or_add_trPr().append(_element("cantSplit"))
             if at == 0:
@@ -163,7 +172,8 @@ class _Writer:
                 cell.paragraphs[0].style = self._file.styles["Table Text"]
                 if at < min(len(rows), _ROWS_KEPT_TOGETHER) - 1:
                     cell.paragraphs[0].paragraph_format.keep_with_next = True
-                self._fill(cell.paragraphs[0], phrase.spans)
+                spans = _with_markers_below(phrase.spans) if is_numeric else phrase.spans
+                self._fill(cell.paragraphs[0], spans)
                 if is_numeric and not self._right_to_left:  # where Word starts at the right anyway
                     cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
         self._file.add_paragraph().paragraph_format.space_after = Pt(0)
@@ -173,19 +183,40 @@ class _Writer:
         if self._right_to_left:
             properties.append(_element("bidi"))
         for span in spans:
-            run = paragraph.add_run(span.text)
+            first, *negatives = [span.text] if span.style == "code" else _MINUS.split(span.text)
+            run = paragraph.add_run(first)
+            for text in negatives:
+                run._r.append(_element("noBreakHyphen"))
+                run.add_text(text)
             run.bold = span.style in ("bold", "mark") or None
             run.italic = span.style in ("italic", "unjudged") or None
             if span.style == "code":
                 run.font.name = "Consolas"
             if span.style in ("citation", "note"):
-                run.bold, run.font.size = False, Pt(9)
+                run.bold, run.font.size = False, Pt(8.5)
             if span.style in _COLOURS:
                 run.font.color.rgb = _COLOURS[span.style]
             if span.target:
                 hyperlink = _hyperlink(paragraph, span)
                 paragraph._p.append(hyperlink)
                 hyperlink.append(run._r)
+
+
+def _column_widths(table: Part) -> list[Emu]:
+    """Wordy columns get more room, though not so much that the others are crushed."""
+    longest = (
+        max(sum(len(span.text) for span in cell.spans if not span.target) for cell in column)
+        for column in zip(*table.rows, strict=True)
+    )
+    shares = [min(max(each, 10), 120) ** 0.5 for each in longest]
+    return [Emu(int(_TEXT_WIDTH * share / sum(shares))) for share in shares]
+
+
+def _with_markers_below(spans: Sequence[Span]) -> list[Span]:
+    """So that the digits of a column stay in line."""
+    at = next((at for at, span in enumerate(spans) if span.style == "citation"), 0)
+    is_after_a_gap = at > 1 and spans[at - 1] == Span(" ")
+    return [*spans[: at - 1], Span("\n"), *spans[at:]] if is_after_a_gap else [*spans]
 
 
 def _hyperlink(paragraph: Paragraph, span: Span) -> _Element:

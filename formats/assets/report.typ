@@ -11,13 +11,18 @@
 #set page(paper: "a4", margin: (x: 2.4cm, y: 2.4cm), footer: context align(
   center, text(8pt, faint, dir: ltr, counter(page).display("1 / 1", both: true)),
 ))
-#set par(leading: 0.75em, spacing: 1.25em)
+#set par(leading: 0.75em, spacing: 1.5em)
 #show heading: set block(above: 1.7em, below: 0.9em)
 #show heading: set text(11pt)
 #show heading.where(level: 1): set text(21pt)
 #show heading.where(level: 2): set text(13.5pt)
 #show heading.where(level: 2): set block(width: 100%, inset: (bottom: 0.45em), stroke: (bottom: 0.5pt + rule))
 #show raw: set text(1.1em)
+// Left at the end of a line, a minus sign would pass for a dash.
+#let with-signs(content) = {
+  show regex("\\B-[$€£¥][\\d.,]*\\d"): box
+  content
+}
 // A long word would run off the page, or into the next cell.
 #let breakable(longest, body) = {
   show regex("[\\x21-\\x7e]{" + str(longest) + ",}"): word => word.text.clusters().chunks(4).map(array.join).join(box())
@@ -34,7 +39,7 @@
   else if style == "mark" { box(fill: bad-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.95em, bad, strong(content))) }
   else if style == "unjudged" { box(fill: warn-tint, outset: (y: 2.5pt), inset: (x: 2pt), radius: 2pt, text(0.95em, warn, content)) }
   else if style == "accepted" { highlight(fill: rgb("e4eef8"), extent: 1pt, text(accent, content)) }
-  else { content }
+  else { with-signs(content) }
 }
 #let line(spans) = spans.map(span).join(default: "")
 #let quotation(body) = block(inset: ((start): 1em, y: 0.3em), stroke: ((start): 2pt + rule), body)
@@ -78,8 +83,8 @@
   else if part.kind == "chart" {
     block(breakable: false, { image(bytes(part.svg), width: 100%, alt: part.alt); text(8.5pt, faint, body) })
   } else if part.kind == "working" { block(spacing: 0.85em, text(9pt, par(hanging-indent: 1.5em, body))) }
-  else if part.kind == "bullet" { block(spacing: 1em, list(body)) }
-  else if part.kind == "step" { block(spacing: 1em, enum(start: part.number, body)) }
+  else if part.kind == "bullet" { block(above: 1.1em, list(body)) }
+  else if part.kind == "step" { block(above: 1.1em, enum(start: part.number, body)) }
   else if part.kind == "quote" { quotation(body) }
   else if part.kind == "passage" { pad(x: 1em, quotation(text(9pt, faint, body))) }
   else if part.kind == "note" {

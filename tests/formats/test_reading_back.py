@@ -189,3 +189,17 @@ async def test_steps_count_on_past_code_and_start_again_in_a_new_list(
 
     claims = (await verified(result, extension, documents, tmp_path)).claims
     assert [each.text for each in claims] == [each.text for each in result.document.claims]
+
+
+def test_figures_stay_in_line_and_keep_their_signs():
+    cells = [["Dividends", "None", "3", "4"], ["Cash", "-$12", "5", "6"]]
+    rows = [Sentence(text="; ".join(each), cells=each) for each in cells]
+    blocks = [block("table", *rows, columns=["Item", "Cork", "Brest", "Riga"])]
+    account = Account(question="How much?", written_on=date(2025, 3, 1))
+    result = result_of(Report(title="Cash", blocks=blocks, account=account))
+
+    assert b"| --- | ---: | ---: | ---: |" in render(result, ".md")
+    assert b'<span class="amount">-$1</span>' in render(result, ".html")
+    table = docx.Document(io.BytesIO(render(result, ".docx"))).tables[0]
+    assert table.cell(2, 1).text == "-$12" and table._tbl.xpath(".//w:noBreakHyphen")
+    assert len(table._tbl.xpath(".//w:cantSplit")) == 3
