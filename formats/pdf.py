@@ -4,6 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from environment.extras import needs_extra
@@ -117,6 +118,10 @@ def _part(part: Part) -> dict[str, object] | None:
 
 
 def _spans(spans: Sequence[Span]) -> list[Span]:
-    return [
+    shown = [
         Span(span.text) if len(span.target.encode()) > _LONGEST_LINK else span for span in spans
     ]
+    for at, (gap, following) in enumerate(pairwise(spans)):
+        if gap.text == " " and following.style == "note":  # opening a line, it passes for its note
+            shown[at] = Span("\u00a0")
+    return shown

@@ -203,3 +203,17 @@ def test_figures_stay_in_line_and_keep_their_signs():
     table = docx.Document(io.BytesIO(render(result, ".docx"))).tables[0]
     assert table.cell(2, 1).text == "-$12" and table._tbl.xpath(".//w:noBreakHyphen")
     assert len(table._tbl.xpath(".//w:cantSplit")) == 3
+
+
+async def test_the_sign_of_a_note_never_opens_a_line_of_a_pdf(documents, tmp_path):
+    cited = [cite(each) for each in documents[0].passages[:2]]
+    texts = [f"Over {'a ' * n}year the yard in Cork built 17 more boats." for n in range(28, 42)]
+    blocks = [block("paragraph", passed(each, *cited, calculations=["58 - 41"])) for each in texts]
+    account = Account(question="How many more?", written_on=date(2025, 3, 1))
+    report = Report(title="Boats", blocks=blocks, account=account)
+    result = result_of(number_sources(report, {each.source.id: each.source for each in documents}))
+
+    claims = (await verified(result, ".pdf", documents, tmp_path)).claims
+    assert [(each.calculations, bool(each.citations)) for each in claims] == [
+        (["58 - 41"], True)
+    ] * len(texts)
