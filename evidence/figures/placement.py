@@ -38,6 +38,8 @@ class Placement:
         if not faults or not all(faults):
             return ""
         claimed, stated = years_of(figure), years_of(given.figure)
+        if claimed & stated and not any(claimed & each.cell.years for each in found if each.cell):
+            return ""  # the cells are of other years, so the sentence repeats none of them
         is_same_time = not claimed or not stated or bool(claimed & stated)
         wanted = subject_words(sentence_of(figure))
         said = wanted.intersection(words_of(sentence_of(given.figure)))

@@ -269,3 +269,9 @@ def test_a_unit_line_holds_for_the_sections_below_it(claim, fails):
     fine = document_from_text(text, "https://example.org/a").passages[-1]
     assert bool(checked(claim, passage(fine.text, unit_line=fine.unit_line)).reason) == fails
     assert checked(claim, passage(fine.text)).reason
+
+
+def test_a_sentence_for_the_claims_year_beats_a_cell_that_rounds_alike():
+    said = passage("Refunds were $7.9 billion in 2024, as planned.", read(FILING).source)
+    claim = "Net sales aside, it paid back $7.9 billion in 2024."
+    assert checked(claim, *PASSAGES).reason and not checked(claim, said, *PASSAGES).reason
