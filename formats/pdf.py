@@ -4,7 +4,6 @@ import json
 import logging
 import re
 from collections.abc import Sequence
-from itertools import pairwise
 from pathlib import Path
 
 from environment.extras import needs_extra
@@ -121,7 +120,9 @@ def _spans(spans: Sequence[Span]) -> list[Span]:
     shown = [
         Span(span.text) if len(span.target.encode()) > _LONGEST_LINK else span for span in spans
     ]
-    for at, (gap, following) in enumerate(pairwise(spans)):
-        if gap.text == " " and following.style == "note":  # opening a line, it passes for its note
+    # Parted from its sentence or its markers, the sign of a note passes for the note itself.
+    signs = {at for at, span in enumerate(spans) if span.style == "note"}
+    for at, span in enumerate(spans):
+        if span.text == " " and signs & {at - 1, at + 1}:
             shown[at] = Span("\u00a0")
     return shown

@@ -17,7 +17,8 @@
 #show heading.where(level: 1): set text(21pt)
 #show heading.where(level: 2): set text(13.5pt)
 #show heading.where(level: 2): set block(width: 100%, inset: (bottom: 0.45em), stroke: (bottom: 0.5pt + rule))
-#show raw: set text(1.1em)
+// Any smaller, and a line that is all inline code would be read back as a listing.
+#show raw: set text(1.14em)
 // Left at the end of a line, a minus sign would pass for a dash.
 #let with-signs(content) = {
   show regex("\\B-[$€£¥][\\d.,]*\\d"): box
