@@ -100,11 +100,13 @@ def borrow(
     claim: Claim, figures: Sequence[Figure], facts: SourceFacts, results: ReportResults
 ) -> bool:
     """Give the claim the working of each result of the report that it repeats or computes with."""
+    own = SourceFacts.of(" ; ".join([claim.user_said, *(e.value for e in claim.assumptions)]))
+    known = SourceFacts.joined([facts, own]).figures
     inputs = [
         reading
         for calculation in claim.calculations
         for number in numbers_in(calculation)
-        if number and not facts.figures.between(float(number), float(number))
+        if number and not known.between(float(number), float(number))
         for reading in _readings(number)
     ]
     words, cited = subject_words(claim.text), {each.id for each in claim.passages}

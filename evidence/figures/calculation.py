@@ -18,7 +18,25 @@ from text.arithmetic import LONGEST_CALCULATION, as_expression, evaluate, value_
 MOST_CALCULATIONS = 24  # of one claim
 
 _LONGEST_LIST = LONGEST_CALCULATION * MOST_CALCULATIONS
-_FACTORS = {2, 3, 4, 7, 12, 24, 30, 52, 60, 360, 365, 1024, 3600, *(10**n for n in range(13))}
+_FACTORS = {
+    2,
+    3,
+    4,
+    7,
+    12,
+    24,
+    30,
+    52,
+    60,
+    360,
+    365,
+    1024,
+    1440,
+    3600,
+    8760,
+    86_400,
+    *(10**n for n in range(13)),
+}
 _NOT_ARITHMETIC = "the calculation is not plain arithmetic"
 
 

@@ -181,3 +181,16 @@ async def test_a_repeated_result_keeps_its_working_over_one_that_fits_by_chance(
     again = "Tern owes $720 million, 3.6 times what Skua owes, and has $199 million in cash."
     [summary] = await report.check([draft(again, owed)], [owed])
     assert summary.calculations == ["720 / 201"]
+
+
+async def test_an_assumption_borrows_nothing_from_an_equal_result():
+    report = checker()
+    await report.check(
+        [draft("Leith has 163 more fitters.", STAFF, calculation="377 - 214")], PASSAGES
+    )
+    pace = [Assumption(name="seconds a fitter", value="163")]
+    text = "Briefing the Leith fitters would take about 0.71 days."
+    estimate = draft(text, STAFF, calculation="377 * 163 / 86400", assumptions=pace)
+    wrong = estimate.model_copy(update={"text": text.replace("0.71", "9.5")})
+    sound, failed = await report.check([estimate, wrong], PASSAGES)
+    assert sound.verdict == "unchecked" and failed.calculations == ["377 * 163 / 86400"]
