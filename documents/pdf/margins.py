@@ -29,7 +29,7 @@ class Margins:
 
     def strip(self, page: Page) -> None:
         """Takes them off the page, and gives it the label that is printed there."""
-        counted = ((self._numberings[n], label, line) for n, label, line in _numbers(page))
+        counted = ((self._support(n, line), label, line) for n, label, line in _numbers(page))
         count, label, numbered = max(counted, key=lambda each: each[0], default=(0, "", []))
         if count < min(3, max(self._pages, 2)):
             label, numbered = "", []
@@ -42,6 +42,12 @@ class Margins:
                     break
                 taken += 1
             page.lines = lines[taken:][:: end or 1]
+
+    def _support(self, numbering: tuple[str, int], line: Line) -> int:
+        """How many pages are numbered alike. A page that overflows shifts those after it by one."""
+        kind, offset = numbering
+        shifts = (-1, 0, 1) if _BARE_NUMBER.fullmatch(_text(line)) else (0,)
+        return sum(self._numberings[kind, offset + shift] for shift in shifts)
 
     def _is_margin(self, page: Page, lines: list[Line], at: int, end: int, numbered: Line) -> bool:
         """`lines` are counted from one `end` of the page."""

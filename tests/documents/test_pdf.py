@@ -231,3 +231,14 @@ def test_english_sentences_in_an_arabic_paragraph(tmp_path):
         "boats of the old harbour. Children pay nothing at the door. ويغلق في المساء."
     )
     assert paragraphs(printed(f"<p dir=rtl style='width:30em'>{text}", tmp_path)) == [text]
+
+
+def test_a_page_keeps_its_number_after_one_that_overflowed():
+    numbers = ["41", "42", "43", "", "44"]
+    pages = [
+        lines(90, f"The {word} field is sown.")
+        + (at(300, 760, number) if number else lines(300, "Oats."))
+        for word, number in zip(["north", "south", "east", "west", "top"], numbers, strict=True)
+    ]
+    labels = [each.page_label for each in blocks_of(drawn(*pages), Location)]
+    assert labels == ["41", "42", "43", None, "44"]
