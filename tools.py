@@ -55,7 +55,7 @@ async def fetch(url: str, query: str = "") -> Reading:
 
 @reading_tool
 async def search_in(name: str, query: str) -> Reading:
-    """Search only one source, or one folder. Its name is a passage's `source`."""
+    """Search only one file, folder or page already read. Its name is a passage's `source`."""
     async with current_sources() as sources:
         return await sources.search(name, query)
 

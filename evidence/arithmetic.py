@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from evidence.checks import SourceFacts
 from evidence.claims import Claim
+from evidence.figures.amounts import significant_digits
 from evidence.figures.calculation import Result, numbers_in, recompute, separate
 from evidence.figures.derivation import derive
 from evidence.figures.given import Given, GivenFigures
@@ -118,7 +119,8 @@ def borrow(
             if _may_repeat(claim, words, each)
         ]
         closeness, computed = max(related, key=lambda each: each[0], default=(0, None))
-        if computed and closeness:
+        is_common = significant_digits(figure) <= 2 and not figure.unit.dimension  # as 16 is
+        if computed and closeness > 2 * is_common:
             claim.calculations = separate([*computed.calculations, *claim.calculations])
             claim.passages += [each for each in computed.passages if each not in claim.passages]
             claim.assumptions += [e for e in computed.assumptions if e not in claim.assumptions]

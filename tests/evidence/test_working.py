@@ -194,3 +194,12 @@ async def test_an_assumption_borrows_nothing_from_an_equal_result():
     wrong = estimate.model_copy(update={"text": text.replace("0.71", "9.5")})
     sound, failed = await report.check([estimate, wrong], PASSAGES)
     assert sound.verdict == "unchecked" and failed.calculations == ["377 * 163 / 86400"]
+
+
+async def test_a_small_number_is_not_taken_for_an_equal_result():
+    report = checker()
+    await report.check(
+        [draft("Cork has 62 more engineers.", STAFF, calculation="158 - 96")], PASSAGES
+    )
+    [other] = await report.check([draft("Send engineers on bus 62.", RESULTS)], PASSAGES)
+    assert not other.calculations
