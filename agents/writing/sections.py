@@ -61,7 +61,13 @@ async def _section(
     words = max(min(words, sum(count_words(each.text) for each in shown)), FEWEST_WORDS)
     own = f"Write only the section “{name}”. {load_prompt('section')} {part.guidance}"
     task = f"{described(builder, outline)}\n{own}"
-    material = [*builder.labelled.quoted(shown), *map(builder.labelled.quote_finding, findings)]
+    passages, points = (
+        builder.labelled.quoted(shown),
+        [*map(builder.labelled.quote_finding, findings)],
+    )
+    # What comes last is cut to fit a small window, and findings say the most in the least room.
+    fits = sum(map(len, passages + points)) <= builder.models.room("writer") // 3
+    material = passages + points if fits else points + passages
     blocks: list[AnyBlock]
     try:
         reply = await builder.draft(Section, task, material, words, lambda r: r.blocks)

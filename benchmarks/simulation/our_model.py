@@ -131,9 +131,10 @@ class OurModel:
         return [{"text": text, "passages": shown.get(fact, [])} for text, fact in lines]
 
     def _shown(self, call):
-        """The labels of the passages behind each fact in the prompt's passages and claims."""
+        """The labels behind each fact in the prompt's passages, claims and findings."""
         shown = {}
-        for attributes, text in elements(call, "passage") + elements(call, "claim"):
+        findings = [each for each in elements(call, "finding") if "passages" in each[0]]
+        for attributes, text in elements(call, "passage") + elements(call, "claim") + findings:
             for fact in self.world.facts_in(text):
                 labels = attributes.get("passages") or attributes["id"]
                 shown.setdefault(fact, labels.split())
