@@ -138,4 +138,7 @@ def _folders(files: Sequence[Source]) -> str:
 
 
 def _words(files: Sequence[Source]) -> str:
-    return f"{float(f'{sum(each.characters for each in files) / CHARACTERS_PER_WORD:.2g}'):.0f}"
+    """About how many, to two significant digits."""
+    words = sum(each.characters for each in files) / CHARACTERS_PER_WORD
+    rounded = float(f"{words:.2g}")
+    return f"{rounded:.0f}"

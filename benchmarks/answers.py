@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.briefs import read_lines
 from research_graph import RunResult, Runs, Settings
 
 AT_ONCE = 3
@@ -28,10 +29,6 @@ class Case(NamedTuple):
     question: str
     docs: Path
     expected: Any
-
-
-def read_lines(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
 def filings(data: Path) -> Iterator[Case]:
