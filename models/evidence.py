@@ -59,6 +59,7 @@ class Source(BaseModel):
     paper: Paper | None = None
     abstract_only: bool = False  # of a paper whose full text was not read
     query: TableQuery | None = None  # of which it is the result
+    given: bool = False  # an application handed over its text, so `url` is never opened
 
     @property
     def is_retracted(self) -> bool:

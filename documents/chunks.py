@@ -1,0 +1,108 @@
+"""Text that an application hands over: a LangChain `Document`, or a string."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePath
+from typing import Any, Protocol
+from urllib.parse import quote, unquote
+
+from documents.blocks import stated_date
+from documents.identity import identified
+from documents.options import ReadingOptions
+from documents.problems import is_local
+from documents.reading import document_from_text
+from environment.secrets import blot, hide_tokens, redact
+from models.errors import SettingsError
+from models.evidence import Document, content_id
+from text.cleaning import one_line
+
+_USUAL = ReadingOptions()
+_ADDRESS_KEYS = ("source", "url", "file_path", "filename", "file_name")
+_DATE_KEYS = ("published", "date")
+_PAGE_IN_ADDRESS = re.compile(r"#page=(\d{1,6})$")
+_PAGE = re.compile(r"(\d{1,6})(?:\.0)?")  # some stores give every number back as a float
+_LONGEST_ADDRESS = 2000
+_LONGEST_LABEL = 20
+_OPENING = re.compile(r".{1,60}(?!\S)|.{0,60}")
+
+
+class HasContent(Protocol):
+    """What is needed of a LangChain `Document`."""
+
+    @property
+    def page_content(self) -> str: ...
+
+    @property
+    def metadata(self) -> Mapping[Any, Any]: ...
+
+
+Chunk = str | HasContent
+
+
+def document_from_chunk(chunk: Chunk, options: ReadingOptions = _USUAL) -> Document:
+    """A source of its own, even where other chunks have its address. It may have no passages."""
+    text, metadata = _parts(chunk)
+    own_id = str(getattr(chunk, "id", None) or metadata.get("id") or "")
+    address, title = _first(metadata, *_ADDRESS_KEYS), _first(metadata, "title")
+    page, label = _page(metadata), _first(metadata, "page_label")[:_LONGEST_LABEL]
+    if in_address := _PAGE_IN_ADDRESS.search(address):
+        address, page = address[: in_address.start()], page or int(in_address[1]) or None
+    address = _shown(address, options)
+    if address and title and "total_pages" in metadata:
+        from documents.pdf.title import is_useful  # late, since it loads the PDF reader
+
+        title = title if is_useful(title) else ""
+    document = document_from_text(
+        text,
+        address or f"chunk://{quote(blot(own_id, options.secrets)[:100]) or content_id(text)[:8]}",
+        title or _last_step(address),
+        author=_first(metadata, "author") or None,
+        published=stated_date(_first(metadata, *_DATE_KEYS)),
+        options=options,
+    )
+    source = document.source
+    source.given = True
+    if not (address or title) and (opening := _OPENING.match(one_line(document.text))):
+        source.title = opening[0] + "…" * (opening[0] != opening.string)
+    label = blot(label, options.secrets)
+    for passage in document.passages:
+        passage.page = page
+        passage.page_label = label if page and label not in ("", str(page)) else None
+    return identified(document, source.url)
+
+
+def _parts(chunk: object) -> tuple[str, Mapping[Any, Any]]:
+    if isinstance(chunk, str):
+        return chunk, {}
+    if isinstance(text := getattr(chunk, "page_content", None), str):
+        return text, getattr(chunk, "metadata", None) or {}
+    raise SettingsError(f"A text is a string or a LangChain Document, not {type(chunk).__name__}.")
+
+
+def _first(metadata: Mapping[Any, Any], *keys: str) -> str:
+    values = (metadata.get(key) for key in keys)
+    plain = (each for each in values if isinstance(each, str | int | float | PurePath))
+    return next(filter(None, (one_line(str(each)) for each in plain)), "")
+
+
+def _page(metadata: Mapping[Any, Any]) -> int | None:
+    """Counted from 1. LangChain's PDF loaders count `page` from 0, and add one of two keys."""
+    if number := _PAGE.fullmatch(_first(metadata, "page_number")):
+        return max(int(number[1]), 1)
+    if number := _PAGE.fullmatch(_first(metadata, "page")):
+        is_from_zero = "total_pages" in metadata or "page_label" in metadata
+        return max(int(number[1]) + is_from_zero, 1)
+    label = _PAGE.fullmatch(_first(metadata, "page_label"))
+    return (int(label[1]) or None) if label else None
+
+
+def _shown(address: str, options: ReadingOptions) -> str:
+    """With no password or token. A `file:` address becomes a path, which nothing opens."""
+    while address.lower().startswith("file:"):
+        address = one_line(unquote(re.sub(r"(?i)^file:(?://)?", "", address)))
+    return hide_tokens(blot(redact(address, {}), options.secrets))[:_LONGEST_ADDRESS]
+
+
+def _last_step(address: str) -> str:
+    path = address if is_local(address) else unquote(re.split("[?#]", address)[0])
+    return re.split(r"[\\/]", path.rstrip("/"))[-1]
