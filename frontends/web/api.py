@@ -6,25 +6,23 @@ from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Form, Header, HTTPException, Query, Request, Response
+from fastapi import Form, Header, HTTPException, Query, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from formats.export import default_report_path, render
-from frontends.web.run_service import RunService
+from frontends.web.routing import FORM_ONLY, Service, Stored, api_router
 from frontends.web.schemas import (
     AcceptanceRequest,
     FollowUp,
     NewRun,
     Offer,
-    Refusal,
     RevisionRequest,
     RunDetails,
     SourceText,
     UsableReply,
     Verification,
 )
-from models.errors import SettingsError
-from models.run import RunRecord, RunSummary
+from models.run import RunSummary
 from models.versions import SourceCheck
 from runs.verification import verify_and_store
 
@@ -38,40 +36,17 @@ _MEDIA_TYPES = {
     "zip": "application/zip",
 }
 
-router = APIRouter(prefix="/api", responses={"4XX": {"model": Refusal}})
-
-
-async def _service(request: Request) -> RunService:
-    service: RunService = request.app.state.service
-    return service
-
-
-TheDesk = Annotated[RunService, Depends(_service)]
-
-
-async def _stored(run_id: str, service: TheDesk) -> RunRecord:
-    try:
-        return await service.runs.get(run_id)
-    except SettingsError:
-        raise HTTPException(404, "There is no such run. It may have been deleted.") from None
-
-
-Stored = Annotated[RunRecord, Depends(_stored)]
-
-
-async def _must_be_a_form(request: Request) -> None:
-    if "json" in request.headers.get("content-type", ""):
-        raise HTTPException(415, "Send a new run as a form, since it may hold files.")
+router = api_router()
 
 
 @router.get("/server")
-async def describe_server(service: TheDesk) -> Offer:
+async def describe_server(service: Service) -> Offer:
     return service.offer
 
 
 @router.get("/runs")
 async def list_runs(
-    service: TheDesk,
+    service: Service,
     search: Annotated[str, Query(max_length=500)] = "",
     offset: Annotated[int, Query(ge=0)] = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
@@ -80,9 +55,9 @@ async def list_runs(
     return (await service.runs.list(search=search))[offset : offset + limit]
 
 
-@router.post("/runs", status_code=201, dependencies=[Depends(_must_be_a_form)])
+@router.post("/runs", status_code=201, dependencies=[FORM_ONLY])
 async def start_run(
-    asked: Annotated[NewRun, Form(media_type="multipart/form-data")], service: TheDesk
+    asked: Annotated[NewRun, Form(media_type="multipart/form-data")], service: Service
 ) -> RunDetails:
     settings = service.policy.for_run(asked)
     await service.check(settings)
@@ -95,12 +70,12 @@ async def start_run(
 
 
 @router.get("/runs/{run_id}")
-async def get_run(run: Stored, service: TheDesk) -> RunDetails:
+async def get_run(run: Stored, service: Service) -> RunDetails:
     return await service.show(run.run_id)
 
 
 @router.delete("/runs/{run_id}", status_code=204)
-async def delete_run(run: Stored, service: TheDesk) -> None:
+async def delete_run(run: Stored, service: Service) -> None:
     """Stops the run, and removes it with its sources and uploads."""
     await service.runs.stop(run.run_id)
     await service.runs.delete(run.run_id)
@@ -108,7 +83,7 @@ async def delete_run(run: Stored, service: TheDesk) -> None:
 
 @router.get("/runs/{run_id}/events", response_class=EventSourceResponse)
 async def follow_run(
-    run: Stored, service: TheDesk, last_event_id: Annotated[int, Header(ge=0, lt=2**31)] = 0
+    run: Stored, service: Service, last_event_id: Annotated[int, Header(ge=0, lt=2**31)] = 0
 ) -> AsyncIterable[ServerSentEvent]:
     """The events after `Last-Event-ID`. One named `end` follows once the run is not active."""
     async for number, event in service.runs.follow(run.run_id, last_event_id):
@@ -117,14 +92,14 @@ async def follow_run(
 
 
 @router.post("/runs/{run_id}/stop")
-async def stop_run(run: Stored, service: TheDesk) -> RunDetails:
+async def stop_run(run: Stored, service: Service) -> RunDetails:
     """Answers once nothing more is being spent."""
     await service.runs.stop(run.run_id)
     return await service.show(run.run_id)
 
 
 @router.post("/runs/{run_id}/resume")
-async def resume_run(run: Stored, service: TheDesk, reply: UsableReply | None = None) -> RunDetails:
+async def resume_run(run: Stored, service: Service, reply: UsableReply | None = None) -> RunDetails:
     """Goes on with a stopped run. A waiting one needs the reply to its `pause`; `{}` accepts."""
     if run.status in ("completed", "failed"):
         raise HTTPException(409, "This run is over.")
@@ -137,7 +112,7 @@ async def resume_run(run: Stored, service: TheDesk, reply: UsableReply | None = 
 
 
 @router.post("/runs/{run_id}/follow-ups", status_code=201)
-async def follow_up(asked: FollowUp, run: Stored, service: TheDesk) -> RunDetails:
+async def follow_up(asked: FollowUp, run: Stored, service: Service) -> RunDetails:
     """A new run that starts from this one's evidence, sources and uploads."""
     settings = service.policy.for_follow_up(run.settings)
     async with service.place():
@@ -147,7 +122,7 @@ async def follow_up(asked: FollowUp, run: Stored, service: TheDesk) -> RunDetail
 
 
 @router.post("/runs/{run_id}/revisions", status_code=201)
-async def revise(asked: RevisionRequest, run: Stored, service: TheDesk) -> RunDetails:
+async def revise(asked: RevisionRequest, run: Stored, service: Service) -> RunDetails:
     """A new version of the report, by an instruction or from its edited Markdown."""
     settings = service.policy.for_version(run.settings)
     async with service.place():
@@ -159,7 +134,7 @@ async def revise(asked: RevisionRequest, run: Stored, service: TheDesk) -> RunDe
 
 
 @router.post("/runs/{run_id}/refreshes", status_code=201)
-async def refresh(run: Stored, service: TheDesk) -> RunDetails:
+async def refresh(run: Stored, service: Service) -> RunDetails:
     """A new version of the report, from its sources as they are now and from newer ones."""
     settings = service.policy.for_version(run.settings)
     async with service.place():
@@ -169,7 +144,7 @@ async def refresh(run: Stored, service: TheDesk) -> RunDetails:
 
 
 @router.post("/runs/{run_id}/source-checks")
-async def check_sources(run: Stored, service: TheDesk) -> SourceCheck:
+async def check_sources(run: Stored, service: Service) -> SourceCheck:
     """Reads the cited sources again, and says which claims no longer stand. Nothing is stored."""
     settings = service.policy.for_version(run.settings)
     async with service.place():
@@ -180,7 +155,7 @@ async def check_sources(run: Stored, service: TheDesk) -> SourceCheck:
 
 @router.put("/runs/{run_id}/claims/{claim_id}/acceptance")
 async def accept_claim(
-    claim_id: str, asked: AcceptanceRequest, run: Stored, service: TheDesk
+    claim_id: str, asked: AcceptanceRequest, run: Stored, service: Service
 ) -> RunDetails:
     """Records who stands by a flagged claim, and why. Its verdict stays."""
     await service.runs.accept(run.run_id, claim_id, note=asked.note, by=asked.by)
@@ -188,13 +163,13 @@ async def accept_claim(
 
 
 @router.delete("/runs/{run_id}/claims/{claim_id}/acceptance")
-async def undo_acceptance(claim_id: str, run: Stored, service: TheDesk) -> RunDetails:
+async def undo_acceptance(claim_id: str, run: Stored, service: Service) -> RunDetails:
     await service.runs.accept(run.run_id, claim_id, undo=True)
     return await service.show(run.run_id)
 
 
 @router.get("/runs/{run_id}/report.{extension}", response_class=Response)
-async def download_report(extension: str, run: Stored, service: TheDesk) -> Response:
+async def download_report(extension: str, run: Stored, service: Service) -> Response:
     """The report in one of the server's `formats`."""
     if extension not in _MEDIA_TYPES:
         raise HTTPException(404, f"The formats are {', '.join(service.offer.formats)}.")
@@ -209,7 +184,7 @@ async def download_report(extension: str, run: Stored, service: TheDesk) -> Resp
 
 
 @router.get("/runs/{run_id}/sources/{source_id}")
-async def get_source(source_id: str, run: Stored, service: TheDesk) -> SourceText:
+async def get_source(source_id: str, run: Stored, service: Service) -> SourceText:
     """A source's whole text, as the run read it."""
     wanted = [source_id] if source_id.isalnum() else []
     document = (await service.runs.store.documents(run.run_id, wanted)).get(source_id)
@@ -220,7 +195,7 @@ async def get_source(source_id: str, run: Stored, service: TheDesk) -> SourceTex
 
 
 @router.post("/verifications", status_code=201)
-async def verify(asked: Verification, service: TheDesk) -> RunDetails:
+async def verify(asked: Verification, service: Service) -> RunDetails:
     """Checks a report against the web pages it cites, and answers with the finished run."""
     settings = service.policy.for_verification()
     async with service.place():

@@ -14,6 +14,10 @@ from frontends.web.schemas import MOST_FILES
 from models.errors import NoReportError, ResearchError, RunError, SettingsError
 from store.errors import RunBusyError
 
+ROUTERS = (
+    api.router,
+    page.router,
+)
 _STATUSES = {
     NoReportError: 409,
     SettingsError: 422,
@@ -40,8 +44,8 @@ def create_app(service: RunService, token: str | None) -> ASGIApp:
         },
     )
     app.state.service = service
-    app.include_router(api.router)
-    app.include_router(page.router)
+    for router in ROUTERS:
+        app.include_router(router)
     return Guard(app, token)
 
 

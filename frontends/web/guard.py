@@ -23,6 +23,10 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-DNS-Prefetch-Control": "off",
 }
+# Patterns of the paths whose requests may be as large as uploads.
+_UPLOAD_PATHS = [
+    "/api/runs",
+]
 _HOST = re.compile(r"(?:\[(?P<v6>[\da-f:.]+)\]|(?P<name>[\w.-]+))(?::\d+)?")
 
 
@@ -54,7 +58,7 @@ class Guard:
             if holds_data:
                 _check_origin(headers)
                 self._check_token(headers)
-            receive = _limited(receive, headers, takes_files=scope["path"] == "/api/runs")
+            receive = _limited(receive, headers, takes_files=_takes_files(scope["path"]))
         except HTTPException as error:
             refusal = JSONResponse({"detail": error.detail}, error.status_code, error.headers)
             await refusal(scope, receive, send_with_headers)
@@ -82,6 +86,10 @@ def _check_origin(headers: Headers) -> None:
     site = headers.get("sec-fetch-site", "none")
     if headers.get("origin", own[0]).lower() not in own or site not in ("same-origin", "none"):
         raise HTTPException(403, "Requests from other sites are refused.")
+
+
+def _takes_files(path: str) -> bool:
+    return any(re.fullmatch(pattern, path) for pattern in _UPLOAD_PATHS)
 
 
 def _limited(receive: Receive, headers: Headers, *, takes_files: bool) -> Receive:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse, PlainTextResponse
 
 from formats.html import SCRIPT, STYLESHEET, report_fragment
-from frontends.web.api import Stored, TheDesk
+from frontends.web.routing import Service, Stored
 
 _STATIC = Path(__file__).parent / "static"
 # Named here, since Windows takes them from a registry that often has scripts wrong.
@@ -30,7 +30,7 @@ def asset(name: str) -> FileResponse:
 
 
 @router.get("/page/reports/{run_id}")
-async def report(run: Stored, service: TheDesk) -> PlainTextResponse:
+async def report(run: Stored, service: Service) -> PlainTextResponse:
     result = await service.result(run)
     if result is None or result.document is None:
         raise HTTPException(409, "This run has no report.")

@@ -262,10 +262,11 @@ def test_commands(command, capsys):
 
 def test_routes():
     fastapi = pytest.importorskip("fastapi", reason="needs the serve extra")
-    from frontends.web.api import router
+    from frontends.web.app import ROUTERS
 
     app = fastapi.FastAPI()
-    app.include_router(router)
+    for router in ROUTERS:
+        app.include_router(router)
     api = app.openapi()
 
     def fields_in(part):

@@ -1,8 +1,10 @@
+import shutil
 import threading
 from contextlib import asynccontextmanager
 
 import httpx
 import pytest
+import pytest_asyncio
 
 from models.settings import Settings
 from tests.runs.conftest import world  # noqa: F401
@@ -39,3 +41,37 @@ def serve():
             yield client
 
     return serve
+
+
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def browser():
+    from tests.serve.browsing import PATIENCE, expect, playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("needs Chromium on PATH")
+    expect.set_options(timeout=PATIENCE)
+    async with playwright.async_playwright() as driver:
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = await driver.chromium.launch(executable_path=chromium, args=[only_loopback])
+        yield browser
+        await browser.close()
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def page(browser):
+    """A tab of a new profile. Dialogs, uncaught errors and console errors collect in `page.faults`.
+
+    `page.context.new_page()` opens another tab, whose errors collect there too.
+    """
+    from tests.serve.browsing import DESKTOP, PATIENCE
+
+    context = await browser.new_context(viewport=DESKTOP)
+    context.set_default_timeout(PATIENCE)
+    page = await context.new_page()
+    page.faults = []
+    context.on("console", lambda said: said.type == "error" and page.faults.append(said.text))
+    context.on("weberror", lambda failure: page.faults.append(failure.error))
+    page.on("dialog", lambda dialog: page.faults.append(dialog) or dialog.dismiss())
+    yield page
+    await context.close()

@@ -1,16 +1,15 @@
 """The page, in Chromium."""
 
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
+from tests.serve.browsing import expect, in_browser, press
 from tests.servers.analyst import Analyst
 from tests.servers.islands import QUESTION, TWO_PHASES
 
-playwright = pytest.importorskip("playwright.async_api", reason="needs Playwright (the dev extra)")
-expect = playwright.expect
+pytestmark = in_browser
 
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 NOTES = (
@@ -19,27 +18,6 @@ NOTES = (
         f"Gulls nest on the roof of shed {'ab' * n}, and nobody minds." for n in range(40)
     )
 )
-PATIENCE = 60_000
-
-
-@pytest.fixture
-async def page():
-    """Dialogs, uncaught errors and console errors collect in `page.faults`."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("needs Chromium on PATH")
-    expect.set_options(timeout=PATIENCE)
-    async with playwright.async_playwright() as driver:
-        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = await driver.chromium.launch(executable_path=chromium, args=[only_loopback])
-        page = await browser.new_page(viewport={"width": 1400, "height": 900})
-        page.set_default_timeout(PATIENCE)
-        page.faults = []
-        page.on("console", lambda said: said.type == "error" and page.faults.append(said.text))
-        page.on("pageerror", lambda error: page.faults.append(error))
-        page.on("dialog", lambda dialog: page.faults.append(dialog) or dialog.dismiss())
-        yield page
-        await browser.close()
 
 
 @pytest.fixture
@@ -49,10 +27,6 @@ def curious(world):
     world.model.reply = Analyst(
         TWO_PHASES, override=lambda call: asking if call.schema == "Clarification" else None
     )
-
-
-async def press(page, name):
-    await page.get_by_role("button", name=name, exact=True).click()
 
 
 async def test_from_upload_to_download(serve, world, curious, gate, page):

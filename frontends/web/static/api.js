@@ -24,14 +24,19 @@ export async function request(path, { headers, ...options } = {}) {
 
 export const get = async (path) => (await request(`api/${path}`)).json();
 
-export async function post(path, data) {
+export const post = (path, data) => send("POST", `api/${path}`, data);
+
+/** `data` is a FormData, or goes as JSON. Gives the answer's JSON, if it has any. */
+export async function send(method, path, data) {
   const asJson = { body: JSON.stringify(data), headers: { "Content-Type": "application/json" } };
   const body = data && !(data instanceof FormData) ? asJson : { body: data };
-  return (await request(`api/${path}`, { method: "POST", ...body })).json();
+  const response = await request(path, { method, ...body });
+  return response.status === 204 ? null : response.json();
 }
 
-export async function download(runId, format) {
-  const response = await request(`api/runs/${runId}/report.${format}`);
+/** Saves the answer under the name that the server gives it. */
+export async function download(path) {
+  const response = await request(path);
   const link = document.createElement("a");
   link.download = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
   link.href = URL.createObjectURL(await response.blob());

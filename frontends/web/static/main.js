@@ -8,6 +8,12 @@ import { refreshPast } from "./past.js";
 import { runView } from "./run.js";
 import { verifyView } from "./verify.js";
 
+// The first that matches is shown, and is given the pattern's groups.
+const VIEWS = [
+  [/^#\/runs\/(\w+)$/, runView],
+  [/^#\/verify$/, verifyView],
+  [/^/, askView],
+];
 const view = document.getElementById("view");
 const menu = document.getElementById("menu");
 let offer;
@@ -30,9 +36,8 @@ async function route() {
     context.offer = offer ??= await get("server");
     document.getElementById("model").textContent = modelLine();
     refreshPast();
-    const runId = location.hash.match(/^#\/runs\/(\w+)$/)?.[1];
-    if (runId) await runView(context, runId);
-    else await (location.hash === "#/verify" ? verifyView : askView)(context);
+    const [pattern, show] = VIEWS.find(([pattern]) => pattern.test(location.hash));
+    await show(context, ...pattern.exec(location.hash).slice(1));
   } catch (error) {
     fill(context.root, error.status === 401 ? signIn() : trouble(error));
     context.root.querySelector("input")?.focus();

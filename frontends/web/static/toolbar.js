@@ -1,0 +1,76 @@
+// The line above a run: its state, and what can be done with it.
+
+import { download, post, request } from "./api.js";
+import { attempt, button, el } from "./dom.js";
+import { dotted, spending, STATUSES, when } from "./words.js";
+
+const FORMATS = {
+  html: "Web page, with the evidence",
+  pdf: "PDF",
+  docx: "Word",
+  md: "Markdown",
+  json: "JSON",
+  bib: "BibTeX",
+  zip: "Bundle, with the sources",
+};
+
+export function toolbar({ offer }, run, alert) {
+  const path = `runs/${run.run_id}`;
+  const remove = attempt(alert, async () => {
+    if (!confirm("Delete this run, with its report, sources and uploads?")) return;
+    await request(`api/${path}`, { method: "DELETE" });
+    location.hash = "#/";
+  });
+  const facts = dotted(when(run.created_at), run.active ? [] : spending(run.usage));
+  const status = run.active ? "running" : run.status;
+  return el(
+    "div.toolbar",
+    el("span.state", { "data-status": status, role: "status" }, STATUSES[status]),
+    el(
+      "span.facts",
+      facts,
+      run.follows && [" · ", el("a", { href: `#/runs/${run.follows}` }, "Earlier question")],
+    ),
+    run.active
+      ? button(
+          "button",
+          "Stop",
+          attempt(alert, () => post(`${path}/stop`)),
+        )
+      : [
+          run.result?.document && downloads(offer, run, alert),
+          button("button.quiet", "Delete", remove),
+        ],
+  );
+}
+
+function downloads(offer, run, alert) {
+  const close = () => {
+    menu.open = false;
+    menu.firstChild.focus();
+  };
+  const item = ([format, name]) =>
+    button(
+      "button.quiet",
+      [name, el("small", `.${format}`)],
+      attempt(alert, () => download(`api/runs/${run.run_id}/report.${format}`).finally(close)),
+    );
+  const menu = el(
+    "details.menu",
+    {
+      onkeydown: (event) => event.key === "Escape" && close(),
+      onfocusout: (event) => {
+        if (event.relatedTarget && !menu.contains(event.relatedTarget)) menu.open = false;
+      },
+    },
+    el("summary.button", "Download"),
+    el(
+      "div",
+      { tabindex: "-1" },
+      Object.entries(FORMATS)
+        .filter(([format]) => offer.formats.includes(format))
+        .map(item),
+    ),
+  );
+  return menu;
+}
