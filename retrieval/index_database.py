@@ -133,6 +133,10 @@ class Database:
             with self.writing():
                 self.connection.executemany(f"{_RETIRE} AND url = ?", zip(urls))
 
+    def holds_retired(self) -> bool:
+        query = "SELECT 1 FROM files WHERE kept_for_run IS NOT NULL"
+        return self.connection.execute(query).fetchone() is not None
+
     def size(self) -> int:
         """How many passages the chosen files have."""
         return int(self.connection.execute("SELECT total(size) FROM chosen").fetchone()[0])

@@ -11,20 +11,20 @@ _UNUSED = """
 _PAGES_MERGED_AT_ONCE = 500
 
 
-def delete_retired(database: Database, stop: Event) -> None:
+def delete_retired(database: Database, stop: Event, *, without_trace: bool = False) -> None:
     """Those that no open run can be using. What a stop leaves, the next call deletes."""
     connection = database.connection
     with database.writing():
         unused = connection.execute(_UNUSED, (database.runs.oldest_other(connection),)).fetchall()
     for file_id, size, _ in unused:
         _delete_passages(database, range(first_row(file_id), first_row(file_id) + size), stop)
-    may_hold_a_key = any(keys_changed for _, _, keys_changed in unused)
-    if may_hold_a_key:
+    without_trace |= any(keys_changed for _, _, keys_changed in unused)  # it may hold a key
+    if without_trace:
         _drop_deleted_terms(database, stop)
     if unused and not stop.is_set():
         with database.writing():
             connection.executemany("DELETE FROM files WHERE id = ?", [row[:1] for row in unused])
-        if may_hold_a_key:
+        if without_trace:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 

@@ -157,6 +157,7 @@ class Execution:
             start = Command(resume={snapshot.interrupts[0].id: reply.model_dump(mode="json")})
         elif snapshot.created_at is None:
             start = self._first_state().model_dump(mode="json", exclude_unset=True)
+        resources.only_writing_left = snapshot.next == ("synthesis",)
         events: Any = graph.astream(
             start, self._config, stream_mode="custom", context=resources, durability="sync"
         )

@@ -199,10 +199,18 @@ class Runs:
         result = record.result
         await asyncio.to_thread(lambda: save(result, Path(path).expanduser(), documents))
 
-    async def delete(self, run_id: str) -> None:
-        """Removes the run and all that was stored for it. A running one must be stopped first."""
+    async def delete(self, run_id: str, *, from_index: bool = False) -> None:
+        """Removes the run and all that was stored for it. A running one must be stopped first.
+
+        `from_index` also takes the files of its `docs` out of the index that runs share.
+        """
         run_id = await self._store.find(run_id)
         async with locked(self._store.database, run_id):
+            if from_index:  # first, since a deleted run could not say which files were its own
+                from retrieval.index_clearing import clear_from_index
+
+                docs = (await self._store.record(run_id)).settings.docs
+                await asyncio.to_thread(clear_from_index, self._host.home / "index", docs)
             await delete_run(self._store.database, run_id)
             await discard(workspace(self._host.home, run_id))
 

@@ -43,6 +43,7 @@ class Resources:
     shared_web: SharedWeb | None = None
     uploads: Sequence[str] = ()  # their addresses
     already_read: Sequence[str] = ()  # see `ReadingOptions`
+    only_writing_left: bool = False  # which can do with the stored copies of files
 
 
 @dataclass(frozen=True)
@@ -225,7 +226,11 @@ async def open_library(
             options = ReadingOptions.of(settings, variables, readers)
             options = replace(options, already_read=resources.already_read)
             files = await FileIndex.open(
-                settings.docs,
+                [
+                    each
+                    for each in settings.docs
+                    if not resources.only_writing_left or each.exists()
+                ],
                 folder=resources.index_folder,
                 options=options,
                 emit=emit,

@@ -1,5 +1,6 @@
 """The little that differs between SQLite and PostgreSQL."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol
 
@@ -26,6 +27,9 @@ class Backend(Protocol):
 
     def setting_up(self) -> AbstractContextManager[object]:
         """Keeps other processes from creating or migrating tables meanwhile."""
+
+    def remove(self, transaction: Callable[[], None]) -> None:
+        """Carries out a transaction that deletes, on a full disk too if it can be done."""
 
     def begin_writing(self, connection: Connection) -> None:
         """Starts a transaction in which what is read stays true."""

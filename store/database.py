@@ -65,6 +65,10 @@ class Database:
     def write(self, work: Callable[[Connection], T], run_id: str = "") -> asyncio.Future[T]:
         return self.call(lambda: self._transact(work), run_id)
 
+    def remove(self, work: Callable[[Connection], None], run_id: str = "") -> asyncio.Future[None]:
+        """A write that deletes. It may use the room that is held back for a full disk."""
+        return self.call(lambda: self.backend.remove(lambda: self._transact(work)), run_id)
+
     def call(self, work: Callable[[], T], run_id: str = "") -> asyncio.Future[T]:
         lane = self._lanes[zlib.crc32(run_id.encode()) % len(self._lanes)]
         return asyncio.shield(asyncio.wrap_future(lane.submit(self._persist, work)))

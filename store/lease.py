@@ -155,7 +155,7 @@ async def delete_run(database: Database, run_id: str) -> None:
         _delete_checkpoints(database, connection, run_id)
 
     await database.set_up(database.backend.set_up_checkpoints)
-    await database.write(remove, run_id)
+    await database.remove(remove, run_id)
 
 
 def _delete_checkpoints(database: Database, connection: Connection, run_id: str) -> None:

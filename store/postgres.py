@@ -1,7 +1,7 @@
 """Runs in PostgreSQL, shared by any number of machines."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from time import sleep
 from typing import TYPE_CHECKING, Any
@@ -83,6 +83,9 @@ class Postgres:
             yield
         finally:
             self.unlock(_SETTING_UP)
+
+    def remove(self, transaction: Callable[[], None]) -> None:
+        transaction()
 
     def begin_writing(self, connection: Connection) -> None:
         """Row locks do that here."""

@@ -1,7 +1,7 @@
 """Runs in one SQLite file, shared by the processes of one machine."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,12 +9,21 @@ from typing import TYPE_CHECKING
 from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy import Connection, StaticPool, Table, create_engine
 from sqlalchemy.dialects.sqlite import Insert, insert
+from sqlalchemy.exc import DBAPIError
+
+from store.reserve import RESERVE_BYTES, Reserve
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
     from langgraph.checkpoint.serde.base import SerializerProtocol
 
 _BUSY_SECONDS = 60
+# What the log holds may all be new to the file, and the reserve must have room for that.
+_PAGES_IN_LOG = RESERVE_BYTES // 2 // 4096
+_PAGES_MOVED_AT_ONCE = 50
+_ROOM_TO_OPEN = 2**17  # bytes: even a reader makes the log's index
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_WITHOUT_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)  # a quota gives the second
 
 
 def private_folder(path: Path) -> Path:
@@ -31,13 +40,21 @@ class Sqlite:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._folder = home / "runs"
+        self._reserve = Reserve(self._folder)
         self._held: dict[str, BaseFileLock] = {}
         self.engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool)
 
     def explain(self, error: BaseException) -> str:
+        if _code(error) in _DAMAGED:
+            return (
+                f"{self._folder / 'runs.sqlite'} is damaged or cut short: {error}. Put a backup in "
+                f"its place, or move {self._folder} elsewhere to start afresh. The sqlite3 "
+                "program's .recover command can save what is left of it."
+            )
         return (
             f"Cannot use the stored runs in {self._folder}: {error}. Check that the disk has room "
-            "and that the folder is writable, or set RESEARCH_HOME to another one."
+            "(`research delete` makes some) and that the folder is writable, or set RESEARCH_HOME "
+            "to another one."
         )
 
     def worth_retrying(self, error: BaseException, seconds_waited: float) -> bool:
@@ -51,6 +68,20 @@ class Sqlite:
                     connection.execute("PRAGMA auto_vacuum = FULL")  # deleting frees the disk
                 connection.execute("PRAGMA journal_mode = WAL")
             yield
+
+    def remove(self, transaction: Callable[[], None]) -> None:
+        try:
+            transaction()
+        except (DBAPIError, sqlite3.Error) as error:
+            if _code(error) not in _WITHOUT_ROOM:
+                raise
+            self._reserve.give()
+            with self.engine.connect() as connection:
+                driver = connection.connection.driver_connection
+            assert driver is not None
+            with _freeing_in_steps(driver):
+                transaction()
+        self._reserve.fill()
 
     def begin_writing(self, connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -99,11 +130,23 @@ class Sqlite:
         self.engine.dispose()
 
     def _connect(self) -> sqlite3.Connection:
+        try:
+            connection = self._open_file()
+        except sqlite3.Error as error:
+            if _code(error) not in _WITHOUT_ROOM:
+                raise
+            self._reserve.give(_ROOM_TO_OPEN)
+            return self._open_file()
+        self._reserve.fill()
+        return connection
+
+    def _open_file(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self._make_folder() / "runs.sqlite", timeout=_BUSY_SECONDS)
         try:
             # NORMAL loses nothing to a kill. A power cut can cost the last commits, but no more.
             for pragma in ("synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"):
                 connection.execute(f"PRAGMA {pragma}")
+            connection.execute(f"PRAGMA wal_autocheckpoint = {_PAGES_IN_LOG}")
         except sqlite3.Error:
             connection.close()
             raise
@@ -124,6 +167,32 @@ class Sqlite:
         except Timeout:
             return None
         return lock
+
+
+@contextmanager
+def _freeing_in_steps(connection: sqlite3.Connection) -> Iterator[None]:
+    """A deletion that needs little room, where the usual one logs as much as it frees.
+
+    The freed pages are not zeroed, since each is then written over or cut off the file's end.
+    """
+    empty_the_log = "PRAGMA wal_checkpoint(TRUNCATE);"
+    with suppress(sqlite3.OperationalError):  # it may fit only once the file has shrunk
+        connection.executescript(empty_the_log)
+    connection.executescript("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA secure_delete = FAST")
+    try:
+        yield
+        (free_pages,) = connection.execute("PRAGMA freelist_count").fetchone()
+        for _ in range(0, free_pages, _PAGES_MOVED_AT_ONCE):
+            connection.executescript(f"PRAGMA incremental_vacuum({_PAGES_MOVED_AT_ONCE})")
+            with suppress(sqlite3.OperationalError):
+                connection.executescript(empty_the_log)
+    finally:
+        connection.executescript("PRAGMA secure_delete = ON; PRAGMA auto_vacuum = FULL")
+
+
+def _code(error: BaseException) -> int:
+    """SQLite's primary result code, of its own error or one that SQLAlchemy has wrapped."""
+    return getattr(getattr(error, "orig", error), "sqlite_errorcode", 0) & 0xFF
 
 
 def _discard(lock: BaseFileLock) -> None:

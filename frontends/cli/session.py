@@ -135,4 +135,6 @@ class Session:
         say(self._how_to_resume())
 
     def _how_to_resume(self) -> str:
-        return f"To go on with this run: {command_line('resume', self._run_id)}"
+        # A run that has ended no longer knows where it was to be saved.
+        output = ("-o", self._output) if self._output else ()
+        return f"To go on with this run: {command_line('resume', self._run_id, *output)}"

@@ -46,7 +46,7 @@ SIGNATURES = {
     "Runs.get": ("self run_id", "", ""),
     "Runs.list": ("self", "", "search"),
     "Runs.export": ("self run_id path", "", ""),
-    "Runs.delete": ("self run_id", "", ""),
+    "Runs.delete": ("self run_id", "", "from_index"),
 }
 RESULT = """query run_id today status stop_reason final_report document errors usage plan
     plan_history planning_iteration current_phase_index evaluation identified_gaps
@@ -136,7 +136,7 @@ COMMANDS = {
     "ask": f"{RESEARCH} -o --json --approve",
     "batch": f"""{RESEARCH} -o --question --concurrency --fresh --max-total-cost
         --max-total-tokens --max-total-time""",
-    "delete": "",
+    "delete": "--from-index",
     "doctor": f"{MODEL} {SOURCES}",
     "export": "-o",
     "graph": "-o",

@@ -197,6 +197,21 @@ async def test_a_resume_after_an_edit(papers, world, either_database):
     assert CHANGED in report
 
 
+async def test_a_resume_that_has_only_writing_left_needs_no_folder(papers, world):
+    writing = ("ShortAnswer", "WholeReport", "Outline")
+    world.model.reply = faulty(fixtures.IN_FILES, no_credit, lambda call: call.schema in writing)
+    stopped = await new_run(fixtures.OVER_FILES, FILES)
+    assert stopped.status == "interrupted"
+    shutil.rmtree("papers")
+
+    world.model.reply = fixtures.IN_FILES
+    async with Runs() as runs:
+        done = await runs.run(stopped.run_id)
+    assert done.result.document.kind == "report" and "18 crowns" in await sound(done)
+    assert "harbour.md" in done.result.document.account.missing_sources
+    assert not world.web.requests
+
+
 async def test_a_follow_up_of_a_first_format_run_after_an_edit(world, either_database):
     fixtures.restore(1)
     edit()
