@@ -67,6 +67,12 @@ class FoundFiles:
                 problems.append(unread(root, str(tally)))
         return problems
 
+    @property
+    def of_other_kinds(self) -> list[Path]:
+        """The files that are passed over only for their kind."""
+        kinds = (each for kinds in self._passed_over.values() for each in kinds.items())
+        return [path for path, kind in kinds if kind == PassedOver.kind_of(path.suffix)]
+
     def _walk(self, root: Path) -> Iterator[Path]:
         passed_over = self._passed_over[root] = {}
         for folder, folders, names in os.walk(root, onerror=self._note):

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, create_model
 
+from models.columns import columns_schema
+
 Schema = dict[str, Any]
 
 MOST_FIELDS = 50
@@ -37,6 +39,8 @@ def usable_schema(given: object) -> object:
     if given is None:
         return None
     try:
+        if isinstance(given, str):
+            given = columns_schema(given)
         if isinstance(given, type) and issubclass(given, BaseModel):
             given = given.model_json_schema()
         schema = _inlined(given, given, count(), 0)

@@ -110,7 +110,7 @@ class Settings(BaseModel):
     template: str = "report"  # a built-in name, a Markdown file, or an outline itself
     instructions: str | None = None  # for every role: the text, or a file that holds it
     words: int | None = Field(default=None, ge=20, le=20_000)
-    # A JSON Schema, or a Pydantic model class, which is turned into one.
+    # A JSON Schema. A Pydantic model class, or columns as text, is turned into one.
     output_schema: Annotated[dict[str, JsonValue] | None, BeforeValidator(usable_schema)] = None
 
     @property

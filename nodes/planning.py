@@ -6,6 +6,7 @@ from typing import Any
 from langgraph.func import task
 from langgraph.types import interrupt
 
+from documents.problems import NO_FILE_READ
 from formats.labels import language_tag
 from models.errors import RunError
 from models.events import Notice, PlanMade
@@ -42,7 +43,7 @@ def _require_sources(library: Library) -> None:
     files = library.files
     if files and not (files.titles or library.web or library.memory):
         lines = [*map(str, files.problems[:SKIPS_ANNOUNCED])] or ["The folder is empty."]
-        raise RunError("\n".join(["No evidence: no file under --docs could be read.", *lines]))
+        raise RunError("\n".join([NO_FILE_READ, *lines]))
 
 
 async def _plan_with_user(state: AgentState, run: Run) -> AgentState:

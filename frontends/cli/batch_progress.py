@@ -11,7 +11,7 @@ from frontends.cli.log import remarks
 from frontends.cli.terminal import can_redraw, count, one_line, say
 from models.events import Event
 from runs.batch.outcome import Outcome
-from runs.batch.questions import Questions
+from runs.batch.questions import Questions, Row
 from runs.batch.schedule import Schedule
 from runs.batch.table import outcomes_by_row
 
@@ -25,7 +25,9 @@ class BatchProgress:
     def __init__(self, table: Questions, schedule: Schedule) -> None:
         self._table, self._schedule = table, schedule
         unfinished = schedule.unfinished
-        self._left = Counter(row.question for row in table.rows if row.question in unfinished)
+        self._left = Counter(row.key for row in table.rows if row.key in unfinished)
+        self._done = len(table.rows) - self._left.total()
+        self._costs = {key: each.cost_usd or 0 for key, each in schedule.outcomes.items()}
         self._bar = progress.Progress(
             progress.BarColumn(),
             progress.MofNCompleteColumn(),
@@ -45,12 +47,13 @@ class BatchProgress:
         if self._is_drawn:
             self._bar.start()
 
-    def show(self, question: str, outcome: Outcome) -> None:
-        del self._left[question]
+    def show(self, row: Row, outcome: Outcome) -> None:
+        self._done += self._left.pop(row.key, 0)
+        self._costs[row.key] = outcome.cost_usd or 0
         if self._is_drawn:
             self._bar.update(self._rows, completed=self._done, description=self._spent())
         if outcome.status != "completed" or not self._is_drawn:
-            asked = textwrap.shorten(question, 80, placeholder="...")
+            asked = textwrap.shorten(row.label, 80, placeholder="...")
             note = "" if outcome.status == "completed" else outcome.note[:300]
             place = f"[{self._done:,}/{len(self._table.rows):,}]"
             say(one_line(f"{place} {outcome.status}: {asked} {note}"))
@@ -64,10 +67,6 @@ class BatchProgress:
         counts = [f"{number:,} {status}" for status, number in statuses.most_common()]
         return ", ".join(filter(None, [*counts, self._spent()]))
 
-    @property
-    def _done(self) -> int:
-        return len(self._table.rows) - self._left.total()
-
     def _spent(self) -> str:
-        usd = sum(outcome.cost_usd or 0 for outcome in self._schedule.outcomes.values())
+        usd = sum(self._costs.values())
         return f"${usd:.4f}" if usd else ""

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from environment.decoding import decode
 from environment.variables import make_settings, read_variables, resolve_settings
+from models.columns import columns_schema
 from models.errors import SettingsError, UnreadableError
 from models.settings import Depth, Settings
 from models.state import MAX_QUERY_LENGTH, Query
@@ -53,13 +54,16 @@ def add_docs_option(parser: argparse.ArgumentParser, purpose: str) -> None:
 
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
-    add = _group(parser, "report")
+    group = parser.add_argument_group("report")
+    add = partial(_add_setting, group)
     add("--depth", "|".join(get_args(Depth)), "how far the research goes (default: standard)")
     add("--language", "NAME", "of the report (default: the question's)")
     add("--template", "NAME|FILE", "a built-in outline, or your own in Markdown")
     add("--instructions", "TEXT_OR_FILE", "for every role: audience, tone, what to trust")
     add("--words", "N", "about how long the report is")
-    add("--schema", "FILE", "a JSON Schema: typed fields, not prose", **_SCHEMA_FILE)
+    add = partial(_add_setting, group.add_mutually_exclusive_group())
+    add("--columns", "A,B", 'typed fields, not prose: "party, fee: number, ends: date"', **_COLUMNS)
+    add("--schema", "FILE", "the same as a JSON Schema; an array of objects gives rows", **_SCHEMA)
 
 
 def add_cap_options(parser: argparse.ArgumentParser) -> None:
@@ -177,4 +181,12 @@ def _read_schema(text: str) -> object:
     return schema
 
 
-_SCHEMA_FILE = {"dest": "output_schema", "type": _read_schema}
+def _read_columns(text: str) -> object:
+    try:
+        return columns_schema(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+_SCHEMA = {"dest": "output_schema", "type": _read_schema}
+_COLUMNS = {"dest": "output_schema", "type": _read_columns}

@@ -10,6 +10,7 @@ from models.report import StopReason
 from models.run import RunRecord
 from models.settings import Settings
 from runs.batch.outcome import CAPS, Outcome
+from runs.batch.questions import Row
 from store.batches import StoredRow
 
 # Changing one of these leaves a batch the same batch, and applies to its unfinished rows.
@@ -27,7 +28,7 @@ def batch_key(path: Path, settings: Settings) -> str:
 
 
 def latest_attempts(rows: Iterable[StoredRow]) -> dict[str, tuple[int, StoredRow]]:
-    """By the id of their question."""
+    """By the id of their row's key."""
     keyed = ((row.row_key.split("."), row) for row in rows)
     numbered = sorted((int(attempt), question_id, row) for (question_id, attempt), row in keyed)
     return {question_id: (attempt, row) for attempt, question_id, row in numbered}
@@ -35,9 +36,9 @@ def latest_attempts(rows: Iterable[StoredRow]) -> dict[str, tuple[int, StoredRow
 
 @dataclass
 class RowAttempts:
-    """A question and its latest run. One that ended badly is followed by a new attempt."""
+    """A row and its latest run. One that ended badly is followed by a new attempt."""
 
-    question: str
+    row: Row
     attempt: int = 0
     outcome: Outcome = field(default_factory=Outcome)
     resumes: str = ""  # the id of its run, unless that is over
@@ -53,7 +54,7 @@ class RowAttempts:
 
     def next_row_key(self) -> str:
         self.attempt += 1
-        return f"{content_id(self.question)}.{self.attempt}"
+        return f"{content_id(self.row.key)}.{self.attempt}"
 
     def is_finished(self, settings: Settings) -> bool:
         """A row that a cap cut short is finished until that cap is raised."""
@@ -65,6 +66,11 @@ class RowAttempts:
     def turn(self) -> int:
         """Rows that went wrong come last, so that they can never keep the others waiting."""
         return 2 if self.outcome.note else 0 if self.resumes else 1
+
+
+def with_sources_of(row: Row, settings: Settings) -> Settings:
+    docs, urls = [*settings.docs, *row.docs], [*settings.urls, *row.urls]
+    return settings.model_copy(update={"docs": docs, "urls": urls})
 
 
 def with_caps(settings: Settings, caps: Mapping[str, float]) -> Settings:

@@ -9,7 +9,7 @@ from environment.variables import Variables, read_variables, research_home
 from models.errors import SettingsError
 from models.events import Emit
 from models.model_spec import default_model
-from models.settings import Settings
+from models.settings import NO_SEARCH, Settings
 from runs.batch.attempts import batch_key, with_caps
 from runs.batch.budget import BatchBudget
 from runs.batch.schedule import Schedule
@@ -31,10 +31,16 @@ async def open_batch(
     budgets: Sequence[BatchBudget],
     concurrency: int | None,
     emit: Emit,
+    *,
+    own_sources: bool = False,
 ) -> AsyncIterator[Schedule]:
-    """`path` is the input's, which with the settings names the batch. `emit` hears of indexing."""
+    """`path` is the input's, which with the settings names the batch. `emit` hears of indexing.
+
+    With `own_sources`, each row has its files or addresses.
+    """
     variables = read_variables()
-    settings = await asyncio.to_thread(_for_a_row, chosen, variables)
+    chosen = _without_shared_sources(chosen) if own_sources else chosen
+    settings = await asyncio.to_thread(for_a_row, chosen, variables)
     async with AsyncExitStack() as stack:
         limit = concurrency or USUAL_CONCURRENCY
         dispatcher = await stack.enter_async_context(open_dispatcher(limit))
@@ -52,7 +58,13 @@ async def open_batch(
         yield Schedule(dispatcher, key, settings, budgets, concurrency)
 
 
-def _for_a_row(chosen: Settings, variables: Variables) -> Settings:
+def _without_shared_sources(chosen: Settings) -> Settings:
+    """Only what was asked for by name is added to a row's own: nothing from the environment."""
+    own = {"docs": [], "search": chosen.search or [NO_SEARCH]}
+    return chosen.model_copy(update={**own, "urls": chosen.urls, "mcp_config": chosen.mcp_config})
+
+
+def for_a_row(chosen: Settings, variables: Variables) -> Settings:
     """Nobody is there to approve a plan, and an answer should fit a cell."""
     settings = pin_settings(chosen, variables).model_copy(update={"approve": False})
     if settings.template != "report" or "template" in chosen.model_fields_set:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
+from documents.problems import NO_FILE_READ
 from formats.parts import Phrase, Wording
 from formats.prose import Prose
 from models.report import FieldValue, Reference, Report
@@ -38,6 +39,9 @@ class Outcome:
         notes = list(result.errors)
         if record.status == "completed" or record.status == "failed":
             outcome.status = record.status
+        elif notes and notes[0].startswith(NO_FILE_READ):
+            outcome.status = "failed"
+            notes = ["No file could be read.", notes[0].removeprefix(NO_FILE_READ)]
         elif not (result.document or result.stop_reason or record.plan or record.usage.model_calls):
             outcome.status = "pending"  # as when a worker refuses its settings
             notes.insert(0, "It could not start.")

@@ -28,12 +28,30 @@ _LIST_MARK = re.compile(r"^(?:[-*+•](?: \[[ xX]\])?|\d{1,5}[.)])\s+")
 _FORMULA_ERROR = re.compile(r"#(?:N/A|NV|NAME\?|[A-Z/0]+!)")
 _TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|totale|totaal|合计|合計):?", re.I)
 _WORD = re.compile(r"[^\W\d_]{4}")  # longer than a unit or a currency
+_BRACES = (
+    '--question must name a column in each pair of braces: "Who owns {company}?" '
+    "Write {{ and }} for plain braces."
+)
 
 
 class Row(NamedTuple):
     cells: list[str]
     question: str  # "" if the row asks none, and then `fault` says why
     fault: str = ""
+    docs: tuple[Path, ...] = ()  # with these or `urls`, it is researched from them alone
+    urls: tuple[str, ...] = ()
+    digests: tuple[str, ...] = ()  # of the `docs`
+
+    @property
+    def key(self) -> str:
+        """Rows with the same key share a run."""
+        return "\n".join([self.question, *map(str, self.docs), *self.urls, *self.digests])
+
+    @property
+    def label(self) -> str:
+        """What tells it from the other rows in a line of progress."""
+        own = ", ".join([*(each.name for each in self.docs), *self.urls])
+        return f"{own}: {self.question}" if own else self.question
 
 
 class Questions(NamedTuple):
@@ -41,11 +59,24 @@ class Questions(NamedTuple):
     rows: list[Row]
 
 
-def read_questions(path: Path, template: str | None, encodings: Sequence[str]) -> Questions:
-    """Each row's question is `template` with its cells put in, or else its `question` cell."""
-    names = _names_in(template or _QUESTION_COLUMN)
+def read_questions(
+    path: Path,
+    template: str | None,
+    encodings: Sequence[str],
+    sources_column: str = "",
+    *,
+    data: bytes | None = None,
+) -> Questions:
+    """Each row's question is `template` with its cells put in, or else its `question` cell.
+
+    With `data`, the path is only its name.
+    """
+    names = names_in(template or _QUESTION_COLUMN)
+    if not (names := [*names, *filter(None, [sources_column])]):
+        raise SettingsError(_BRACES)
+    may_be_a_list = not (template or sources_column)
     try:
-        header, lines = _read(path, names, encodings, may_be_a_list=not template)
+        header, lines = _read(path, data, names, encodings, may_be_a_list=may_be_a_list)
     except (OSError, UnreadableError) as error:
         cause = getattr(error, "strerror", None) or error
         raise SettingsError(f"Cannot read {path}: {cause}.") from error
@@ -55,19 +86,24 @@ def read_questions(path: Path, template: str | None, encodings: Sequence[str]) -
             f"{path} has too many {'columns' if width > MOST_COLUMNS else 'rows'}. "
             f"A batch takes up to {MOST_ROWS:,} rows and {MOST_COLUMNS} columns: split it."
         )
-    places = {name: _place_of(name, header, own_template=bool(template)) for name in names}
+    places = {name: place_of(name, header) for name in names}
     if not lines:
         raise SettingsError(f"{path} has no rows under its header.")
     rows = []
     for line in lines:
         cells = line + [""] * (width - len(line))
         fault = _fault(line, header, places, is_last=line is lines[-1])
-        rows.append(Row(cells, "", fault) if fault else _row(cells, template, places))
+        rows.append(Row(cells, "", fault) if fault else filled_in(cells, template, places))
     return Questions(header + [""] * (width - len(header)), rows)
 
 
 def _read(
-    path: Path, names: Sequence[str], encodings: Sequence[str], *, may_be_a_list: bool
+    path: Path,
+    data: bytes | None,
+    names: Sequence[str],
+    encodings: Sequence[str],
+    *,
+    may_be_a_list: bool,
 ) -> Rows:
     def is_header(cells: list[str]) -> bool:
         return set(map(_folded, names)) <= set(map(_folded, cells))
@@ -75,8 +111,8 @@ def _read(
     extension = path.suffix.lower()
     if extension not in (*_TABLES, *_LISTS):
         raise UnreadableError("save it as .csv or .xlsx, or as .txt with a question on each line")
-    check_size(path.stat().st_size, MAX_TEXT_BYTES)
-    data = path.read_bytes()
+    check_size(path.stat().st_size if data is None else len(data), MAX_TEXT_BYTES)
+    data = path.read_bytes() if data is None else data
     if extension in _LISTS and may_be_a_list:
         lines = decode(data, encodings).splitlines()
         if not any(_HEADED.search(line) for line in lines[:_LINES_ABOVE_A_HEADER]):
@@ -95,23 +131,20 @@ def _listed(lines: Sequence[str]) -> Rows:
     return Rows(["question"], [[line] for line in (unmarked if 2 * marks > len(asked) else asked)])
 
 
-def _names_in(template: str) -> list[str]:
+def names_in(template: str) -> list[str]:
     names = [each[1] for each in _PLACEHOLDER.finditer(template) if each[1] is not None]
-    if not names or not all(map(_folded, names)):
-        raise SettingsError(
-            '--question must name a column in each pair of braces: "Who owns {company}?" '
-            "Write {{ and }} for plain braces."
-        )
+    if not all(map(_folded, names)):
+        raise SettingsError(_BRACES)
     return names
 
 
-def _place_of(name: str, header: Sequence[str], *, own_template: bool) -> int:
+def place_of(name: str, header: Sequence[str]) -> int:
     places = [place for place, column in enumerate(header) if _folded(column) == _folded(name)]
     if len(places) > 1:
         raise SettingsError(f"{len(places)} columns are named {name!r}. Rename all but one.")
     if not places:
         known = ", ".join(f"{{{column[:60]}}}" for column in header if column)
-        advice = "" if own_template else ' Add one, or ask as in --question "Who owns {column}?"'
+        advice = ' Add one, or ask as in --question "Who owns {column}?"' * (name == "question")
         if len(header) == 1:
             advice += f" If the file has no header, put {name!r} on a line above the rest."
         raise SettingsError(f"There is no column {{{name}}}. The columns are {known}.{advice}")
@@ -139,7 +172,7 @@ def _fault(line: list[str], header: list[str], places: Mapping[str, int], *, is_
     return ""
 
 
-def _row(cells: list[str], template: str | None, places: Mapping[str, int]) -> Row:
+def filled_in(cells: list[str], template: str | None, places: Mapping[str, int]) -> Row:
     def fill(found: re.Match[str]) -> str:
         return found[0][0] if found[1] is None else cells[places[found[1]]]
 

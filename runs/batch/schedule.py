@@ -6,13 +6,15 @@ from collections import deque
 from collections.abc import AsyncGenerator, Iterable, Sequence
 from time import monotonic
 
+from models.errors import SettingsError
 from models.evidence import content_id
 from models.run import RunRecord
 from models.settings import Settings
-from runs.batch.attempts import ADJUSTABLE, RowAttempts, latest_attempts, with_caps
+from runs.batch.attempts import ADJUSTABLE, RowAttempts, latest_attempts, with_caps, with_sources_of
 from runs.batch.budget import BatchBudget
 from runs.batch.outcome import Outcome
-from runs.dispatch import Dispatcher
+from runs.batch.questions import Row
+from runs.dispatch import Dispatcher, InProcess
 from runs.stored import interrupt
 from store.batches import BatchStore
 
@@ -39,6 +41,7 @@ class Schedule:
         self._stored = BatchStore(dispatcher.store.database, key)
         self._entries: dict[str, RowAttempts] = {}
         self._waiting: deque[RowAttempts] = deque()
+        self._refused: list[RowAttempts] = []  # for which no run could be made
         self._active: dict[str, RowAttempts] = {}  # by run id
         self._endings: dict[str, asyncio.Task[RunRecord]] = {}
         self._taken = self._breakdowns = 0
@@ -46,12 +49,12 @@ class Schedule:
 
     @property
     def outcomes(self) -> dict[str, Outcome]:
-        """By question."""
-        return {question: entry.outcome for question, entry in self._entries.items()}
+        """By the key of their rows."""
+        return {key: entry.outcome for key, entry in self._entries.items()}
 
     @property
     def unfinished(self) -> set[str]:
-        return {entry.question for entry in (*self._waiting, *self._active.values())}
+        return {entry.row.key for entry in (*self._waiting, *self._active.values())}
 
     async def changed_settings(self) -> bool:
         """Whether this batch is new, though its input was researched before."""
@@ -62,9 +65,9 @@ class Schedule:
             await self._dispatcher.stop(row.run_id)
             await self._dispatcher.delete(row.run_id)
 
-    async def load(self, questions: Iterable[str]) -> None:
-        self._entries = {question: RowAttempts(question) for question in questions}
-        by_id = {content_id(question): entry for question, entry in self._entries.items()}
+    async def load(self, wanted: Iterable[Row]) -> None:
+        self._entries = {row.key: RowAttempts(row) for row in wanted if not row.fault}
+        by_id = {content_id(key): entry for key, entry in self._entries.items()}
         rows = await self._stored.rows()
         for row in rows:
             for budget in self._budgets:
@@ -72,14 +75,14 @@ class Schedule:
         for question_id, (attempt, row) in latest_attempts(rows).items():
             if question_id in by_id or row.queued:
                 record = await self._dispatcher.store.record(row.run_id)
-                entry = by_id.get(question_id) or RowAttempts(record.query)
+                entry = by_id.get(question_id) or RowAttempts(Row([], record.query))
                 entry.attempt = attempt
                 entry.note(record)
                 if row.queued:  # by an earlier command, which was killed
                     self._watch(entry, row.run_id, record.settings)
         offered = with_caps(self._settings, {k: v for k, v in self._allowances("").items() if v})
         watched = self.unfinished
-        left = (each for each in self._entries.values() if each.question not in watched)
+        left = (each for each in self._entries.values() if each.row.key not in watched)
         unfinished = (entry for entry in left if not entry.is_finished(offered))
         self._waiting.extend(sorted(unfinished, key=lambda entry: entry.turn))
 
@@ -89,7 +92,8 @@ class Schedule:
         try:
             while True:
                 while self._waiting and self._has_room() and await self._start_next():
-                    pass
+                    while self._refused:
+                        yield self._refused.pop()
                 if not self._active:
                     return
                 if self._is_late:
@@ -123,14 +127,25 @@ class Schedule:
             adjusted = own.model_copy(update=settings.model_dump(include=ADJUSTABLE))
             await self._stored.change_settings(run_id, adjusted)
         else:
-            run_id = await self._dispatcher.create(
-                entry.question, settings=settings, batch_key=self._key, row_key=entry.next_row_key()
-            )
+            try:
+                run_id = await self.create_run(entry.row, settings, self._key, entry.next_row_key())
+            except SettingsError as error:
+                if not entry.row.docs:
+                    raise
+                entry.outcome = Outcome("failed", str(error))  # its file has gone since the start
+                self._refused.append(self._waiting.popleft())
+                return True
         if not entry.outcome.is_answered:
             entry.outcome = Outcome("interrupted", run_id=run_id)  # should the table be saved now
         self._watch(self._waiting.popleft(), run_id, settings)
         await self._dispatcher.start(run_id)
         return True
+
+    async def create_run(self, row: Row, settings: Settings, batch_key: str, row_key: str) -> str:
+        """A subclass may take a row's files from elsewhere than the disk."""
+        return await self._dispatcher.create(
+            row.question, with_sources_of(row, settings), batch_key=batch_key, row_key=row_key
+        )
 
     def _why_not(self, caps: dict[str, float]) -> str:
         if self._is_late:
@@ -150,7 +165,7 @@ class Schedule:
 
     async def _ended(self) -> list[RunRecord]:
         """One query looks at all the queued runs: a wait for each would load the database."""
-        queued = await self._stored.queued()
+        queued = {} if isinstance(self._dispatcher, InProcess) else await self._stored.queued()
         self._taken = sum(status == "running" for status in queued.values())
         for run_id in self._active.keys() - queued.keys() - self._endings.keys():
             self._endings[run_id] = asyncio.create_task(self._dispatcher.wait(run_id))
@@ -173,5 +188,7 @@ class Schedule:
             budget.settle(record.run_id, record.usage)
         # Finding nothing says something about the row. A failing model or search engine may not.
         model_failed = record.result and record.result.stop_reason == "model_failed"
-        self._breakdowns = self._breakdowns + 1 if record.resumable or model_failed else 0
+        is_rows_fault = entry.row.docs and entry.outcome.status == "failed" and record.resumable
+        if not is_rows_fault:
+            self._breakdowns = self._breakdowns + 1 if record.resumable or model_failed else 0
         return entry

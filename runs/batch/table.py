@@ -30,32 +30,36 @@ def check_table_destination(path: Path, source: Path) -> None:
 
 
 def outcomes_by_row(questions: Questions, outcomes: Mapping[str, Outcome]) -> Iterator[Outcome]:
-    """Rows with the same question share a run, whose cost stands in the first of them."""
+    """Rows with the same key share a run, whose cost stands in the first of them."""
     paid = set()
     for row in questions.rows:
-        outcome = Outcome("skipped", row.fault) if row.fault else outcomes[row.question]
-        yield replace(outcome, cost_usd=0) if outcome.cost_usd and row.question in paid else outcome
-        paid.add(row.question)
+        outcome = Outcome("skipped", row.fault) if row.fault else outcomes[row.key]
+        yield replace(outcome, cost_usd=0) if outcome.cost_usd and row.key in paid else outcome
+        paid.add(row.key)
 
 
 def save_table(
     path: Path, questions: Questions, outcomes: Mapping[str, Outcome], fields: Sequence[str]
 ) -> None:
-    """`outcomes` are by question. With no `fields`, each row has an answer in prose."""
-    pairs = zip(questions.rows, outcomes_by_row(questions, outcomes), strict=True)
-    if path.suffix.lower() == ".jsonl":
-        data = _json_lines(questions.header, [(r.cells, _nested(o, fields)) for r, o in pairs])
-    else:
-        rows: list[Sequence[Cell]] = [_flat_header(questions.header, fields)]
-        rows += ([*row.cells, *_flat(outcome, fields)] for row, outcome in pairs)
-        data = to_csv(rows) if path.suffix.lower() == ".csv" else to_xlsx(rows)
     try:
-        write_atomically(path, data)
+        write_atomically(path, table_bytes(path.suffix.lower(), questions, outcomes, fields))
     except OSError as error:
         raise RunError(
             f"Cannot save to {path}: {error.strerror or error}. The rows are stored: "
             "the same command again, with any -o, saves them without paying twice."
         ) from error
+
+
+def table_bytes(
+    extension: str, questions: Questions, outcomes: Mapping[str, Outcome], fields: Sequence[str]
+) -> bytes:
+    """`outcomes` are by the rows' keys. With no `fields`, each row has an answer in prose."""
+    pairs = zip(questions.rows, outcomes_by_row(questions, outcomes), strict=True)
+    if extension == ".jsonl":
+        return _json_lines(questions.header, [(r.cells, _nested(o, fields)) for r, o in pairs])
+    rows: list[Sequence[Cell]] = [_flat_header(questions.header, fields)]
+    rows += ([*row.cells, *_flat(outcome, fields)] for row, outcome in pairs)
+    return to_csv(rows) if extension == ".csv" else to_xlsx(rows)
 
 
 def _flat_header(header: Sequence[str], fields: Sequence[str]) -> list[str]:

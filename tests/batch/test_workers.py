@@ -19,10 +19,14 @@ from tests.servers.variables import without_services
 from tests.servers.worker import worker_process
 
 
-@contextmanager
 def batch_process(*more):
+    return process_of("batch", "in.csv", "--question", TEMPLATE, "-o", "out.csv", *more)
+
+
+@contextmanager
+def process_of(*arguments):
     """Only the workers have the keys."""
-    command = [*PROGRAM, "batch", "in.csv", "--question", TEMPLATE, "-o", "out.csv", *more]
+    command = [*PROGRAM, *arguments]
     ours = {name: os.environ[name] for name in ("RESEARCH_DATABASE_URL", "RESEARCH_HOME")}
     with subprocess.Popen(command, env=without_services(os.environ) | ours) as process:
         try:

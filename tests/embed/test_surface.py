@@ -127,14 +127,15 @@ MODEL = """--model --planner-model --worker-model --evaluator-model --writer-mod
     --temperature --provider --reasoning --context-window --model-timeout"""
 SOURCES = "--docs --search --url --include-domain --exclude-domain --since --mcp-config"
 CAPS = "--max-iter --max-cost --max-tokens --max-time"
-RESEARCH = f"{MODEL} {SOURCES} {CAPS} --depth --language --template --instructions --words --schema"
+RESEARCH = f"""{MODEL} {SOURCES} {CAPS} --depth --language --template --instructions --words
+    --schema --columns"""
 COMMANDS = {
     "": f"{RESEARCH} -o --json --approve --version",
     "accept": "--note --by --undo --json",
     "refresh": f"{MODEL} {SOURCES} {CAPS} --check -o --json",
     "revise": f"{MODEL} {SOURCES} {CAPS} --from -o --json",
     "ask": f"{RESEARCH} -o --json --approve",
-    "batch": f"""{RESEARCH} -o --question --concurrency --fresh --max-total-cost
+    "batch": f"""{RESEARCH} -o --question --sources-column --concurrency --fresh --max-total-cost
         --max-total-tokens --max-total-time""",
     "delete": "--from-index",
     "doctor": f"{MODEL} {SOURCES}",

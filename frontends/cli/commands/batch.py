@@ -1,4 +1,4 @@
-"""`research batch FILE -o TABLE`"""
+"""`research batch FILE_OR_FOLDER -o TABLE`"""
 
 import argparse
 import asyncio
@@ -23,9 +23,15 @@ _GO_ON = "The same command again does only the unfinished rows."
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", type=options.user_path, metavar="FILE", help="a .csv or .xlsx, or a .txt list")
+    add(
+        "file",
+        type=options.user_path,
+        metavar="FILE_OR_FOLDER",
+        help="a .csv, .xlsx or .txt of questions, or a folder: one row for each of its files",
+    )
     options.add_destination_option(parser, "save as .csv, .xlsx or .jsonl", required=True)
     add("--question", metavar="TEXT", help='as "Who owns {company}?" (default: that column)')
+    add("--sources-column", metavar="NAME", help="the column with each row's files or addresses")
     add(
         "--concurrency",
         type=_count,
@@ -43,21 +49,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 async def run(args: argparse.Namespace) -> int:
     from frontends.cli.batch_progress import announce
     from runs.batch.opening import open_batch
-    from runs.batch.questions import read_questions
     from runs.batch.table import check_table_destination
 
     chosen = options.settings_from(args)
     settings = resolve_settings(chosen, read_variables())
     budgets = _budgets(args, settings)
     check_table_destination(args.output, args.file)
-    table = await asyncio.to_thread(read_questions, args.file, args.question, settings.encodings)
-    async with open_batch(args.file, chosen, budgets, args.concurrency, announce) as schedule:
+    table = await asyncio.to_thread(_read_input, args, settings)
+    own = bool(args.sources_column) or args.file.is_dir()
+    async with open_batch(
+        args.file, chosen, budgets, args.concurrency, announce, own_sources=own
+    ) as schedule:
         if await schedule.changed_settings():
             say(f"{args.file} was researched before, but with other settings or another model.")
         if args.fresh:
             await schedule.forget()
-        await schedule.load(row.question for row in table.rows if row.question)
+        await schedule.load(table.rows)
         return await _work_through(schedule, table, [*settings.wanted_fields], args)
+
+
+def _read_input(args: argparse.Namespace, settings: Settings) -> "Questions":
+    from runs.batch.folder import read_folder
+    from runs.batch.named_sources import with_named_sources
+    from runs.batch.questions import read_questions
+
+    path, column, variables = args.file, args.sources_column or "", read_variables()
+    if path.is_dir():
+        if column or "docs" in args:
+            option = "--sources-column" if column else "--docs"
+            raise SettingsError(f"Each file of a folder is read alone. Leave out {option}.")
+        return read_folder(path, args.question, settings, variables, leave_out=[args.output])
+    table = read_questions(path, args.question, settings.encodings, column)
+    return with_named_sources(table, column, path, settings, variables) if column else table
 
 
 async def _work_through(
@@ -90,7 +113,7 @@ async def _work_through(
             batch_progress.open()
             async with aclosing(schedule.run(args.max_total_time or math.inf)) as ended:
                 async for entry in ended:
-                    batch_progress.show(entry.question, entry.outcome)
+                    batch_progress.show(entry.row, entry.outcome)
         except Exception:
             deliver_on_leaving()
             raise
