@@ -18,7 +18,7 @@ from documents.lead_ins import with_captions
 from documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, check_size
 from documents.markdown.reader import markdown_content
 from documents.mirrors import sketch
-from documents.options import Reader, ReadingOptions
+from documents.options import Reader, ReadingOptions, reading_file
 from documents.passages import split_passages
 from documents.raw_file import RawFile, file_name, unix_lines
 from documents.tidying import Tidier
@@ -47,6 +47,10 @@ def read_document(
     """
     if url in options.already_read:
         return _readable(identified(Document.model_validate_json(data), url))
+    if options.readings and (earlier := reading_file(options.readings, url)).exists():
+        document = Document.model_validate_json(earlier.read_bytes())
+        document.source.linked_files = linked_files(data, url)
+        return _readable(identified(document, url))
     tidier = Tidier(options.secrets)
     file = raw_file(data, url, options, media_type, stop)
     return _document_of(file, tidied(read_content(file), tidier), tidier)

@@ -15,6 +15,7 @@ from models.settings import Settings
 from runs.stored import Runs, interrupt
 from runs.uploads import prepared
 from store.runs import RunStore
+from store.uploads import StoredUpload, Upload
 
 logger = logging.getLogger(__name__)
 
@@ -39,13 +40,18 @@ class Dispatcher(Runs, ABC):
         settings: Settings | None = None,
         *,
         uploads: Mapping[str, bytes] = {},
+        attached: Mapping[str, Upload | StoredUpload] = {},
         batch_key: str | None = None,
         row_key: str | None = None,
     ) -> str:
-        """`uploads` are read like `docs`. A batch's row that already has a run gets that one."""
+        """`uploads` are read like `docs`, as are the `attached` ones, which have safe names.
+
+        A batch's row that already has a run gets that one.
+        """
         run = await self._new_run(query, settings)
         run.batch_key, run.row_key = batch_key, row_key
-        run.uploads = await prepared(uploads, self._host.reading_options(run.settings))
+        options = self._host.reading_options(run.settings)
+        run.uploads = {**attached, **await prepared(uploads, options)}
         return await self._store.add(run)
 
     async def start(self, run_id: str, reply: Reply | None = None) -> None:

@@ -25,7 +25,8 @@ from nodes.synthesis import write_brief
 from retrieval.memory import Memory
 from runs.host import Host
 from runs.recorder import Recorder
-from runs.uploads import replacements, unpacked, workspace
+from runs.upload_reading import newly_read
+from runs.uploads import unpacked, workspace
 from sources.web.shared import SharedWeb
 from store.checkpoints import Checkpoints
 from store.errors import StoreError
@@ -117,8 +118,10 @@ class Execution:
         settings = self._record.settings
         index_folder: Path | None = host.home / "index"
         uploads: dict[str, str] = {}
+        readings: Path | None = None
         if files := await self._uploads():
-            folder = await stack.enter_async_context(unpacked(files, workspace(host.home, run_id)))
+            on_disk = unpacked(files, workspace(host.home, run_id))
+            folder, readings = await stack.enter_async_context(on_disk)
             uploads = {name: (folder / name).as_uri() for name in files}
             named = [folder / name for name in sorted(files)]  # a folder's JSON is passed over
             settings = settings.model_copy(update={"docs": [*settings.docs, *named]})
@@ -136,17 +139,17 @@ class Execution:
             shared_web=host.shared_web,
             uploads=[*uploads.values()],
             already_read=[uploads[name] for name, file in files.items() if file.is_read],
+            readings=readings,
         )
 
     async def _uploads(self) -> dict[str, Upload]:
         stored = RunUploads(self._lease.database, self._record.run_id)
         files = await stored.read()
-        if files and self._host.is_worker:
-            options = self._host.reading_options(self._record.settings)
-            blotted = await replacements(files, options)
-            packed = await asyncio.to_thread(pack_uploads, blotted)
+        options = self._host.reading_options(self._record.settings)
+        if files and (read := await newly_read(files, options, self._recorder.emit)):
+            packed = await asyncio.to_thread(pack_uploads, read)
             await self._lease.write(lambda c: stored.put(c, packed))
-            files |= blotted
+            files |= read
         return files
 
     async def _advance(self, graph: ResearchGraph, resources: Resources) -> None:

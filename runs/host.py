@@ -29,7 +29,6 @@ class Host:
     readers: Sequence[Reader]
     embeddings: "Embeddings | None" = None
     shared_web: "SharedWeb | None" = None
-    is_worker: bool = False  # whose keys the process that created a run may not have had
 
     def reading_options(self, settings: Settings) -> ReadingOptions:
         return ReadingOptions.of(settings, self.variables, self.readers)

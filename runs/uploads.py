@@ -1,76 +1,85 @@
 """Uploaded files live in the store, and on a disk only while their run is being carried out."""
 
 import asyncio
+import hashlib
 import re
 import shutil
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager
+from itertools import count
 from pathlib import Path, PurePosixPath
-from threading import Event
-from urllib.parse import quote
+from typing import NamedTuple
 
-from documents.options import ReadingOptions
+from documents.options import ReadingOptions, reading_file
 from environment.secrets import blot
-from models.errors import UnreadableError
-from models.evidence import Document, Source
 from store.errors import StoreError
 from store.sqlite import private_folder
-from store.uploads import Upload
+from store.uploads import StoredUpload, Upload
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"|?*\ud800-\udfff]')
-_LONGEST_STEM = 50  # characters of up to four bytes, within any file system's 255
+_LONGEST_SUFFIX = 10
+_BYTES_AT_EACH_END = 80  # of a long name, which then fits any file system's 255
 
 
-def safely_named(files: Mapping[str, bytes], secrets: Mapping[str, str] = {}) -> dict[str, bytes]:
-    """Each file under a name of its own that holds no folder and is not hidden."""
+class Unpacked(NamedTuple):
+    files: Path
+    readings: Path  # see `ReadingOptions`
+
+
+def safely_named(
+    files: Mapping[str, bytes],
+    secrets: Mapping[str, str] = {},
+    beside: Mapping[str, StoredUpload] = {},
+) -> dict[str, bytes]:
+    """Each file under a name of its own that holds no folder and is not hidden.
+
+    One that is among those `beside` it already, by name and content, is left out.
+    """
+    taken = {name.casefold(): file.digest for name, file in beside.items()}
     named: dict[str, bytes] = {}
     for given, content in files.items():
-        path = PurePosixPath(_UNSAFE.sub("_", blot(given, secrets)).replace("\\", "/"))
-        stem, suffix = path.stem.strip(". ")[:_LONGEST_STEM] or "file", path.suffix[:10]
-        name, copies = stem + suffix, 1
-        while name.casefold() in map(str.casefold, named):
-            copies += 1
-            name = f"{stem} ({copies}){suffix}"
-        named[name] = content
+        for name in names_for(blot(given, secrets)):
+            if name.casefold() not in taken:
+                named[name], taken[name.casefold()] = content, ""
+                break
+            if taken[name.casefold()] == hashlib.sha256(content).hexdigest():
+                break
     return named
 
 
+def names_for(given: str) -> Iterator[str]:
+    """The safe name, and then the same with the number of a copy."""
+    path = PurePosixPath(_UNSAFE.sub("_", given).replace("\\", "/"))
+    suffix = path.suffix if len(path.suffix) <= _LONGEST_SUFFIX else ""
+    stem = _shortened(path.name.removesuffix(suffix).strip(". ")) or "file"
+    yield stem + suffix
+    yield from (f"{stem} ({number}){suffix}" for number in count(2))
+
+
+def _shortened(stem: str) -> str:
+    """In the middle, since names often differ only in a date or version at the end."""
+    data = stem.encode()
+    if len(data) <= 2 * _BYTES_AT_EACH_END + len("…".encode()):
+        return stem
+    ends = data[:_BYTES_AT_EACH_END], data[-_BYTES_AT_EACH_END:]
+    return "…".join(end.decode(errors="ignore") for end in ends)
+
+
 async def prepared(files: Mapping[str, bytes], options: ReadingOptions) -> dict[str, Upload]:
-    """The files as they may be stored."""
-    uploads = {name: Upload(data) for name, data in safely_named(files, options.secrets).items()}
-    return uploads | await replacements(uploads, options)
+    """The files as they may be stored. Only reading one can show that it holds no key."""
+    if files and options.secrets:
+        return await read_uploads(files, options)
+    return {name: Upload(data) for name, data in safely_named(files).items()}
 
 
-async def replacements(files: Mapping[str, Upload], options: ReadingOptions) -> dict[str, Upload]:
-    """For each file that holds a key, what was read of it, with the key blotted out."""
-    replaced, stop = {}, Event()
-    try:
-        for name, file in files.items() if options.secrets else ():
-            if document := await asyncio.to_thread(_blotted, name, file, options, stop):
-                text = await asyncio.to_thread(document.model_dump_json)
-                replaced[name] = Upload(text.encode(), is_read=True)
-    finally:
-        stop.set()  # a caller that is cancelled must not leave a long PDF being read
-    return replaced
+async def read_uploads(
+    files: Mapping[str, bytes], options: ReadingOptions, beside: Mapping[str, StoredUpload] = {}
+) -> dict[str, Upload]:
+    """Like `prepared`, with every file read now."""
+    from runs.upload_reading import newly_read
 
-
-def _blotted(name: str, file: Upload, options: ReadingOptions, stop: Event) -> Document | None:
-    """The file must be read, since a key may stand in a compressed part of it."""
-    from documents.reading import read_document
-
-    if file.is_read:
-        text = file.data.decode()
-        blotted = blot(text, options.secrets)
-        return None if blotted == text else Document.model_validate_json(blotted)
-    url = f"file:///{quote(name)}"
-    try:
-        document = read_document(file.data, url, options, stop=stop)
-    except UnreadableError as error:
-        if not any(key.encode() in file.data for key in options.secrets.values()):
-            return None
-        reason = blot(str(error), options.secrets)
-        return Document(source=Source(id="", url=url, title=name), passages=[], unread=[reason])
-    return None if document.source.digest else document
+    named = await asyncio.to_thread(safely_named, files, options.secrets, beside)
+    return await newly_read({name: Upload(data) for name, data in named.items()}, options)
 
 
 def workspace(home: Path, run_id: str) -> Path:
@@ -78,13 +87,15 @@ def workspace(home: Path, run_id: str) -> Path:
 
 
 @asynccontextmanager
-async def unpacked(files: Mapping[str, Upload], folder: Path) -> AsyncIterator[Path]:
-    def write() -> Path:
+async def unpacked(files: Mapping[str, Upload], folder: Path) -> AsyncIterator[Unpacked]:
+    def write() -> Unpacked:
         private_folder(folder.parent)
-        inside = private_folder(folder / "files")
+        inside = Unpacked(*(private_folder(folder / name).resolve() for name in Unpacked._fields))
         for name, file in files.items():
-            (inside / name).write_bytes(file.data)
-        return inside.resolve()
+            (path := inside.files / name).write_bytes(file.data)
+            if file.reading:
+                reading_file(inside.readings, path.as_uri()).write_bytes(file.reading.document)
+        return inside
 
     try:
         try:

@@ -36,7 +36,6 @@ class Worker(Queued):
     def __init__(self, say: Callable[[str], None]) -> None:
         super().__init__()
         self._say = say
-        self._host.is_worker = True
         if self._database_url is None:
             raise SettingsError("A worker takes its runs from Postgres. Set RESEARCH_DATABASE_URL.")
 

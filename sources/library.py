@@ -43,6 +43,7 @@ class Resources:
     shared_web: SharedWeb | None = None
     uploads: Sequence[str] = ()  # their addresses
     already_read: Sequence[str] = ()  # see `ReadingOptions`
+    readings: Path | None = None  # likewise
     only_writing_left: bool = False  # which can do with the stored copies of files
 
 
@@ -224,7 +225,9 @@ async def open_library(
             budget.check_search_price(web.search_usd)
         if settings.docs:
             options = ReadingOptions.of(settings, variables, readers)
-            options = replace(options, already_read=resources.already_read)
+            options = replace(
+                options, already_read=resources.already_read, readings=resources.readings
+            )
             files = await FileIndex.open(
                 [
                     each

@@ -105,6 +105,23 @@ def add_versions(connection: Connection) -> None:
     )
 
 
+def add_collections(connection: Connection) -> None:
+    binary = "BLOB" if connection.dialect.name == "sqlite" else "BYTEA"
+    _execute(
+        connection,
+        f"""CREATE TABLE research_readings (
+            digest TEXT NOT NULL, name TEXT NOT NULL, stamp TEXT NOT NULL, summary TEXT NOT NULL,
+            content {binary} NOT NULL, PRIMARY KEY (digest, name), {_TO_BLOB} ON DELETE CASCADE)""",
+        """CREATE TABLE research_collections (
+            collection_id TEXT NOT NULL PRIMARY KEY, name TEXT NOT NULL)""",
+        f"""CREATE TABLE research_collection_files (
+            collection_id TEXT NOT NULL, name TEXT NOT NULL, is_read BOOLEAN NOT NULL,
+            digest TEXT NOT NULL, PRIMARY KEY (collection_id, name), {_TO_BLOB},
+            FOREIGN KEY (collection_id) REFERENCES research_collections (collection_id))""",
+        "CREATE INDEX ix_research_collection_files_digest ON research_collection_files (digest)",
+    )
+
+
 STEPS: dict[str, Callable[[Connection], bool | None]] = {
     step.__name__: step
     for step in (
@@ -113,6 +130,7 @@ STEPS: dict[str, Callable[[Connection], bool | None]] = {
         move_documents_to_blobs,
         move_uploads_to_blobs,
         add_versions,
+        add_collections,
     )
 }
 

@@ -24,7 +24,7 @@ from store.database import Database
 from store.documents import RunDocuments
 from store.schema import events, journal, runs
 from store.stored_settings import settings_of
-from store.uploads import PackedUpload, RunUploads, Upload, pack_uploads
+from store.uploads import PackedUpload, RunUploads, StoredUpload, Upload, pack_uploads
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 _ID_BYTES = 6
@@ -36,7 +36,7 @@ _JSON_COLUMNS = ("usage", "plan", "pause", "result")
 class NewRun:
     query: str
     settings: Settings
-    uploads: Mapping[str, Upload] = field(default_factory=dict)
+    uploads: Mapping[str, Upload | StoredUpload] = field(default_factory=dict)
     follows: str | None = None
     version: int = 1
     previous_version: str | None = None

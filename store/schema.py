@@ -117,6 +117,33 @@ uploads = Table(
     Column("digest", ForeignKey(blobs.c.digest), nullable=False, index=True),
 )
 
+# What was read of an uploaded file. Its name counts, as it gives the format and perhaps the title.
+readings = Table(
+    "research_readings",
+    metadata,
+    Column("digest", ForeignKey(blobs.c.digest, ondelete="CASCADE"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("stamp", Text, nullable=False),
+    Column("summary", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),  # the document, compressed
+)
+
+collections = Table(
+    "research_collections",
+    metadata,
+    Column("collection_id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+)
+
+collection_files = Table(
+    "research_collection_files",
+    metadata,
+    Column("collection_id", ForeignKey(collections.c.collection_id), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("is_read", Boolean, nullable=False),
+    Column("digest", ForeignKey(blobs.c.digest), nullable=False, index=True),
+)
+
 # Derived from the documents, when a run first asks for memory.
 memory = Table(
     "research_memory",

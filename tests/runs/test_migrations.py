@@ -62,7 +62,7 @@ async def assert_migrated(either_database):
 
 
 async def test_a_kill_in_each_step_loses_nothing(assert_migrated):
-    for dying_at, steps_taken in [(1, 0), (2, 1), (3, 2), (99, 5)]:
+    for dying_at, steps_taken in [(1, 0), (2, 1), (3, 2), (99, len(migration_steps.STEPS))]:
         assert migrate(dying_at).wait() == (-signal.SIGKILL if dying_at < 99 else 0)
         if dying_at == 1:
             assert await rows("SELECT * FROM research_format") == [(1,)]

@@ -186,6 +186,16 @@ def test_uploads_get_names_that_stay_in_their_folder():
         "A (2).txt",
         "env",
         "file",
-        "水" * 50 + ".pdf",
+        "水" * 26 + "…" + "水" * 26 + ".pdf",
         "a_b.md",
     ]
+
+
+@pytest.mark.parametrize("start", ["Lease of the north quay ", "Lease v1.2 ", "Договор " * 40])
+@pytest.mark.parametrize("end", ["version.txt", "version"])
+def test_the_names_of_uploads_keep_their_ends(start, end):
+    ends = [f"as agreed with the harbour board, {year} {end}" for year in (2023, 2024)]
+    names = safely_named({start + each: b"" for each in ends})
+
+    assert [name[-len(ends[0]) :] for name in names] == ends
+    assert all(name.startswith(start[:10]) and len(name.encode()) < 200 for name in names)
