@@ -10,11 +10,13 @@ from pathlib import Path
 from formats.addresses import FileNames, passage_address
 from formats.amounts import NEGATIVE_AMOUNT
 from formats.charts import draw
+from formats.highlights import highlight
 from formats.inline import Span, literal, one_line, plain
 from formats.inline_svg import inline_svg
+from formats.judgement import judgement
 from formats.labels import is_right_to_left, language_code
 from formats.layout import lay_out
-from formats.parts import FAILURES, Part, Phrase, Wording
+from formats.parts import Part, Phrase, Wording
 from formats.source_list import describe
 from formats.working import cells_named, worked_out
 from models.report import Citation, Report, Sentence
@@ -95,7 +97,9 @@ class _View:
                 return _tag("li", html, class_="nested" if part.level > 1 else "")
             case "quote" | "passage":
                 return _tag("blockquote", html, class_=part.kind, dir="auto")
-        return _tag("p", html, class_="note" if part.kind == "note" else "")
+            case "note":
+                return _tag("p", html, class_="note tally" if part.is_tally else "note")
+        return _tag("p", html)
 
     def _table(self, part: Part) -> str:
         def cells(tag: str, row: list[Phrase], **attributes: str) -> str:
@@ -113,7 +117,8 @@ class _View:
         claim = phrase.claim
         html = "".join(self._span(span, claim) for span in phrase.spans)
         if claim is None:
-            return html
+            own = phrase.sentence_id
+            return _tag("span", html, data_sentence_id=own) if own else html
         if phrase.implied:  # shown as dots, so that each sentence still opens its own evidence
             implied = "".join(self._span(span, claim) for span in phrase.implied)
             html += _tag("span", implied, class_="implied")
@@ -159,7 +164,8 @@ class _View:
 
     def _with_evidence(self, marker: str, claim: Sentence, citations: list[Citation]) -> str:
         """The card follows its marker, so the keyboard reaches its links next, script or none."""
-        card = "".join([*self._judgement(claim), *map(self._passage, citations)])
+        passages = (self._passage(claim, citation) for citation in citations)
+        card = "".join([*self._judgement(claim), *passages])
         evidence = _tag(
             "span", card, class_="evidence", role="note", tabindex="-1", hidden="hidden"
         )
@@ -167,30 +173,21 @@ class _View:
 
     def _judgement(self, claim: Sentence) -> Iterator[str]:
         words = self._words
-        if not claim.verdict:
-            return
-        yield _text(words[claim.verdict], "verdict")
-        if claim.verdict not in FAILURES and claim.independent_sources:
-            several = f"{words['independent_sources']}{words.colon}{claim.independent_sources}"
-            yield _text(
-                several if claim.independent_sources > 1 else words["single_source"], "backing"
-            )
-        meaning = "" if claim.verdict in FAILURES else words[f"{claim.verdict}_means"]
-        yield _text(literal(claim.reason) or meaning, "reason")
-        if claim.from_question:
-            given = literal("; ".join(claim.from_question))
-            yield _text(words["from_question"] + words.colon + given, "reason")
-        for calculation in worked_out(claim):
+        yield from (_text(*remark) for remark in judgement(claim, words))
+        for calculation in worked_out(claim) if claim.verdict else []:
             yield _text(words["calculation"] + words.colon + literal(calculation), "reason")
 
-    def _passage(self, citation: Citation) -> str:
+    def _passage(self, claim: Sentence, citation: Citation) -> str:
         source = self._sources[citation.source]
         details = describe(source, [citation], self._words)
         address = passage_address(source.url, citation)
         opener = _outside_link(escape(self._words["open_source"]), address, class_="open")
         lead_in = "" if citation.lead_in in citation.quote else f"{citation.lead_in} …\n"
+        exact = escape(plain(lead_in + citation.quote))
+        edges = (edge for stretch in highlight(claim, citation).words for edge in stretch)
+        marks = " ".join(str(len(plain(lead_in + citation.quote[:edge]))) for edge in edges)
         return (
-            _tag("span", escape(plain(lead_in + citation.quote)), class_="exact", dir="auto")
+            _tag("span", exact, class_="exact", dir="auto", data_marks=marks)
             + _text(literal(self._names.of(source.title or source.url)), "origin")
             + _text(details, "reason")
             + _text(literal(cells_named([citation])), "reason")

@@ -22,7 +22,7 @@ def lay_out(report: Report) -> list[Part]:
     words = Wording(report.language, report.labels)
     retracted = {source.number for source in report.sources if source.is_retracted}
     prose = Prose(words, {source.number for source in report.sources}, retracted)
-    blocks = [*report.blocks, *_field_tables(report, words)]
+    blocks = blocks_of(report)
     sentences = [sentence for block in blocks for sentence in block.sentences]
     claims = [sentence for sentence in sentences if sentence.verdict]
     parts = [Part.of("heading", *styled(report.title)), *_notes(report, claims, words)]
@@ -37,6 +37,11 @@ def lay_out(report: Report) -> list[Part]:
     if sources:
         parts += [Part.of("heading", Span(words["sources"]), level=2), *sources]
     return [*parts, *account_parts(report, claims, len(sources), words)]
+
+
+def blocks_of(report: Report) -> list[Block]:
+    """With its typed fields as a table, in which a row's id is the field's name."""
+    return [*report.blocks, *_field_tables(report, Wording(report.language, report.labels))]
 
 
 def _notes(report: Report, claims: Sequence[Sentence], words: Wording) -> Iterator[Part]:
@@ -60,7 +65,7 @@ def _field_tables(report: Report, words: Wording) -> Iterator[Block]:
         else:
             value = readable(field.value)
         backing = field.model_dump(exclude={"value"})
-        rows.append(Sentence(text=value, cells=[name, value], **backing))
+        rows.append(Sentence(id=name, text=value, cells=[name, value], **backing))
     if rows:
         yield Block(kind="table", columns=[words["field"], words["value"]], sentences=rows)
 

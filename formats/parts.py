@@ -24,6 +24,7 @@ class Phrase:
     spans: list[Span]
     claim: Sentence | None = None
     implied: list[Span] = field(default_factory=list)  # markers that a later sentence shows for it
+    sentence_id: str = ""  # of a sentence that is no claim
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Part:
     plot: Plot | None = None  # of a chart; `phrases` are its caption, as they are of code
     code: str = ""
     language: str = ""  # of code
+    is_tally: bool = False  # of a note that counts flagged claims
 
     @classmethod
     def of(cls, kind: PartKind, *spans: Span, level: int = 1, number: int = 0) -> "Part":

@@ -71,7 +71,9 @@ class Prose:
         return []
 
     def _of(self, sentence: Sentence, spans: list[Span]) -> Phrase:
-        return Phrase(spans, sentence if sentence.verdict or self.citations(sentence) else None)
+        if sentence.verdict or self.citations(sentence):
+            return Phrase(spans, sentence)
+        return Phrase(spans, sentence_id=sentence.id)
 
     def _text(self, block: Block) -> Part:
         own = [self.phrase(sentence.text, sentence) for sentence in block.sentences]

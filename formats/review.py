@@ -8,7 +8,7 @@ from documents.problems import by_reason
 from formats.addresses import FileNames
 from formats.inline import Span, literal, styled
 from formats.labels import every_label
-from formats.parts import FAILURES, Part, PartKind, Wording
+from formats.parts import FAILURES, Part, PartKind, Phrase, Wording
 from models.report import FLAGGED, Sentence
 from models.versions import Changes, SentenceChange
 
@@ -44,7 +44,8 @@ def marks_a_failure(mark: str) -> bool:
 
 def flagged_notes(claims: Sequence[Sentence], words: Wording) -> Iterator[Part]:
     def note(key: str, count: int, of: int) -> Part:
-        return Part.of("note", Span(words[key], "bold"), Span(f"{words.colon}{count} / {of}"))
+        spans = [Span(words[key], "bold"), Span(f"{words.colon}{count} / {of}")]
+        return Part("note", [Phrase(spans)], is_tally=True)
 
     flagged = sum(claim.verdict in FLAGGED for claim in claims)
     if accepted := sum(bool(claim.acceptance) for claim in claims):

@@ -1,5 +1,5 @@
-// CSS opens a citation's card. This places it, and lets Escape close it.
-// The listeners are on the document, so a report added later needs no set-up.
+// CSS opens a citation's card. This marks the deciding words in it, places it, and lets Escape
+// close it. The listeners are on the document, so a report added later needs no set-up.
 (() => {
   const NARROW = 640;
   const MARGIN = 12;
@@ -22,9 +22,27 @@
     card.style.setProperty("--left", `${Math.max(left, MARGIN)}px`);
   }
 
+  // data-marks has the places, in code points, at which marking starts and ends by turns.
+  function markWords(passage) {
+    const letters = [...passage.textContent];
+    const edges = [0, ...passage.dataset.marks.split(" ").map(Number)];
+    const parts = edges.map((edge, n) => {
+      const textContent = letters.slice(edge, edges[n + 1]).join("");
+      return n % 2 ? Object.assign(document.createElement("mark"), { textContent }) : textContent;
+    });
+    passage.replaceChildren(...parts);
+    delete passage.dataset.marks;
+  }
+
   function open(cite) {
+    const card = cite.querySelector(".evidence");
+    card.querySelectorAll("[data-marks]").forEach(markWords);
     cite.classList.remove("dismissed");
     place(cite);
+    const mark = card.querySelector("mark");
+    if (mark && mark.offsetTop + mark.offsetHeight > card.clientHeight) {
+      card.scrollTop = mark.offsetTop - card.clientHeight / 3;
+    }
   }
 
   for (const type of ["mouseover", "focusin"]) {
