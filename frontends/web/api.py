@@ -153,7 +153,7 @@ async def check_sources(run: Stored, service: Service) -> SourceCheck:
         )
 
 
-@router.put("/runs/{run_id}/claims/{claim_id}/acceptance")
+@router.put("/runs/{run_id}/claims/{claim_id:path}/acceptance")
 async def accept_claim(
     claim_id: str, asked: AcceptanceRequest, run: Stored, service: Service
 ) -> RunDetails:
@@ -162,7 +162,7 @@ async def accept_claim(
     return await service.show(run.run_id)
 
 
-@router.delete("/runs/{run_id}/claims/{claim_id}/acceptance")
+@router.delete("/runs/{run_id}/claims/{claim_id:path}/acceptance")
 async def undo_acceptance(claim_id: str, run: Stored, service: Service) -> RunDetails:
     await service.runs.accept(run.run_id, claim_id, undo=True)
     return await service.show(run.run_id)

@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.types import ASGIApp
 
-from frontends.web import api, page
+from frontends.web import api, page, review
 from frontends.web.guard import Guard
 from frontends.web.run_service import RunService
 from frontends.web.schemas import MOST_FILES
@@ -17,6 +17,7 @@ from store.errors import RunBusyError
 ROUTERS = (
     api.router,
     page.router,
+    review.router,
 )
 _STATUSES = {
     NoReportError: 409,

@@ -1,21 +1,62 @@
-// The side panel: a sentence's verdict, and its passage within the whole stored source.
+// The side panel: a sentence's verdict, and where its passages stand in their sources.
 
-import { get } from "./api.js";
+import { request } from "./api.js";
+import { cited, storedText } from "./cited.js";
+import { claimSummary } from "./claim.js";
 import { button, el, fill } from "./dom.js";
-import { sourceText } from "./source.js";
-import { dotted } from "./words.js";
 
 const panel = document.getElementById("panel");
 const narrow = matchMedia("(max-width: 56rem)");
 let opener = null;
-let latest = {}; // the source last fetched, which the next sentence often cites too
+let goingBack = false; // from the entry that opening the panel put in the history
 
 export const citationsOf = ({ result }) =>
   [...result.claims, ...Object.values(result.fields)].flatMap((each) => each.citations);
 
+/**
+ * `id` is a sentence's, or the name of a typed field, and `from` gets the focus back.
+ * The clicked `passageIds` or `column` are shown first. `steps` and `actions` frame the evidence.
+ */
+export async function showEvidence(run, id, from, { passageIds, column, steps, actions } = {}) {
+  const summary = el("div.summary", el("p.empty", "Loading…"));
+  const body = el("div.source");
+  open(run, from, [steps, summary], body, actions);
+  try {
+    const query = new URLSearchParams({ sentence_id: id });
+    const view = await (await request(`page/runs/${run.run_id}/evidence?${query}`)).json();
+    if (!body.isConnected) return;
+    const citations = view.passages.map((each) => each.citation);
+    const first = citations.findIndex(({ passage_id, columns, unread }) =>
+      passageIds?.length ? passageIds.includes(passage_id) : !unread && columns.includes(column),
+    );
+    const read = citations.findIndex((each) => !each.unread);
+    const choose = cited(body, run, view);
+    fill(summary, claimSummary(view, column, choose));
+    choose(first < 0 ? read : first);
+  } catch (error) {
+    fill(summary, el("p.alert", { role: "alert" }, error.message));
+  }
+}
+
+export function showSource(run, sourceId, from) {
+  const body = el("div.source");
+  open(run, from, el("p.faint", "What this run kept of the source"), body);
+  storedText(body, run, sourceId);
+}
+
+export const isPanelOpen = () => !panel.hidden;
+
 export function closePanel() {
-  document.querySelector(".claim.chosen")?.classList.remove("chosen");
+  if (panel.hidden) return;
+  hide();
+  goingBack = Boolean(history.state?.panel);
+  if (goingBack) history.back();
+}
+
+function hide() {
+  document.querySelector(".chosen")?.classList.remove("chosen");
   keepingInPlace(opener, () => (panel.hidden = true));
+  fill(panel);
   if (opener?.isConnected) {
     opener.focus({ preventScroll: true });
     opener.closest(".cite")?.classList.add("dismissed");
@@ -23,46 +64,22 @@ export function closePanel() {
   opener = null;
 }
 
-/** `cite` is the citation that was clicked, if it was one. */
-export function showClaim(run, claim, cite) {
-  const citations = citationsOf(run);
-  const ids = (element) => element?.dataset.passageIds?.split(" ") ?? [];
-  const cited = ids(claim).flatMap((id) => citations.find((each) => each.passage_id === id) ?? []);
-  const first = cited.find((each) => ids(cite).includes(each.passage_id)) ?? cited[0];
-  const sentence = ownText(claim);
-  const body = el("div.source");
-  const tabs = cited.map((citation, n) =>
-    button("button", `Passage ${n + 1} [${citation.source}]`, () => choose(citation)),
-  );
-  function choose(citation) {
-    tabs.forEach((tab, n) => (tab.ariaPressed = String(cited[n] === citation)));
-    drawSource(body, run, citation.source_id, citation, sentence);
-  }
-  const head = [
-    judgement(claim),
-    el("p.sentence", { dir: "auto" }, sentence),
-    tabs.length > 1 && el("div.tabs", tabs),
-  ];
-  open((cite ?? citeOf(claim))?.querySelector(".marker") ?? claim, head, body);
-  claim.classList.add("chosen");
-  if (first) choose(first);
-  else fill(body, el("p.empty", "There is no passage to show for this sentence."));
-}
-
-export function showSource(run, sourceId, from) {
-  const body = el("div.source");
-  open(from, el("p.faint", "What this run kept of the source"), body);
-  drawSource(body, run, sourceId);
-}
-
-function open(from, head, body) {
-  document.querySelector(".claim.chosen")?.classList.remove("chosen");
+function open(run, from, head, body, actions) {
+  document.querySelector(".chosen")?.classList.remove("chosen");
+  const sentence = from.closest(".report tr") ?? from.closest(".claim, [data-sentence-id]");
+  sentence?.classList.add("chosen");
   opener = from;
   const close = button("button.remove", "×", closePanel, { "aria-label": "Close the evidence" });
-  fill(panel, el("header", close, head), body);
-  keepingInPlace(from, () => (panel.hidden = false));
+  fill(panel, el("header", close, head), body, actions);
+  keepingInPlace(from, () => {
+    panel.classList.toggle("wide", citationsOf(run).some((each) => each.page));
+    panel.hidden = false;
+  });
   panel.focus({ preventScroll: true });
-  if (narrow.matches) scrollBy(0, from.getBoundingClientRect().bottom - innerHeight * 0.2);
+  const { top, bottom } = from.getBoundingClientRect();
+  if (narrow.matches) scrollBy(0, bottom - panel.offsetTop + 8);
+  else if (top < 0 || bottom > innerHeight * 0.85) scrollBy(0, top - innerHeight / 3);
+  if (!history.state?.panel) history.pushState({ panel: true }, "");
 }
 
 /** The report reflows as the panel comes and goes, and the reader should not lose the line. */
@@ -72,68 +89,12 @@ function keepingInPlace(element, change) {
   if (element?.isConnected) scrollBy(0, element.getBoundingClientRect().top - before);
 }
 
-function ownText(claim) {
-  const copy = claim.cloneNode(true);
-  for (const cite of copy.querySelectorAll(".cite")) cite.remove();
-  return copy.textContent.trim();
-}
-
-/** Sentences in a row that quote one passage share the citation after the last of them. */
-function citeOf(claim) {
-  return claim && (claim.querySelector(".cite") ?? citeOf(claim.nextElementSibling));
-}
-
-/** Taken from the export's card, which has it in the report's language. */
-function judgement(claim) {
-  const parts = [...(citeOf(claim)?.querySelector(".evidence").children ?? [])];
-  const end = parts.findIndex((part) => part.matches(".exact"));
-  const own = (end < 0 ? parts : parts.slice(0, end)).map((part) => part.cloneNode(true));
-  return el("div.judgement", { "data-verdict": claim.dataset.verdict }, own);
-}
-
-async function drawSource(body, run, sourceId, citation, sentence) {
-  const source = run.result.sources.find((each) => each.id === sourceId);
-  const text = el(
-    "div.text",
-    { tabindex: 0, role: "region", "aria-label": "The source's text" },
-    el("p.empty", "Loading…"),
-  );
-  fill(body, origin(source), text);
-  try {
-    sourceText(text, await passages(run, sourceId), citation, sentence);
-  } catch (error) {
-    sourceText(text, [], citation, sentence);
-    text.prepend(el("p.alert", { role: "alert" }, error.message));
-  }
-}
-
-async function passages(run, sourceId) {
-  const path = `runs/${run.run_id}/sources/${sourceId}`;
-  const source = latest.path === path ? latest.source : await get(path);
-  latest = { path, source };
-  return source.passages;
-}
-
-function origin({ number, title, url, author, published, teaser, paper, abstract_only }) {
-  const address = /^https?:\/\//i.test(url)
-    ? el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, url)
-    : url;
-  const details = dotted(
-    paper?.retracted && "⚠ retracted",
-    author,
-    published,
-    paper?.venue,
-    paper?.doi && `doi:${paper.doi}`,
-    teaser && "search excerpt only",
-    abstract_only && "abstract only",
-  );
-  return el(
-    "div.origin",
-    el("h2", { dir: "auto" }, `[${number}] ${title || url}`),
-    el("small", details && `${details} · `, address),
-  );
-}
-
+history.scrollRestoration = "manual"; // or Back would also jump to where the panel was opened
+addEventListener("popstate", () => {
+  if (goingBack && !panel.hidden) history.pushState({ panel: true }, ""); // opened again meanwhile
+  else if (!panel.hidden) hide();
+  goingBack = false;
+});
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !panel.hidden) closePanel();
+  if (event.key === "Escape") closePanel();
 });

@@ -1,19 +1,83 @@
 // The report, as in the HTML export, with each sentence and source opening the side panel.
 
 import { request } from "./api.js";
+import { whatChanged } from "./changes.js";
+import { decisions } from "./decisions.js";
 import { button, el } from "./dom.js";
-import { citationsOf, showClaim, showSource } from "./panel.js";
+import { citationsOf, closePanel, isPanelOpen, showEvidence, showSource } from "./panel.js";
+import { Stepper } from "./stepper.js";
+
+const SENTENCE = "[data-claim-id], [data-sentence-id]";
 
 // The only markup that the page accepts: the server's own, in which all text is escaped.
 const asIs = { createHTML: (html) => html };
 const trusted = globalThis.trustedTypes?.createPolicy("report", asIs) ?? asIs;
 
-export async function reportElement(run) {
+const idOf = ({ dataset }) => dataset.claimId ?? dataset.sentenceId;
+
+export async function reportElement(run, { offer, signal }) {
   const holder = el("div.reading");
-  holder.innerHTML = trusted.createHTML(await (await request(`page/reports/${run.run_id}`)).text());
+  const stepper = new Stepper(run, show, signal);
+
+  async function draw() {
+    const html = await (await request(`page/reports/${run.run_id}`)).text();
+    holder.innerHTML = trusted.createHTML(html);
+    linkSources(holder, run);
+    holder.querySelector("h1").after(stepper.counts(), whatChanged(run, elementOf, show));
+  }
+
+  function elementOf(id) {
+    return [...holder.querySelectorAll(SENTENCE)].find((each) => idOf(each) === id);
+  }
+
+  async function onAcceptance(id, result) {
+    run.result = result;
+    await draw();
+    if (isPanelOpen() && stepper.current === id && !signal.aborted) show(id);
+  }
+
+  function show(id, from = elementOf(id), clicked = {}) {
+    const opener = from.querySelector(".marker") ?? from;
+    if (!opener.matches(".marker")) opener.tabIndex = -1;
+    const actions = decisions(run, id, offer, (result) => onAcceptance(id, result));
+    showEvidence(run, id, opener, { ...clicked, steps: stepper.at(id), actions });
+  }
+
+  function open(event) {
+    const { target } = event;
+    const marker = target.closest(".marker");
+    const inNewTab = marker?.href && (event.ctrlKey || event.metaKey || event.shiftKey);
+    const isControl = target.closest("a, button, .evidence, .counts, .changes");
+    if (inNewTab || (!marker && (isControl || !getSelection().isCollapsed))) return;
+    const sentence = target.closest(SENTENCE) ?? target.closest("tr")?.querySelector(SENTENCE);
+    if (!sentence && !marker) return closePanel();
+    event.preventDefault();
+    event.stopPropagation(); // or the export's script would open its small card as well
+    const cite = marker?.closest(".cite");
+    cite?.classList.add("dismissed");
+    if (!sentence) return showSource(run, marker.dataset.opens, marker);
+    const passageIds = cite?.dataset.passageIds?.split(" ");
+    show(idOf(sentence), marker ?? sentence, { passageIds, column: target.closest("td")?.cellIndex });
+  }
+
+  holder.addEventListener("click", open);
+  holder.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && event.target.matches(".marker:not(a)")) open(event);
+  });
+  await draw();
+  return holder;
+}
+
+function linkSources(holder, run) {
   // A browser will not open a file from a web page, but the panel has its text.
   for (const link of holder.querySelectorAll('a[href^="file:" i]')) {
     link.replaceWith(link.matches(".open") ? "" : link.textContent);
+  }
+  // In a new tab, the export's #source-1 would name no view.
+  const sources = new Map(run.result.sources.map((each) => [`#source-${each.number}`, each.id]));
+  for (const marker of holder.querySelectorAll("a.marker")) {
+    marker.dataset.opens = sources.get(marker.hash);
+    marker.href = `#/runs/${run.run_id}`;
   }
   // A source that could not be read is cited with no passage.
   const cited = citationsOf(run).filter((each) => each.quote);
@@ -23,31 +87,4 @@ export async function reportElement(run) {
     const open = (event) => showSource(run, entry.dataset.sourceId, event.target);
     entry.lastChild.append(" ", button("button.link", "Stored text", open));
   }
-  holder.addEventListener("click", (event) => open(run, event));
-  holder.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && event.target.matches(".marker:not(a)")) open(run, event);
-  });
-  const tip = run.result.claims.length > 0 && el("p.tip", "Click a sentence to see its evidence.");
-  if (tip) holder.querySelector("h1")?.after(tip);
-  return holder;
-}
-
-function open(run, event) {
-  const { target } = event;
-  const marker = target.closest(".marker");
-  const selecting = !marker && !getSelection().isCollapsed;
-  if (selecting || (!marker && target.closest("a, .evidence"))) return;
-  const claim = target.closest(".claim") ?? target.closest("tr")?.querySelector(".claim");
-  if (!claim && !marker) return;
-  event.preventDefault();
-  event.stopPropagation(); // or the export's script would open its small card as well
-  const cite = marker?.closest(".cite");
-  cite?.classList.add("dismissed");
-  if (claim) showClaim(run, claim, cite);
-  else
-    showSource(
-      run,
-      run.result.sources.find((each) => marker.hash === `#source-${each.number}`).id,
-      marker,
-    );
 }

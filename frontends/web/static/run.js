@@ -9,6 +9,7 @@ import { Progress } from "./progress.js";
 import { reportElement } from "./reading.js";
 import { setback } from "./setback.js";
 import { toolbar } from "./toolbar.js";
+import { versionBar } from "./versions.js";
 
 export async function runView(context, runId) {
   const { root, signal } = context;
@@ -21,8 +22,8 @@ export async function runView(context, runId) {
   refreshPast();
   setTitle(run.query);
   const alert = alertBox();
-  const report = run.result?.document && (await reportElement(run));
-  fill(root, toolbar(context, run, alert), alert, heading(run, report));
+  const report = run.result?.document && (await reportElement(run, context));
+  fill(root, toolbar(context, run, alert), alert, versionBar(context, run), heading(run, report));
   const resume = (reply) => post(`runs/${run.run_id}/resume`, reply).then(context.reload);
   if (run.pause) return root.append(pauseForm(run, resume));
   if (run.status !== "completed")
