@@ -28,6 +28,22 @@ _GOES_ON_TO_TELL = re.compile(
     r"[:：;]\s*[^\W\d]|\bI (?:\w+ ){1,3}that\b|\b(?:and|but) found\b"
     r"|[%$€£¥]|\d[.,]\d|\b(?!(?:19|20)\d\d\b)\d{3}"
 )
+_CANNOT_ANSWER = re.compile(
+    r"""\bI(?:[ ](?:do|did|could|can)[ ]?(?:not|n?['’]t)|(?:['’]m|[ ]am|[ ]was)[ ](?:unable|not))
+      [ ](?:\w+[ ]){0,2}(?:know|have|find|see|answer|say|tell|determine|confirm|locate|sure)\b
+    | \b(?:context|documents?|sources?|passages?|excerpts?|texts?)(?:[ ]\w+){0,2}[ ]
+      do(?:es)?[ ]?n(?:o|['’])t[ ](?:\w+ly[ ])?(?:say|mention|state|specify|contain|provide|give)\b
+    | \bno[ ](?:information|mention)[ ](?:about|on|of|in|regarding)\b
+    | [?？]$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_TELLS_MORE = re.compile(r"[;:]|\b(?:but|though|although|however)\b(?! I\b)|[%$€£¥]", re.IGNORECASE)
+
+
+def gives_no_answer(sentence: str) -> bool:
+    """Whether it only asks, or says that the sources do not tell."""
+    found = _CANNOT_ANSWER.search(sentence)
+    return bool(found and not _TELLS_MORE.search(sentence, found.end()))
 
 
 def addresses_the_reader(sentence: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
-from evidence.conversation import addresses_the_reader
+from evidence.conversation import addresses_the_reader, gives_no_answer
 from evidence.judging import Judgement
 from text.terms import terms
 
@@ -71,7 +71,7 @@ def _adds_a_fact(
     speech = [each for each in found.quotations if len(each.split()) > 3]
     if source_facts.lacks(ClaimFacts(speech, [], amounts)):
         return True
-    if judgement or _LEAVES_OPEN.search(sentence):
+    if judgement or _LEAVES_OPEN.search(sentence) or gives_no_answer(sentence):
         return False
     restates = bool(amounts) and not _REASONING.match(sentence)
     return restates or bool(source_facts.lacks(found)) or _tells_something_new(text, known)

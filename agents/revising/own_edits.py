@@ -10,7 +10,7 @@ from evidence.checks import ClaimFacts
 from evidence.references import cite
 from evidence.verify.cited_sources import located
 from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
-from evidence.verify.run import MOST_SOURCES
+from evidence.verify.verification import MOST_SOURCES
 from models.errors import UnreadableError
 from models.evidence import Document, Evidence, Passage
 from models.report import Report, Sentence

@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field
 
 from evidence.claims import Claim
+from evidence.uncited import NO_CITATION
 from formats.addresses import FileNames
 from models.evidence import Problem, Source
 from models.report import Block, Citation, Sentence
+
+NO_SOURCE = "none of the sources bears on it"
 
 
 @dataclass
@@ -14,6 +17,7 @@ class PairedReport:
 
     title: str
     is_brief: bool = False
+    is_matched: bool = False  # a claim that cites nothing was looked for in every source
     blocks: list[tuple[Block, list[Claim]]] = field(default_factory=list)
     sources: dict[str, Source] = field(default_factory=dict)
     numbers: dict[str, int] = field(default_factory=dict)  # the report's own, by source id
@@ -25,6 +29,7 @@ class PairedReport:
     # Of a table's row, the cells in which each source is cited.
     columns: dict[tuple[Claim, str], list[int]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    skipped: list[Problem] = field(default_factory=list)  # given, and not or only partly read
     errors: list[str] = field(default_factory=list)  # each fails the verification
 
     @property
@@ -43,6 +48,8 @@ class PairedReport:
 
     def _sentence(self, claim: Claim) -> Sentence:
         sentence, dead = claim.as_sentence(), self.dead_links.get(claim, [])
+        if self.is_matched and claim.reason == NO_CITATION:
+            sentence.reason = NO_SOURCE
         sentence.citations += (
             Citation(source_id=each, passage_id="", quote="", unread=self.unread[each])
             for each in dead

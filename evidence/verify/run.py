@@ -1,49 +1,32 @@
-"""Verifies a report: reads it, reads what it cites, and gives each claim a verdict."""
+"""The ways to verify a report: as a file or a text, against what it cites or what is given."""
 
 import asyncio
-import re
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass, field, replace
-from datetime import date
+from collections.abc import Iterable, Sequence
+from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
 
+from documents.chunks import Chunk
 from documents.corruption import refusing_corrupt
 from documents.files import read_bytes
 from documents.formats import format_of
 from documents.limits import MB, check_size
 from documents.options import ReadingOptions
 from documents.reading import raw_file, read_content
-from environment.secrets import redact
-from environment.variables import Variables, read_variables, resolve_settings
-from evidence.judging import ClaimJudge
-from evidence.references import number_sources
-from evidence.verdicts import give_verdicts
-from evidence.verify.bibliography import is_our_brief
 from evidence.verify.bundle import pair_with_bundled_texts
-from evidence.verify.cited_sources import SourceReader, located
 from evidence.verify.from_blocks import pieces_of, read_markdown
-from evidence.verify.outside import cited_entries, pair_with_sources
-from evidence.verify.paired_report import PairedReport
+from evidence.verify.given_sources import GivenSources
 from evidence.verify.pieces import Piece
-from evidence.verify.statements import find_statements
+from evidence.verify.verification import MOST_TEXT_BYTES, open_verification
 from formats.bundle import read_bundle
-from formats.markdown import to_markdown
-from llm.budget import Budget
-from llm.client import Models
-from models.errors import SettingsError, UnreadableError
+from llm.roles import ChatModels
+from models.errors import UnreadableError
 from models.evidence import Document
-from models.report import Account, Report
 from models.result import RunResult
 from models.settings import Settings
-from sources.web.client import Web
-from store.journal import Journal
-from text.language import guess_language
+from retrieval.docs import open_docs
 
 MOST_BYTES = 50 * MB
-MOST_TEXT_BYTES = 1 * MB
-MOST_SENTENCES = 5000
-MOST_SOURCES = 500
 _MOST_BYTES_BY_FORMAT = {
     "PDF": MOST_BYTES,
     "DOCX": MOST_BYTES,
@@ -59,7 +42,7 @@ async def verify_report(path: Path | str, *, settings: Settings | None = None) -
     A report that cannot be read raises SettingsError.
     """
     path = Path(path)
-    async with _verification(str(path), settings) as run:
+    async with open_verification(str(path), settings) as run:
         if path.suffix.lower() == ".zip":
             paired = await asyncio.to_thread(lambda: pair_with_bundled_texts(read_bundle(path)))
         else:
@@ -68,21 +51,55 @@ async def verify_report(path: Path | str, *, settings: Settings | None = None) -
         return await run.conclude(paired)
 
 
-async def verify_text(markdown: str, *, settings: Settings | None = None) -> RunResult:
-    """Like `verify_report`, for a report given as Markdown."""
-    result, _ = await verify_keeping_sources(markdown, settings)
-    return result
+async def verify_text(
+    markdown: str,
+    *,
+    settings: Settings | None = None,
+    sources: Iterable[Chunk] | None = None,
+    models: ChatModels | None = None,
+) -> RunResult:
+    """Like `verify_report`, for a report given as Markdown. `models` are your own, to judge it.
+
+    With `sources`, which are strings or LangChain `Document`s, it is checked against those alone
+    and needs no citations. No file is then opened and no page fetched.
+    """
+    async with open_verification("the text", settings, models) as run:
+        pieces = await asyncio.to_thread(_read_text, markdown)
+        if sources is None:
+            return await run.conclude(await run.pair(pieces, "Report", Path()))
+        given = await asyncio.to_thread(GivenSources.of_chunks, sources, run.options)
+        return await run.conclude(await run.pair_with_given(pieces, "Report", given))
+
+
+async def verify_against_docs(text: Path | str, settings: Settings) -> RunResult:
+    """Check a file, or Markdown, against the files in `settings.docs`. It needs no citations."""
+    async with open_verification(
+        str(text) if isinstance(text, Path) else "the text", settings
+    ) as run:
+        if isinstance(text, Path):
+            pieces = await asyncio.to_thread(_read_file, text, run.settings.encodings)
+            title, own_address = text.name, (await asyncio.to_thread(text.resolve)).as_uri()
+        else:
+            pieces, title, own_address = await asyncio.to_thread(_read_text, text), "Report", ""
+        async with aclosing(await open_docs(run.settings, run.variables)) as files:
+            given = GivenSources.of_files(files, without=own_address)
+            return await run.conclude(await run.pair_with_given(pieces, title, given))
 
 
 async def verify_keeping_sources(
     markdown: str, settings: Settings | None
 ) -> tuple[RunResult, list[Document]]:
     """The verdicts, and the whole text of each source that could be read."""
-    async with _verification("the text", settings) as run:
-        check_size(len(markdown), MOST_TEXT_BYTES, "it")
-        text = markdown.encode(errors="replace").decode().lstrip("\ufeff")
-        pieces = await asyncio.to_thread(read_markdown, text)
+    async with open_verification("the text", settings) as run:
+        pieces = await asyncio.to_thread(_read_text, markdown)
         return await run.conclude(await run.pair(pieces, "Report", Path())), run.documents
+
+
+def _read_text(markdown: str) -> list[Piece]:
+    if not isinstance(markdown, str):
+        raise UnreadableError(f"it must be a string, not {type(markdown).__name__}")
+    check_size(len(markdown), MOST_TEXT_BYTES, "it")
+    return read_markdown(markdown.encode(errors="replace").decode().lstrip("\ufeff"))
 
 
 def _read_file(path: Path, encodings: Sequence[str]) -> list[Piece]:
@@ -96,103 +113,3 @@ def _read_file(path: Path, encodings: Sequence[str]) -> list[Piece]:
         if name in ("Markdown", "text"):  # a .txt report is often Markdown
             return read_markdown(file.text())
         return pieces_of(read_content(replace(file, is_report=True)).blocks)
-
-
-@dataclass
-class _Verification:
-    settings: Settings
-    variables: Variables
-    journal: Journal
-    budget: Budget
-    models: Models | None
-    documents: list[Document] = field(default_factory=list)
-
-    async def pair(self, pieces: Sequence[Piece], title: str, folder: Path) -> PairedReport:
-        check_size(sum(len(piece.text) for piece in pieces), MOST_TEXT_BYTES, "its text")
-        for piece in pieces:
-            parts = re.split("([\ue000-\ue002])", piece.text)
-            piece.text = "".join(redact(part, self.variables) for part in parts)
-        paragraphs = await asyncio.to_thread(find_statements, pieces)
-        cited = (located(entry.address) for entry in cited_entries(paragraphs))
-        addresses = list(dict.fromkeys(filter(None, cited)))
-        sentences = sum(len(paragraph.statements) for paragraph in paragraphs)
-        if not sentences:
-            raise UnreadableError("it has no sentence to check")
-        if sentences > MOST_SENTENCES or len(addresses) > MOST_SOURCES:
-            limits = f"{MOST_SENTENCES:,} sentences or {MOST_SOURCES} sources"
-            raise UnreadableError(f"too large: over the limit of {limits}; split it")
-        web = Web(self.settings, self.variables, self.journal, self.budget)
-        try:
-            options = ReadingOptions.of(self.settings, self.variables)
-            read = await SourceReader(web, self.settings, options, folder).read_all(addresses)
-        finally:
-            await web.aclose()
-        self.documents = [each for each in read.values() if isinstance(each, Document)]
-        return await asyncio.to_thread(
-            pair_with_sources, paragraphs, read, title, is_brief=is_our_brief(pieces)
-        )
-
-    async def conclude(self, paired: PairedReport) -> RunResult:
-        today = date.today()
-        judge = ClaimJudge(self.models, paired.sources, today) if self.models else None
-        await give_verdicts(
-            paired.claims,
-            paired.sources,
-            judge,
-            question=paired.title,
-            only=[claim for claim in paired.claims if claim not in paired.no_fact],
-            maybe_no_fact=paired.maybe_no_fact,
-        )
-        if not (self.models and self.models.has("judge")):
-            for claim in paired.claims:  # with no judge at all, only claims are marked as unjudged
-                claim.unjudged = False
-        account = Account(
-            question=paired.title,
-            written_on=today,
-            model=self.models.name if self.models else "none",
-            usage=self.budget.usage,
-            sources_found=len(paired.sources),
-            sources_read=len(paired.sources) - len(paired.problems),
-            problems=paired.problems,
-            errors=paired.errors + (sorted(set(judge.failures)) if judge else []),
-        )
-        return await asyncio.to_thread(_result, paired, account)
-
-
-@asynccontextmanager
-async def _verification(name: str, chosen: Settings | None) -> AsyncIterator[_Verification]:
-    variables, journal = read_variables(), Journal()
-    settings = resolve_settings(chosen or Settings(), variables)
-    budget = await Budget.open(settings, journal, lambda _: None)
-    models = await asyncio.to_thread(
-        Models.open, settings, variables, journal, budget, lambda _: None
-    )
-    try:
-        yield _Verification(settings, variables, journal, budget, models)
-    except UnreadableError as error:
-        raise SettingsError(f"Cannot verify {name}: {error}.") from error
-    finally:
-        if models:
-            await models.aclose()
-
-
-def _result(paired: PairedReport, account: Account) -> RunResult:
-    text = " ".join(claim.text for claim in paired.claims[:20])
-    report = Report(
-        kind="verification",
-        title=paired.title,
-        language=guess_language(text),
-        blocks=paired.checked_blocks(),
-        account=account,
-    )
-    report = number_sources(report, paired.sources, keeping=paired.numbers)
-    return RunResult(
-        query=paired.title,
-        status="failed" if paired.errors else "completed",
-        report=to_markdown(report),
-        errors=[*account.errors, *map(str, account.problems)],
-        sources=report.sources,
-        claims=report.claims,
-        usage=account.usage,
-        document=report,
-    )

@@ -27,10 +27,11 @@ class Paragraph:
     statements: list[Statement]
 
 
-def find_statements(pieces: Sequence[Piece]) -> list[Paragraph]:
+def find_statements(pieces: Sequence[Piece], unlisted: Entries | None = None) -> list[Paragraph]:
+    """`unlisted` are what numbers stand for if the report has no list of sources."""
     bibliography = Bibliography.of(with_notes_in_place(pieces))
     body = with_markers(bibliography.body, bibliography.entries)
-    finder = _Finder(bibliography.entries)
+    finder = _Finder(bibliography.entries or unlisted or {})
     for piece, following in pairwise([*body, Piece("heading", "")]):
         finder.add(piece, following)
     return finder.paragraphs

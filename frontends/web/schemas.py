@@ -7,7 +7,7 @@ from fastapi import UploadFile
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from agents.templates import LONGEST_TEMPLATE
-from evidence.verify.run import MOST_TEXT_BYTES
+from evidence.verify.verification import MOST_TEXT_BYTES
 from models.evidence import Passage
 from models.plan import Pause, Reply
 from models.result import RunResult

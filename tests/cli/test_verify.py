@@ -36,3 +36,16 @@ def test_a_file_outside_docs_is_unverifiable(research, report):
 
 def test_the_report_itself_is_never_overwritten(research, report):
     assert research("verify", report(FACT), "-o", "./report.md").code == 2
+
+
+def test_an_answer_with_no_citations_is_checked_against_the_docs_only_when_asked(research, notes):
+    answer = notes / "answer.md"  # in the folder, where it must not be its own evidence
+    answer.write_text(f"{FACT} [3]\n\n{FACT.replace('48', '84')}", encoding="utf-8")
+    checked = research("verify", answer, "--docs", notes, "--against-docs", "--json")
+    assert checked.code == 1
+    assert [claim["verdict"] for claim in checked.json["claims"]] == ["quoted", "unsupported"]
+    assert [source["path"] for source in checked.json["sources"]] == [f"{notes.name}/zephyr.md"]
+    answer.write_text(FACT, encoding="utf-8")
+    assert research("verify", answer, "--docs", notes, "--against-docs").code == 0
+    assert "no citation" in research("verify", answer, "--docs", notes).out
+    assert "needs --docs" in research("verify", answer, "--against-docs").err

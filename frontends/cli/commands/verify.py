@@ -4,6 +4,7 @@ import argparse
 import asyncio
 from collections import Counter
 
+from environment.variables import read_variables, resolve_settings
 from formats.parts import FAILURES, Wording
 from formats.working import cells_named
 from frontends.cli import options
@@ -26,6 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_destination_option(parser, "also save the verdicts; .html shows each passage")
     options.add_json_option(parser)
     options.add_docs_option(parser, "a folder whose files the report may cite")
+    parser.add_argument(
+        "--against-docs",
+        action="store_true",
+        help="check it against the files under --docs alone; it then needs no citations",
+    )
     options.add_model_options(parser)
 
 
@@ -33,15 +39,22 @@ async def run(args: argparse.Namespace) -> int:
     settings = options.settings_from(args)
     if not args.report.is_file():
         raise SettingsError(f"No such file: {args.report}")
+    if args.against_docs and not resolve_settings(settings, read_variables()).docs:
+        raise SettingsError("--against-docs needs --docs, with the files to check against.")
+    if args.against_docs and args.report.suffix.lower() == ".zip":
+        raise SettingsError("A bundle is checked against its own texts. Leave out --against-docs.")
     if args.output:
         if args.output.resolve() == args.report.resolve():
             raise SettingsError("-o names the report itself, which would be overwritten.")
         check_output(args.output)
     say(f"Checking {args.report} against its sources...")
 
-    from evidence.verify.run import verify_report
+    from evidence.verify.run import verify_against_docs, verify_report
 
-    result = await verify_report(args.report, settings=settings)
+    if args.against_docs:
+        result = await verify_against_docs(args.report, settings)
+    else:
+        result = await verify_report(args.report, settings=settings)
     saved = await _save(result, args) if args.output and result.document else True
     if args.json:
         show_result(result, as_json=True)

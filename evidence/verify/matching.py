@@ -1,0 +1,155 @@
+"""Which of several sources bear on a sentence.
+
+Among many sources, most small numbers and years stand somewhere by chance. So sources are chosen
+by the sentence's words, and one is added for a figure only if more than the figure speaks for it.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from evidence.checks import ClaimFacts, SourceFacts
+from evidence.verbatim import stands_whole
+from models.evidence import Document, Passage, Source
+from retrieval.ranking import rarity
+from text.sentences import split_sentences
+from text.terms import terms
+
+_PASSAGES_FOR_WORDS = 3  # of each source
+_MOST_SOURCES = 5
+_FEWEST_NEW_WORDS = 2  # for which alone a source is added
+
+
+class Match(NamedTuple):
+    sources: list[Source]  # the best first
+    share: float  # of the sentence's words and figures that they have
+    others: list[Source]  # the others that have any
+
+
+@dataclass(eq=False)
+class _Offer:
+    """A source with its best passages, and the sentence's words that it has."""
+
+    document: Document
+    words: frozenset[str]
+
+    @cached_property
+    def facts(self) -> SourceFacts:
+        source = self.document.source
+        return SourceFacts.cited(self.document.passages, {source.id: source})
+
+    def gives(self, wanted: ClaimFacts) -> int:
+        return _count(wanted) - _count(self.facts.lacks(wanted))
+
+
+def match(sentence: str, found: Sequence[Document]) -> Match:
+    """`found` are the passages that a search for the sentence gave, the best first."""
+    for each in found:
+        if any(stands_whole(sentence, passage) for passage in each.passages):
+            return Match([each.source], 1, [])
+    return _Matching(sentence, found).result() if found else Match([], 0, [])
+
+
+class _Matching:
+    def __init__(self, sentence: str, found: Sequence[Document]) -> None:
+        self._words, self._claimed = _words(sentence), ClaimFacts.of(sentence)
+        offers = [_Offer(each, self._words_in(each)) for each in found]
+        self._holding = Counter(word for each in offers for word in each.words)
+        self._among = len(offers)
+        best, *self._others = sorted(offers, key=lambda each: -self._weight(each.words))
+        self._chosen = [best]
+
+    def result(self) -> Match:
+        missing = self._add_for_facts() if self._claimed else self._claimed
+        self._add_for_words(missing)
+        if missing.amounts:  # it may be computed from figures that stand apart
+            least = self._weight(self._chosen[0].words) / 2
+            alike = (e for e in self._others if self._weight(e.words) > least)
+            self._chosen += [e for e in alike if e not in self._chosen and not e.gives(missing)][:2]
+        sources = [each.document.source for each in self._chosen[:_MOST_SOURCES]]
+        facts = _count(self._claimed)
+        share = (len(self._held) + facts - _count(missing)) / max(len(self._words) + facts, 1)
+        return Match(sources, share, [each.document.source for each in self._others])
+
+    def _add_for_facts(self) -> ClaimFacts:
+        """Returns those that are still missing."""
+        missing = self._chosen[0].facts.lacks(self._claimed)
+        for offer in self._others:
+            if not missing:
+                break
+            given = offer.gives(missing)
+            if given > 1 or (given and not self._is_by_chance(offer, missing)):
+                self._chosen.append(offer)
+                missing = offer.facts.lacks(missing)
+        return missing
+
+    def _add_for_words(self, missing: ClaimFacts) -> None:
+        for offer in self._others:
+            new = offer.words - self._held
+            is_telling = len(new) >= min(_FEWEST_NEW_WORDS, len(self._chosen[0].words) or 1)
+            if is_telling and not (missing and offer.gives(missing)):
+                self._chosen.append(offer)
+
+    def _is_by_chance(self, offer: _Offer, missing: ClaimFacts) -> bool:
+        """Whether a sentence that is closer to the claim has another figure of the same kind."""
+        left = offer.facts.lacks(missing)
+        kinds = set(_kinds(missing)) - set(_kinds(left)) or set(_kinds(missing))
+        own = [
+            words | self._words & _words(offer.document.source.names)
+            for text, words in self._sentences(offer)
+            if SourceFacts.of(text).lacks(missing) != missing
+        ]
+        if any(words - self._held for words in own):
+            return False
+        closest = max(map(self._weight, own or [offer.words]))
+        return any(
+            kinds.intersection(_kinds(self._not_claimed(text)))
+            for each in self._chosen
+            for text, words in self._sentences(each)
+            if self._weight(words) > closest
+        )
+
+    def _not_claimed(self, text: str) -> ClaimFacts:
+        said = " ; ".join(each.text for each in [*self._claimed.dates, *self._claimed.figures])
+        return SourceFacts.of(said).lacks(ClaimFacts.of(text))
+
+    def _sentences(self, offer: _Offer) -> Iterator[tuple[str, frozenset[str]]]:
+        """Each with the claim's words that it or its heading has. A table is one."""
+        for passage in offer.document.passages:
+            for text in [passage.text] if passage.table else split_sentences(passage.text):
+                yield text, self._words & (_words(text) | _words(passage.heading))
+
+    def _words_in(self, found: Document) -> frozenset[str]:
+        texts = [found.source.names, *_texts(found.passages[:_PASSAGES_FOR_WORDS])]
+        return frozenset().union(*(self._words & _words(each) for each in texts))
+
+    @property
+    def _held(self) -> frozenset[str]:
+        return frozenset().union(*(each.words for each in self._chosen))
+
+    def _weight(self, words: Iterable[str]) -> float:
+        return sum(rarity(self._holding[each], self._among) for each in sorted(words))
+
+
+def _kinds(facts: ClaimFacts) -> Iterator[str]:
+    """Figures of one kind could stand in each other's place."""
+    if facts.dates:
+        yield "date"
+    for each in facts.figures:
+        yield "date" if each.is_year else each.unit.dimension or each.after.casefold()
+
+
+def _count(facts: ClaimFacts) -> int:
+    return len(facts.quotations) + len(facts.dates) + len(facts.figures)
+
+
+def _texts(passages: Iterable[Passage]) -> Iterator[str]:
+    for each in passages:
+        yield from (each.heading, each.text)
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(each for each in terms(text) if not any(map(str.isdigit, each)))
