@@ -146,13 +146,15 @@ class OurModel:
             return judge.by_overlap(case)
         if not set(facts) <= set(self.world.facts_in(" ".join(case.passages.values()))):
             return "unsupported"
-        doubted = int(facts[0].figure[-3:]) % DOUBTED == 0 and case.text == facts[0].reworded
+        value = facts[0].value
+        number = int(value[-3:]) if value[0].isdigit() else sum(value.encode())
+        doubted = number % DOUBTED == 0 and case.text == facts[0].reworded
         return "partial" if doubted else "supported"
 
     def _repair(self, case):
         for fact in self.world.facts_in(case.text):
             labels = [at for at, text in case.shown.items() if fact in self.world.facts_in(text)]
-            text = f"An audit gives the {fact.name} district {fact.figure} {fact.unit} last year."
+            text = f"An audit gives the {fact.name} district {fact.counted} last year."
             return {"text": text, "passages": labels}
         return None
 

@@ -5,7 +5,7 @@ import zlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
-from tests.servers.model import ModelServer, Output, count_tokens
+from tests.servers.model import ModelServer
 from tests.servers.web import WebServer
 
 WITH_RAW_CONTENT = 0.8  # of pages; the engine has no text for the rest, as happens with Tavily
@@ -49,9 +49,9 @@ class Simulation(WebServer):
                 for path, page in world.pages.items()
             }
         )
-        self.world, self.latency, self.model = world, latency, ModelServer(self._timed(reply))
+        self.world, self.latency = world, latency
+        self.model = ModelServer(reply, delay=latency.first_token, per_token=latency.per_token)
         self.pages_given = set()
-        self._spoken = {}
         self._titled = defaultdict(list)
         for path, page in world.pages.items():
             for word in _words(page.title):
@@ -68,9 +68,7 @@ class Simulation(WebServer):
 
     def respond(self, request):
         if request.path.startswith("/v1/"):
-            response = self.model.respond(request)
-            response.delay += self._spoken.pop(id(request), 0)
-            return response
+            return self.model.respond(request)
         response, latency = super().respond(request), self.latency
         if request.path == "/search":
             with_text = bool(request.json.get("include_raw_content"))
@@ -79,17 +77,6 @@ class Simulation(WebServer):
             self.pages_given.add(request.path)
             return response
         return replace(response, delay=latency.page)
-
-    def _timed(self, reply):
-        def timed(call):
-            answer = reply(call)
-            if isinstance(answer, str | dict | Output):
-                tokens = count_tokens(Output.of(call, answer).text)
-                seconds = self.latency.per_token * min(tokens, call.limit or tokens)
-                self._spoken[id(call.request)] = self.latency.first_token + seconds
-            return answer
-
-        return timed
 
     def _ranked(self, query):
         """The pages about the query's place, by how many of its words their titles have."""

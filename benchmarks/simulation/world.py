@@ -1,6 +1,7 @@
 """Made-up places, and long pages about them with facts planted in the filler.
 
-A fact is a name with a figure that occurs nowhere else, so it can be recognised in any wording.
+A fact is a name with a value, a figure or a firm, that occurs nowhere else. So it can be recognised
+in any wording.
 """
 
 import itertools
@@ -31,25 +32,30 @@ _WITH_A_NUMBER = 0.15  # of the filler's sentences, so that digits don't give a 
 _UNITS = ["visits", "permits", "contracts", "complaints", "inspections", "applications"]
 _COMMON = "the of and to in a is that for it as was with be by on not at from are this which"
 _SYLLABLES = [a + b for a in "bdfgklmnprstv" for b in ("a", "e", "i", "o", "u", "an", "el", "or")]
-_FIGURE = re.compile(r"\b\d\d,\d{3}\b")
-_NAME_REACH = 80  # characters before a figure
+_VALUE = re.compile(r"\b\d\d,\d{3}\b|\b[A-Z][a-z]+vik\b")
+_NAME_REACH = 80  # characters before a value
 
 
 @dataclass(frozen=True)
 class Fact:
     name: str
-    figure: str
+    value: str
     unit: str
     topic: str
     path: str
 
     def planted(self, names_topic):
         subject = f"{self.topic} in {self.name}" if names_topic else f"the {self.name} district"
-        return f"An audit of {subject} counted {self.figure} {self.unit} last year."
+        return f"An audit of {subject} counted {self.counted} last year."
+
+    @property
+    def counted(self):
+        is_figure = self.value[0].isdigit()
+        return f"{self.value} {self.unit}" if is_figure else f"{self.unit} from {self.value}"
 
     @property
     def reworded(self):
-        return f"Last year the {self.name} district had {self.figure} {self.unit}, an audit found."
+        return f"Last year the {self.name} district had {self.counted}, an audit found."
 
 
 def question_about(place):
@@ -67,10 +73,12 @@ class World:
         pages_per_topic=20,
         facts_per_page=FACTS_PER_PAGE,
         naming_topic=NAMING_TOPIC,
+        with_a_figure=1,
         seed=0,
     ):
         self._chance = chance = random.Random(seed)
         self._facts_per_page, self._naming_topic = facts_per_page, naming_topic
+        self._with_a_figure = with_a_figure
         self._figures = iter(chance.sample(range(10_000, 100_000), 90_000))
         self._words = _COMMON.split() + [self._word(chance.randint(2, 4)) for _ in range(8000)]
         self._zipf = list(itertools.accumulate(1 / n for n in range(2, len(self._words) + 2)))
@@ -87,8 +95,8 @@ class World:
         return question_about(self.places[0])
 
     def mentions(self, text):
-        """Each fact whose name and figure stand together in `text`, and where its figure ends."""
-        for found in _FIGURE.finditer(text):
+        """Each fact whose name and value stand together in `text`, and where its value ends."""
+        for found in _VALUE.finditer(text):
             fact = self.facts.get(found[0])
             if fact and fact.name in text[max(found.start() - _NAME_REACH, 0) : found.start()]:
                 yield fact, found.end()
@@ -100,26 +108,37 @@ class World:
         chance = self._chance
         words, paragraphs, on_topic = chance.randint(FEWEST_WORDS, MOST_WORDS - 300), [], []
         while words > 0:
-            if not paragraphs or chance.random() < _ON_TOPIC:
+            if self._is_on_topic(first=not paragraphs):
                 keywords = [place, topic, topic, angle]
                 on_topic.append(paragraph := self._paragraph(keywords, share=0.5))
             else:
                 paragraph = self._paragraph([place, chance.choice(TOPICS)], share=0.1)
             paragraphs.append(paragraph)
             words -= sum(sentence.count(" ") + 1 for sentence in paragraph)
-        for _ in range(self._facts_per_page):
-            figure = f"{next(self._figures):,}"
-            fact = Fact(self._word(3).title(), figure, chance.choice(_UNITS), topic, path)
-            self.facts[figure] = fact
-            paragraph = chance.choice(on_topic if chance.random() < _FACTS_ON_TOPIC else paragraphs)
-            sentence = fact.planted(names_topic=chance.random() < self._naming_topic)
+        for paragraph, sentence in self._new_facts(path, topic, paragraphs, on_topic):
             paragraph.insert(chance.randint(0, len(paragraph)), sentence)
         blocks = [" ".join(paragraph) for paragraph in paragraphs]
         for at in reversed(range(5, len(blocks), 5)):
             blocks.insert(at, f"## {self._word(3).title()} {self._word(2)}")
-        published = date(2025, 1, 1) + timedelta(days=chance.randrange(365))
         title = f"{place} {topic}: {angle}"
-        self.pages[path] = Page(title, "\n\n".join(blocks), published=published)
+        self.pages[path] = Page(title, "\n\n".join(blocks), published=self._date())
+
+    def _is_on_topic(self, first):
+        return first or self._chance.random() < _ON_TOPIC
+
+    def _new_facts(self, path, topic, paragraphs, on_topic):
+        """Each as a sentence, with the paragraph to plant it in."""
+        chance = self._chance
+        for number in range(len(self.facts), len(self.facts) + self._facts_per_page):
+            has_figure = number * self._with_a_figure % 1 < self._with_a_figure
+            value = f"{next(self._figures):,}" if has_figure else f"{self._word(5).title()}vik"
+            fact = Fact(self._word(3).title(), value, chance.choice(_UNITS), topic, path)
+            self.facts[value] = fact
+            paragraph = chance.choice(on_topic if chance.random() < _FACTS_ON_TOPIC else paragraphs)
+            yield paragraph, fact.planted(names_topic=chance.random() < self._naming_topic)
+
+    def _date(self):
+        return date(2025, 1, 1) + timedelta(days=self._chance.randrange(365))
 
     def _paragraph(self, keywords, share):
         """Sentences of filler, of which `share` hold one of the keywords."""

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import time
 from dataclasses import dataclass
 
 from tests.servers.loopback import Request, Response, Server
@@ -11,6 +12,7 @@ MODEL = "gpt-4.1-mini"  # a name with a known price
 API_KEY = "sk-loopback-model-key"
 CHARS_PER_TOKEN = 4
 _CHARS_PER_CHUNK = 200
+_TOKENS_PER_PACED_CHUNK = 5
 _SCHEMA_IN_PROMPT = re.compile(r"JSON Schema, named (\S+):\n")
 
 
@@ -103,12 +105,13 @@ class Output:
 class ModelServer(Server):
     """`reply(call)` gives a dict (the structured answer), a str, an `Output` or a `Response`.
 
-    `cost` is the price of each call in dollars, reported as OpenRouter does.
+    `cost` is the price of each call in dollars, reported as OpenRouter does. With
+    `per_token`, in seconds, the reply is written at that pace, and a stream comes in small pieces.
     """
 
-    def __init__(self, reply, *, delay=0, cost=None):
+    def __init__(self, reply, *, delay=0, cost=None, per_token=0):
         super().__init__()
-        self.reply, self.delay, self.cost = reply, delay, cost
+        self.reply, self.delay, self.cost, self.per_token = reply, delay, cost, per_token
         self.calls = []
         self.input_tokens = self.output_tokens = 0
         self._counting = threading.Lock()
@@ -140,8 +143,13 @@ class ModelServer(Server):
         with self._counting:
             self.input_tokens += call.input_tokens
             self.output_tokens += count_tokens(output.text)
-        response = _ollama(call, output) if call.ollama else _openai(call, output, self.cost)
-        response.delay = self.delay
+        is_paced = self.per_token and call.body.get("stream") and not call.ollama
+        size = CHARS_PER_TOKEN * _TOKENS_PER_PACED_CHUNK if is_paced else _CHARS_PER_CHUNK
+        response = _ollama(call, output) if call.ollama else _openai(call, output, self.cost, size)
+        seconds = self.per_token * count_tokens(output.text)
+        response.delay = self.delay + (0 if is_paced else seconds)
+        if is_paced:
+            response.body = _paced(response.body, seconds)
         return response
 
 
@@ -163,11 +171,18 @@ def as_a_grammar_allows(schema, value):
     }
 
 
-def _pieces(text):
-    return [text[at : at + _CHARS_PER_CHUNK] for at in range(0, len(text), _CHARS_PER_CHUNK)]
+def _pieces(text, size=_CHARS_PER_CHUNK):
+    return [text[at : at + size] for at in range(0, len(text), size)]
 
 
-def _openai(call, output, cost):
+def _paced(stream, seconds):
+    events, started = stream.split("\n\n")[:-1], time.monotonic()
+    for number, event in enumerate(events, 1):
+        time.sleep(max(started + seconds * number / len(events) - time.monotonic(), 0))
+        yield f"{event}\n\n".encode()
+
+
+def _openai(call, output, cost, size=_CHARS_PER_CHUNK):
     usage = {"prompt_tokens": call.input_tokens, "completion_tokens": count_tokens(output.text)}
     usage["total_tokens"] = sum(usage.values())
     if cost is not None:
@@ -188,7 +203,7 @@ def _openai(call, output, cost):
         whole = head | {"object": "chat.completion", "choices": [choice], "usage": usage}
         return Response(whole if finish else iter([json.dumps(whole).encode()[:100]]))
 
-    deltas = [message(""), *(message(piece, first=False) for piece in _pieces(output.text))]
+    deltas = [message(""), *(message(piece, first=False) for piece in _pieces(output.text, size))]
     chunks = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
     if finish:
         chunks.append({"choices": [{"index": 0, "delta": {}, "finish_reason": finish}]})
