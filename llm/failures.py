@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 from environment.retry_after import retry_after
+from models.model_spec import Provider
 
 Kind = Literal[
     "key", "credit", "missing", "unreachable", "busy", "silent", "broken", "too_long", "refused",
@@ -157,9 +158,10 @@ def _status(causes: list[BaseException], said: object) -> int | None:
 def advice(kind: Kind, provider: str, name: str, key_variable: str) -> str:
     """What a user can do about a model that failed for good."""
     if provider == "ollama" and kind == "unreachable":
-        return "Start Ollama with `ollama serve`, or check OLLAMA_BASE_URL."
+        return f"Start Ollama with `ollama serve`, or check OLLAMA_BASE_URL.{_if_a_provider(name)}"
     if provider == "ollama" and kind == "missing":
-        return f"Download it with `ollama pull {name}`, or choose another with --model."
+        remedy = f"Download it with `ollama pull {name}`, or choose another with --model."
+        return remedy + _if_a_provider(name)
     if provider == "azure_openai" and kind == "missing":
         return "Check the deployment's name, AZURE_OPENAI_ENDPOINT and OPENAI_API_VERSION."
     return {
@@ -171,3 +173,10 @@ def advice(kind: Kind, provider: str, name: str, key_variable: str) -> str:
         "busy": "Wait a while, or lower RESEARCH_MAX_CONCURRENT_CALLS.",
         "silent": "Check the server. If it is only slow, raise --model-timeout.",
     }.get(kind, "The service seems to be down. Try again later, or choose another --model.")
+
+
+def _if_a_provider(name: str) -> str:
+    """An id such as acme:big goes to Ollama, though its first part may have been meant as one."""
+    head, colon, _ = name.partition(":")
+    providers = ", ".join(get_args(Provider))
+    return f" If {head!r} was meant as a provider, choose from {providers}." if colon else ""

@@ -32,12 +32,11 @@ _PREFIXES: dict[str, Provider] = {
 # What LangChain and LiteLLM call the providers that we have no client for.
 _OTHER_PROVIDERS = re.compile(
     r"(azure|bedrock|google|vertex|anthropic)(_\w+)?|baseten|cerebras|cohere|deepseek|fireworks"
-    r"|gemini|groq|huggingface|ibm|litellm|meta|mistralai|nvidia|perplexity|together|upstage|xai"
+    r"|gemini|groq|huggingface|ibm|langsmith|litellm|meta|mistralai|nvidia|perplexity|together"
+    r"|upstage|xai"
 )
-# Ollama's own ids have a colon too: a name with a version, or a tag for a size or variant.
-_OLLAMA_ID = re.compile(
-    r"[^:]*\d[^:]*:|[^:]+:([a-z]{0,2}\d|(latest|instruct|chat|text|code|base|cloud|mini)\b)"
-)
+# Ollama's own ids have a colon too. No provider calls a model by such a tag.
+_OLLAMA_TAG = re.compile(r"(latest|v?\d[\d.x]*[bm]?|instruct|chat|text|code|base|cloud)(-[\w.-]+)?")
 
 
 class ModelSpec(BaseModel, frozen=True):
@@ -101,7 +100,7 @@ def _split(model_id: str, settings: Settings, variables: Mapping[str, str]) -> t
     prefix = next(filter(model_id.startswith, _PREFIXES), "")
     name = model_id.removeprefix(prefix)
     if not prefix:
-        _refuse_unknown_provider(model_id, variables)
+        _refuse_unknown_provider(model_id)
     provider = _PREFIXES[prefix] if prefix else _guess_provider(name, variables)
     routed = settings.provider and "OPENAI_BASE_URL" in variables and "/" in name
     if provider == "openai" and (routed or _points_at_openrouter(variables)):
@@ -111,15 +110,14 @@ def _split(model_id: str, settings: Settings, variables: Mapping[str, str]) -> t
     return provider, name
 
 
-def _refuse_unknown_provider(model_id: str, variables: Mapping[str, str]) -> None:
-    head, colon, _ = model_id.partition(":")
-    if not colon or "/" in head or head == "ft":
+def _refuse_unknown_provider(model_id: str) -> None:
+    """Any other name before a colon may be that of a model that the user made in Ollama."""
+    head, colon, tag = model_id.partition(":")
+    if not colon or _OLLAMA_TAG.fullmatch(tag):
         return
-    has_own_server = "OLLAMA_BASE_URL" in variables or "OPENAI_BASE_URL" in variables
-    is_misspelt = get_close_matches(head.lower(), get_args(Provider), cutoff=0.8)
-    if _OTHER_PROVIDERS.fullmatch(head) or not (
-        _OLLAMA_ID.match(model_id) or (has_own_server and not is_misspelt)
-    ):
+    alike = [each for each in get_args(Provider) if abs(len(each) - len(head)) < 2]
+    is_misspelt = head != "llama" and get_close_matches(head.lower(), alike, cutoff=0.8)
+    if is_misspelt or _OTHER_PROVIDERS.fullmatch(head):
         raise SettingsError(
             f"There is no model provider {head!r}. Choose from {', '.join(get_args(Provider))}.\n"
             "For a compatible service, set OPENAI_BASE_URL and write openai:NAME. "

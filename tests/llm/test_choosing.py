@@ -11,6 +11,7 @@ from langchain_core.runnables import RunnableLambda
 from langchain_openai import ChatOpenAI
 
 from llm.endpoint import ROLES
+from llm.failures import advice
 from models.errors import ModelUnavailableError, SettingsError
 from models.model_spec import ModelSpec, default_model
 from models.settings import Settings
@@ -43,6 +44,10 @@ OWN_SERVER = {"OPENAI_BASE_URL": "http://box/v1"}
         ("phi3:medium", {}, ("ollama", "phi3:medium", OLLAMA, None)),
         ("mistral:instruct", {}, ("ollama", "mistral:instruct", OLLAMA, None)),
         ("mine:tuned", {"OLLAMA_BASE_URL": OLLAMA}, ("ollama", "mine:tuned", OLLAMA, None)),
+        ("mine:tuned", {}, ("ollama", "mine:tuned", OLLAMA, None)),
+        ("codellama:python", {}, ("ollama", "codellama:python", OLLAMA, None)),
+        ("llama:mine", {}, ("ollama", "llama:mine", OLLAMA, None)),
+        ("deepseek:7b-q4_K_M", {}, ("ollama", "deepseek:7b-q4_K_M", OLLAMA, None)),
         ("ollama:a/b:c", {}, ("ollama", "a/b:c", OLLAMA, None)),
         ("gemini-x", {"GEMINI_API_KEY": "g"}, ("google_genai", "gemini-x", None, "g")),
     ],
@@ -63,7 +68,8 @@ def test_model_ids(model_id, variables, expected):
         ({}, {"OLLAMA_BASE_URL": "http://box:port"}, "not an http"),
         ({"model": "groq:llama-3.3-70b"}, OWN_SERVER, "no model provider 'groq'"),
         ({"model": "opnai:gpt-5"}, {"OLLAMA_BASE_URL": OLLAMA}, "no model provider 'opnai'"),
-        ({"model": "acme:big"}, {}, "no model provider 'acme'"),
+        ({"model": "bedrock:x"}, {}, "no model provider 'bedrock'"),
+        ({"model": "Antropic:claude-x"}, {}, "no model provider 'Antropic'"),
         ({"model": "azure_openai:mine"}, OPENAI_KEY, "AZURE_OPENAI_ENDPOINT"),
         ({"model": "azure_openai:mine"}, {"AZURE_OPENAI_ENDPOINT": "box"}, "AZURE_OPENAI_API_KEY"),
         ({"writer_model": "none"}, OPENAI_KEY, "Only the judge"),
@@ -72,6 +78,12 @@ def test_model_ids(model_id, variables, expected):
 async def test_wrong_settings(start, chosen, variables, message):
     with pytest.raises(SettingsError, match=message):
         await start(variables, **chosen)
+
+
+@pytest.mark.parametrize("kind", ["missing", "unreachable"])
+def test_an_id_that_went_to_ollama_in_vain_is_told_the_providers(kind):
+    told = advice(kind, "ollama", "acme:big", "")
+    assert "If 'acme' was meant as a provider, choose from openai, azure_openai" in told
 
 
 async def test_no_model(start):
