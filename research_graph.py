@@ -21,11 +21,13 @@ from models.run import RunRecord, RunSummary
 from models.search import SearchHit, SearchRequest
 from models.usage import Usage
 from models.versions import SourceCheck
+from sources.web.limits import Rate
 from sources.web.provider import ProviderBusyError, SearchProvider
 
 if TYPE_CHECKING:
     from evidence.verify.run import verify_report, verify_text
     from frontends.library import export_report
+    from nodes.choices import ResearchContext
     from nodes.research_agent import create_research_graph, research_graph
     from runs.stored import Runs
 else:
@@ -35,6 +37,8 @@ else:
         match name:
             case "research_graph" | "create_research_graph":
                 from nodes import research_agent as module
+            case "ResearchContext":
+                from nodes import choices as module
             case "Runs":
                 from runs import stored as module
             case "export_report":
@@ -58,10 +62,12 @@ __all__ = [
     "FieldValue",
     "Pause",
     "ProviderBusyError",
+    "Rate",
     "Reader",
     "Reference",
     "Reply",
     "Report",
+    "ResearchContext",
     "ResearchError",
     "RunError",
     "RunRecord",

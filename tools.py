@@ -1,8 +1,10 @@
 """The tools a worker may call. Add any LangChain `@tool` to `get_all_tools`; its output is citable.
 
-A tool's docstring is what the worker's model reads about it.
+A tool's docstring is what the worker's model reads about it. LangChain passes `config`, which
+holds the run's sources, and shows it to no model.
 """
 
+from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool
 
 from models.events import Todo, TodosUpdated
@@ -10,10 +12,10 @@ from models.evidence import Reading
 from models.search import SourceKind
 from sources.tooling import (
     callable_tool,
-    current_library,
-    current_sources,
-    current_tool_context,
+    context_in,
+    library_of,
     reading_tool,
+    sources_of,
 )
 from store.plan_file import update_plan_file
 
@@ -33,65 +35,69 @@ def get_all_tools() -> list[BaseTool]:
 
 
 @reading_tool
-async def search_and_fetch(query: str, source: SourceKind = "any") -> Reading:
+async def search_and_fetch(
+    query: str, source: SourceKind = "any", *, config: RunnableConfig
+) -> Reading:
     """Search, and read the top results. The usual choice."""
-    async with current_library() as library:
+    async with library_of(config) as library:
         return await library.search_and_read(library.request(query, source))
 
 
 @reading_tool
-async def search(query: str, source: SourceKind = "any") -> Reading:
+async def search(query: str, source: SourceKind = "any", *, config: RunnableConfig) -> Reading:
     """List results without reading them, to choose what to fetch."""
-    async with current_library() as library:
+    async with library_of(config) as library:
         return await library.search(library.request(query, source))
 
 
 @reading_tool
-async def fetch(url: str, query: str = "") -> Reading:
+async def fetch(url: str, query: str = "", *, config: RunnableConfig) -> Reading:
     """Read one web page or PDF. The query says which parts of it you need."""
-    async with current_library() as library:
+    async with library_of(config) as library:
         return await library.read(url)
 
 
 @reading_tool
-async def search_in(name: str, query: str) -> Reading:
+async def search_in(name: str, query: str, *, config: RunnableConfig) -> Reading:
     """Search only one file, folder or page already read. Its name is a passage's `source`."""
-    async with current_sources() as sources:
+    async with sources_of(config) as sources:
         return await sources.search(name, query)
 
 
 @reading_tool
-async def outline(name: str, section: str = "") -> Reading:
+async def outline(name: str, section: str = "", *, config: RunnableConfig) -> Reading:
     """List the headings of a source, or of one section of it, with their pages."""
-    async with current_sources() as sources:
+    async with sources_of(config) as sources:
         return await sources.outline(name, section)
 
 
 @reading_tool
-async def open_part(name: str, section: str = "", page: int = 0) -> Reading:
+async def open_part(
+    name: str, section: str = "", page: int = 0, *, config: RunnableConfig
+) -> Reading:
     """Read one page of a source, or the section with this heading or number."""
-    async with current_sources() as sources:
+    async with sources_of(config) as sources:
         return await sources.open(name, section, page)
 
 
 @reading_tool
-async def read_on(passage: str, back: bool = False) -> Reading:
+async def read_on(passage: str, back: bool = False, *, config: RunnableConfig) -> Reading:
     """Read what follows a passage such as "P3", or with `back` what comes before it."""
-    async with current_sources() as sources:
+    async with sources_of(config) as sources:
         return await sources.read_on(passage, back=back)
 
 
 @reading_tool
-async def read_whole(name: str) -> Reading:
+async def read_whole(name: str, *, config: RunnableConfig) -> Reading:
     """Read all of a source. For one that is short, or that the task is wholly about."""
-    async with current_sources() as sources:
+    async with sources_of(config) as sources:
         return await sources.whole(name)
 
 
 @reading_tool
-async def query_tables(sql: str) -> Reading:
+async def query_tables(sql: str, *, config: RunnableConfig) -> Reading:
     """Put one SQLite SELECT to the <table>s. Use it for any total, count, average or ranking."""
-    async with current_library() as library:
+    async with library_of(config) as library:
         return await library.query(sql)
 
 
@@ -101,6 +107,8 @@ async def web_search_tool(
     category: str | None = None,
     search_type: str = "auto",
     include_domains: list[str] | None = None,
+    *,
+    config: RunnableConfig,
 ) -> Reading:
     """Search the web and read the results.
 
@@ -112,7 +120,7 @@ async def web_search_tool(
         "search_type": search_type,
         "include_domains": include_domains or [],
     }
-    async with current_library() as library:
+    async with library_of(config) as library:
         return await library.search_and_read(library.request(query).model_copy(update=options))
 
 
@@ -123,13 +131,15 @@ async def get_webpage_content(
     summary: str | None = None,
     links: int = 0,
     subpages: int = 0,
+    *,
+    config: RunnableConfig,
 ) -> Reading:
     """Read web pages.
 
     `live` skips the engine's cache, and `summary` is a question to summarise each page for.
     `links` and `subpages` say how many of each to add.
     """
-    async with current_library() as library:
+    async with library_of(config) as library:
         contents = await library.online().contents(
             urls, live=live, summary=summary, links=links, subpages=subpages
         )
@@ -141,9 +151,11 @@ async def get_webpage_content(
 
 
 @callable_tool
-def update_research_plan(todos: list[Todo], explanation: str = "") -> str:
+def update_research_plan(
+    todos: list[Todo], explanation: str = "", *, config: RunnableConfig
+) -> str:
     """Update the to-do list that the user watches. Entries merge by id."""
-    if tool_context := current_tool_context.get():
+    if tool_context := context_in(config):
         tool_context.emit(TodosUpdated(todos=todos, explanation=explanation))
     else:
         update_plan_file(todos, explanation)

@@ -39,7 +39,9 @@ async def describe_files(library: Library, question: str) -> list[str]:
         room = min(OUTLINE_CHARACTERS, ALL_OUTLINES_CHARACTERS // len(files))
         return [total, *[await _outlined(library, each, room) for each in files]]
     if len(files) > MOST_LISTED:
-        searching = replace(library.offline(), memory=None, passages_per_search=MOST_LISTED * 2)
+        searching = replace(
+            library.offline(), memory=None, retrievers=(), passages_per_search=MOST_LISTED * 2
+        )
         hits = (await searching.search(library.request(question))).documents
         nearest = [each.source for each in hits[: MOST_LISTED // 2]]
         sample = files[:: len(files) // (MOST_LISTED // 2)]
@@ -92,7 +94,7 @@ async def first_results(library: Library, question: str) -> list[str]:
     request = library.request(question).model_copy(update={"max_results": FIRST_RESULTS})
     with suppress(TimeoutError, CapReachedError):
         async with asyncio.timeout(FIRST_SEARCH_SECONDS):
-            reading = await replace(library, files=None, memory=None).search(request)
+            reading = await replace(library, files=None, memory=None, retrievers=()).search(request)
             return [element("result", lead) for lead in reading.leads]
     return []
 

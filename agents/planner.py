@@ -50,7 +50,7 @@ async def plan(
             return True
         if task.read_whole:
             return bool(library.files or library.web)
-        return bool(task.queries and (task.needs_web_search or library.local_collections))
+        return bool(task.queries and (task.needs_web_search or library.has_files))
 
     def check(reply: Plan) -> None:
         tasks = as_plan(reply).tasks

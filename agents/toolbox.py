@@ -18,7 +18,7 @@ from models.evidence import Document, Passage, Problem, Reading, content_id
 from models.worker import QUERY_TOOL, Action
 from retrieval.ranking import rank, rank_passages
 from retrieval.word_lists import is_word_list
-from sources.tooling import ToolContext, current_tool_context
+from sources.tooling import ToolContext, config_with
 
 TOOL_SECONDS = 180
 LONGEST_OUTPUT = 1_000_000
@@ -60,10 +60,10 @@ class Toolbox:
         if action.tool not in self._tools:
             return self._failure(action, "there is no such tool")
         call = {"type": "tool_call", "id": "action", "name": action.tool, "args": action.arguments}
-        token = current_tool_context.set(tool_context)
+        tool = self._tools[action.tool]
         try:
             async with asyncio.timeout(TOOL_SECONDS):
-                message: ToolMessage = await self._tools[action.tool].ainvoke(call)
+                message: ToolMessage = await tool.ainvoke(call, config_with(tool_context))
         except (RunError, CapReachedError):
             raise
         except TimeoutError:
@@ -71,12 +71,9 @@ class Toolbox:
         except Exception as error:
             if isinstance(error, UnreadableError) and action.tool in SOURCE_TOOLS:
                 return Reading(leads=[f"{action.tool} failed: {error}"])  # the worker's own slip
-            tool = self._tools[action.tool]
             if isinstance(error, ValidationError) and error.title == _schema_name(tool):
                 return _wrong_arguments(tool, error)
             return self._failure(action, str(error) or type(error).__name__)
-        finally:
-            current_tool_context.reset(token)
         if isinstance(message.artifact, Reading):
             return message.artifact
         if message.status == "error":

@@ -1,19 +1,21 @@
 """Text that an application hands over: a LangChain `Document`, or a string."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from pathlib import PurePath
 from typing import Any, Protocol
 from urllib.parse import quote, unquote
 
 from documents.blocks import stated_date
 from documents.identity import identified
+from documents.mirrors import sketch
 from documents.options import ReadingOptions
 from documents.problems import is_local
 from documents.reading import document_from_text
 from environment.secrets import blot, hide_tokens, redact
 from models.errors import SettingsError
-from models.evidence import Document, content_id
+from models.evidence import PASSAGE_SEPARATOR, Document, content_id
 from text.cleaning import one_line
 
 _USUAL = ReadingOptions()
@@ -47,7 +49,7 @@ def document_from_chunk(chunk: Chunk, options: ReadingOptions = _USUAL) -> Docum
     page, label = _page(metadata), _first(metadata, "page_label")[:_LONGEST_LABEL]
     if in_address := _PAGE_IN_ADDRESS.search(address):
         address, page = address[: in_address.start()], page or int(in_address[1]) or None
-    address = _shown(address, options)
+    address = shown_address(address, options)
     if address and title and "total_pages" in metadata:
         from documents.pdf.title import is_useful  # late, since it loads the PDF reader
 
@@ -55,7 +57,7 @@ def document_from_chunk(chunk: Chunk, options: ReadingOptions = _USUAL) -> Docum
     document = document_from_text(
         text,
         address or f"chunk://{quote(blot(own_id, options.secrets)[:100]) or content_id(text)[:8]}",
-        title or _last_step(address),
+        title or ("" if address.startswith(("http://", "https://")) else last_step(address)),
         author=_first(metadata, "author") or None,
         published=stated_date(_first(metadata, *_DATE_KEYS)),
         options=options,
@@ -71,6 +73,30 @@ def document_from_chunk(chunk: Chunk, options: ReadingOptions = _USUAL) -> Docum
     return identified(document, source.url)
 
 
+def by_origin(chunks: Iterable[Document]) -> list[list[Document]]:
+    """In groups that share an address and a title."""
+    groups: dict[tuple[str, str], list[Document]] = {}
+    for chunk in chunks:
+        groups.setdefault((chunk.source.url, chunk.source.title), []).append(chunk)
+    return [*groups.values()]
+
+
+def joined(chunks: Sequence[Document]) -> Document:
+    """One source with all their passages, by page and otherwise in the order given."""
+    passages = [passage.model_copy() for chunk in chunks for passage in chunk.passages]
+    passages.sort(key=lambda each: each.page or 0)
+    offset = 0
+    for position, passage in enumerate(passages):
+        passage.position, passage.offset = position, offset
+        offset += len(passage.text) + len(PASSAGE_SEPARATOR)
+    texts = [each.text for each in passages]
+    source = chunks[0].source.model_copy(
+        update={"characters": sum(map(len, texts)), "sketch": sketch(texts)}
+    )
+    unread = [*dict.fromkeys(reason for chunk in chunks for reason in chunk.unread)]
+    return identified(Document(source=source, passages=passages, unread=unread), source.url)
+
+
 def _parts(chunk: object) -> tuple[str, Mapping[Any, Any]]:
     if isinstance(chunk, str):
         return chunk, {}
@@ -81,7 +107,7 @@ def _parts(chunk: object) -> tuple[str, Mapping[Any, Any]]:
 
 def _first(metadata: Mapping[Any, Any], *keys: str) -> str:
     values = (metadata.get(key) for key in keys)
-    plain = (each for each in values if isinstance(each, str | int | float | PurePath))
+    plain = (each for each in values if isinstance(each, str | int | float | PurePath | date))
     return next(filter(None, (one_line(str(each)) for each in plain)), "")
 
 
@@ -96,13 +122,14 @@ def _page(metadata: Mapping[Any, Any]) -> int | None:
     return (int(label[1]) or None) if label else None
 
 
-def _shown(address: str, options: ReadingOptions) -> str:
+def shown_address(address: str, options: ReadingOptions = _USUAL) -> str:
     """With no password or token. A `file:` address becomes a path, which nothing opens."""
+    address = one_line(address)
     while address.lower().startswith("file:"):
         address = one_line(unquote(re.sub(r"(?i)^file:(?://)?", "", address)))
     return hide_tokens(blot(redact(address, {}), options.secrets))[:_LONGEST_ADDRESS]
 
 
-def _last_step(address: str) -> str:
+def last_step(address: str) -> str:
     path = address if is_local(address) else unquote(re.split("[?#]", address)[0])
     return re.split(r"[\\/]", path.rstrip("/"))[-1]

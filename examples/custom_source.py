@@ -2,7 +2,7 @@
 
 import sys
 
-from research_graph import SearchHit, SearchRequest, create_research_graph
+from research_graph import Rate, SearchHit, SearchRequest, create_research_graph
 
 ARTICLES = {
     "leave": "Staff get 28 days of leave a year, and may carry 5 days into the next.",
@@ -12,10 +12,12 @@ ARTICLES = {
 
 class Handbook:
     name = "handbook"
+    kinds = ("web",)  # and not "news" or "papers". This and the rate are optional
+    rate = Rate(at_once=2, requests=10, per_seconds=1)
 
     async def search(self, request: SearchRequest) -> list[SearchHit]:
         return [
-            # A hit with `text` is not fetched, so its address need not be reachable.
+            # A hit with `text` is not fetched, so any address will do.
             SearchHit(url=f"https://handbook.example.org/{topic}", title=topic.title(), text=text)
             for topic, text in ARTICLES.items()
             if topic in request.query.lower()

@@ -66,6 +66,7 @@ class AgentState(ResearchOutput):
     problems: list[Problem] = []
     changed_sources: list[str] = []
     missing_sources: list[str] = []
+    has_given_sources: bool = False  # retrievers or documents, which no checkpoint holds
     passages_evaluated: int = 0
     report_edits: ReportEdits = ReportEdits()  # what a revision's instruction comes to
 

@@ -2,22 +2,25 @@
 
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from datetime import date
 from typing import Any, Protocol, Self
 
 from langchain_core.runnables import RunnableConfig, ensure_config
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.runtime import Runtime
+from langgraph.runtime import Runtime, get_runtime
 from langgraph.types import Command, GraphOutput
 from pydantic import BaseModel
 
 from environment.blocking import iterate_blocking, run_blocking
-from models.errors import RunError
+from models.errors import RunError, SettingsError
 from models.events import StageChanged
 from models.state import AgentState, Query, ResearchOutput
-from nodes.context import GraphConfig, Resources, Run, RunScope
+from nodes.choices import GraphConfig, ResearchContext, research_context
+from nodes.context import Resources, Run, RunScope
+from nodes.joining import with_chunks_joined
+from nodes.private_keys import CHECKPOINTER
 from nodes.synthesis import write_brief
 from nodes.updating import note_file_versions, with_current_sources
 
@@ -37,6 +40,12 @@ def as_node(step: Callable[[AgentState, Run], Awaitable[AgentState]]) -> Node:
         if state.status in ("completed", "failed"):
             return {}
         scope, before = runtime.context, state.model_dump(mode="json")
+        if state.has_given_sources and not scope.has_given_sources:
+            # Left without them, it would send a question about private documents to the web.
+            raise SettingsError(
+                "This run began with a retriever or with documents in memory. "
+                "Resume it from Python, and give them again."
+            )
         is_first_step = scope.run is None
         run = await scope.open(state.query, runtime.stream_writer)
         run.emit(StageChanged(status=state.status))
@@ -44,6 +53,8 @@ def as_node(step: Callable[[AgentState, Run], Awaitable[AgentState]]) -> Node:
             if is_first_step:
                 await note_file_versions(state, run.library)
             state = await with_current_sources(state, run.journal, run.emit)
+            if state.status == "synthesizing":
+                state = await with_chunks_joined(state, run.journal)
             state = await step(state, run)
             await run.budget.record_time()
             state.usage = state.document.account.usage if state.document else run.budget.usage
@@ -87,7 +98,7 @@ class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, Researc
         cls, compiled: CompiledStateGraph[Any, Any, Any, Any], graph_config: GraphConfig
     ) -> Self:
         parts = {name: part for name, part in vars(compiled).items() if name != "__orig_class__"}
-        parts["context_schema"] = None  # the scope is ours, so no caller is asked for one
+        parts["context_schema"] = None  # a server's clients may not choose files or models
         return cls(graph_config=graph_config, **parts)
 
     def get_input_schema(self, config: RunnableConfig | None = None) -> type[BaseModel]:
@@ -101,15 +112,18 @@ class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, Researc
         self, input: Any, config: RunnableConfig | None = None, **options: Any
     ) -> AsyncIterator[Any]:
         options["output_keys"] = options.get("output_keys") or self.output_channels
-        lent = options.pop("context", None)
-        resources = lent if isinstance(lent, Resources) else Resources()
-        inherited = ensure_config(config)["configurable"].get("__pregel_checkpointer")
+        context = options.pop("context", None)
+        resources = context if isinstance(context, Resources) else Resources()
+        chosen = _inherited_context() if context is None else research_context(context)
+        inherited = ensure_config(config)["configurable"].get(CHECKPOINTER)
         resumable = bool(self.checkpointer or inherited) and self.checkpointer is not False
-        async with RunScope(self.graph_config, resources, resumable=resumable) as scope:
+        graph_config = self.graph_config.changed_by(chosen)
+        async with RunScope(graph_config, resources, resumable=resumable) as scope:
             effort = scope.settings.effort
             steps = effort.rounds * (effort.phases + 2) + 4
             config = {**(config or {}), "recursion_limit": steps}
-            stream: Any = super().astream(_first_state(input), config, context=scope, **options)
+            first = _first_state(input, scope)
+            stream: Any = super().astream(first, config, context=scope, **options)
             async with aclosing(stream):
                 async for chunk in stream:
                     yield chunk
@@ -140,7 +154,15 @@ def _as_result(output: Any) -> Any:
     return ResearchResult({name: typed.get(name, value) for name, value in output.items()})
 
 
-def _first_state(given: Any) -> Any:
+def _inherited_context() -> ResearchContext:
+    """That of the graph in which ours runs. Any other class of context is that graph's own."""
+    with suppress(RuntimeError):  # there is no such graph
+        if isinstance(context := getattr(get_runtime(), "context", None), ResearchContext):
+            return context
+    return ResearchContext()
+
+
+def _first_state(given: Any, scope: RunScope) -> Any:
     """A whole new state, so that nothing is left over from a thread's last question."""
     if given is None or isinstance(given, Command):
         return given
@@ -148,6 +170,7 @@ def _first_state(given: Any) -> Any:
     state = AgentState.model_validate({name: values[name] for name in _INPUTS if name in values})
     state.run_id = state.run_id or uuid.uuid4().hex[:12]
     state.today = state.today or date.today()
+    state.has_given_sources = scope.has_given_sources
     if state.earlier:
         state.evidence = state.earlier.evidence
     return state.model_dump(mode="json")

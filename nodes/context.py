@@ -1,13 +1,11 @@
 """What a run works with, outside its state: models, sources, tools and secrets."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, aclosing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-from langchain_core.embeddings import Embeddings
-from langchain_core.tools import BaseTool
 from langgraph.runtime import get_runtime
 
 from agents.extractive.researcher import ExtractiveResearcher
@@ -15,38 +13,24 @@ from agents.instructions import standing_instructions
 from agents.model_researcher import ModelResearcher
 from agents.researcher import Researcher
 from agents.toolbox import Toolbox
-from documents.options import Reader
 from environment.secrets import redact
 from environment.variables import Variables, read_variables, resolve_settings
 from llm.budget import Budget
 from llm.client import Models
-from llm.endpoint import ChatModel
 from models.errors import CapReachedError, ModelCallError, SettingsError
 from models.events import Emit, Notice, RunStarted
 from models.report import StopReason
 from models.settings import NO_MODEL, Settings
-from models.usage import Role
+from nodes.choices import GraphConfig
 from retrieval.meaning import open_meaning
-from sources.library import Library, Resources, open_library
+from sources.library import Library, Resources
 from sources.mcp_tools import open_mcp_tools, read_mcp_servers, secrets_of
-from sources.web.provider import SearchProvider
+from sources.opening import open_library
 from store.journal import Journal
 
 __all__ = ["GraphConfig", "Resources", "Run", "RunScope", "current_run"]
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class GraphConfig:
-    """The caller's choices, from which each run is set up afresh."""
-
-    settings: Settings = field(default_factory=Settings)
-    models: Mapping[Role, ChatModel] = field(default_factory=dict)
-    tools: Sequence[BaseTool] = ()
-    sources: Sequence[SearchProvider] = ()
-    readers: Sequence[Reader] = ()
-    embeddings: Embeddings | None = None
 
 
 class Decision(NamedTuple, Generic[T]):
@@ -101,6 +85,15 @@ class RunScope(AsyncExitStack):
         if self.settings.approve and not self.resumable:
             raise SettingsError("A run can wait for approval only in a graph with a checkpointer.")
 
+    @property
+    def opened(self) -> Run:
+        assert self.run, "only the research graph's own steps have a run"
+        return self.run
+
+    @property
+    def has_given_sources(self) -> bool:
+        return bool(self._graph_config.retrievers or self._graph_config.documents)
+
     async def open(self, query: str, emit: Emit) -> Run:
         """`emit` is the parent graph's writer: a subgraph's own would not reach the caller."""
         self.run = self.run or await self._open(query, emit)
@@ -131,9 +124,11 @@ class RunScope(AsyncExitStack):
                 self._resources,
                 budget,
                 emit,
-                graph_config.sources,
-                graph_config.readers,
-                None if models else await open_meaning(settings, graph_config.embeddings),
+                providers=graph_config.providers,
+                retrievers=graph_config.retrievers,
+                documents=graph_config.documents,
+                readers=graph_config.readers,
+                meaning=None if models else await open_meaning(settings, graph_config.embeddings),
             )
         )
         from tools import get_all_tools  # late, so that an application can replace it
@@ -153,7 +148,5 @@ class RunScope(AsyncExitStack):
 
 
 def current_run() -> Run:
-    """The open run. Tasks and subgraphs ask for it, since their arguments are traced."""
-    run = get_runtime(RunScope).context.run
-    assert run, "only the research graph's own steps have a run"
-    return run
+    """The open run, for a `@task`, whose arguments are traced."""
+    return get_runtime(RunScope).context.opened

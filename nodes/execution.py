@@ -16,6 +16,7 @@ from models.state import AgentState
 from models.worker import QUERY_TOOL, Assignment, WorkerResult
 from nodes.context import Run, current_run
 from nodes.planning import actions_left
+from nodes.private_keys import DURABILITY
 from nodes.worker_agent import first_state, searches_failed, worker_graph
 
 log = logging.getLogger(__name__)
@@ -88,7 +89,7 @@ async def _work(assignment: Assignment) -> dict[str, Any]:
     try:
         steps = 2 * run.settings.effort.worker_steps + 6
         # A parent's durability="sync" would have it wait for checkpoints that it never writes.
-        unsynced = {"__pregel_durability": "exit"}
+        unsynced = {DURABILITY: "exit"}
         final = await worker_graph.ainvoke(
             first_state(assignment, run.library),
             {"recursion_limit": steps, "configurable": unsynced},

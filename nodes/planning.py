@@ -41,7 +41,7 @@ async def planning(state: AgentState, run: Run) -> AgentState:
 def _require_sources(library: Library) -> None:
     """A run whose only source is files that gave nothing stops before it spends."""
     files = library.files
-    if files and not (files.titles or library.web or library.memory):
+    if files and not (files.titles or library.web or library.memory or library.retrievers):
         lines = [*map(str, files.problems[:SKIPS_ANNOUNCED])] or ["The folder is empty."]
         raise RunError("\n".join([NO_FILE_READ, *lines]))
 
@@ -59,9 +59,7 @@ async def _plan_with_user(state: AgentState, run: Run) -> AgentState:
         assert proposed.plan
         plan = proposed.plan
         if reply.plan:
-            plan, removed = apply_edits(
-                plan, reply.plan, has_files=bool(run.library.local_collections)
-            )
+            plan, removed = apply_edits(plan, reply.plan, has_files=run.library.has_files)
             state = _leaving_out(state, removed, kept=plan.tasks)
         if not reply.feedback:
             return _with_approved_plan(state, plan, run) if reply.plan else proposed

@@ -142,7 +142,7 @@ async def _current_texts(state: AgentState, library: Library) -> dict[str, TextC
         if source.query and version and not (now or version.is_missing):
             result = await _queried_again(source, source.query.sql, library)
             texts[source.id] = TextComparison(await journal.document(source.id), result)
-        if not (version and now) or now.id == source.id or now.teaser:
+        if not (version and now) or now.id == source.id or now.teaser or source.given:
             continue
         if new := await journal.document(now.id):
             old = None if source.teaser else await journal.document(source.id)

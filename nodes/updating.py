@@ -65,9 +65,15 @@ def _outdated(state: AgentState, noted: dict[str, Version]) -> Iterator[tuple[So
         return not source.teaser, source.id not in inherited, source.read_on or date.max
 
     for source in state.evidence.sources.values():
+        if source.given:  # another text at its address is another part of it
+            continue
         version = noted.get(source.url)
         if version is None or version.is_missing or (version.source and version.source.teaser):
-            rivals = (each for each in state.evidence.sources.values() if each.url == source.url)
+            rivals = (
+                each
+                for each in state.evidence.sources.values()
+                if each.url == source.url and not each.given
+            )
             best = max([source, *rivals], key=merit)
             if best is not source:
                 version = Version(url=source.url, source=best)

@@ -6,6 +6,7 @@ from operator import itemgetter
 from typing import Literal
 
 from langgraph.graph import END, START, StateGraph
+from langgraph.runtime import Runtime
 
 from agents.material import LabelledPassages, in_reading_order
 from agents.toolbox import WEB_TOOLS, condense
@@ -14,7 +15,7 @@ from models.errors import CapReachedError
 from models.events import ActionStarted, ProblemMet, SourceRead
 from models.evidence import Evidence, Passage, Problem, Reading, content_id
 from models.worker import QUERY_TOOL, Action, Assignment, WorkerResult, WorkerState
-from nodes.context import Run, RunScope, current_run
+from nodes.context import Run, RunScope
 from retrieval.ranking import rank_passages
 from sources.library import SMALL_SOURCE, Library
 from sources.source_reading import SECTION_CHARACTERS, within_room
@@ -33,14 +34,15 @@ def first_state(assignment: Assignment, library: Library) -> WorkerState:
             search.arguments["source"] = task.source
     if task.read_whole and library.files:
         names = filter(library.files_named, task.sources or ["."])
-        searches_elsewhere = bool(library.memory or (library.uses_web and task.needs_web_search))
+        on_the_web = library.uses_web and task.needs_web_search
+        searches_elsewhere = bool(library.memory or library.retrievers or on_the_web)
         actions = [*map(Action.read_whole, names), *actions * searches_elsewhere]
     actions = [*map(Action.query, task.sql), *actions]
     return WorkerState(assignment=assignment, pending=actions[: assignment.allowance])
 
 
-async def act(state: WorkerState) -> WorkerState:
-    run, result = current_run(), state.result
+async def act(state: WorkerState, *, runtime: Runtime[RunScope]) -> WorkerState:
+    run, result = runtime.context.opened, state.result
     named = state.arrived if state.steps else state.assignment.urls
     actions = [*(Action(tool="fetch", arguments={"url": url}) for url in named), *state.pending]
     outcomes = await asyncio.gather(*(_take(action, state, run) for action in actions))
@@ -67,8 +69,8 @@ async def act(state: WorkerState) -> WorkerState:
     return state
 
 
-async def review(state: WorkerState) -> WorkerState:
-    run, result = current_run(), state.result
+async def review(state: WorkerState, *, runtime: Runtime[RunScope]) -> WorkerState:
+    run, result = runtime.context.opened, state.result
     state.pending, state.arrived = [], []
     if not (state.passages or state.actions_left):
         return state
@@ -198,7 +200,7 @@ def _subject(action: Action, state: WorkerState) -> str:
 def _may_know_files(state: WorkerState, run: Run) -> bool:
     """Memory and an earlier run's evidence can hold files that this run was not given."""
     inherited = state.assignment.background.sources.values()
-    return bool(run.library.local_collections) or any(is_file(e) or e.query for e in inherited)
+    return run.library.has_files or any(is_file(e) or e.query or e.given for e in inherited)
 
 
 def _addresses_not_offered(action: Action, state: WorkerState) -> list[str]:
@@ -207,7 +209,8 @@ def _addresses_not_offered(action: Action, state: WorkerState) -> list[str]:
         return []
     # Any other lead is a note, which can repeat what the model wrote.
     links = [lead for lead in state.leads if len(lead.split()) == 1]
-    offered = state.assignment.urls + state.result.found + links
+    labels = {each.url for each in state.sources.values() if each.given}
+    offered = state.assignment.urls + [e for e in state.result.found + links if e not in labels]
     return [
         str(url) for url in (asked if isinstance(asked, list) else [asked]) if url not in offered
     ]

@@ -11,12 +11,15 @@ from threading import Event
 from typing import Self, TypeVar
 
 from documents.files import FoundFiles, unread
+from documents.given import GivenDocument, read_given
 from documents.options import ReadingOptions
 from models.errors import RunError
 from models.events import Emit, Indexing
 from models.evidence import Document, Problem, Source
+from retrieval.file_rows import rows_of
 from retrieval.file_search import FileSearch
-from retrieval.index_database import Database
+from retrieval.index_database import Database, StoredFile
+from retrieval.index_rows import FileVersion
 from retrieval.index_update import IndexUpdate
 from retrieval.ranking import Queries, Weights
 
@@ -34,7 +37,8 @@ class FileIndex:
     def __init__(self, folder: Path | None, options: ReadingOptions) -> None:
         self.skipped: list[Problem] = []  # whole files, and single pages of loaded ones
         self.passed_over: list[Problem] = []  # one for each folder that holds other things
-        self.sources: dict[str, Source] = {}  # of the loaded files, by address
+        self.sources: dict[str, Source] = {}  # of the loaded files by address, if given by id
+        self.given_data: dict[str, bytes] = {}  # of the files given as bytes, by source id
         self._folder = folder
         self._options = options
         self._thread = ThreadPoolExecutor(1, "file-index")
@@ -42,11 +46,20 @@ class FileIndex:
 
     @classmethod
     async def open(
-        cls, paths: Sequence[Path], *, folder: Path | None, options: ReadingOptions, emit: Emit
+        cls,
+        paths: Sequence[Path],
+        *,
+        folder: Path | None,
+        options: ReadingOptions,
+        emit: Emit,
+        given: Sequence[GivenDocument] = (),
     ) -> Self:
-        """Bring the index in `folder` up to date with these paths. With None it is in memory."""
-        index = cls(folder, options)
-        index._steps = index._update(paths)
+        """Bring the index in `folder` up to date with these paths. With None it is in memory.
+
+        So it is with `given` documents, of which nothing may outlast the run.
+        """
+        index = cls(None if given else folder, options)
+        index._steps = index._update(paths, given)
         try:
             while progress := await index._call(lambda: next(index._steps, None)):
                 emit(progress)
@@ -101,7 +114,9 @@ class FileIndex:
 
         return asyncio.wrap_future(self._thread.submit(guarded))
 
-    def _update(self, paths: Sequence[Path]) -> Generator[Indexing, None, None]:
+    def _update(
+        self, paths: Sequence[Path], given: Sequence[GivenDocument]
+    ) -> Generator[Indexing, None, None]:
         found = FoundFiles(paths, self._options, self._stop)
         unlisted = len(found.unlisted)
         total = len(found.files) + unlisted
@@ -125,4 +140,21 @@ class FileIndex:
             self.skipped += [unread(path, reason) for reason in outcome.unread]
             if outcome.source:
                 self.sources[outcome.source.url] = outcome.source
+        if given:
+            total += self._add_given(given, [*update.outcomes.values()])
         yield Indexing(done=total, total=total, skipped=total - len(self.sources))
+
+    def _add_given(self, given: Sequence[GivenDocument], chosen: list[StoredFile]) -> int:
+        """Returns how many there are, readable or not."""
+        read = read_given(given, self._options, self._stop)
+        self.skipped += read.problems
+        self.given_data = read.data
+        for document in read.documents:
+            source, name = document.source, document.source.path or ""
+            version = FileVersion(Path(source.id).absolute(), name, "", "")
+            if stored := self._database.put(version, rows_of(document, name), self._stop):
+                chosen.append(stored)
+                self.sources[source.id] = source
+        self._database.choose(chosen)
+        readable = {each.source.url for each in read.documents}
+        return len(read.documents) + len({each.subject for each in read.problems} - readable)

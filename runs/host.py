@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
     from llm.endpoint import ChatModel
-    from sources.web.provider import SearchProvider
+    from nodes.choices import OwnSources
     from sources.web.shared import SharedWeb
 
 
@@ -25,7 +25,7 @@ class Host:
     variables: Variables
     models: "ChatModel | Mapping[Role, ChatModel] | None"
     tools: Sequence["BaseTool"]
-    sources: Sequence["SearchProvider"]
+    sources: "OwnSources"
     readers: Sequence[Reader]
     embeddings: "Embeddings | None" = None
     shared_web: "SharedWeb | None" = None

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from langchain_core.tools import BaseTool
 
     from llm.endpoint import ChatModel
-    from sources.web.provider import SearchProvider
+    from nodes.choices import OwnSources
 
 
 class Runs:
@@ -55,7 +55,7 @@ class Runs:
         *,
         models: "ChatModel | Mapping[Role, ChatModel] | None" = None,
         tools: Sequence["BaseTool"] = (),
-        sources: Sequence["SearchProvider"] = (),
+        sources: "OwnSources" = (),
         readers: Sequence[Reader] = (),
         embeddings: "Embeddings | None" = None,
     ) -> None:

@@ -1,29 +1,24 @@
 """Everything one run may read: the web, the user's files and earlier runs' sources."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from documents.options import Reader, ReadingOptions
-from documents.problems import by_reason
 from environment.secrets import hide_tokens
-from environment.variables import Variables
-from llm.budget import Budget
-from models.errors import SettingsError, UnreadableError
-from models.events import Emit, ProblemMet
+from models.errors import UnreadableError
 from models.evidence import Document, Problem, Reading, Source
 from models.search import SearchRequest, SourceKind
-from models.settings import NO_SEARCH, Settings
+from models.settings import Settings
 from retrieval.collection import Collection
 from retrieval.file_index import FileIndex
 from retrieval.meaning import Meaning
+from sources.retrievers import RetrieverSearch
 from sources.tables.queries import Tables
 from sources.versions import CurrentFiles
 from sources.web.client import Web
-from sources.web.provider import SearchProvider
+from sources.web.pages import merged
 from sources.web.shared import SharedWeb
 from store.journal import Journal
 
@@ -61,18 +56,25 @@ class Library:
     passages_per_search: int = 12  # from each collection
     file_ids: frozenset[str] | None = None  # the only files to search, if not all
     joint_queries: Sequence[str] = ()  # the first of them searches the collections for all
+    retrievers: Sequence[RetrieverSearch] = ()
 
     @property
     def kinds(self) -> list[SourceKind]:
         """Where a search can be sent."""
         on_the_web = self.web.kinds if self.web and self.uses_web else []
-        return [*on_the_web, "files"] if self.local_collections else on_the_web
+        return [*on_the_web, "files"] if self.has_files else on_the_web
+
+    @property
+    def has_files(self) -> bool:
+        """Whether there is anything to search besides the web."""
+        return bool(self.local_collections or self.retrievers)
 
     def offline(self) -> "Library":
         return replace(self, web=None, uses_web=False)
 
     def within(self, files: Sequence[Source]) -> "Library":
-        return replace(self, file_ids=frozenset(each.id for each in files), memory=None)
+        file_ids = frozenset(each.id for each in files)
+        return replace(self, file_ids=file_ids, memory=None, retrievers=())
 
     def files_named(self, name: str) -> list[Source]:
         """The file with this name, or the files in this folder. "." stands for all of them."""
@@ -98,18 +100,21 @@ class Library:
         )
 
     async def search(self, request: SearchRequest) -> Reading:
-        """Passages from the collections, and from the web only leads."""
-        reading = Reading(documents=await self._search_collections(request))
+        """Passages from the user's own sources, and from the web only leads."""
+        reading = await self._ask_retrievers(request)
+        reading.documents[:0] = await self._search_collections(request)
         if web := self._web_for(request):
             outcome = await web.search(request)
-            reading.found = [hit.url for hit in outcome.hits]
+            reading.documents += (await web.chunks_of(outcome)).documents
+            reading.found += [hit.url for hit in outcome.hits]
             reading.leads = [f"{hit.url} {hit.title}: {hit.snippet[:300]}" for hit in outcome.hits]
-            reading.problems = outcome.problems
+            reading.problems += outcome.problems
         return reading
 
     async def search_and_read(self, request: SearchRequest) -> Reading:
         web = self._web_for(request)
         reading = await web.search_and_read(request) if web else Reading()
+        reading = merged([await self._ask_retrievers(request), reading])
         documents = await self._search_collections(request)
         return Reading(
             documents=documents + reading.documents,
@@ -160,6 +165,10 @@ class Library:
     def _web_for(self, request: SearchRequest) -> Web | None:
         return self.web if self.uses_web and request.kind != "files" else None
 
+    async def _ask_retrievers(self, request: SearchRequest) -> Reading:
+        asked = self.retrievers if request.kind in ("any", "files") else ()
+        return merged(await asyncio.gather(*(each.search(request.query) for each in asked)))
+
     async def _search_collections(self, request: SearchRequest) -> list[Document]:
         searches = (
             each.search(queries, limit, self.file_ids)
@@ -190,68 +199,3 @@ class Library:
         if shown < source.characters <= SMALL_SOURCE and (whole := await self.document(source.id)):
             matched.passages += [each for each in whole.passages if each not in matched.passages]
         return matched
-
-
-@asynccontextmanager
-async def open_library(
-    settings: Settings,
-    variables: Variables,
-    resources: Resources,
-    budget: Budget,
-    emit: Emit,
-    providers: Sequence[SearchProvider] = (),
-    readers: Sequence[Reader] = (),
-    meaning: Meaning | None = None,
-) -> AsyncIterator[Library]:
-    if MEMORY in settings.search and resources.memory is None:
-        raise SettingsError("Searching memory needs stored runs: use the command line or `Runs`.")
-    named_engines = set(settings.search) - {MEMORY}
-    uses_web = bool(named_engines or providers) or not (settings.docs or settings.search)
-    uses_web = uses_web and NO_SEARCH not in settings.search
-    web = files = tables = None
-    async with AsyncExitStack() as stack:
-        if uses_web or settings.urls:
-            shared, journal = resources.shared_web, resources.journal
-            web = Web(
-                settings,
-                variables,
-                journal,
-                budget,
-                providers=providers,
-                shared=shared,
-                readers=readers,
-            )
-            await stack.enter_async_context(aclosing(web))
-            budget.check_search_price(web.search_usd)
-        if settings.docs:
-            options = ReadingOptions.of(settings, variables, readers)
-            options = replace(
-                options, already_read=resources.already_read, readings=resources.readings
-            )
-            files = await FileIndex.open(
-                [
-                    each
-                    for each in settings.docs
-                    if not resources.only_writing_left or each.exists()
-                ],
-                folder=resources.index_folder,
-                options=options,
-                emit=emit,
-            )
-            await stack.enter_async_context(aclosing(files))
-            tables = await stack.enter_async_context(
-                aclosing(Tables(files.sources.values(), options))
-            )
-            for problem in by_reason(files.problems)[:SKIPS_ANNOUNCED]:
-                emit(ProblemMet(problem=problem))
-        yield Library(
-            settings,
-            resources.journal,
-            web,
-            uses_web,
-            files,
-            resources.memory,
-            resources.uploads,
-            tables if tables and tables.files else None,
-            meaning,
-        )

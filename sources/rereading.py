@@ -19,6 +19,8 @@ _LEAST_SHARED = 0.3  # of a page's terms, for a short page to be another text of
 
 
 async def reread_page(web: Web | None, source: Source, old: Document | None) -> Document:
+    if source.given:
+        raise UnreadableError("an application gave its text, so its address is not opened")
     if not source.url.startswith(("http://", "https://")):
         raise UnreadableError("it came from a tool, and has no address to read again")
     if web is None:

@@ -4,9 +4,9 @@ import functools
 import inspect
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager
-from contextvars import ContextVar
 from typing import Any, NamedTuple
 
+from langchain_core.runnables import RunnableConfig, ensure_config, patch_config
 from langchain_core.tools import StructuredTool
 
 from environment.blocking import run_blocking
@@ -15,7 +15,8 @@ from llm.budget import Budget
 from models.events import Emit
 from models.evidence import Passage, Reading, Source
 from models.settings import Settings
-from sources.library import Library, Resources, open_library
+from sources.library import Library, Resources
+from sources.opening import open_library
 from sources.source_reading import SourceReading
 
 
@@ -28,9 +29,18 @@ class ToolContext(NamedTuple):
     passages: Mapping[str, Passage] = {}  # by the label that it saw
 
 
-current_tool_context: ContextVar[ToolContext | None] = ContextVar(
-    "current_tool_context", default=None
-)
+_CONTEXT_KEY = "research_tool_context"
+
+
+def config_with(context: ToolContext) -> RunnableConfig:
+    """For a call of a tool. The application's own `configurable` keys stay in it."""
+    return patch_config(ensure_config(), configurable={_CONTEXT_KEY: context})
+
+
+def context_in(config: RunnableConfig) -> ToolContext | None:
+    """None outside a run."""
+    context: ToolContext | None = config.get("configurable", {}).get(_CONTEXT_KEY)
+    return context
 
 
 class CallableTool(StructuredTool):
@@ -62,9 +72,9 @@ def callable_tool(function: Callable[..., str]) -> CallableTool:
 
 
 @asynccontextmanager
-async def current_library() -> AsyncIterator[Library]:
+async def library_of(config: RunnableConfig) -> AsyncIterator[Library]:
     """The library of the run that called the tool, or else one made from the environment."""
-    if tool_context := current_tool_context.get():
+    if tool_context := context_in(config):
         yield tool_context.library
         return
     variables, resources = read_variables(), Resources()
@@ -75,11 +85,11 @@ async def current_library() -> AsyncIterator[Library]:
 
 
 @asynccontextmanager
-async def current_sources() -> AsyncIterator[SourceReading]:
+async def sources_of(config: RunnableConfig) -> AsyncIterator[SourceReading]:
     """The user's files, and the pages that the worker who called the tool has read."""
-    context = current_tool_context.get()
+    context = context_in(config)
     sources, passages = (context.sources, context.passages) if context else ({}, {})
-    async with current_library() as library:
+    async with library_of(config) as library:
         yield SourceReading(library, sources, passages)
 
 

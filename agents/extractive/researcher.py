@@ -35,7 +35,8 @@ NAMES_PER_QUERY = 8
 class ExtractiveResearcher:
     def __init__(self, settings: Settings, library: Library | None) -> None:
         self._settings = settings
-        self._sparing = library is not None and library.uses_web  # each search costs a request
+        # Each of their searches costs a request.
+        self._sparing = bool(library and (library.uses_web or library.retrievers))
         self._files = library.files if library else None
         self._meaning = library.meaning if library else None
 

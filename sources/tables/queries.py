@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import re
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -46,13 +46,18 @@ class Overview:
 class Tables:
     """Close it with `aclose`."""
 
-    def __init__(self, files: Iterable[Source], options: ReadingOptions) -> None:
+    def __init__(
+        self, files: Iterable[Source], options: ReadingOptions, given: Mapping[str, bytes] = {}
+    ) -> None:
+        """`given` has the bytes of the files that are on no disk, by source id."""
+        self._given = given
         self.files = file_names(
             [
                 each
                 for each in sorted(files, key=lambda each: each.url)
                 if extension_of(file_name(each.url)) in EXTENSIONS
                 and each.url not in options.already_read
+                and (each.id in given or not each.given)
             ]
         )
         self._options = options
@@ -127,7 +132,7 @@ class Tables:
 
     def _read(self, name: str) -> list[FileTable]:
         source = self.files[name]
-        data = read_bytes(path_of(source.url))
+        data = self._given[source.id] if source.given else read_bytes(path_of(source.url))
         if source.digest and source.digest != hashlib.sha256(data).hexdigest():
             raise UnreadableError("it has changed since this run began")
         file = raw_file(data, source.url, self._options, stop=self._closing)

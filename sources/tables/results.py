@@ -45,6 +45,7 @@ def result_document(
     queried = [QueriedFile(id=each.id, url=each.url, digest=each.digest) for each in files]
     document.source.query = TableQuery(sql=sql, files=queried, notes=notes)
     document.source.path, document.source.sketch = files[0].name + fragment, []
+    document.source.given = files[0].given
     return document
 
 

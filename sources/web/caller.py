@@ -5,13 +5,13 @@ import logging
 from collections.abc import Awaitable, Callable
 from math import inf
 from time import monotonic
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from environment.secrets import redact
 from environment.variables import Variables
 from models.errors import CapReachedError, RunError, SettingsError
 from models.evidence import Problem
-from sources.web.limits import Rate
+from sources.web.limits import Limiter
 from sources.web.provider import (
     MisconfiguredError,
     NothingFoundError,
@@ -20,8 +20,8 @@ from sources.web.provider import (
     ProviderDownError,
     SearchError,
     SearchProvider,
+    rate_of,
 )
-from sources.web.providers.engine import Engine
 from sources.web.shared import SharedWeb
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,6 @@ BACK_OFF_SECONDS = (0.5, 1.5, 3.0)
 LONGEST_WAIT = 30.0
 REST_SECONDS = 60.0
 FAILURES_BEFORE_REST = 3
-_OWN_RATE = Rate(at_once=8)  # for a provider of the user's own
 Result = TypeVar("Result")
 NewCaller = Callable[[SearchProvider], "Caller"]
 
@@ -38,13 +37,17 @@ NewCaller = Callable[[SearchProvider], "Caller"]
 class Caller:
     """One run's dealings with one provider. The limiter may be shared with other runs."""
 
-    def __init__(self, provider: SearchProvider, shared: SharedWeb, variables: Variables) -> None:
-        rate = provider.rate if isinstance(provider, Engine) else _OWN_RATE
-        self._name = provider.name
-        self._limiter = shared.provider_limiter(provider.name, rate)
+    def __init__(self, name: str, limiter: Limiter, variables: Variables) -> None:
+        self._name = name
+        self._limiter = limiter
         self._variables = variables
         self._failures = 0
         self._resting: tuple[float, SearchError] | None = None
+
+    @classmethod
+    def of(cls, provider: SearchProvider, shared: SharedWeb, variables: Variables) -> Self:
+        limiter = shared.provider_limiter(provider.name, rate_of(provider))
+        return cls(provider.name, limiter, variables)
 
     async def call(self, work: Callable[[], Awaitable[Result]], seconds: float) -> Result | Problem:
         # Retries keep their slot, so an outage is known before those in the queue have a go.

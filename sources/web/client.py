@@ -1,5 +1,6 @@
 """The web as one run sees it."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,6 +11,7 @@ from llm.budget import Budget
 from models.evidence import Document, Reading, content_id
 from models.search import SearchHit, SearchRequest
 from models.settings import Settings
+from sources.chunks import is_chunk, kept_chunks, read_hit
 from sources.web.caller import Caller
 from sources.web.catalogues import Catalogues
 from sources.web.contents import ContentReader, Contents
@@ -38,15 +40,19 @@ class Web:
         providers: Sequence[SearchProvider] = (),
         shared: SharedWeb | None = None,
         readers: Sequence[Reader] = (),
+        has_files: bool = False,  # then no engine is asked unless named
     ) -> None:
         check_urls(settings.urls)
         self._named = settings.urls
         self._is_lent = shared is not None
         self._shared = shared = shared or SharedWeb(cache_characters=0)
-        chosen = open_providers(settings, variables, providers, shared.connections, budget)
-        new_caller = partial(Caller, shared=shared, variables=variables)
+        chosen = open_providers(
+            settings, variables, providers, shared.connections, budget, has_files=has_files
+        )
+        new_caller = partial(Caller.of, shared=shared, variables=variables)
         extraction = Extraction(chosen, settings, journal, new_caller)
         reading = ReadingOptions.of(settings, variables, readers)
+        self._journal, self._reading = journal, reading
         fetcher = Fetcher(settings, variables, journal, shared, reading)
         self._searcher = Searcher(chosen, settings, journal, new_caller)
         self._pages = Pages(fetcher, extraction, journal, Scope.of(settings), variables, reading)
@@ -72,11 +78,22 @@ class Web:
 
     async def search_and_read(self, request: SearchRequest) -> Reading:
         outcome = await self.search(request)
-        if not outcome.hits:
-            return Reading(problems=outcome.problems)
-        key = content_id(*(hit.url for hit in outcome.hits), ascii(request))
-        readings = await self._loader.read_most(outcome.hits, key)
-        return merged([Reading(problems=outcome.problems), *readings])
+        readings = [Reading(problems=outcome.problems), await self.chunks_of(outcome)]
+        if pages := [hit for hit in outcome.hits if not is_chunk(hit, is_own=outcome.is_own)]:
+            key = content_id(*(hit.url for hit in pages), ascii(request))
+            readings += await self._loader.read_most(pages, key)
+        return merged(readings)
+
+    async def chunks_of(self, outcome: SearchOutcome) -> Reading:
+        """The texts that a provider of the user's own gave with its results."""
+        hits = [hit for hit in outcome.hits if is_chunk(hit, is_own=outcome.is_own)]
+        if not hits:
+            return Reading()
+        chunks = await asyncio.to_thread(lambda: [read_hit(hit, self._reading) for hit in hits])
+        reading = await kept_chunks(chunks, self._journal)
+        for document in reading.documents:
+            await self._pages.count_as_read(document)
+        return reading
 
     def has_arrived(self, url: str) -> bool:
         """Whether a page that a search left behind has been read since."""

@@ -2,14 +2,28 @@
 
 import asyncio
 from collections import deque
+from dataclasses import dataclass
+from math import inf
 from time import monotonic
-from typing import NamedTuple
+
+from models.errors import SettingsError
 
 
-class Rate(NamedTuple):
-    at_once: int
+@dataclass(frozen=True)
+class Rate:
+    """At most `at_once` requests under way, and `requests` begun in any `per_seconds`."""
+
+    at_once: int = 8
     requests: int = 1
     per_seconds: float = 0
+
+    def __post_init__(self) -> None:
+        are_counts = all(isinstance(n, int) and n > 0 for n in (self.at_once, self.requests))
+        if not (are_counts and 0 <= self.per_seconds < inf):
+            raise SettingsError(
+                "A Rate takes whole numbers from 1 as `at_once` and `requests`, "
+                "and `per_seconds` from 0."
+            )
 
 
 class Limiter:

@@ -109,6 +109,15 @@ class Pages:
         await self._journal.put("version", source.url, Version(url=source.url, source=source))
         await self._journal.put("page", page_key(source.url), _Page(source_id=source.id))
 
+    async def count_as_read(self, given: Document) -> None:
+        """Whoever asks for its address gets this text, and nothing is fetched."""
+
+        async def page() -> _Page:
+            return _Page(source_id=given.source.id)
+
+        with suppress(RefusedError):  # not a web address
+            await self._journal.once("page", page_key(given.source.url), _Page, page)
+
     async def has_read(self, url: str) -> bool:
         page = await self._journal.get("page", page_key(url), _Page)
         return bool(page and page.source_id)

@@ -5,20 +5,21 @@ from contextlib import suppress
 
 from pydantic import BaseModel, TypeAdapter
 
+from documents.chunks import shown_address
 from models.errors import SettingsError
 from models.evidence import Problem, content_id
 from models.search import SearchHit, SearchRequest, SourceKind
 from models.settings import Settings
+from sources.chunks import is_chunk
 from sources.web.caller import NewCaller
 from sources.web.failures import RefusedError
-from sources.web.provider import SearchError, SearchProvider
+from sources.web.provider import WEB_KINDS, SearchError, SearchProvider, kinds_of
 from sources.web.providers.engine import Engine
 from sources.web.providers.exa import Exa
 from sources.web.providers.queries import shorten
 from sources.web.urls import Scope, clean_url, page_key
 from store.journal import Journal
 
-_WEB_KINDS: tuple[SourceKind, ...] = ("web", "news", "papers")
 _KIND_OF_CATEGORY: dict[str | None, SourceKind] = {
     "news": "news",
     "publication": "papers",
@@ -31,6 +32,7 @@ class SearchOutcome(BaseModel):
 
     hits: list[SearchHit] = []
     problems: list[Problem] = []
+    is_own: bool = False  # whether a provider of the user's own gave the results
 
 
 class _UnfinishedError(Exception):
@@ -53,7 +55,7 @@ class Searcher:
         self._scope = Scope.of(settings)
         self._journal = journal
         self._callers = {provider.name: new_caller(provider) for provider in providers}
-        self.kinds = [k for k in _WEB_KINDS if any(k in _kinds_of(each) for each in providers)]
+        self.kinds = [k for k in WEB_KINDS if any(k in kinds_of(each) for each in providers)]
 
     async def search(self, request: SearchRequest) -> SearchOutcome:
         if not self._providers:
@@ -84,7 +86,8 @@ class Searcher:
             if answer is None:
                 found = await self._ask(provider, request, scope)
                 if isinstance(found, list):
-                    return SearchOutcome(hits=found, problems=problems)
+                    is_own = not isinstance(provider, Engine)
+                    return SearchOutcome(hits=found, problems=problems, is_own=is_own)
                 answer = found
                 if answer.kind == "nothing_found":
                     await self._journal.put("search", empty_key, answer)
@@ -95,31 +98,35 @@ class Searcher:
 
     def _route(self, kind: SourceKind) -> list[SearchProvider]:
         """Those that serve the kind, then the general ones. A user's list is kept whole."""
-        if kind not in _WEB_KINDS and self._settings.search:
+        if kind not in WEB_KINDS and self._settings.search:
             return list(self._providers)
-        wanted = kind if kind in _WEB_KINDS else "web"
-        fitting = [each for each in self._providers if {wanted, "web"} & {*_kinds_of(each)}]
-        return sorted(fitting or self._providers, key=lambda each: wanted not in _kinds_of(each))
+        wanted = kind if kind in WEB_KINDS else "web"
+        fitting = [each for each in self._providers if {wanted, "web"} & {*kinds_of(each)}]
+        return sorted(fitting or self._providers, key=lambda each: wanted not in kinds_of(each))
 
     async def _ask(
         self, provider: SearchProvider, request: SearchRequest, scope: Scope
     ) -> list[SearchHit] | Problem:
         async def ask() -> list[SearchHit]:
-            return _with_addresses(await provider.search(_fitted(request, provider)))
+            found = await provider.search(_fitted(request, provider))
+            return _with_addresses(found, is_own=not isinstance(provider, Engine))
 
         seconds = self._settings.fetch_timeout * (4 if "deep" in request.search_type else 1)
         hits = await self._callers[provider.name].call(ask, seconds)
         if isinstance(hits, Problem):
             return hits
-        if allowed := [hit for hit in hits if scope.allows(hit.url, hit.published)]:
+        if allowed := [hit for hit in hits if _is_allowed(hit, scope)]:
             return allowed[: request.max_results]
         within = " within the domain and date limits" if hits else ""
         reason = f'nothing found{within} for "{shorten(request.query, 100)}"'
         return Problem(kind="nothing_found", subject=provider.name, reason=reason)
 
 
-def _kinds_of(provider: SearchProvider) -> tuple[SourceKind, ...]:
-    return provider.kinds if isinstance(provider, Engine) else _WEB_KINDS
+def _is_allowed(hit: SearchHit, scope: Scope) -> bool:
+    if hit.url.lower().startswith(("http://", "https://")):
+        return scope.allows(hit.url, hit.published)
+    is_old = scope.since and hit.published and hit.published < scope.since
+    return not (is_old or scope.include)  # a chunk that is in no domain
 
 
 def _without_asking(kind: str, reason: str) -> SearchOutcome:
@@ -151,14 +158,18 @@ def _fitted(request: SearchRequest, provider: SearchProvider) -> SearchRequest:
     return request.model_copy(update={"query": query})
 
 
-def _with_addresses(found: object) -> list[SearchHit]:
-    """Each page once, under its clean address."""
+def _with_addresses(found: object, *, is_own: bool) -> list[SearchHit]:
+    """Each page once, under its clean address. Chunks may have any address, and share one."""
     hits = TypeAdapter(list[SearchHit]).validate_python(found)
     by_page: dict[str, SearchHit] = {}
     for hit in hits:
+        if is_chunk(hit, is_own=is_own):
+            shown = hit.model_copy(update={"url": shown_address(hit.url)})
+            by_page.setdefault(content_id(hit.url, hit.text or ""), shown)
+            continue
         with suppress(RefusedError):
             cleaned = hit.model_copy(update={"url": clean_url(hit.url)})
             by_page.setdefault(page_key(hit.url), cleaned)
     if hits and not by_page:
-        raise SearchError("none of its results has an http or https address")
+        raise SearchError("none of its results has `text`, or an http or https address")
     return list(by_page.values())

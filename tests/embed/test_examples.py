@@ -68,6 +68,16 @@ def test_custom_source(serve, run, with_a_model):
     assert not (services and services.web.queries)
 
 
+def test_retriever(run):
+    printed = run("retriever", "How much leave?")
+    assert "28 days" in printed and "Staff handbook (pp. 3, 9) — s3://hr/handbook.pdf" in printed
+
+
+def test_in_memory(run):
+    printed = run("in_memory", "What is the fee?")
+    assert all(each in printed for each in ("4,200 euros", "contract.html", "crm://notes/7"))
+
+
 def test_custom_reader(run):
     Path("call.srt").write_text("1\n00:04:10,500 --> 00:04:12,000\nThe launch moves to May.\n")
     printed = run("custom_reader", "When is the launch?", ".")

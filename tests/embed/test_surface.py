@@ -20,7 +20,7 @@ NAMES = """
     Settings AgentState ExecutionPlan ExecutionPhase WorkerTask EvaluationResult Pause Reply
     Report Sentence Citation Reference FieldValue Usage RunResult RunRecord RunSummary
     SearchProvider SearchRequest SearchHit ResearchError SettingsError RunError ProviderBusyError
-    Reader SourceCheck
+    Reader SourceCheck ResearchContext Rate
 """
 # Required arguments, then an optional one that may be positional, then keywords.
 SIGNATURES = {
@@ -32,6 +32,8 @@ SIGNATURES = {
     "export_report": ("result path", "", ""),
     "verify_report": ("path", "", "settings"),
     "verify_text": ("markdown", "", "settings"),
+    "ResearchContext": ("", "", "settings models tools sources documents"),
+    "Rate": ("", "at_once", "requests per_seconds"),
     "main": ("", "argv", ""),
     "ProviderBusyError": ("reason", "", "retry_after"),
     "Runs": ("", "home", "models tools sources readers embeddings"),
@@ -71,7 +73,8 @@ FIELDS = {
         cells independent_sources unjudged""",
     "Citation": """source source_id passage_id quote page place heading page_label ocr cells
         lead_in unread""",
-    "Reference": "number id url title author published read_on teaser abstract_only paper query",
+    "Reference": """number id url title author published read_on teaser abstract_only paper query
+        given""",
     "FieldValue": "value verdict citations reason calculation calculations from_question",
     "Usage": "model_calls input_tokens output_tokens cost_usd by_role search_cost_usd seconds",
     "RunResult": """run_id query status stop_reason report document claims sources fields usage

@@ -25,13 +25,17 @@ _NOT_ON_THE_WEB = ("memory", NO_SEARCH)
 
 
 def chosen_names(
-    settings: Settings, variables: Variables, own: Sequence[SearchProvider] = ()
+    settings: Settings,
+    variables: Variables,
+    own: Sequence[SearchProvider] = (),
+    *,
+    has_files: bool = False,
 ) -> list[str]:
     """In fallback order: those named, else the user's own and the configured, else the keyless."""
     own_names = [provider.name.lower() for provider in own]
     if settings.search:
         names = [name.lower() for name in settings.search if name not in _NOT_ON_THE_WEB]
-    elif settings.docs:
+    elif settings.docs or has_files:
         names = own_names
     elif own or any(engine.is_configured(variables) for engine in _GENERAL):
         names = own_names + [
@@ -48,9 +52,11 @@ def open_providers(
     own: Sequence[SearchProvider],
     connections: Connections,
     budget: Budget,
+    *,
+    has_files: bool = False,
 ) -> list[SearchProvider]:
     own_by_name = {provider.name.lower(): provider for provider in own}
-    names = chosen_names(settings, variables, own)
+    names = chosen_names(settings, variables, own, has_files=has_files)
     known = [*own_by_name, *ENGINES, *_NOT_ON_THE_WEB]
     if unknown := [name for name in names if name not in known]:
         raise SettingsError(
