@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from documents.problems import is_local
 from formats.addresses import FileNames
-from formats.inline import Span, link, literal, one_line
+from formats.inline import Span, link, literal, one_line, safe_address
 from formats.markers import printed_page
 from formats.parts import Part, Wording
 from models.paper import Paper
@@ -27,7 +27,8 @@ def source_parts(report: Report, sentences: Sequence[Sentence], words: Wording) 
             is_titled = source.title not in (source.url, name, name.rpartition("/")[2])
             title = literal(source.title) if is_titled else ""
             text = " ".join(filter(None, [title, f"({details})" if details else ""]))
-            if not title and is_local(source.url):
+            is_label = source.given and not safe_address(source.url)
+            if not title and (is_label or is_local(source.url)):
                 spans = [_file(name), *([Span(f" {text}")] if text else [])]
             else:
                 spans = [Span(text + BEFORE_ADDRESS)] if text else []

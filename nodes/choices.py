@@ -15,7 +15,7 @@ from langchain_core.vectorstores import VectorStore
 from documents.given import GivenDocument
 from documents.options import Reader
 from llm.endpoint import ChatModel
-from llm.roles import by_role
+from llm.roles import ChatModels, by_role
 from models.errors import SettingsError
 from models.settings import Settings
 from models.usage import Role
@@ -26,7 +26,6 @@ CHUNKS_PER_SEARCH = 10  # of a vector store; a retriever has its own number
 
 OwnSource = SearchProvider | RetrieverLike | VectorStore
 OwnSources = Sequence[OwnSource] | OwnSource
-OwnModels = ChatModel | Mapping[Role, ChatModel]
 
 
 @dataclass(kw_only=True, repr=False)
@@ -34,7 +33,7 @@ class ResearchContext:
     """For one call, as its `context`. What is left out is as the graph was made."""
 
     settings: Settings | None = None
-    models: OwnModels | None = None
+    models: ChatModels | None = None
     tools: Sequence[BaseTool] | None = None
     sources: OwnSources | None = None
     documents: Sequence[GivenDocument] | Mapping[str, bytes] | None = None

@@ -13,9 +13,10 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
 from documents.options import Reader
+from llm.roles import ChatModels
 from models.settings import Settings
 from models.state import AgentState, ResearchOutput
-from nodes.choices import GraphConfig, OwnModels, OwnSources, ResearchContext
+from nodes.choices import GraphConfig, OwnSources, ResearchContext
 from nodes.compiled import ResearchGraph, as_node
 from nodes.context import RunScope
 from nodes.evaluation import evaluation
@@ -35,7 +36,7 @@ def after_evaluation(state: AgentState) -> Literal["planning", "synthesis"]:
 def create_research_graph(
     settings: Settings | None = None,
     *,
-    models: OwnModels | None = None,
+    models: ChatModels | None = None,
     tools: Sequence[BaseTool] = (),
     sources: OwnSources = (),
     readers: Sequence[Reader] = (),

@@ -73,6 +73,13 @@ def test_retriever(run):
     assert "28 days" in printed and "Staff handbook (pp. 3, 9) — s3://hr/handbook.pdf" in printed
 
 
+def test_tenants(run):
+    _, acme, birch = run("tenants", "How much leave?").split("== ")
+    assert acme.startswith("acme: draft sent") and birch.startswith("birch: draft refused")
+    assert "28 days" in acme and "s3://acme/staff.pdf" in acme and "birch" not in acme
+    assert "35 days" in birch and "s3://birch/staff.pdf" in birch and "28 days" not in birch
+
+
 def test_in_memory(run):
     printed = run("in_memory", "What is the fee?")
     assert all(each in printed for each in ("4,200 euros", "contract.html", "crm://notes/7"))

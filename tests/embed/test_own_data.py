@@ -22,6 +22,7 @@ from research_graph import (
     create_research_graph,
     research_graph,
     verify_report,
+    verify_text,
 )
 from tests.documents.samples import pdf
 from tests.graph.test_tools import using
@@ -81,6 +82,10 @@ async def test_each_chunk_is_cited_with_its_own_source_page_and_title(serve, mod
     assert "Movers get 2 days" in result.final_report
     assert result.document.account.sources_read == len(result.document.sources) == 3
     assert not result.errors and not services.web.queries
+    checked = await verify_text(
+        result.final_report, sources=CHUNKS, settings=Settings(model="none")
+    )
+    assert [each.verdict for each in checked.claims] == ["quoted"] * len(result.document.claims)
 
 
 async def test_every_retriever_is_asked_beside_the_files_and_one_failure_costs_only_itself():
@@ -150,7 +155,7 @@ async def test_a_provider_declares_its_kinds_and_rate(serve):
 async def test_documents_in_memory_are_read_like_files_and_leave_none(serve):
     services = serve(Analyst())
     documents = [
-        ("hr/rules.pdf", pdf([["Welcome."], ["Nurses get 31 days of leave."]])),
+        ("hr/rules.pdf", pdf(["Welcome.", "Nurses get 31 days of leave."])),
         *CHUNKS[:2],
     ]
     documents.append(("broken.docx", b"PK\x03\x04 cut off"))
@@ -187,7 +192,7 @@ async def test_a_stored_run_opens_no_chunks_address_and_resumes_only_with_its_re
         with pytest.raises(SettingsError, match="give them again"):
             await runs.run(run_id, reply=Reply())
     async with Runs(sources=[Listed(chunks=chunks)]) as runs:
-        record = await runs.run(run_id, reply=Reply())
+        record = await runs.run(run_id)
         assert {YEARLY, CARRIED} <= cited(record.result.document).keys()
         unread = (await runs.check_sources(run_id)).unread
         assert [each.subject for each in unread] == [address]
