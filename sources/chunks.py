@@ -5,19 +5,29 @@ from types import SimpleNamespace
 
 from documents.chunks import document_from_chunk
 from documents.options import ReadingOptions
+from models.errors import UnreadableError
 from models.evidence import Document, Reading
 from models.search import SearchHit
+from sources.web.walls import check_is_page
 from store.journal import Journal
 
 
-def is_chunk(hit: SearchHit, *, is_own: bool) -> bool:
-    """A built-in engine's text is that of a whole page, and a paper's may be only its abstract."""
-    return is_own and bool(hit.text and hit.text.strip()) and not hit.paper
+def has_own_text(hit: SearchHit) -> bool:
+    """A paper's may be only its abstract."""
+    return bool(hit.text and hit.text.strip()) and not hit.paper
 
 
-def read_hit(hit: SearchHit, options: ReadingOptions) -> Document:
-    metadata = hit.model_dump(include={"url", "title", "author", "published"})
-    return document_from_chunk(SimpleNamespace(page_content=hit.text, metadata=metadata), options)
+def chunks_and_pages(
+    hits: Iterable[SearchHit], options: ReadingOptions
+) -> tuple[list[Document], list[SearchHit]]:
+    """Of a provider of the user's own. It blocks."""
+    chunks, pages = [], []
+    for hit in hits:
+        if has_own_text(hit) and not _stands_for_a_page(chunk := _read(hit, options)):
+            chunks.append(chunk)
+        else:
+            pages.append(hit)
+    return chunks, pages
 
 
 async def kept_chunks(chunks: Iterable[Document], journal: Journal) -> Reading:
@@ -26,3 +36,18 @@ async def kept_chunks(chunks: Iterable[Document], journal: Journal) -> Reading:
     for document in documents:
         await journal.keep(document)
     return Reading(documents=documents, found=[each.source.url for each in documents])
+
+
+def _read(hit: SearchHit, options: ReadingOptions) -> Document:
+    metadata = hit.model_dump(include={"url", "title", "author", "published"})
+    return document_from_chunk(SimpleNamespace(page_content=hit.text, metadata=metadata), options)
+
+
+def _stands_for_a_page(chunk: Document) -> bool:
+    """Whether it is what a web site showed the provider in place of the page, as a bot check is."""
+    if chunk.source.url.startswith(("http://", "https://")):
+        try:
+            check_is_page(chunk)
+        except UnreadableError:
+            return True
+    return False

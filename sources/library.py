@@ -105,7 +105,8 @@ class Library:
         reading.documents[:0] = await self._search_collections(request)
         if web := self._web_for(request):
             outcome = await web.search(request)
-            reading.documents += (await web.chunks_of(outcome)).documents
+            chunks, _ = await web.take_chunks(outcome)
+            reading.documents += chunks.documents
             reading.found += [hit.url for hit in outcome.hits]
             reading.leads = [f"{hit.url} {hit.title}: {hit.snippet[:300]}" for hit in outcome.hits]
             reading.problems += outcome.problems

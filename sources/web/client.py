@@ -11,7 +11,7 @@ from llm.budget import Budget
 from models.evidence import Document, Reading, content_id
 from models.search import SearchHit, SearchRequest
 from models.settings import Settings
-from sources.chunks import is_chunk, kept_chunks, read_hit
+from sources.chunks import chunks_and_pages, kept_chunks
 from sources.web.caller import Caller
 from sources.web.catalogues import Catalogues
 from sources.web.contents import ContentReader, Contents
@@ -78,22 +78,22 @@ class Web:
 
     async def search_and_read(self, request: SearchRequest) -> Reading:
         outcome = await self.search(request)
-        readings = [Reading(problems=outcome.problems), await self.chunks_of(outcome)]
-        if pages := [hit for hit in outcome.hits if not is_chunk(hit, is_own=outcome.is_own)]:
+        chunks, pages = await self.take_chunks(outcome)
+        readings = [Reading(problems=outcome.problems), chunks]
+        if pages:
             key = content_id(*(hit.url for hit in pages), ascii(request))
             readings += await self._loader.read_most(pages, key)
         return merged(readings)
 
-    async def chunks_of(self, outcome: SearchOutcome) -> Reading:
-        """The texts that a provider of the user's own gave with its results."""
-        hits = [hit for hit in outcome.hits if is_chunk(hit, is_own=outcome.is_own)]
-        if not hits:
-            return Reading()
-        chunks = await asyncio.to_thread(lambda: [read_hit(hit, self._reading) for hit in hits])
+    async def take_chunks(self, outcome: SearchOutcome) -> tuple[Reading, list[SearchHit]]:
+        """The texts that a provider of the user's own gave, and the results still to be read."""
+        if not outcome.is_own:
+            return Reading(), outcome.hits
+        chunks, pages = await asyncio.to_thread(chunks_and_pages, outcome.hits, self._reading)
         reading = await kept_chunks(chunks, self._journal)
         for document in reading.documents:
             await self._pages.count_as_read(document)
-        return reading
+        return reading, pages
 
     def has_arrived(self, url: str) -> bool:
         """Whether a page that a search left behind has been read since."""

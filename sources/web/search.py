@@ -10,7 +10,7 @@ from models.errors import SettingsError
 from models.evidence import Problem, content_id
 from models.search import SearchHit, SearchRequest, SourceKind
 from models.settings import Settings
-from sources.chunks import is_chunk
+from sources.chunks import has_own_text
 from sources.web.caller import NewCaller
 from sources.web.failures import RefusedError
 from sources.web.provider import WEB_KINDS, SearchError, SearchProvider, kinds_of
@@ -163,7 +163,7 @@ def _with_addresses(found: object, *, is_own: bool) -> list[SearchHit]:
     hits = TypeAdapter(list[SearchHit]).validate_python(found)
     by_page: dict[str, SearchHit] = {}
     for hit in hits:
-        if is_chunk(hit, is_own=is_own):
+        if is_own and has_own_text(hit):
             shown = hit.model_copy(update={"url": shown_address(hit.url)})
             by_page.setdefault(content_id(hit.url, hit.text or ""), shown)
             continue

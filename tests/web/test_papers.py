@@ -28,7 +28,7 @@ from tests.servers.papers import (
     openalex,
     work,
 )
-from tests.web.samples import TIDES, OwnProvider, redirect
+from tests.web.samples import TIDES, BuiltInProvider, OwnProvider, redirect
 
 
 @pytest.fixture
@@ -143,7 +143,9 @@ async def test_another_engines_result_is_described_by_its_page(
     pages = {ABS: landing_page(arxiv_id="2403.01234", pdf_url=ARXIV_PDF), ARXIV_PDF: PDF}
     pages |= {DOI_URL: redirect(LANDING), "https://press.example/article/7.pdf": PDF}
     server = sites(pages | {LANDING: landing_page(journal_title="Ocean Letters", pdf_url="7.pdf")})
-    web = await open_web({}, providers=[OwnProvider([SearchHit(url=address, text=engine_text)])])
+    web = await open_web(
+        {}, providers=[BuiltInProvider([SearchHit(url=address, text=engine_text)])]
+    )
     source = (document := await only_document(web)).source
     assert FINDING in document.text
     assert (source.author, source.published) == ("Lovelace, Ada; van Dam, Jan", date(2024, 3, 5))
