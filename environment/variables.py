@@ -15,23 +15,42 @@ from models.settings import Settings
 
 Variables = Mapping[str, str]
 
+_DOTENV = Path(".env")
+_exported: set[tuple[Path, str, str]] = set()  # file, name and value
+
 
 def read_variables() -> dict[str, str]:
-    """The environment over `.env`. An empty value counts as unset."""
-    file = Path(".env")
-    try:
-        text = decode(file.read_bytes()) if file.is_file() else ""
-    except (OSError, UnreadableError) as error:
-        raise SettingsError(f"Cannot read {file.resolve()}: {error}") from error
-    layers = dotenv_values(stream=io.StringIO(text, newline=None)), os.environ
-    return {name: value for layer in layers for name, value in layer.items() if value}
+    """The environment over `.env` as it is now. An empty value counts as unset."""
+    return _read_dotenv() | _own_environment()
 
 
 def export_dotenv() -> None:
     """Other libraries read their settings from the environment. Ours reads `.env` itself."""
-    for name, value in read_variables().items():
-        with suppress(ValueError):  # a value that the locale cannot encode
-            os.environ[name] = value
+    own, file = _own_environment(), _DOTENV.absolute()
+    for name, value in _read_dotenv().items():
+        if name not in own:
+            _exported.add((file, name, value))
+            with suppress(ValueError):  # a value that the locale cannot encode
+                os.environ[name] = value
+
+
+def _read_dotenv() -> dict[str, str]:
+    try:
+        text = decode(_DOTENV.read_bytes()) if _DOTENV.is_file() else ""
+    except (OSError, UnreadableError) as error:
+        raise SettingsError(f"Cannot read {_DOTENV.resolve()}: {error}") from error
+    values = dotenv_values(stream=io.StringIO(text, newline=None))
+    return {name: value for name, value in values.items() if value}
+
+
+def _own_environment() -> dict[str, str]:
+    """Without our copies of `.env`, which would hide a key that was corrected there since."""
+    file = _DOTENV.absolute() if _exported else None
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if value and (file, name, value) not in _exported
+    }
 
 
 def make_settings(values: Mapping[str, object]) -> Settings:

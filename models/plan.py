@@ -81,6 +81,7 @@ class Pause(BaseModel):
 
     questions: list[str] = []
     plan: ExecutionPlan | None = None
+    most_tasks: int | None = None  # that an edited plan has room for
 
 
 class Reply(BaseModel, extra="forbid"):

@@ -53,9 +53,10 @@ async def _plan_with_user(state: AgentState, run: Run) -> AgentState:
         state = state.model_copy(update={"guidance": said})
     while True:
         proposed = AgentState.model_validate(await _plan(state))
-        reply = _ask(Pause(plan=proposed.plan))
+        pause = Pause(plan=proposed.plan, most_tasks=_most_tasks(state, run.settings.effort))
+        reply = _ask(pause)
         while reply.answers:  # LangGraph replays an old reply after a crash; it approves nothing
-            reply = _ask(Pause(plan=proposed.plan))
+            reply = _ask(pause)
         assert proposed.plan
         plan = proposed.plan
         if reply.plan:

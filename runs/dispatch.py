@@ -7,6 +7,7 @@ from collections.abc import AsyncGenerator, Mapping
 from typing import Self
 
 from environment.secrets import redact
+from environment.variables import Variables, read_variables
 from models.errors import ResearchError
 from models.events import Event
 from models.plan import Reply
@@ -33,6 +34,11 @@ class Dispatcher(Runs, ABC):
     def store(self) -> RunStore:
         """For whole documents, stored events and the runs of a batch."""
         return self._store
+
+    def reread_variables(self) -> Variables:
+        """A run reads its keys afresh, and the process must know those too, to hide them."""
+        self._host.variables = read_variables()
+        return self._host.variables
 
     async def create(
         self,

@@ -32,6 +32,7 @@ from store.database import Database
 from store.lease import RunLease, delete_run, locked
 from store.runs import NewRun, RunStore
 from store.sqlite import Sqlite
+from text.normalising import fold
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -178,13 +179,13 @@ class Runs:
     async def list(self, *, search: str = "") -> builtins.list[RunSummary]:
         """The runs whose question or id holds every word of `search`, newest first.
 
-        The rows of batches are listed only by a search.
+        Case and accents are ignored. The rows of batches are listed only by a search.
         """
-        words = search.casefold().split()
+        words = fold(search).split()
         return [
             run
             for run in await self._store.summaries(of_batches=bool(words))
-            if all(word in f"{run.run_id} {run.query}".casefold() for word in words)
+            if all(word in fold(f"{run.run_id} {run.query}") for word in words)
         ]
 
     async def export(self, run_id: str, path: Path | str) -> None:

@@ -83,6 +83,7 @@ class Worker(Queued):
             if not await lease.take(only_if_queued=True):
                 return
             if attempts_before < MOST_ATTEMPTS:
+                self.reread_variables()
                 self._say(f"Run {run_id}: started, attempt {attempts_before + 1}")
                 await Execution(self._host, lease, record, lambda _: None).carry_out()
             else:

@@ -110,6 +110,11 @@ class RunStore:
         rows = await self._rows(RunSummary, *conditions, run_id=run_id or "")
         return [RunSummary.model_validate(row) for row in rows]
 
+    async def follow_ups(self, run_id: str) -> list[RunSummary]:
+        """Oldest first."""
+        rows = await self._rows(RunSummary, runs.c.follows == run_id, run_id="")
+        return [RunSummary.model_validate(row) for row in reversed(rows)]
+
     async def evidence(self, run_id: str) -> Evidence | None:
         query = select(runs.c.evidence).where(runs.c.run_id == run_id)
         text = await self.database.read(lambda c: c.scalar(query), run_id)

@@ -101,13 +101,7 @@ async def stop_run(run: Stored, service: Service) -> RunDetails:
 @router.post("/runs/{run_id}/resume")
 async def resume_run(run: Stored, service: Service, reply: UsableReply | None = None) -> RunDetails:
     """Goes on with a stopped run. A waiting one needs the reply to its `pause`; `{}` accepts."""
-    if run.status in ("completed", "failed"):
-        raise HTTPException(409, "This run is over.")
-    if (run.status == "waiting") != (reply is not None):
-        raise HTTPException(409, f"This run is {'not ' if reply else ''}waiting for a reply.")
-    service.policy.check_resumable(run.settings)
-    async with service.place(run.run_id):
-        await service.start(run.run_id, reply)
+    await service.resume(run, reply)
     return await service.show(run.run_id)
 
 

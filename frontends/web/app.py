@@ -7,10 +7,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.types import ASGIApp
 
-from frontends.web import api, page, review
+from frontends.web import api, page, review, run_pages
 from frontends.web.guard import Guard
 from frontends.web.run_service import RunService
 from frontends.web.schemas import MOST_FILES
+from frontends.web.wording import fault_for_people, for_people
 from models.errors import NoReportError, ResearchError, RunError, SettingsError
 from store.errors import RunBusyError
 
@@ -18,6 +19,7 @@ ROUTERS = (
     api.router,
     page.router,
     review.router,
+    run_pages.router,
 )
 _STATUSES = {
     NoReportError: 409,
@@ -54,7 +56,8 @@ async def _invalid(_: Request, error: RequestValidationError) -> JSONResponse:
     """Unlike FastAPI's own answer, this does not send the input back."""
     if isinstance(error.body, bytes):  # as from `curl -d`, which calls everything a form
         return _answer(415, "Send JSON, with the header Content-Type: application/json.")
-    return _answer(422, "; ".join(map(_explain, error.errors()[:_MOST_FAULTS])))
+    faults = error.errors()[:_MOST_FAULTS]
+    return _answer(422, "; ".join(map(_explain, faults)), " ".join(map(fault_for_people, faults)))
 
 
 def _explain(fault: dict[str, Any]) -> str:
@@ -69,12 +72,15 @@ def _explain(fault: dict[str, Any]) -> str:
 
 async def _refused(request: Request, error: ResearchError) -> JSONResponse:
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
-    return _answer(status, request.app.state.service.redactor.message(str(error)))
+    detail = request.app.state.service.redactor.message(str(error))
+    return _answer(status, detail, for_people(detail))
 
 
 async def _unforeseen(_: Request, error: Exception) -> JSONResponse:
     return _answer(500, f"Unexpected {type(error).__name__}. Serve with --verbose for the details.")
 
 
-def _answer(status: int, detail: str) -> JSONResponse:
-    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)
+def _answer(status: int, detail: str, message: str = "") -> JSONResponse:
+    said = {"detail": detail} | ({"message": message} if message not in ("", detail) else {})
+    body = {name: text.encode(errors="replace").decode() for name, text in said.items()}
+    return JSONResponse(body, status)

@@ -8,6 +8,7 @@ from fastapi.responses import FileResponse, PlainTextResponse
 
 from formats.html import SCRIPT, STYLESHEET, report_fragment
 from frontends.web.routing import Service, Stored
+from frontends.web.wording import report_for_people
 
 _STATIC = Path(__file__).parent / "static"
 # Named here, since Windows takes them from a registry that often has scripts wrong.
@@ -34,4 +35,5 @@ async def report(run: Stored, service: Service) -> PlainTextResponse:
     result = await service.result(run)
     if result is None or result.document is None:
         raise HTTPException(409, "This run has no report.")
-    return PlainTextResponse(await asyncio.to_thread(report_fragment, result.document))
+    document = await asyncio.to_thread(report_for_people, result.document)
+    return PlainTextResponse(await asyncio.to_thread(report_fragment, document))

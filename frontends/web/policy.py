@@ -31,7 +31,6 @@ _INHERITED = {
 class Policy:
     def __init__(self, chosen: Settings, variables: Variables) -> None:
         self.settings = resolve_settings(chosen, variables)
-        self.variables = variables
         self._scope = Scope.of(self.settings)
         self._default_sources = self.settings.search or chosen_names(self.settings, variables)
         on_request = [*chosen_names(Settings(), variables), *chosen_names(Settings(), {}), MEMORY]

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from fastapi import HTTPException
 
+from environment.variables import read_variables
 from frontends.web.model_check import try_model
 from frontends.web.policy import Policy
 from frontends.web.redactor import ResponseRedactor
@@ -39,6 +40,7 @@ class RunService:
                 raise HTTPException(429, f"{full} Wait for one to end, or stop one.")
             self._places_held += 1
         try:
+            self.redactor = ResponseRedactor(self.runs.reread_variables())
             yield
         finally:
             self._places_held -= 1
@@ -46,12 +48,21 @@ class RunService:
     async def check(self, settings: Settings) -> None:
         """A run keeps its caps, so one with too little could never go on. Workers have own keys."""
         if isinstance(self.runs, InProcess) and (settings.max_cost or settings.max_tokens):
-            await try_model(settings, self.policy.variables)
+            await try_model(settings, read_variables())
 
     async def start(self, run_id: str, reply: Reply | None = None) -> None:
         """Needs a `place`."""
         await self.runs.start(run_id, reply)
         self._started.add(run_id)
+
+    async def resume(self, run: RunRecord, reply: Reply | None) -> None:
+        if run.status in ("completed", "failed"):
+            raise HTTPException(409, "This run is over.")
+        if (run.status == "waiting") != (reply is not None):
+            raise HTTPException(409, f"This run is {'not ' if reply else ''}waiting for a reply.")
+        self.policy.check_resumable(run.settings)
+        async with self.place(run.run_id):
+            await self.start(run.run_id, reply)
 
     async def show(self, run_id: str) -> RunDetails:
         # In this order, a run that ends in between is not shown at rest without its result.

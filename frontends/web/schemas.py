@@ -130,3 +130,4 @@ class Offer(BaseModel):
 
 class Refusal(BaseModel):
     detail: str
+    message: str | None = Field(None, description="If `detail` names a field or option: without.")

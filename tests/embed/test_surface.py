@@ -66,7 +66,7 @@ FIELDS = {
     "WorkerTask": """task_id name description detailed_task_outline needs_web_search temperature
         expected_output queries output status covers sources read_whole sql""",
     "EvaluationResult": "is_complete completeness_score gaps disagreements open_points judged",
-    "Pause": "questions plan",
+    "Pause": "questions plan most_tasks",
     "Reply": "answers plan feedback",
     "Report": "kind title language blocks claims sources fields account",
     "Sentence": """text verdict citations reason calculation calculations assumptions from_question

@@ -2,27 +2,37 @@
 
 import { keep, recall } from "./drafts.js";
 
-const RETRY_MILLISECONDS = 1500;
+const MILLISECONDS_BETWEEN_LOOKS = 400;
 let token = recall("token");
 
+export const hasToken = () => Boolean(token);
+
+/** With null, the token is forgotten. */
 export function useToken(given) {
   token = given;
   keep("token", given);
 }
 
-/** Throws an Error with the server's words and `status`, which is missing if it is unreachable. */
+/**
+ * Throws an Error with the server's words and `status`, which is missing if it is unreachable.
+ * A refused token also raises the window's event "signed-out".
+ */
 export async function request(path, { headers, ...options } = {}) {
-  if (token) headers = { ...headers, Authorization: `Bearer ${token}` };
+  const sent = token;
+  if (sent) headers = { ...headers, Authorization: `Bearer ${sent}` };
   const response = await fetch(path, { ...options, headers }).catch(() => {
     throw new Error("The server cannot be reached. Is “research serve” still running?");
   });
   if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({}));
-  const error = new Error(detail ?? `The server answered with status ${response.status}.`);
+  if (response.status === 401 && sent === token) dispatchEvent(new Event("signed-out"));
+  const { detail, message = detail } = await response.json().catch(() => ({}));
+  const error = new Error(message ?? `The server answered with status ${response.status}.`);
   throw Object.assign(error, { status: response.status });
 }
 
 export const get = async (path) => (await request(`api/${path}`)).json();
+
+export const getPage = async (path) => (await request(`page/${path}`)).json();
 
 export const post = (path, data) => send("POST", `api/${path}`, data);
 
@@ -45,35 +55,16 @@ export async function download(path) {
 }
 
 /** Hands over each of a run's events once, across lost connections, until the run is at rest. */
-export async function follow(runId, signal, onEvent, onConnection) {
-  let last = "0";
+export async function follow(runId, signal, onEvent, onConnection = () => {}) {
+  let last = 0;
   while (!signal.aborted) {
-    try {
-      const headers = { "Last-Event-ID": last };
-      const response = await request(`api/runs/${runId}/events`, { headers, signal });
-      onConnection(true);
-      for await (const { id, event, data } of messages(response)) {
-        if (event === "end") return;
-        if (!id) continue;
-        last = id;
-        onEvent(JSON.parse(data));
-      }
-    } catch (error) {
+    const news = await getPage(`runs/${runId}/events?after=${last}`).catch((error) => {
       if (error.status < 500) throw error;
-    }
-    onConnection(false);
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
-  }
-}
-
-async function* messages(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let chunk; !(chunk = await reader.read()).done;) {
-    const blocks = (rest + chunk.value).split("\n\n");
-    rest = blocks.pop();
-    for (const block of blocks) {
-      yield Object.fromEntries(block.split("\n").map((line) => line.split(/: (.*)/s)));
-    }
+    });
+    onConnection(Boolean(news));
+    for (const [number, event] of news?.events ?? []) onEvent(event, (last = number));
+    if (news && !news.active) return;
+    const wait = MILLISECONDS_BETWEEN_LOOKS * (news && !document.hidden ? 1 : 4);
+    await new Promise((resolve) => setTimeout(resolve, wait));
   }
 }

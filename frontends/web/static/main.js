@@ -1,11 +1,13 @@
 // Starts the page, and shows the view that the address names.
 
-import { get, useToken } from "./api.js";
+import { get, hasToken, useToken } from "./api.js";
 import { askView } from "./ask.js";
-import { alertBox, attempt, button, el, field, fill, setTitle } from "./dom.js";
+import { button, el, fill, setTitle } from "./dom.js";
+import { recall } from "./drafts.js";
 import { closePanel } from "./panel.js";
-import { refreshPast } from "./past.js";
+import { clearPast, refreshPast } from "./past.js";
 import { runView } from "./run.js";
+import { signInForm } from "./sign_in.js";
 import { verifyView } from "./verify.js";
 
 // The first that matches is shown, and is given the pattern's groups.
@@ -16,17 +18,25 @@ const VIEWS = [
 ];
 const view = document.getElementById("view");
 const menu = document.getElementById("menu");
+const signOut = document.getElementById("sign-out");
 let offer;
 let leaving = new AbortController();
 
 /** Each view gets an element of its own, so one that answers late cannot draw over the next. */
-async function route() {
+function newContext() {
   leaving.abort();
   leaving = new AbortController();
   const context = { root: el("div.page"), signal: leaving.signal, reload: route };
   fill(view, context.root);
   closePanel();
   menu.ariaExpanded = "false";
+  return context;
+}
+
+async function route() {
+  const context = newContext();
+  document.body.classList.remove("signed-out");
+  signOut.hidden = !hasToken();
   view.focus({ preventScroll: true });
   scrollTo(0, 0);
   for (const link of document.querySelectorAll(".place")) {
@@ -39,8 +49,7 @@ async function route() {
     const [pattern, show] = VIEWS.find(([pattern]) => pattern.test(location.hash));
     await show(context, ...pattern.exec(location.hash).slice(1));
   } catch (error) {
-    fill(context.root, error.status === 401 ? signIn() : trouble(error));
-    context.root.querySelector("input")?.focus();
+    if (!context.signal.aborted) fill(context.root, trouble(error));
   }
 }
 
@@ -64,25 +73,15 @@ function trouble(error) {
   );
 }
 
-function signIn() {
-  setTitle("Access token");
-  const alert = alertBox();
-  const token = el("input", { type: "password", required: true, pattern: "\\s*[!-~]+\\s*" });
-  const onsubmit = attempt(alert, async () => {
-    useToken(token.value.trim());
-    await get("server").catch((error) => {
-      throw error.status === 401 ? new Error("That is not this server's token.") : error;
-    });
-    await route();
-  });
-  return el(
-    "form.opening.stack",
-    { onsubmit },
-    el("h1", "This server needs its token"),
-    field("Access token", token, "The value of RESEARCH_SERVE_TOKEN. This browser remembers it."),
-    alert,
-    el("div.actions", el("button.primary", "Continue")),
-  );
+/** Nothing that the token gave access to stays on the screen. */
+function askForToken() {
+  if (document.body.classList.contains("signed-out")) return;
+  const { root } = newContext();
+  document.body.classList.add("signed-out");
+  offer = undefined;
+  clearPast();
+  fill(root, signInForm(route));
+  root.querySelector("input").focus();
 }
 
 menu.addEventListener("click", () => (menu.ariaExpanded = String(menu.ariaExpanded !== "true")));
@@ -90,5 +89,16 @@ document.getElementById("side").addEventListener("click", (event) => {
   if (event.target.closest("a")) menu.ariaExpanded = "false";
 });
 document.getElementById("skip").addEventListener("click", () => view.focus());
+signOut.addEventListener("click", () => {
+  useToken(null);
+  askForToken();
+});
+addEventListener("signed-out", askForToken);
+// Signing in or out in one tab does so in all.
+addEventListener("storage", ({ key }) => {
+  if (key !== "token") return;
+  useToken(recall("token"));
+  route();
+});
 addEventListener("hashchange", route);
 route();

@@ -1,6 +1,6 @@
 // The list of stored runs, the command line's too.
 
-import { get } from "./api.js";
+import { getPage } from "./api.js";
 import { button, el, fill } from "./dom.js";
 import { dotted, STATUSES, when } from "./words.js";
 
@@ -18,14 +18,30 @@ export async function refreshPast() {
   const turn = ++latest;
   clearTimeout(timer);
   const asked = new URLSearchParams({ search: search.value, limit });
-  const runs = await get(`runs?${asked}`).catch(() => null);
-  if (turn !== latest || !runs) return;
+  const runs = await getPage(`runs?${asked}`).catch((error) => error);
+  if (turn !== latest) return;
+  if (runs instanceof Error) return showFailure(runs);
   if (runs.some((run) => ["running", "created"].includes(run.status))) {
     timer = setTimeout(refreshPast, LOOK_AGAIN_MILLISECONDS);
   }
   const state = JSON.stringify([`${asked}`, location.hash, runs.map((r) => r.run_id + r.status)]);
   if (state !== drawn) draw(runs);
   drawn = state;
+}
+
+export function clearPast() {
+  latest++;
+  clearTimeout(timer);
+  drawn = undefined;
+  search.value = "";
+  fill(list);
+}
+
+/** In place of the list, which would pass for the answer to the search. */
+function showFailure({ message }) {
+  if (drawn !== message) fill(list, el("p.alert", { role: "status" }, message));
+  drawn = message;
+  timer = setTimeout(refreshPast, LOOK_AGAIN_MILLISECONDS);
 }
 
 function draw(runs) {
@@ -65,4 +81,4 @@ search.addEventListener("input", () => {
   clearTimeout(timer);
   timer = setTimeout(refreshPast, 150);
 });
-document.addEventListener("visibilitychange", () => document.hidden || refreshPast());
+document.addEventListener("visibilitychange", () => !document.hidden && drawn && refreshPast());

@@ -50,9 +50,15 @@ export class Progress {
     this.#frame = requestAnimationFrame(() => this.#draw());
   }
 
+  /** What stopped a run is past once it goes on. What still matters is in its report. */
+  forgetProblems() {
+    this.#notices.clear();
+  }
+
   #note(event) {
     switch (event.type) {
       case "run_started":
+        this.forgetProblems();
         return (this.#stage ??= "planning");
       case "stage_changed":
         return (this.#stage = event.status);

@@ -1,6 +1,6 @@
 // One run, in whatever state it is: working, waiting, stopped or finished.
 
-import { follow, get, post } from "./api.js";
+import { follow, get, getPage, post, send } from "./api.js";
 import { alertBox, attempt, el, fill, setTitle, submitOnEnter } from "./dom.js";
 import { keepForm } from "./drafts.js";
 import { refreshPast } from "./past.js";
@@ -10,13 +10,20 @@ import { reportElement } from "./reading.js";
 import { setback } from "./setback.js";
 import { toolbar } from "./toolbar.js";
 import { versionBar } from "./versions.js";
+import { dotted, STATUSES, when } from "./words.js";
+
+const LOST = "The connection to the server is lost. Trying again…";
+const OVERTAKEN = "Nothing was sent: this run had changed elsewhere. This is how it stands now.";
+const overtaken = new Set(); // the runs for which that is still to be said
+const resumedAfter = new Map(); // by run, the last event from before this page resumed it
 
 export async function runView(context, runId) {
   const { root, signal } = context;
-  let run = await get(`runs/${runId}`);
+  let run = await load(runId);
   while (run.active && !signal.aborted) {
     await watch(context, run);
-    run = await get(`runs/${runId}`);
+    run = await load(runId);
+    if (!run.pause) overtaken.delete(runId);
   }
   if (signal.aborted) return;
   refreshPast();
@@ -24,26 +31,35 @@ export async function runView(context, runId) {
   const alert = alertBox();
   const report = run.result?.document && (await reportElement(run, context));
   fill(root, toolbar(context, run, alert), alert, versionBar(context, run), heading(run, report));
-  const resume = (reply) => post(`runs/${run.run_id}/resume`, reply).then(context.reload);
-  if (run.pause) return root.append(pauseForm(run, resume));
-  if (run.status !== "completed")
-    root.append(
-      setback(
-        run,
-        attempt(alert, () => resume()),
-      ),
-    );
+  if (overtaken.delete(runId)) alert.textContent = OVERTAKEN;
+  if (run.pause) return root.append(pauseForm(run, (reply) => resume(context, run, reply)));
+  const goOn = attempt(alert, () => resume(context, run));
+  if (run.status !== "completed") root.append(setback(run, goOn));
   if (report) root.append(report);
+  if (run.notes.follow_ups.length) root.append(followUps(run));
   if (report && run.result.document.kind !== "verification") root.append(followUpForm(run));
   if (!report && run.status === "interrupted") {
     const progress = new Progress({ live: false });
     root.append(progress.element);
-    await follow(
-      run.run_id,
-      signal,
-      (event) => progress.apply(event),
-      () => {},
-    );
+    await follow(runId, signal, (event) => progress.apply(event));
+  }
+}
+
+async function load(runId) {
+  const [run, notes] = await Promise.all([get(`runs/${runId}`), getPage(`runs/${runId}/notes`)]);
+  return { ...run, notes };
+}
+
+/** Throws if the reply was not taken, so that its draft is kept. */
+async function resume(context, { run_id, pause }, reply) {
+  try {
+    const { last_event } = await send("POST", `page/runs/${run_id}/resume`, { pause, reply });
+    resumedAfter.set(run_id, last_event);
+    context.reload();
+  } catch (error) {
+    if (error.status === 412) overtaken.add(run_id);
+    if ([409, 412].includes(error.status)) context.reload();
+    throw error;
   }
 }
 
@@ -52,10 +68,16 @@ async function watch(context, run) {
   const progress = new Progress({ live: true });
   const alert = alertBox();
   fill(context.root, toolbar(context, run, alert), alert, heading(run), progress.element);
-  const onConnection = (connected) => {
-    alert.textContent = connected ? "" : "The connection to the server is lost. Trying again…";
+  if (overtaken.has(run.run_id)) alert.textContent = OVERTAKEN;
+  const onEvent = (event, number) => {
+    progress.apply(event);
+    if (number === resumedAfter.get(run.run_id)) progress.forgetProblems();
   };
-  await follow(run.run_id, context.signal, (event) => progress.apply(event), onConnection);
+  const onConnection = (connected) => {
+    if (!connected) alert.textContent = LOST;
+    else if (alert.textContent === LOST) alert.textContent = "";
+  };
+  await follow(run.run_id, context.signal, onEvent, onConnection);
 }
 
 /** A report has its own title, so the question is shown above it only if that differs. */
@@ -64,6 +86,21 @@ function heading(run, report) {
   const { title, kind } = run.result.document;
   return (
     kind !== "verification" && title !== run.query && el("p.asked", { dir: "auto" }, run.query)
+  );
+}
+
+function followUps({ notes }) {
+  const entry = ({ run_id, query, status, created_at }) =>
+    el(
+      "li",
+      el("a", { href: `#/runs/${run_id}`, dir: "auto" }, query.slice(0, 300)),
+      el("small", dotted(status !== "completed" && STATUSES[status], when(created_at))),
+    );
+  return el(
+    "nav.follow-ups",
+    { "aria-label": "Follow-ups" },
+    el("h2", "Follow-ups"),
+    el("ul", notes.follow_ups.map(entry)),
   );
 }
 

@@ -3,7 +3,7 @@
 import { button, el } from "./dom.js";
 
 export function setback(run, resume) {
-  const causes = (run.result?.errors ?? []).slice(0, 5).map((cause) => el("p", cause));
+  const causes = run.notes.causes.slice(0, 5).map((cause) => el("p", cause));
   if (run.status === "failed") {
     const advice = "Try other words, more sources or a greater depth.";
     const nothing = run.result?.stop_reason === "no_evidence";

@@ -26,11 +26,7 @@ export function toolbar({ offer }, run, alert) {
   return el(
     "div.toolbar",
     el("span.state", { "data-status": status, role: "status" }, STATUSES[status]),
-    el(
-      "span.facts",
-      facts,
-      run.follows && [" · ", el("a", { href: `#/runs/${run.follows}` }, "Earlier question")],
-    ),
+    el("span.facts", facts, run.follows && [" · ", earlierQuestion(run.notes.earlier)]),
     run.active
       ? button(
           "button",
@@ -42,6 +38,11 @@ export function toolbar({ offer }, run, alert) {
           button("button.quiet", "Delete", remove),
         ],
   );
+}
+
+function earlierQuestion(earlier) {
+  if (!earlier) return "Follows a deleted run";
+  return el("a", { href: `#/runs/${earlier.run_id}`, title: earlier.query }, "Earlier question");
 }
 
 function downloads(offer, run, alert) {

@@ -1,0 +1,95 @@
+"""What the page needs, beyond the API, to list, follow and steer runs."""
+
+from typing import Annotated
+
+from fastapi import HTTPException, Query
+from pydantic import BaseModel
+
+from frontends.web.routing import Service, Stored, page_router
+from frontends.web.schemas import Request, UsableReply
+from frontends.web.wording import for_people
+from models.events import Event, Notice, ProblemMet, TaskChanged
+from models.plan import Pause
+from models.run import RunSummary
+from text.normalising import fold
+
+router = page_router()
+
+
+class RunNotes(BaseModel):
+    earlier: RunSummary | None  # the run that it follows up, unless that was deleted
+    follow_ups: list[RunSummary]
+    causes: list[str]  # its errors, for people
+
+
+class News(BaseModel):
+    events: list[tuple[int, Event]]
+    active: bool
+
+
+class Resumption(Request):
+    pause: Pause | None = None  # as it was shown to whoever replies
+    reply: UsableReply | None = None
+
+
+class Resumed(BaseModel):
+    last_event: int  # of those from before
+
+
+@router.get("/runs")
+async def search_runs(
+    service: Service,
+    search: Annotated[str, Query(max_length=500)] = "",
+    limit: Annotated[int, Query(ge=1, le=1000)] = 50,
+) -> list[RunSummary]:
+    """The list shows no ids, so "2024" or "face" must not match a part of one."""
+    words = fold(search).split()
+    return [
+        run
+        for run in await service.runs.list(search=search)
+        if all(word == run.run_id or word in fold(run.query) for word in words)
+    ][:limit]
+
+
+@router.get("/runs/{run_id}/notes")
+async def describe_run(run: Stored, service: Service) -> RunNotes:
+    store = service.runs.store
+    earlier = await store.summaries(run_id=run.follows) if run.follows else []
+    errors = run.result.errors if run.result else []
+    return RunNotes(
+        earlier=earlier[0] if earlier else None,
+        follow_ups=await store.follow_ups(run.run_id),
+        causes=[for_people(service.redactor.message(error)) for error in errors],
+    )
+
+
+@router.get("/runs/{run_id}/events")
+async def list_events(
+    run: Stored, service: Service, after: Annotated[int, Query(ge=0, lt=2**31)] = 0
+) -> News:
+    """Answers at once, since streams would use up the six connections that a browser allows."""
+    active = await service.runs.is_active(run.run_id)  # first, so that no last event is missed
+    events = await service.runs.store.events(run.run_id, after)
+    shown = [(number, _reworded(service.redactor.data(event))) for number, event in events]
+    return News(events=shown, active=active)
+
+
+def _reworded(event: Event) -> Event:
+    match event:
+        case Notice():
+            event.message = for_people(event.message)
+        case ProblemMet():
+            event.problem.reason = for_people(event.problem.reason)
+        case TaskChanged(status="failed"):
+            event.detail = for_people(event.detail)
+    return event
+
+
+@router.post("/runs/{run_id}/resume")
+async def resume_as_shown(asked: Resumption, run: Stored, service: Service) -> Resumed:
+    """Refuses a reply to anything but what the run is waiting for now."""
+    if asked.pause != run.pause or (asked.reply and await service.runs.is_active(run.run_id)):
+        raise HTTPException(412, "This run has changed since it was shown.")
+    events = await service.runs.store.events(run.run_id)
+    await service.resume(run, asked.reply)
+    return Resumed(last_event=events[-1][0] if events else 0)
