@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from agents import evaluator, planner, reviewer
 from agents.catalogue import describe_tables
 from agents.fields import asking_for_fields, fill_fields
+from agents.listing import evaluate_list
+from agents.rows import write_rows
 from agents.toolbox import Toolbox
 from agents.writing import writer
 from agents.writing.report_builder import ReportBuilder
@@ -59,13 +61,18 @@ class ModelResearcher:
         return await reviewer.review(self.models, worker, tools)
 
     async def evaluate(self, state: AgentState) -> EvaluationResult:
+        if self.library.settings.lists_rows:
+            return await evaluate_list(self.models, self.library.settings, state)
         return await evaluator.evaluate(
             self.models, asking_for_fields(state, self.library.settings)
         )
 
     async def write(self, state: AgentState, report: Report) -> Report:
-        if self.library.settings.output_schema:
-            return await fill_fields(self.models, self.library.settings, state, report)
+        settings = self.library.settings
+        if settings.lists_rows:
+            return await write_rows(self.models, settings, state, report)
+        if settings.output_schema:
+            return await fill_fields(self.models, settings, state, report, self.library)
         return await writer.write(
             ReportBuilder(self.models, self.library.settings, state, report, self.emit)
         )

@@ -130,8 +130,8 @@ def _limits(settings: Settings, max_tasks: int) -> str:
     if settings.language:
         lines.append(f"The report's language: {settings.language}.")
     if settings.output_schema:
-        fields = settings.output_schema.get("properties")
-        lines.append(f"The answer must fill these fields: {fields}")
+        lines.append(f"The answer must fill these fields: {settings.wanted_fields}")
+        lines += [load_prompt("planning_a_list")] * settings.lists_rows
     elif (template := load_template(settings)) not in ("report", "brief"):
         headings = "; ".join(part.heading for part in template_parts(template))
         lines.append(f"The report will have these parts: {headings}.")

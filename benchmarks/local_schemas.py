@@ -16,7 +16,7 @@ from typing import Any, get_args
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from pydantic import BaseModel, create_model
 
-from agents.fields import _reply_shape
+from agents.field_values import WantedField, proposals_shape
 from agents.plan_reply import plan_schema
 from agents.planner import Clarification
 from agents.reviewer import Findings, FindingsAndActions
@@ -60,7 +60,7 @@ def schemas() -> dict[str, type[BaseModel]]:
         *(Clarification, Findings, FindingsAndActions, EvaluationResult, Readiness),
         *(ShortAnswer, WholeReport, Outline, Section, Conclusions, Edits, Translation),
         *(Judgements, Repairs, RevisionPlan, SectionChanges, Amendments),
-        _reply_shape(TYPED_FIELDS),
+        proposals_shape("Fields", [WantedField(*each, {}) for each in TYPED_FIELDS.items()]),
     ]
     plans = {
         f"Plan, {depth}{', with SQL' * sql}": plan_schema(Settings(depth=depth), 12, with_sql=sql)

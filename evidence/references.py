@@ -39,6 +39,7 @@ def number_sources(
     report.give_ids()
     sentences = report.sentences
     claims: list[Sentence | FieldValue] = [*sentences, *report.fields.values()]
+    claims += (cell for row in report.rows for cell in row.values())
     citations = [each for claim in claims for each in claim.citations]
     originals = {} if report.kind == "verification" else _fold_mirrors(citations, sources)
     numbers: dict[str, int] = {}

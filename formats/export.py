@@ -10,15 +10,18 @@ from pathlib import Path
 from environment.files import write_atomically
 from formats.bibtex import to_bibtex
 from formats.bundle import to_bundle
+from formats.field_columns import table_of
 from formats.html import to_html
 from formats.inline import to_json
 from formats.markdown import to_markdown
 from formats.pdf import PdfError, check_typst, to_pdf
+from formats.spreadsheets import to_csv, to_xlsx
 from models.errors import ResearchError, RunError, SettingsError
 from models.evidence import Document
 from models.result import RunResult
 
 EXTENSIONS = (".md", ".html", ".pdf", ".docx", ".json", ".bib", ".zip")
+_SPREADSHEETS = {".csv": to_csv, ".xlsx": to_xlsx}
 _SLUG_BYTES = 60
 
 
@@ -29,9 +32,9 @@ def default_report_path(query: str, folder: Path) -> Path:
     return folder / f"{slug or 'report'}_{secrets.token_hex(4)}.md"
 
 
-def check_destination(path: Path) -> None:
+def check_destination(path: Path, *, may_have_fields: bool = False) -> None:
     """Refuse, before anything is spent, a file that could not be saved. Creates nothing."""
-    if _known(path.suffix) == ".pdf":
+    if _known(path.suffix, may_have_fields) == ".pdf":
         check_typst()
     check_place(path)
 
@@ -51,11 +54,13 @@ def check_place(path: Path) -> None:
 
 def render(result: RunResult, extension: str, documents: Mapping[str, Document] = {}) -> bytes:
     """`documents`, by source id, are the texts that a .zip carries."""
-    extension = _known(extension)
+    extension = _known(extension, has_fields=bool(result.rows or result.fields))
     if extension == ".json":
         return to_json(result).encode()
     if result.document is None:
         raise ResearchError("This run has no report. Its errors can be saved as .json.")
+    if extension in _SPREADSHEETS:
+        return _SPREADSHEETS[extension](table_of(result.document))
     if extension == ".zip":
         return to_bundle(result, result.document, documents)
     if extension == ".pdf":
@@ -81,11 +86,14 @@ def save(result: RunResult, path: Path, documents: Mapping[str, Document] = {}) 
         raise RunError(f"Cannot save to {path}: {error.strerror or error}.") from error
 
 
-def _known(extension: str) -> str:
+def _known(extension: str, has_fields: bool) -> str:
     dotted = "." + extension.lower().removeprefix(".")
-    if dotted not in EXTENSIONS:
+    if dotted not in EXTENSIONS and not (has_fields and dotted in _SPREADSHEETS):
         given = f"the extension {extension}" if extension else "a name with no extension"
-        raise SettingsError(f"No format goes with {given}. Use {', '.join(EXTENSIONS)}.")
+        raise SettingsError(
+            f"No format goes with {given}. Use {', '.join(EXTENSIONS)}. "
+            "Typed fields and rows can also be saved as .csv or .xlsx."
+        )
     return dotted
 
 

@@ -181,6 +181,7 @@ class Report(BaseModel):
     labels: dict[str, str] = {}  # the fixed wording, for a language we ship none for
     blocks: list[Block] = []
     fields: dict[str, FieldValue] = {}
+    rows: list[dict[str, FieldValue]] = []  # of a list, which `blocks` shows as a table
     sources: list[Reference] = []
     account: Account
     changes: Changes | None = None  # from the previous version

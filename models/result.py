@@ -21,6 +21,7 @@ class RunResult(BaseModel):
     sources: list[Reference] = []
     claims: list[Sentence] = []
     fields: dict[str, FieldValue] = {}
+    rows: list[dict[str, FieldValue]] = []
     usage: Usage = Usage()
     document: Report | None = None
 
@@ -44,6 +45,7 @@ class RunResult(BaseModel):
             sources=document.sources if document else [],
             claims=document.claims if document else [],
             fields=document.fields if document else {},
+            rows=document.rows if document else [],
             usage=state.usage,
             document=document,
         )

@@ -1,13 +1,13 @@
-"""The JSON Schema of a run's typed fields: made self-contained, and turned into Pydantic types."""
+"""The JSON Schema of a run's typed fields, or of the rows that it lists."""
 
-import re
+import json
 from collections.abc import Iterator
-from datetime import date, datetime
+from functools import reduce
 from itertools import count
-from typing import Annotated, Any, Literal, Union
+from typing import Any, get_origin
 from urllib.parse import unquote
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, create_model
+from pydantic import BaseModel, TypeAdapter
 
 from models.columns import columns_schema
 
@@ -15,133 +15,102 @@ Schema = dict[str, Any]
 
 MOST_FIELDS = 50
 _MOST_PARTS = 1000  # a few references to each other can expand without bound
-_DEEPEST = 12
-_SCALARS = {"string": str, "integer": int, "number": float, "boolean": bool, "null": type(None)}
-_FORMATS = {"date": date, "date-time": datetime}
-_BOUNDS = {
-    "minimum": "ge",
-    "maximum": "le",
-    "exclusiveMinimum": "gt",
-    "exclusiveMaximum": "lt",
-    "multipleOf": "multiple_of",
-}
-_LIMITS: dict[str | None, dict[str, str]] = {
-    "string": {"minLength": "min_length", "maxLength": "max_length"},
-    "array": {"minItems": "min_length", "maxItems": "max_length"},
-    "integer": _BOUNDS,
-    "number": _BOUNDS,
-}
-_NOT_ENFORCED = ("allOf", "not", "if", "contains", "prefixItems", "patternProperties")
+_DEEPEST = 32
 
 
 def usable_schema(given: object) -> object:
-    """A JSON Schema or a Pydantic model as a schema with no references. Raises ValueError."""
+    """A JSON Schema, a Pydantic model, `list[Model]` or columns, as a schema. Raises ValueError."""
     if given is None:
         return None
+    from models.schema_validation import check_schema  # jsonschema is slow to import
+
     try:
         if isinstance(given, str):
             given = columns_schema(given)
         if isinstance(given, type) and issubclass(given, BaseModel):
             given = given.model_json_schema()
-        schema = _inlined(given, given, count(), 0)
-        fields = schema.get("properties")
-        if not fields or len(fields) > MOST_FIELDS:
+        elif get_origin(given) is list:
+            given = TypeAdapter(given).json_schema()
+        schema = _inlined(given, given, count())
+        fields = fields_of(schema)
+        if not 0 < len(fields) <= MOST_FIELDS or not all(map(str.strip, fields)):
             raise ValueError(
-                f'the schema must name 1 to {MOST_FIELDS} fields under "properties", '
-                'as in {"properties": {"owner": {"type": "string"}}}'
+                f'the schema must name 1 to {MOST_FIELDS} fields under "properties", as in '
+                '{"properties": {"owner": {"type": "string"}}}, or be an array with such "items"'
             )
-        for name, field in fields.items():
-            _check_field(name, field)
+        text = json.dumps(schema)
+        if '"$ref"' in text or '"$dynamicRef"' in text:  # it still needs its definitions
+            text = json.dumps(given)
+        check_schema(text)
     except (TypeError, AttributeError, RuntimeError) as error:
         raise ValueError(f"this is no usable JSON Schema: {error}") from None
-    return schema
+    return json.loads(text)
 
 
-def validator_for(schema: Schema) -> TypeAdapter[Any]:
-    """Use its `validate_json` with `strict=True`."""
-    return TypeAdapter(_type_of(schema))
+def list_of(row: Schema) -> Schema:
+    """Its definitions stay at the top, where references look for them."""
+    kept = {key: row[key] for key in ("$schema", "$defs", "definitions") if key in row}
+    return {**kept, "type": "array", "items": {k: v for k, v in row.items() if k not in kept}}
 
 
-def _check_field(name: str, schema: Schema) -> None:
-    try:
-        if not name.strip():
-            raise ValueError("it has no name")
-        validator_for(schema)
-    except Exception as error:  # Pydantic's and re's own, for a keyword with a wrong value
-        raise ValueError(f"the field {name!r} cannot be used: {error}") from None
+def is_list(schema: Schema) -> bool:
+    """Whether it asks for rows, each of which has the fields."""
+    top = _inlined(schema, schema, count()) if schema.keys() & {"$ref", "allOf"} else schema
+    return "items" in top and "properties" not in top
 
 
-def _inlined(node: Any, root: Any, parts: Iterator[int], depth: int) -> Schema:
+def fields_of(schema: Schema) -> dict[str, Schema]:
+    """Each field's own schema. A `$ref` that is left in one points into the whole schema."""
+    top = _inlined(schema, schema, count())
+    row = top["items"] if is_list(top) else top
+    fields = reduce(_merged, [*row.get("allOf", ()), row]).get("properties", {})
+    return dict(fields.items())
+
+
+def _inlined(node: Any, root: Any, parts: Iterator[int], above: tuple[int, ...] = ()) -> Schema:
+    """References are written out, but for those that lead back to a schema `above`."""
+
     def inner(child: Any) -> Schema:
-        return _inlined(child, root, parts, depth + 1)
+        return _inlined(child, root, parts, (*above, id(node)))
 
+    if isinstance(node, bool):
+        return {} if node else {"not": {}}
     if not isinstance(node, dict):
         raise ValueError(f'a schema is an object, such as {{"type": "string"}}, not {node!r:.40}')
-    if depth > _DEEPEST or next(parts) > _MOST_PARTS:
-        raise ValueError("the schema refers to itself, or is too large")
+    if len(above) > _DEEPEST or next(parts) > _MOST_PARTS:
+        raise ValueError(f"the schema has over {_MOST_PARTS:,} parts or {_DEEPEST} levels")
     schema = {key: value for key, value in node.items() if key not in ("$defs", "definitions")}
-    if "$ref" in schema:
-        return inner(_target(schema.pop("$ref"), root) | schema)
-    if len(schema.get("allOf", ())) == 1:  # how older tools put a description beside a reference
-        return inner(schema.pop("allOf")[0] | schema)
+    if isinstance(schema.get("required"), bool):  # as in draft 3; no field has to be filled anyway
+        del schema["required"]
     for key, value in schema.items():
         if key == "properties":
             schema[key] = {name: inner(each) for name, each in value.items()}
-        elif key in ("anyOf", "oneOf"):
+        elif key in ("allOf", "anyOf", "oneOf"):
             schema[key] = [inner(each) for each in value]
-        elif key in ("items", "additionalProperties") and not isinstance(value, bool):
+        elif key in ("items", "additionalProperties") and not isinstance(value, bool | list):
             schema[key] = inner(value)
+    target = _target(schema["$ref"], root) if "$ref" in schema else None
+    if target is not None and id(target) not in (*above, id(node)):
+        del schema["$ref"]
+        schema = _merged(inner(target), schema)
+    if len(schema.get("allOf", ())) == 1:  # how older tools put a description beside a reference
+        schema = _merged(schema.pop("allOf")[0], schema)
     return schema
 
 
+def _merged(first: Schema, second: Schema) -> Schema:
+    if "properties" not in first or "properties" not in second:
+        return first | second
+    fields = {**first["properties"]}
+    for name, field in second["properties"].items():
+        fields[name] = _merged(fields.get(name, {}), field)
+    return first | second | {"properties": fields}
+
+
 def _target(reference: str, root: Any) -> Any:
+    """What a pointer such as #/$defs/farm leads to. Any other reference is the validator's."""
     start, *steps = unquote(reference).split("/")
     for step in steps:
-        root = root.get(step.replace("~1", "/").replace("~0", "~")) if root else None
-    if start != "#" or root is None:
-        raise ValueError(f"the $ref {reference!r} points to nothing in this schema")
-    return root
-
-
-def _type_of(schema: Schema) -> Any:
-    if keyword := next((each for each in _NOT_ENFORCED if each in schema), None):
-        raise ValueError(f"{keyword} is not supported")
-    if "enum" in schema or "const" in schema:
-        return Literal[tuple(schema["enum"] if "enum" in schema else [schema["const"]])]
-    if choices := schema.get("anyOf") or schema.get("oneOf"):
-        return Union[tuple(map(_type_of, choices))]  # noqa: UP007
-    kind = schema.get("type", "object" if "properties" in schema else None)
-    if isinstance(kind, list):
-        return _type_of({"anyOf": [schema | {"type": each} for each in kind]})
-    if kind == "string" and schema.get("format") in _FORMATS:
-        return _FORMATS[schema["format"]]
-    limits = {ours: schema[key] for key, ours in _LIMITS.get(kind, {}).items() if key in schema}
-    for key in _LIMITS.get(kind, {}).keys() & schema.keys():
-        if type(schema[key]) not in (int, float):
-            raise ValueError(f"its {key} must be a number, not {schema[key]!r}")
-    if kind == "string" and "pattern" in schema:
-        limits["pattern"] = re.compile(schema["pattern"])
-    return Annotated[_unlimited(kind, schema), Field(**limits)]
-
-
-def _unlimited(kind: str | None, schema: Schema) -> Any:
-    if kind == "array":
-        return list[_type_of(schema.get("items", {}))]  # type: ignore[misc]
-    if kind == "object":
-        return _object(schema)
-    if kind is not None and kind not in _SCALARS:
-        raise ValueError(f"its type {kind!r} is none of {', '.join(_SCALARS)}, array, object")
-    return _SCALARS[kind] if kind else Any
-
-
-def _object(schema: Schema) -> Any:
-    others = schema.get("additionalProperties", True)
-    if isinstance(others, dict) and "properties" not in schema:
-        return dict[str, _type_of(others)]  # type: ignore[misc]
-    required = schema.get("required", ())
-    members: dict[str, Any] = {
-        f"member{place}": (_type_of(each), Field(... if name in required else None, alias=name))
-        for place, (name, each) in enumerate(schema.get("properties", {}).items())
-    }
-    config = ConfigDict(extra="forbid" if others is False else "ignore")
-    return create_model("Object", __config__=config, **members)
+        name = step.replace("~1", "/").replace("~0", "~")
+        root = root.get(name) if isinstance(root, dict) else None
+    return root if start == "#" else None

@@ -6,12 +6,13 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
-from models.schema import Schema, usable_schema
+from models.schema import Schema, fields_of, is_list, usable_schema
 from models.usage import Role
 
 Depth = Literal["quick", "standard", "deep"]
 NO_MODEL = "none"
 NO_SEARCH = "none"
+_ROUNDS_OF_A_LIST = 10  # at any depth, since it ends when a round adds no row
 DEFAULT_ENCODINGS = ("utf_8", "utf_16", "cp1252", "gb18030", "cp932", "cp1251")
 
 
@@ -118,7 +119,7 @@ class Settings(BaseModel):
         """The depth's limits, with those that were set one by one."""
         usual = _EFFORTS[self.depth]
         return usual._replace(
-            rounds=self.max_rounds or usual.rounds,
+            rounds=self.max_rounds or (_ROUNDS_OF_A_LIST if self.lists_rows else usual.rounds),
             actions=self.max_iter or usual.actions,
             words=self.words or usual.words,
             quoted_words=self.words or usual.quoted_words,
@@ -127,8 +128,12 @@ class Settings(BaseModel):
     @property
     def wanted_fields(self) -> dict[str, Schema]:
         """The schema of each typed field, by its name."""
-        schema: Schema = self.output_schema or {}
-        return dict(schema.get("properties", {}))
+        return fields_of(self.output_schema or {})
+
+    @property
+    def lists_rows(self) -> bool:
+        """Whether the answer is a list of rows, each of which has the `wanted_fields`."""
+        return is_list(self.output_schema or {})
 
     def model_for(self, role: Role) -> str | None:
         own: str | None = getattr(self, f"{role}_model")

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, StringConstraints
 
 from models.evidence import Evidence, Problem
+from models.listing import Listing
 from models.plan import EvaluationResult, ExecutionPlan, WorkerTask
 from models.report import Report, StopReason
 from models.usage import Usage
@@ -68,6 +69,7 @@ class AgentState(ResearchOutput):
     missing_sources: list[str] = []
     has_given_sources: bool = False  # retrievers or documents, which no checkpoint holds
     passages_evaluated: int = 0
+    listing: Listing = Listing()
     report_edits: ReportEdits = ReportEdits()  # what a revision's instruction comes to
 
     @property

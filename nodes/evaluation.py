@@ -61,7 +61,8 @@ def _why_stop(state: AgentState, run: Run, *, stalled: bool) -> StopReason:
     effort = run.settings.effort
     if state.revision:  # it researches once, for what it lacks
         return "max_rounds"
-    if state.evaluation.completeness_score >= run.settings.completeness_threshold:
+    is_enough = state.evaluation.completeness_score >= run.settings.completeness_threshold
+    if is_enough and not run.settings.lists_rows:  # which goes on while it finds new rows
         return "complete"
     if stalled or not state.identified_gaps:
         return "nothing_new"

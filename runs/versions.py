@@ -28,6 +28,8 @@ async def add_version(
 ) -> str:
     """Stores a run that starts from the earlier one's report and evidence, and returns its id."""
     report, evidence = finished_report(earlier), await store.evidence(earlier.run_id)
+    if report.rows:
+        raise SettingsError("A list of rows has no versions. Ask its question again.")
     if report.kind == "verification" or evidence is None:
         raise NoReportError("A verification has no versions. Verify the changed report instead.")
     settings = await asyncio.to_thread(inherited_settings, earlier.settings, changed, without=())

@@ -14,6 +14,7 @@ from environment.decoding import decode
 from environment.variables import make_settings, read_variables, resolve_settings
 from models.columns import columns_schema
 from models.errors import SettingsError, UnreadableError
+from models.schema import list_of
 from models.settings import Depth, Settings
 from models.state import MAX_QUERY_LENGTH, Query
 from models.usage import Role
@@ -61,6 +62,7 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
     add("--template", "NAME|FILE", "a built-in outline, or your own in Markdown")
     add("--instructions", "TEXT_OR_FILE", "for every role: audience, tone, what to trust")
     add("--words", "N", "about how long the report is")
+    group.add_argument("--rows", action="store_true", help="list every item that has the fields")
     add = partial(_add_setting, group.add_mutually_exclusive_group())
     add("--columns", "A,B", 'typed fields, not prose: "party, fee: number, ends: date"', **_COLUMNS)
     add("--schema", "FILE", "the same as a JSON Schema; an array of objects gives rows", **_SCHEMA)
@@ -112,7 +114,12 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
 
 def settings_from(args: argparse.Namespace) -> Settings:
     """Only the options that were given are set, so the environment fills in the rest."""
-    chosen = make_settings({k: v for k, v in vars(args).items() if k in Settings.model_fields})
+    given = {k: v for k, v in vars(args).items() if k in Settings.model_fields}
+    chosen = make_settings(given)
+    if getattr(args, "rows", False) and not chosen.lists_rows:
+        if not chosen.output_schema:
+            raise SettingsError('--rows needs their fields, as in --columns "name, fee: number".')
+        chosen = make_settings(given | {"output_schema": list_of(chosen.output_schema)})
     resolved = resolve_settings(chosen, read_variables())
     for path in filter(None, [*resolved.docs, resolved.mcp_config]):
         if not path.expanduser().exists():

@@ -22,11 +22,11 @@ def default_destination(query: str) -> Path:
     return default_report_path(query, REPORTS)
 
 
-def check_output(path: Path | None) -> None:
+def check_output(path: Path | None, *, may_have_fields: bool = False) -> None:
     """Refuse a destination before anything is spent. None stands for the reports folder."""
     from formats.export import check_destination
 
-    check_destination(path or REPORTS / "report.md")
+    check_destination(path or REPORTS / "report.md", may_have_fields=may_have_fields)
 
 
 def show_json(data: BaseModel) -> None:

@@ -61,7 +61,7 @@ class Session:
         if self._output:
             await store.note_destination(record.run_id, self._output.absolute())
         elif remembered := await store.destination(record.run_id):
-            check_output(remembered)
+            check_output(remembered, may_have_fields=True)
             self._output = remembered
 
     async def _watch(self, record: RunRecord, reply: Reply | None) -> RunRecord:

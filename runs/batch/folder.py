@@ -25,7 +25,7 @@ def read_folder(
     leave_out: Collection[Path] = (),
 ) -> Questions:
     """`template` is the question, in which {file} stands for the file's name. It blocks."""
-    template = template or _question_for(settings)
+    template = template or question_for(settings)
     names = names_in(template)
     if unknown := [name for name in names if name.strip().lower() != FILE_COLUMN]:
         raise SettingsError(f"There is no column {{{unknown[0]}}}. A folder has only {{file}}.")
@@ -65,11 +65,13 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _question_for(settings: Settings) -> str:
+def question_for(settings: Settings) -> str:
     """Without the file's name, whose figures a value could otherwise rest on as the user's own."""
     if not settings.output_schema:
         raise SettingsError(
             'Say what to find in each file: --columns "party, fee: number", --schema or --question.'
         )
     names = ", ".join(settings.wanted_fields).replace("{", "{{").replace("}", "}}")
+    if settings.lists_rows:
+        return f"List every item in this document, each with: {names}."
     return f"What does this document give for: {names}?"

@@ -40,7 +40,8 @@ async def open_batch(
     """
     variables = read_variables()
     chosen = _without_shared_sources(chosen) if own_sources else chosen
-    settings = await asyncio.to_thread(for_a_row, chosen, variables)
+    is_folder = await asyncio.to_thread(path.is_dir)
+    settings = await asyncio.to_thread(for_a_row, chosen, variables, own_files=is_folder)
     async with AsyncExitStack() as stack:
         limit = concurrency or USUAL_CONCURRENCY
         dispatcher = await stack.enter_async_context(open_dispatcher(limit))
@@ -64,8 +65,14 @@ def _without_shared_sources(chosen: Settings) -> Settings:
     return chosen.model_copy(update={**own, "urls": chosen.urls, "mcp_config": chosen.mcp_config})
 
 
-def for_a_row(chosen: Settings, variables: Variables) -> Settings:
-    """Nobody is there to approve a plan, and an answer should fit a cell."""
+def for_a_row(chosen: Settings, variables: Variables, *, own_files: bool = False) -> Settings:
+    """Nobody is there to approve a plan, and an answer should fit a cell.
+
+    With `own_files`, a row is one file, whose fields a quick run finds in three calls.
+    """
+    depth_is_set = "depth" in chosen.model_fields_set or "RESEARCH_DEPTH" in variables
+    if own_files and chosen.output_schema and not (chosen.lists_rows or depth_is_set):
+        chosen = chosen.model_copy(update={"depth": "quick"})
     settings = pin_settings(chosen, variables).model_copy(update={"approve": False})
     if settings.template != "report" or "template" in chosen.model_fields_set:
         return settings

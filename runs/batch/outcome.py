@@ -25,6 +25,7 @@ class Outcome:
     sources: list[Reference] = field(default_factory=list)
     cost_usd: float | None = None
     run_id: str = ""
+    rows: list[dict[str, FieldValue]] = field(default_factory=list)  # of a list
 
     @property
     def is_answered(self) -> bool:
@@ -49,8 +50,11 @@ class Outcome:
             words = Wording(report.language, report.labels)
             outcome.answer = "\n".join(_lines(report, words))
             outcome.fields, outcome.sources = report.fields, report.sources
+            outcome.rows = report.rows
             if result.stop_reason in (*CAPS, "model_failed") and record.status == "completed":
                 outcome.status = "partial"
+                notes.insert(0, words[f"stop_{result.stop_reason}"])
+            elif report.rows and result.stop_reason:
                 notes.insert(0, words[f"stop_{result.stop_reason}"])
             notes += [words["brief"]] if report.kind == "brief" and not report.fields else []
         outcome.note = " ".join(" ".join(notes).split())

@@ -1,24 +1,22 @@
 """The input's rows with their outcomes, as CSV, XLSX or JSON Lines."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from environment.files import write_atomically
 from formats.export import check_place
+from formats.field_columns import OF_A_FIELD, cells_of, names_beside
 from formats.inline import one_line
-from formats.layout import readable
-from formats.parts import Wording
+from formats.spreadsheets import Cell, to_csv, to_xlsx
 from models.errors import RunError, SettingsError
-from models.report import FieldValue, Reference
+from models.report import FieldValue
 from runs.batch.outcome import Outcome
 from runs.batch.questions import Questions
-from runs.batch.spreadsheets import Cell, to_csv, to_xlsx
 
 _EXTENSIONS = (".csv", ".xlsx", ".jsonl")
-_OF_A_FIELD = ("", "_verdict", "_passage", "_source", "_reason")
 
 
 def check_table_destination(path: Path, source: Path) -> None:
@@ -54,7 +52,8 @@ def table_bytes(
     extension: str, questions: Questions, outcomes: Mapping[str, Outcome], fields: Sequence[str]
 ) -> bytes:
     """`outcomes` are by the rows' keys. With no `fields`, each row has an answer in prose."""
-    pairs = zip(questions.rows, outcomes_by_row(questions, outcomes), strict=True)
+    by_row = zip(questions.rows, outcomes_by_row(questions, outcomes), strict=True)
+    pairs = [(row, each) for row, outcome in by_row for each in _one_for_each_item(outcome)]
     if extension == ".jsonl":
         return _json_lines(questions.header, [(r.cells, _nested(o, fields)) for r, o in pairs])
     rows: list[Sequence[Cell]] = [_flat_header(questions.header, fields)]
@@ -62,23 +61,17 @@ def table_bytes(
     return to_csv(rows) if extension == ".csv" else to_xlsx(rows)
 
 
+def _one_for_each_item(outcome: Outcome) -> Iterator[Outcome]:
+    """A row that asks for a list is repeated for each item, with the cost in the first."""
+    for at, fields in enumerate(outcome.rows or [outcome.fields]):
+        cost = 0 if at and outcome.cost_usd else outcome.cost_usd
+        yield replace(outcome, fields=fields, cost_usd=cost)
+
+
 def _flat_header(header: Sequence[str], fields: Sequence[str]) -> list[str]:
-    status, *closing = _beside(header, ["status", "sources", "note", "cost_usd", "run_id"])
-    answers = _beside([*header, status, *closing], fields, _OF_A_FIELD)
-    return [*header, status, *(answers or _beside(header, ["answer"])), *closing]
-
-
-def _beside(taken: Iterable[str], names: Iterable[str], endings: Sequence[str] = [""]) -> list[str]:
-    """Each name with each ending. It is numbered if one of these would repeat a taken name."""
-    seen, unique = {name.casefold() for name in taken}, []
-    for name in names:
-        stem, copies = name, 1
-        while any((stem + ending).casefold() in seen for ending in endings):
-            copies += 1
-            stem = f"{name}_{copies}"
-        unique += [stem + ending for ending in endings]
-        seen.update((stem + ending).casefold() for ending in endings)
-    return unique
+    status, *closing = names_beside(header, ["status", "sources", "note", "cost_usd", "run_id"])
+    answers = names_beside([*header, status, *closing], fields, OF_A_FIELD)
+    return [*header, status, *(answers or names_beside(header, ["answer"])), *closing]
 
 
 def _field(outcome: Outcome, name: str) -> FieldValue:
@@ -86,25 +79,12 @@ def _field(outcome: Outcome, name: str) -> FieldValue:
 
 
 def _flat(outcome: Outcome, fields: Sequence[str]) -> list[Cell]:
-    answers = [cell for name in fields for cell in _cells(_field(outcome, name), outcome.sources)]
+    answers = [cell for name in fields for cell in cells_of(_field(outcome, name), outcome.sources)]
     sources = "\n".join(
         f"[{each.number}] {one_line(each.title)} — {each.url}" for each in outcome.sources
     )
     closing = [sources, outcome.note, _cost(outcome), outcome.run_id]
     return [outcome.status, *(answers or [outcome.answer]), *closing]
-
-
-def _cells(field: FieldValue, sources: Sequence[Reference]) -> list[Cell]:
-    urls = {source.number: source.url for source in sources}
-    place = Wording("en").place
-    places = (f"{urls[each.source]} {place(each)}".strip() for each in field.citations)
-    return [
-        readable(field.value) if isinstance(field.value, list | dict) else field.value,
-        field.verdict,
-        "\n\n".join(each.quote for each in field.citations),
-        "\n".join(dict.fromkeys(places)),
-        field.reason,
-    ]
 
 
 def _cost(outcome: Outcome) -> float | None:
@@ -126,6 +106,6 @@ def _nested(outcome: Outcome, fields: Sequence[str]) -> dict[str, Any]:
 
 
 def _json_lines(header: list[str], rows: Sequence[tuple[list[str], dict[str, Any]]]) -> bytes:
-    keys = _beside([], [*header, *rows[0][1]])
+    keys = names_beside([], [*header, *rows[0][1]])
     records = (dict(zip(keys, [*cells, *ours.values()], strict=True)) for cells, ours in rows)
     return "".join(f"{json.dumps(record)}\n" for record in records).encode()

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from models import Settings
 from models.errors import SettingsError
+from models.schema_validation import faults
 from tests.graph.running import NO_CREDIT, REFUSAL, answering
 from tests.graph.running import research as run_graph
 from tests.servers import judge
@@ -33,7 +34,8 @@ class Island(BaseModel):
 
 
 class Tree(BaseModel):
-    branches: list["Tree"]
+    turbines: int
+    branches: list["Tree"] = []
 
 
 def filling(values, ruling=lambda case: "supported", repair=lambda case: None):
@@ -80,12 +82,12 @@ async def test_a_pydantic_model_gets_typed_values_with_passage_source_and_verdic
 
 async def test_each_bad_value_is_left_empty_with_its_reason_and_costs_no_other(serve):
     cases = {
-        "words": (COUNT, "a few", "valid integer"),
-        "truth": (COUNT, True, "valid integer"),
-        "endless": ({"type": "number"}, "NaN", "valid number"),
-        "too_many": (COUNT | {"maximum": 10}, 42, "less than or equal to 10"),
-        "no_choice": ({"enum": ["coal", "gas"]}, "wind", "'coal' or 'gas'"),
-        "no_date": ({"type": "string", "format": "date"}, "spring 2019", "valid date"),
+        "words": (COUNT, "a few", "not of type 'integer'"),
+        "truth": (COUNT, True, "not of type 'integer'"),
+        "endless": ({"type": "number"}, "NaN", "not of type 'number'"),
+        "too_many": (COUNT | {"maximum": 10}, 42, "greater than the maximum of 10"),
+        "no_choice": ({"enum": ["coal", "gas"]}, "wind", "not one of ['coal', 'gas']"),
+        "no_date": ({"type": "string", "format": "date"}, "spring 2019", "not a 'date'"),
         "invented": (COUNT, 57, "“57” is not in the cited passages"),
         "uncited": (COUNT, ({"value": 42, "passages": []},), "no citation"),
         "miscited": (COUNT, ({"value": 42, "passages": "P99"},), "never read"),
@@ -165,6 +167,71 @@ async def test_fields_need_a_model(serve):
     assert not services.web.requests
 
 
+async def test_every_keyword_is_enforced(serve):
+    pair = {"type": "array", "prefixItems": [{"type": "integer"}, {"type": "string"}]}
+    cases = {
+        "not": ({"not": {"$ref": "#/$defs/small"}}, 42, 2),
+        "allOf": ({"allOf": [{"minimum": 10}, {"multipleOf": 7}]}, 42, 2019),
+        "oneOf": ({"oneOf": [{"multipleOf": 2}, {"multipleOf": 3}]}, 2019, 42),
+        "contains": ({"contains": {"const": 42}}, [42, 2019], [2019]),
+        "prefixItems": (pair, [42, "wind"], ["wind", 42]),
+        "named": ({"patternProperties": {"^n": {"type": "integer"}}}, {"n": 42}, {"n": "wind"}),
+        "tree": (
+            {"$ref": "#/$defs/Tree"},
+            {"turbines": 42, "branches": [{"turbines": 42}]},
+            {"turbines": 42, "branches": [{"turbines": 42, "branches": [{"turbines": "wind"}]}]},
+        ),
+    }
+    good = {name: value for name, (_, value, _) in cases.items()}
+    bad = {f"bad {name}": value for name, (_, _, value) in cases.items()} | {"then": 42}
+    schema = {
+        "$defs": Tree.model_json_schema()["$defs"] | {"small": {"maximum": 9}},
+        "properties": {name: cases.get(name.split()[-1], [True])[0] for name in good | bad},
+        "if": {"properties": {"not": {"const": 42}}},
+        "then": {"properties": {"then": {"maximum": 9}}},
+    }
+    serve(filling(good | bad))
+
+    fields = (await run_graph(QUESTION, output_schema=schema)).document.fields
+
+    assert {name: each.value for name, each in fields.items()} == good | dict.fromkeys(bad)
+    assert all("does not fit the schema" in fields[name].reason for name in bad)
+    assert [*Settings(output_schema=Tree).wanted_fields] == ["turbines", "branches"]
+
+
+def test_a_remote_reference_is_never_fetched(serve):
+    web = serve().web
+    remote = {"$ref": f"{web.url}/veldra"}
+    for schema in ({"properties": {"a": remote}}, {"properties": {"a": {"not": remote}}}):
+        with pytest.raises(ValidationError, match="no other is fetched"):
+            Settings(output_schema=schema)
+        assert "cannot be followed" in faults({"a": 1}, schema, schema)[()]
+    Settings(output_schema={"$schema": remote["$ref"], "properties": {"a": {}}})
+    assert not web.requests
+
+
+async def test_an_empty_field_is_looked_for_once_more_and_a_number_is_the_full_amount(serve):
+    def override(call):
+        if call.schema != "Fields":
+            return judge.answer(call, lambda case: "supported")
+        cited = [each["id"] for each, text in elements(call, "passage") if "7,250" in text]
+        found = {"passages": cited, "value": 7_250_000} if cited else {"search": "total assets"}
+        return {"assets": found}
+
+    filler = "".join(
+        f"## Note {n}\n\n{'The harbour was dredged again. ' * 30}\n\n" for n in range(20)
+    )
+    table = "## Balance sheet\n\n(in thousands)\n\n| | 2031 |\n|---|---|\n| Total assets | 7,250 |"
+    Path("report.md").write_text(filler + table, encoding="utf-8")
+    services = serve(Analyst(plan([task("harbour dredged")]), override=override))
+
+    [field] = (await fields_of({"assets": {}}, docs="report.md", depth="quick")).values()
+
+    assert (field.value, field.citations[0].cells[0].row) == (7_250_000, "Total assets")
+    assert [c.schema for c in services.model.calls] == ["Plan", "Fields", "Fields", "Judgements"]
+    assert "the full amount" in services.calls("Judgements")[0].user
+
+
 def test_references_are_resolved_once_and_for_all():
     schema = {
         "definitions": {"a/b": {"type": "integer"}},
@@ -184,13 +251,15 @@ def test_references_are_resolved_once_and_for_all():
         ({"properties": {f"f{n}": {} for n in range(51)}}, "1 to 50 fields"),
         ({"properties": {"a": "string"}}, "a schema is an object"),
         ({"properties": ["a"]}, "no usable JSON Schema"),
-        ({"properties": {"a": {"type": "text"}}}, "'a' cannot be used: its type 'text'"),
-        ({"properties": {"a": {"type": "string", "pattern": "("}}}, "'a' cannot be used"),
-        ({"properties": {"a": {"type": "number", "minimum": "low"}}}, "minimum must be a number"),
-        ({"properties": {"a": {"enum": []}}}, "'a' cannot be used"),
-        ({"properties": {"a": {"not": {}}}}, "not is not supported"),
+        ({"properties": {"a": {"type": "text"}}}, "wrong at properties/a/type: 'text'"),
+        (
+            {"properties": {"a": {"type": "string", "pattern": "("}}},
+            "wrong at properties/a/pattern",
+        ),
+        ({"properties": {"a": {"type": "number", "minimum": "low"}}}, "a/minimum: 'low' is not"),
+        ({"type": "array", "items": {"type": "string"}}, 'under "properties"'),
         ({"properties": {"a": {"$ref": "other.json#/a"}}}, "points to nothing"),
-        (Tree, "refers to itself"),
+        ({"properties": {"a": {"not": {"$ref": "#/$defs/gone"}}}}, "points to nothing"),
         (int, "a schema is an object"),
     ],
 )

@@ -68,7 +68,7 @@ FIELDS = {
     "EvaluationResult": "is_complete completeness_score gaps disagreements open_points judged",
     "Pause": "questions plan most_tasks",
     "Reply": "answers plan feedback",
-    "Report": "kind title language blocks claims sources fields account",
+    "Report": "kind title language blocks claims sources fields rows account",
     "Sentence": """text verdict citations reason calculation calculations assumptions from_question
         cells independent_sources unjudged""",
     "Citation": """source source_id passage_id quote page place heading page_label ocr cells
@@ -78,7 +78,7 @@ FIELDS = {
     "FieldValue": "value verdict citations reason calculation calculations from_question",
     "Usage": "model_calls input_tokens output_tokens cost_usd by_role search_cost_usd seconds",
     "RunResult": """run_id query status stop_reason report document claims sources fields usage
-        errors""",
+        errors rows""",
     "RunSummary": f"{RUN} resumable",
     "RunRecord": f"{RUN} resumable settings plan pause result",
     "SearchRequest": "query kind max_results include_domains exclude_domains since",
@@ -131,7 +131,7 @@ MODEL = """--model --planner-model --worker-model --evaluator-model --writer-mod
 SOURCES = "--docs --search --url --include-domain --exclude-domain --since --mcp-config"
 CAPS = "--max-iter --max-cost --max-tokens --max-time"
 RESEARCH = f"""{MODEL} {SOURCES} {CAPS} --depth --language --template --instructions --words
-    --schema --columns"""
+    --schema --columns --rows"""
 COMMANDS = {
     "": f"{RESEARCH} -o --json --approve --version",
     "accept": "--note --by --undo --json",

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace) -> int:
     settings = options.settings_from(args)
-    check_output(args.output)
+    check_output(args.output, may_have_fields="output_schema" in args)
 
     from frontends.cli.session import Session
     from runs.stored import Runs

@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 async def run(args: argparse.Namespace) -> int:
-    check_output(args.output)
+    check_output(args.output, may_have_fields=True)
 
     from frontends.cli.session import Session
     from runs.stored import Runs

@@ -1,0 +1,46 @@
+"""Typed fields as a spreadsheet's columns: each value with its verdict, passage and source."""
+
+from collections.abc import Iterable, Sequence
+
+from formats.layout import readable
+from formats.parts import Wording
+from formats.spreadsheets import Cell
+from models.report import FieldValue, Reference, Report
+
+OF_A_FIELD = ("", "_verdict", "_passage", "_source", "_reason")
+
+
+def table_of(report: Report) -> list[Sequence[Cell]]:
+    """A header and a list's rows, or one row of the report's fields."""
+    rows = report.rows or [report.fields]
+    cells = [[c for each in row.values() for c in cells_of(each, report.sources)] for row in rows]
+    return [names_beside([], rows[0], OF_A_FIELD), *cells]
+
+
+def names_beside(
+    taken: Iterable[str], names: Iterable[str], endings: Sequence[str] = [""]
+) -> list[str]:
+    """Each name with each ending. It is numbered if one of these would repeat a taken name."""
+    seen, unique = {name.casefold() for name in taken}, []
+    for name in names:
+        stem, copies = name, 1
+        while any((stem + ending).casefold() in seen for ending in endings):
+            copies += 1
+            stem = f"{name}_{copies}"
+        unique += [stem + ending for ending in endings]
+        seen.update((stem + ending).casefold() for ending in endings)
+    return unique
+
+
+def cells_of(field: FieldValue, sources: Sequence[Reference]) -> list[Cell]:
+    """One for each of `OF_A_FIELD`."""
+    urls = {source.number: source.url for source in sources}
+    place = Wording("en").place
+    places = (f"{urls[each.source]} {place(each)}".strip() for each in field.citations)
+    return [
+        readable(field.value) if isinstance(field.value, list | dict) else field.value,
+        field.verdict,
+        "\n\n".join(each.quote for each in field.citations),
+        "\n".join(dict.fromkeys(places)),
+        field.reason,
+    ]
