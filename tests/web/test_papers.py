@@ -8,6 +8,7 @@ import pytest
 
 from models.search import SearchHit
 from sources.web import loading
+from sources.web.providers.engine import Engine
 from tests.documents.samples import pdf
 from tests.servers.loopback import Response
 from tests.servers.papers import (
@@ -28,7 +29,7 @@ from tests.servers.papers import (
     openalex,
     work,
 )
-from tests.web.samples import TIDES, BuiltInProvider, OwnProvider, redirect
+from tests.web.samples import TIDES, OwnProvider, redirect
 
 
 @pytest.fixture
@@ -133,6 +134,10 @@ async def test_a_crawl_delay_spares_the_first_page_and_the_rest_leave_teasers(
     reading = await asyncio.wait_for(web.search_and_read(TIDES), 60)
     assert sorted(each.source.teaser for each in reading.documents) == [False, True]
     assert len(server.asked) == len(reading.late) == 1
+
+
+class BuiltInProvider(OwnProvider, Engine):
+    """Its texts are taken for whole pages, as an engine's are."""
 
 
 @pytest.mark.parametrize("engine_text", [None, f"{TITLE}. {ABSTRACT}"])
