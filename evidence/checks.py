@@ -28,12 +28,13 @@ class ClaimFacts:
     dates: list[Dated]
     figures: list[Figure]
 
-    @classmethod
-    def of(cls, text: str) -> "ClaimFacts":
+    @staticmethod
+    @lru_cache(maxsize=_CACHED)
+    def of(text: str) -> "ClaimFacts":
         text = ADDRESS.sub(" ", text)
         plain = _ENUMERATOR.sub("", with_minus_signs(normalise(text)))
         dates, rest = split_dates(plain)
-        return cls(find_quotations(text), dates, find_figures(rest, plain))
+        return ClaimFacts(find_quotations(text), dates, find_figures(rest, plain))
 
     def __bool__(self) -> bool:
         return bool(self.quotations or self.dates or self.figures)

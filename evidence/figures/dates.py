@@ -57,7 +57,7 @@ def split_dates(text: str) -> tuple[list[Dated], str]:
         dates.extend(found)
         return ";".center(len(match[0])) if found else match[0]
 
-    for form in _FORMS:
+    for form in _FORMS if re.search(r"\d", text) else _FORMS[-1:]:  # the last is a month alone
         text = form.sub(take, text)
     return dates, text
 

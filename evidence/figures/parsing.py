@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal
 
 from evidence.figures.vocabulary import (
@@ -32,8 +32,18 @@ _ALPHABETIC = "(?-i:[A-Za-zºÀ-ÖØ-öø-\u052f\u1e00-\u1fff])"
 
 def one_of(names: Iterable[str]) -> str:
     """A pattern for the longest of the names that does not end inside a word."""
-    ordered = "|".join(map(re.escape, sorted(names, key=lambda name: (-len(name), name))))
-    return rf"(?:{ordered})(?!(?<={_ALPHABETIC}){_ALPHABETIC})"
+    return rf"(?:{_branching(sorted(set(names)))})(?!(?<={_ALPHABETIC}){_ALPHABETIC})"
+
+
+def _branching(names: list[str]) -> str:
+    """Letter by letter, since `re` would try each of the sorted names at each place of a text."""
+    if len(names) == 1:
+        return re.escape(names[0])
+    branches = (
+        re.escape(first) + _branching([name[1:] for name in alike])
+        for first, alike in groupby(filter(None, names), key=lambda name: name[0])
+    )
+    return f"(?:{'|'.join(branches)}){'?' if '' in names else ''}"
 
 
 _CURRENCY = r"[$€£¥₹]|\b(?:usd|eur|gbp|jpy|cny|rmb|inr)"

@@ -12,11 +12,12 @@ from evidence.verify.cited_sources import located
 from evidence.verify.given_sources import GivenSources
 from evidence.verify.matching import Match, match
 from evidence.verify.pieces import Piece, linked
+from evidence.verify.shared_terms import language_of
 from evidence.verify.statements import Paragraph, find_statements
 from formats.inline import PAGES
 from formats.working import read_working
 from models.evidence import Document, Source
-from text.language import guess_language
+from text.language import guess_language, main_language
 
 NOT_GIVEN = "it is not among the given sources"
 
@@ -63,11 +64,13 @@ class Attribution:
         self.read: dict[str, Document | str] = {}
         self._given, self._has_judge = given, has_judge
         self._numbers = {each.id: number for number, each in reversed([*given.numbered.items()])}
-        self._is_translated = False
+        self._language, self._is_translated = "en", False
 
     async def attribute(self, paragraphs: Sequence[Paragraph]) -> None:
         said = " ".join(each.text for part in paragraphs[:20] for each in part.statements)
-        self._is_translated = await self._is_in_another_language(said)
+        own = guess_language(said)
+        other = await self._other_language(own)
+        self._language, self._is_translated = other or own, bool(other)
         for paragraph in paragraphs:
             for statement in paragraph.statements:
                 if statement.cites or paragraph.block.kind != "code":
@@ -103,7 +106,8 @@ class Attribution:
 
     async def _match(self, text: str, among: Sequence[Source]) -> Match:
         within = [each.id for each in among]
-        return match(text, await self._given.collection.search(text, _PASSAGES_COMPARED, within))
+        found = await self._given.collection.search(text, _PASSAGES_COMPARED, within)
+        return match(text, found, self._language)
 
     async def _bearing_on(self, text: str, among: Sequence[Source]) -> list[Source]:
         sources, share, others = await self._match(text, among)
@@ -122,10 +126,12 @@ class Attribution:
         number = cited.number or self._numbers.get(source.id)
         return Entry(source.title, source.id, number) if source.id in self.read else None
 
-    async def _is_in_another_language(self, text: str) -> bool:
-        language = guess_language(text)
+    async def _other_language(self, own: str) -> str | None:
+        """That of the first sources, unless one of them is in the text's own."""
+        languages = []
         for source in self._given.sources[:_MOST_SHOWN]:
-            document = await self._given.collection.document(source.id)
-            if document and guess_language(document.text) == language:
-                return False
-        return True
+            if document := await self._given.collection.document(source.id):
+                languages.append(language_of(document.passages))
+            if own in languages:
+                return None
+        return main_language(languages)

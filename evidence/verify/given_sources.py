@@ -14,6 +14,7 @@ from documents.limits import MB, check_size
 from documents.options import ReadingOptions
 from evidence.markup import ADDRESS
 from evidence.verify.bibliography import Entry
+from evidence.verify.shared_terms import by_shared_terms, language_of
 from models.errors import SettingsError, UnreadableError
 from models.evidence import Document, Problem, Source
 from retrieval.collection import Collection, by_source
@@ -22,6 +23,7 @@ from retrieval.ranking import Queries, Ranker
 
 MOST_CHUNKS = 5000
 MOST_CHUNK_TEXT = 10 * MB
+_FEW = 200  # passages, for which a ranker is not worth its time
 _NO_ADDRESS = "chunk://"
 _WEB = re.compile(r"https?://|www\.", re.IGNORECASE)
 
@@ -32,14 +34,18 @@ class _Chunks:
     def __init__(self, documents: Iterable[Document]) -> None:
         self._documents = {each.source.id: each for each in documents}
         self._passages = [passage for each in self._documents.values() for passage in each.passages]
-        names = {key: each.source.names for key, each in self._documents.items()}
-        self._ranker = Ranker.of_passages(self._passages, names)
+        self._language = language_of(self._passages)
+        self._ranker = Ranker.of_passages(self._passages) if len(self._passages) > _FEW else None
 
     async def search(
         self, queries: Queries, limit: int, within: Iterable[str] | None = None
     ) -> list[Document]:
         wanted = self._documents.keys() if within is None else set(within)
-        ranked = (self._passages[at] for at in self._ranker.best(queries))
+        if self._ranker:
+            ranked = [self._passages[at] for at in self._ranker.best(queries)]
+        else:
+            text = queries if isinstance(queries, str) else "\n".join(queries)
+            ranked = by_shared_terms(text, self._passages, self._language)
         best = [each for each in ranked if each.source_id in wanted][:limit]
         return by_source(best, lambda source_id: self._documents[source_id].source)
 

@@ -4,19 +4,21 @@ Among many sources, most small numbers and years stand somewhere by chance. So s
 by the sentence's words, and one is added for a figure only if more than the figure speaks for it.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.verbatim import stands_whole
-from models.evidence import Document, Passage, Source
+from evidence.verify.shared_terms import term_set
+from models.evidence import Document, Source
 from retrieval.ranking import rarity
 from text.sentences import split_sentences
-from text.terms import terms
 
+_DIGIT = re.compile(r"\d")
 _PASSAGES_FOR_WORDS = 3  # of each source
 _MOST_SOURCES = 5
 _FEWEST_NEW_WORDS = 2  # for which alone a source is added
@@ -44,17 +46,20 @@ class _Offer:
         return _count(wanted) - _count(self.facts.lacks(wanted))
 
 
-def match(sentence: str, found: Sequence[Document]) -> Match:
+def match(sentence: str, found: Sequence[Document], language: str) -> Match:
     """`found` are the passages that a search for the sentence gave, the best first."""
     for each in found:
         if any(stands_whole(sentence, passage) for passage in each.passages):
             return Match([each.source], 1, [])
-    return _Matching(sentence, found).result() if found else Match([], 0, [])
+    return _Matching(sentence, found, language).result() if found else Match([], 0, [])
 
 
 class _Matching:
-    def __init__(self, sentence: str, found: Sequence[Document]) -> None:
-        self._words, self._claimed = _words(sentence), ClaimFacts.of(sentence)
+    def __init__(self, sentence: str, found: Sequence[Document], language: str) -> None:
+        self._language, self._claimed = language, ClaimFacts.of(sentence)
+        self._words = frozenset(
+            each for each in term_set(sentence, language) if not _DIGIT.search(each)
+        )
         offers = [_Offer(each, self._words_in(each)) for each in found]
         self._holding = Counter(word for each in offers for word in each.words)
         self._among = len(offers)
@@ -97,7 +102,7 @@ class _Matching:
         left = offer.facts.lacks(missing)
         kinds = set(_kinds(missing)) - set(_kinds(left)) or set(_kinds(missing))
         own = [
-            words | self._words & _words(offer.document.source.names)
+            words | self._shared(offer.document.source.names)
             for text, words in self._sentences(offer)
             if SourceFacts.of(text).lacks(missing) != missing
         ]
@@ -119,11 +124,14 @@ class _Matching:
         """Each with the claim's words that it or its heading has. A table is one."""
         for passage in offer.document.passages:
             for text in [passage.text] if passage.table else split_sentences(passage.text):
-                yield text, self._words & (_words(text) | _words(passage.heading))
+                yield text, self._shared(text, passage.heading)
 
     def _words_in(self, found: Document) -> frozenset[str]:
-        texts = [found.source.names, *_texts(found.passages[:_PASSAGES_FOR_WORDS])]
-        return frozenset().union(*(self._words & _words(each) for each in texts))
+        best = found.passages[:_PASSAGES_FOR_WORDS]
+        return self._shared(found.source.names, *(e.heading for e in best), *(e.text for e in best))
+
+    def _shared(self, *texts: str) -> frozenset[str]:
+        return frozenset().union(*(self._words & term_set(each, self._language) for each in texts))
 
     @property
     def _held(self) -> frozenset[str]:
@@ -143,13 +151,3 @@ def _kinds(facts: ClaimFacts) -> Iterator[str]:
 
 def _count(facts: ClaimFacts) -> int:
     return len(facts.quotations) + len(facts.dates) + len(facts.figures)
-
-
-def _texts(passages: Iterable[Passage]) -> Iterator[str]:
-    for each in passages:
-        yield from (each.heading, each.text)
-
-
-@lru_cache(maxsize=4096)
-def _words(text: str) -> frozenset[str]:
-    return frozenset(each for each in terms(text) if not any(map(str.isdigit, each)))

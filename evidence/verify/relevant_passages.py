@@ -2,18 +2,19 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
 from evidence.figures.calculation import numbers_in
 from evidence.verbatim import stands_whole
 from evidence.verify.relevant_tables import RowIndex, for_figures, scale_passage
+from evidence.verify.shared_terms import by_shared_terms, language_of, term_set
 from models.evidence import Document, Passage
 from retrieval.ranking import Ranker
-from text.terms import terms
 
 _BEST = 3
+_FEW = 12  # passages of a chunk, for which a ranker is not worth its time
 _SEARCHED = 60  # passages of each source in which a missing figure or quotation is looked for
 _MOST_ADDED = 4
 _MOST_FOR_WORDS = 3
@@ -36,6 +37,10 @@ class SourceIndex:
     def ranked(self, claim: str) -> list[Passage]:
         """A claim in another language may match nothing, and then the opening has to do."""
         passages = self.document.passages
+        if len(passages) == 1:
+            return passages
+        if self.document.source.given and len(passages) <= _FEW:
+            return by_shared_terms(claim, passages, self._language) or passages
         return [passages[at] for at in self._ranker.best(claim, _SEARCHED)] or passages[:_SEARCHED]
 
     def on_pages(self, pages: Collection[str]) -> "SourceIndex | None":
@@ -68,6 +73,10 @@ class SourceIndex:
         return RowIndex(self.document.passages)
 
     @cached_property
+    def _language(self) -> str:
+        return language_of(self.document.passages)
+
+    @cached_property
     def _ranker(self) -> Ranker:
         return Ranker.of_passages(self.document.passages)
 
@@ -93,7 +102,7 @@ def _for_each_part(
         for part in (" ".join(words[start : start + _WORDS_OF_A_PART]) for start in starts)
         for index in source_indexes
     ]
-    found, claimed = list(chosen), _terms(claim)
+    found, claimed = list(chosen), term_set(claim)
     for place in range(_BEST_FOR_A_PART):
         for passage in (e for ranking in rankings for each in ranking[place:][:1] for e in each):
             if not any(_repeats(passage, other, claimed) for other in found):
@@ -102,8 +111,8 @@ def _for_each_part(
 
 
 def _repeats(passage: Passage, other: Passage, claimed: frozenset[str]) -> bool:
-    own = _terms(passage.text)
-    new = own - _terms(other.text)
+    own = term_set(passage.text)
+    new = own - term_set(other.text)
     return not new & claimed and len(new) <= (1 - _REPEATED) * len(own)
 
 
@@ -160,9 +169,11 @@ def _with_missing_facts(
 
 def _with_missing_words(claim: str, chosen: list[Passage], others: list[Passage]) -> list[Passage]:
     """A claim often joins facts from far apart, and the lesser one matches few of its words."""
-    missing = set(terms(claim)).difference(*(_terms(passage.text) for passage in chosen))
+    if not others:
+        return []
+    missing = set(term_set(claim)).difference(*(term_set(passage.text) for passage in chosen))
     offers = [
-        (passage, missing.intersection(_terms(passage.text))) for passage in others if missing
+        (passage, missing.intersection(term_set(passage.text))) for passage in others if missing
     ]
     added: list[Passage] = []
     while offers and len(added) < _MOST_FOR_WORDS:
@@ -172,8 +183,3 @@ def _with_missing_words(claim: str, chosen: list[Passage], others: list[Passage]
         added.append(passage)
         missing -= words
     return added
-
-
-@lru_cache(maxsize=4096)
-def _terms(text: str) -> frozenset[str]:
-    return frozenset(terms(text))
