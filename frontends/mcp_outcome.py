@@ -1,4 +1,4 @@
-"""What every MCP tool answers with. An assistant's model reads it, so it says what to do next."""
+"""What the MCP tools for runs answer with. An assistant's model reads it."""
 
 from collections import Counter
 from typing import Literal
@@ -9,6 +9,7 @@ from frontends.cli.progress import STAGES, Progress
 from frontends.cli.terminal import count
 from models.report import Sentence, Verdict
 from models.result import RunResult
+from models.versions import SourceCheck
 
 Status = Literal["running", "completed", "interrupted", "failed"]
 
@@ -35,7 +36,15 @@ class ClaimSummary(BaseModel):
     quotes: list[Quote]
 
 
-class RunOutcome(BaseModel):
+class Answer(BaseModel):
+    ignored: list[str] = Field(default=[], description="Each argument that had no effect, and why.")
+
+
+class SourceCheckAnswer(SourceCheck, Answer):
+    pass
+
+
+class RunOutcome(Answer):
     run_id: str
     status: Status
     next_step: str

@@ -42,9 +42,6 @@ class _Offer:
         source = self.document.source
         return SourceFacts.cited(self.document.passages, {source.id: source})
 
-    def gives(self, wanted: ClaimFacts) -> int:
-        return _count(wanted) - _count(self.facts.lacks(wanted))
-
 
 def match(sentence: str, found: Sequence[Document], language: str) -> Match:
     """`found` are the passages that a search for the sentence gave, the best first."""
@@ -72,7 +69,9 @@ class _Matching:
         if missing.amounts:  # it may be computed from figures that stand apart
             least = self._weight(self._chosen[0].words) / 2
             alike = (e for e in self._others if self._weight(e.words) > least)
-            self._chosen += [e for e in alike if e not in self._chosen and not e.gives(missing)][:2]
+            self._chosen += [
+                e for e in alike if e not in self._chosen and not self._gives(e, missing)
+            ][:2]
         sources = [each.document.source for each in self._chosen[:_MOST_SOURCES]]
         facts = _count(self._claimed)
         share = (len(self._held) + facts - _count(missing)) / max(len(self._words) + facts, 1)
@@ -84,22 +83,22 @@ class _Matching:
         for offer in self._others:
             if not missing:
                 break
-            given = offer.gives(missing)
+            given = self._gives(offer, missing)
             if given > 1 or (given and not self._is_by_chance(offer, missing)):
+                missing = self._left_by(offer, missing)
                 self._chosen.append(offer)
-                missing = offer.facts.lacks(missing)
         return missing
 
     def _add_for_words(self, missing: ClaimFacts) -> None:
         for offer in self._others:
             new = offer.words - self._held
             is_telling = len(new) >= min(_FEWEST_NEW_WORDS, len(self._chosen[0].words) or 1)
-            if is_telling and not (missing and offer.gives(missing)):
+            if is_telling and not (missing and self._gives(offer, missing)):
                 self._chosen.append(offer)
 
     def _is_by_chance(self, offer: _Offer, missing: ClaimFacts) -> bool:
         """Whether a sentence that is closer to the claim has another figure of the same kind."""
-        left = offer.facts.lacks(missing)
+        left = self._left_by(offer, missing)
         kinds = set(_kinds(missing)) - set(_kinds(left)) or set(_kinds(missing))
         own = [
             words | self._shared(offer.document.source.names)
@@ -115,6 +114,13 @@ class _Matching:
             for text, words in self._sentences(each)
             if self._weight(words) > closest
         )
+
+    def _gives(self, offer: _Offer, missing: ClaimFacts) -> int:
+        return _count(missing) - _count(self._left_by(offer, missing))
+
+    def _left_by(self, offer: _Offer, missing: ClaimFacts) -> ClaimFacts:
+        """Beside those chosen, since one may give a date's day and another its year."""
+        return SourceFacts.joined(each.facts for each in [*self._chosen, offer]).lacks(missing)
 
     def _not_claimed(self, text: str) -> ClaimFacts:
         said = " ; ".join(each.text for each in [*self._claimed.dates, *self._claimed.figures])

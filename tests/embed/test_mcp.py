@@ -208,3 +208,86 @@ def test_wrong_options_end_the_server_before_it_speaks(wrong, capsys):
     assert main(["mcp", *wrong]) == 2
     out, err = capsys.readouterr()
     assert not out and err.startswith("Error: ")
+
+
+@pytest.fixture
+def folder():
+    Path("hr").mkdir()
+    rules = (
+        "# Rules\n\n## Leave\n\nStaff get 28 days of leave.\n\n## Travel\n\nTrains are refunded."
+    )
+    Path("hr/rules.md").write_text(rules, "utf-8")
+    Path("hr/log.txt").write_text(
+        "".join(f"Entry {n} was filed.\n\n" for n in range(1200)), "utf-8"
+    )
+    Path("hr/broken.pdf").write_text("%PDF-1.4 and no more", "utf-8")
+    Path("pay.md").write_text("The director earns 91,000 crowns.", "utf-8")
+    Path("hr/link.md").symlink_to(Path("pay.md").resolve())
+    return Path("hr")
+
+
+async def test_an_assistant_searches_reads_and_verifies_with_no_model(folder):
+    async with connect(docs=folder, model="none") as client:
+        described = {tool.name: tool.description for tool in (await client.list_tools()).tools}
+        manual = (MAIN.parent / "docs/mcp.md").read_text("utf-8")
+        for tool in ("start_research", "search_documents", "read_document"):
+            assert '"hr/rules.md"' in described[tool] and "link.md" not in described[tool]
+        assert all(f"`{tool}(" in manual for tool in described)
+
+        found = await call(client, "search_documents", query="days of leave")
+        best = found["passages"][0]
+        assert (best["document"], best["text"]) == ("hr/rules.md", "Staff get 28 days of leave.")
+        assert "broken.pdf" in found["unread"][0]
+        elsewhere = await call(client, "search_documents", query="leave", document="log.txt")
+        assert not elsewhere["passages"]
+
+        part = await call(client, "read_document", document="rules.md", section="Travel", page=2)
+        assert [each["text"] for each in part["passages"]] == ["Trains are refunded."]
+        assert "no pages" in part["ignored"][0]
+        first = await call(client, "read_document", document="log.txt")
+        last = await call(client, "read_document", document="log.txt", start=first["next_start"])
+        text = "".join(each["text"] for each in first["passages"] + last["passages"])
+        assert text.count("Entry") == 1200 and last["next_start"] is None
+        assert "Leave" in await refusal(client, "read_document", document="rules.md", section="Pay")
+        assert "Name one" in await refusal(client, "read_document", document="hr")
+        assert "not be read" in await refusal(client, "read_document", document="broken.pdf")
+
+        (folder / "cars.md").write_text("Driving pays 4 crowns a mile.", "utf-8")
+        answer = "Driving pays 4 crowns a mile. Staff get 38 days of leave [rules.md]."
+        checked = await call(client, "verify_against_documents", text=answer)
+        assert checked["verdicts"] == {"quoted": 1, "unsupported": 1} and not checked["cost_usd"]
+        assert "28 days" in checked["claims"][0]["quotes"][0]["text"]
+
+
+async def test_no_name_leads_out_of_the_servers_folders(folder):
+    outside = Path("pay.md").resolve()
+    async with connect(docs=folder) as client:
+        for name in ("../pay.md", "hr/../pay.md", "link.md", str(outside), outside.as_uri(), "/"):
+            assert "has that name" in await refusal(client, "read_document", document=name)
+        assert not (await call(client, "search_documents", query="director earns"))["passages"]
+        text = f"The director earns 91,000 crowns ([pay]({outside.as_uri()}))."
+        checked = await call(client, "verify_against_documents", text=text)
+        assert checked["verdicts"] == {"unverifiable": 1}
+
+
+async def test_a_large_folder_is_described_briefly(folder):
+    (folder / "2025").mkdir()
+    for number in range(500):
+        (folder / f"2025/contract-{number}.md").touch()
+    async with connect(docs=folder) as client:
+        descriptions = [tool.description for tool in (await client.list_tools()).tools]
+    assert max(map(len, descriptions)) < 2000
+    assert '503 documents, in "hr/2025" (500), "hr" (3)' in descriptions[0]
+
+
+async def test_an_answer_says_which_arguments_it_ignored():
+    text = "It opened in 1932."
+    async with connect() as client:
+        result = await client.call_tool("verify_report", {"text": text, "docs": "/", "model": "x"})
+        assert [each.split()[0] for each in result.structured_content["ignored"]] == [
+            "`docs`",
+            "`model`",
+        ]
+        assert "`docs` was ignored" in result.content[0].text
+        assert (await call(client, "verify_report", text=text))["ignored"] == []
+        assert "`id` was ignored" in await refusal(client, "get_report", id="abc123")

@@ -31,7 +31,7 @@ SIGNATURES = {
     ),
     "export_report": ("result path", "", ""),
     "verify_report": ("path", "", "settings"),
-    "verify_text": ("markdown", "", "settings"),
+    "verify_text": ("markdown", "", "settings sources models"),
     "ResearchContext": ("", "", "settings models tools sources documents"),
     "Rate": ("", "at_once", "requests per_seconds"),
     "main": ("", "argv", ""),
@@ -149,7 +149,7 @@ COMMANDS = {
     "resume": "-o --json",
     "runs": "--json",
     "serve": f"{MODEL} {CAPS} --port --host --concurrency",
-    "verify": f"{MODEL} -o --json --docs",
+    "verify": f"{MODEL} -o --json --docs --against-docs",
     "worker": "--concurrency",
 }
 
@@ -192,8 +192,12 @@ MCP_TOOLS = {
     "verify_report": "text",
     "stop_research": "run_id",
     "resume_research": "run_id",
+    "verify_against_documents": "text",
+    "search_documents": "query document",
+    "read_document": "document page section start",
 }
-MCP_ANSWER = "run_id status next_step progress report verdicts claims errors cost_usd"
+MCP_ANSWER = "run_id status next_step progress report verdicts claims errors cost_usd ignored"
+MCP_EXCERPTS = "passages next_start outline unread ignored"
 
 
 def missing(promised, present):
@@ -289,10 +293,11 @@ async def test_mcp_tools():
     mcp = pytest.importorskip("mcp", reason="needs the mcp extra")
     from frontends.mcp_server import open_server
 
-    async with open_server(Settings(), 0) as server, mcp.Client(server) as client:
+    async with open_server(Settings(docs="."), 0) as server, mcp.Client(server) as client:
         offered = {tool.name: tool for tool in (await client.list_tools()).tools}
     for name, arguments in MCP_TOOLS.items():
         takes = offered[name].input_schema
         assert not missing(arguments, takes["properties"]), name
         assert set(takes["required"]) <= set(arguments.split()), name
-        assert not missing(MCP_ANSWER, offered[name].output_schema["properties"]), name
+        answer = MCP_EXCERPTS if "document" in arguments else MCP_ANSWER
+        assert not missing(answer, offered[name].output_schema["properties"]), name
