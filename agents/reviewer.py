@@ -129,8 +129,9 @@ async def _read(
     leads = worker.leads[:MOST_LEADS] if tools else []
     prompt = Prompt(
         instructions=load_prompt("worker_agent_prompt"),
+        shared=["\n".join(["Your tools:", *tools])] if tools else [],
         material=[*seen.quoted(passages), *(element("lead", lead) for lead in leads)],
-        request=_request(worker, _quoted(known, seen), tools),
+        request=_request(worker, _quoted(known, seen), may_act=bool(tools)),
     )
     reply = await models.ask(
         "worker",
@@ -184,7 +185,7 @@ def _quoted(known: list[Finding], seen: LabelledPassages) -> list[str]:
     ]
 
 
-def _request(worker: WorkerState, known: list[str], tools: list[str]) -> str:
+def _request(worker: WorkerState, known: list[str], *, may_act: bool) -> str:
     assignment, task = worker.assignment, worker.assignment.task
     lines = [
         f"Today is {assignment.today}.",
@@ -200,7 +201,7 @@ def _request(worker: WorkerState, known: list[str], tools: list[str]) -> str:
         f"The user left out: {'; '.join(assignment.left_out)}" if assignment.left_out else "",
         *(["Already known:", *known] if known else []),
     ]
-    if tools:
+    if may_act:
         taken = (
             f"{each.tool} {json.dumps(each.arguments, ensure_ascii=False)}"
             for each in worker.result.actions
@@ -208,8 +209,7 @@ def _request(worker: WorkerState, known: list[str], tools: list[str]) -> str:
         lines += [
             f"Actions so far: {', '.join(taken) or 'none'}",
             f"Actions left for this task: {assignment.allowance - len(worker.result.actions)}",
-            f"Give the findings, and up to {worker.actions_left} actions with these tools:",
-            *tools,
+            f"Give the findings, and up to {worker.actions_left} actions with your tools.",
         ]
     else:
         lines.append("Give the findings.")

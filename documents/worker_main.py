@@ -58,8 +58,7 @@ def _receive(requests: BinaryIO, calls: "SimpleQueue[bytes]") -> None:
 
 def _outcome(call: bytes) -> tuple[object, Exception | None]:
     try:
-        function, arguments = pickle.loads(call)
-        return function(*arguments), None
+        return pickle.loads(call)(), None
     except Exception as error:
         error.add_note(traceback.format_exc())
         return None, error

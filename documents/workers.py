@@ -4,6 +4,7 @@ They are plain subprocesses. Those of `multiprocessing` would run the user's pro
 be forked from a process with threads, and a daemon process could not start them.
 """
 
+import asyncio
 import os
 import pickle
 import signal
@@ -12,6 +13,7 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Lock, local
 from typing import Any, TypeVar
@@ -50,7 +52,17 @@ class WorkerPool:
 
     def submit(self, function: Callable[..., T], *arguments: object) -> Future[T]:
         """Call a module's function. If its worker dies, the call raises UnreadableError."""
-        return self._threads.submit(self._call, function, arguments)
+        return self._threads.submit(self._call, partial(function, *arguments), [])
+
+    async def call(self, work: "partial[T]") -> T:
+        """Like `submit`, but to cancel it ends the worker that is at it."""
+        at_it: list[_Worker] = []
+        try:
+            return await asyncio.wrap_future(self._threads.submit(self._call, work, at_it))
+        finally:
+            with self._lock:
+                for worker in at_it:
+                    worker.process.kill()
 
     def close(self) -> None:
         """Kill the workers, also in the middle of a call."""
@@ -62,15 +74,19 @@ class WorkerPool:
         while self._workers:
             self._workers.pop().end()
 
-    def _call(self, function: Callable[..., T], arguments: tuple[object, ...]) -> T:
+    def _call(self, work: "partial[T]", at_it: list["_Worker"]) -> T:
         worker: _Worker | None = getattr(self._own, "worker", None)
         if worker is None or worker.process.poll() is not None:
-            worker = self._own.worker = self._start(function.__module__)
+            worker = self._own.worker = self._start(work.func.__module__)
         result: T
+        at_it.append(worker)
         try:
-            result, error = worker.ask(pickle.dumps((function, arguments)))
+            result, error = worker.ask(pickle.dumps(work))
         except _BROKEN_PIPE:
             raise UnreadableError(_cause_of_death(worker.end())) from None
+        finally:
+            with self._lock:
+                at_it.clear()
         if error:
             raise error
         return result

@@ -36,6 +36,7 @@ class Charge(BaseModel):
     most_usd: float = 0
     answered: bool = False
     input_tokens: int = 0
+    cached_tokens: int = 0
     output_tokens: int = 0
     usd: float | None = None
     estimated: bool = False  # the server gave no counts
@@ -188,6 +189,7 @@ class Budget:
             call = Spend(
                 model_calls=1,
                 input_tokens=charge.input_tokens,
+                cached_tokens=charge.cached_tokens,
                 output_tokens=charge.output_tokens,
                 cost_usd=charge.usd,
             )
@@ -211,6 +213,7 @@ def _add(*parts: Spend) -> Spend:
     return Spend(
         model_calls=sum(part.model_calls for part in parts),
         input_tokens=sum(part.input_tokens for part in parts),
+        cached_tokens=sum(part.cached_tokens for part in parts),
         output_tokens=sum(part.output_tokens for part in parts),
         cost_usd=sum(costs) if len(costs) == len(parts) else None,
     )

@@ -130,9 +130,11 @@ class Models:
         reply_tokens: int = _USUAL_REPLY_TOKENS,
         temperature: float | None = None,
         check: Callable[[T], None] | None = None,
+        on_part: Callable[[T], None] | None = None,
     ) -> T:
         """The model's answer. `check` raises ValueError for one that is valid but useless.
 
+        `on_part` gets the answer so far while it streams, to start work that it may yet undo.
         Raises ModelCallError, ModelUnavailableError or CapReachedError.
         """
         if self._run.settings.temperature is not None:
@@ -141,9 +143,10 @@ class Models:
             added = f"{load_prompt('standing_instructions')}\n{self.standing_instructions}"
             prompt = prompt.model_copy(update={"instructions": f"{prompt.instructions}\n\n{added}"})
         endpoint, shape = self._endpoints[role], CompactSchema.of(schema)
-        parts = [prompt.instructions, *prompt.material, prompt.request]
+        parts = [prompt.instructions, *prompt.shared, *prompt.material, prompt.request]
         key = content_id(role, shape.name, shape.text, *parts)
         first = Request(self._run, endpoint, role, key, prompt, shape, reply_tokens, temperature)
+        first.on_text = on_part and _in_parts(schema, on_part)
         request, partial, cuts = first, None, 0
         for asking in range(1, _ASKINGS + 1):
             thinking_tokens = endpoint.thinking_tokens
@@ -217,6 +220,14 @@ class Models:
             self._run.emit(Notice(message=message))
 
 
+def _in_parts(schema: type[T], on_part: Callable[[T], None]) -> Callable[[str], None]:
+    def on_text(text: str) -> None:
+        if part := salvage(text, schema):
+            on_part(part)
+
+    return on_text
+
+
 def _again(first: Request, asking: int, fault: str, cuts: int) -> Request:
     """The same request with what was wrong, the schema in sight, and more room after a cut."""
     note = f"Your last reply could not be used: {fault[:500].rstrip('.')}. Reply again, as JSON."
@@ -226,6 +237,7 @@ def _again(first: Request, asking: int, fault: str, cuts: int) -> Request:
         prompt=first.prompt.model_copy(update={"request": f"{first.prompt.request}\n\n{note}"}),
         reply_tokens=first.reply_tokens * 2**cuts,
         shows_schema=True,
+        on_text=None,
     )
 
 

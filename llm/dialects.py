@@ -55,6 +55,7 @@ class RequestOptions:
     streams: bool = True
     system_role: bool = True
     old_limit_name: bool = False
+    marks_cache: bool = False
     most_reply_tokens: int = 32_000
 
     @classmethod
@@ -69,14 +70,16 @@ class RequestOptions:
         thinks = getattr(model, "thinking", None) or body.get("reasoning")
         modes: tuple[Mode, ...] = ("prompt",) if thinks else ("tool", "prompt")
         if dialect != "openai":
-            return cls(dialect, modes)
-        if "claude" not in name.lower():  # whose schema mode takes no bounds or free-form objects
+            return cls(dialect, modes, marks_cache=dialect == "anthropic")
+        is_claude = "claude" in name.lower()
+        if not is_claude:  # whose schema mode takes no bounds or free-form objects
             modes = ("schema", *modes)
         if provider == "azure_openai" or re.match(r"(ft:)?(gpt-\d|o\d|chatgpt)", name):
             return cls(dialect, modes)
         # Other makers' servers may ignore max_completion_tokens silently.
         hides_schema = not re.match(r"openai/(gpt-|o)\d|google/gemini", name)
-        return cls(dialect, modes, hides_schema=hides_schema, old_limit_name=True)
+        marks_cache = is_claude and provider == "openrouter"
+        return cls(dialect, modes, hides_schema, old_limit_name=True, marks_cache=marks_cache)
 
     @property
     def shows_schema(self) -> bool:
@@ -93,6 +96,8 @@ class RequestOptions:
             return replace(self, temperature=False)
         if self.reasoning and re.search("reasoning|thinking", details):
             return replace(self, reasoning=False)
+        if self.marks_cache and "cache_control" in details:
+            return replace(self, marks_cache=False)
         if self.streams and re.search(r"\bstream|no generation chunks", details):
             return replace(self, streams=False)
         if self.system_role and _NO_SYSTEM_ROLE.search(details):

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
 from typing import Any, cast
 
@@ -20,6 +20,7 @@ from models.report import StopReason
 
 _FINISH_KEYS = ("finish_reason", "done_reason", "stop_reason", "status")
 _OUT_OF_ROOM = ("length", "max_tokens", "incomplete", "model_context_window_exceeded")
+_CACHE_WRITES = ("cache_creation", "ephemeral_5m_input_tokens")
 _MOST_CHARS_PER_TOKEN = 16
 
 
@@ -31,6 +32,7 @@ class ModelReply(BaseModel):
     input_tokens: int = 0
     output_tokens: int = 0
     cached_tokens: int = 0
+    newly_cached_tokens: int = 0
     usd: float | None = None  # the provider's own figure
     cap: StopReason = ""  # the cap that cost the prompt some material
     window: int = 0  # the window that did so, in tokens
@@ -44,13 +46,18 @@ async def exchange(
     *,
     reply_tokens: int,
     silence: float,
+    on_text: Callable[[str], None] | None = None,
 ) -> ModelReply:
-    """The caller's callbacks and tags reach the model through LangChain's context."""
+    """The caller's callbacks and tags reach the model through LangChain's context.
+
+    `on_text` gets the reply so far, whenever an object in it may have closed.
+    """
     tap, dialect = _CostRecorder(getattr(model, "async_client", None)), options.dialect
     if dialect == "openai":
         model = model.model_copy(update={"async_client": tap})
     stream = cast("AsyncGenerator[AIMessage]", bind_shape(model, options, shape).astream(messages))
     chunks: list[AIMessage] = []
+    pieces: list[str] = []
     chars_left = reply_tokens * _MOST_CHARS_PER_TOKEN  # for a server that ignores the limit
     is_local = dialect == "ollama"  # slow, and with no bill to wait for
     try:
@@ -58,14 +65,17 @@ async def exchange(
             async for chunk in stream:
                 timer.reschedule(asyncio.get_running_loop().time() + silence)
                 chunks.append(chunk)
-                chars_left -= max(1, len(_text(chunk)))
-                if is_local and len(chunks) % 20 == 0 and is_looping(_joined(chunks)):
+                pieces.append(_text(chunk))
+                chars_left -= max(1, len(pieces[-1]))
+                if on_text and "}" in pieces[-1]:
+                    on_text("".join(pieces))
+                if is_local and len(chunks) % 20 == 0 and is_looping(_joined(pieces)):
                     chars_left = -1
                 if chars_left < 0:
                     break
     except Exception as error:
         if is_output_limit(error):
-            return ModelReply(text=_joined(chunks), out_of_room=True, output_tokens=reply_tokens)
+            return ModelReply(text=_joined(pieces), out_of_room=True, output_tokens=reply_tokens)
         if chunks and not isinstance(error, RunError):
             raise BrokenStreamError from error
         raise
@@ -81,18 +91,20 @@ async def exchange(
     last = counted[-1] if counted and dialect == "openai" else message
     usage: dict[str, Any] = dict(last.usage_metadata or {})
     cost = (tap.usage or facts.get("token_usage") or {}).get("cost")
+    details = usage.get("input_token_details", {})
     return ModelReply(
         text=_text(message).encode(errors="replace").decode(),
         out_of_room=finish.startswith(_OUT_OF_ROOM) or chars_left < 0,
         input_tokens=usage.get("input_tokens", 0),
         output_tokens=usage.get("output_tokens", 0),
-        cached_tokens=usage.get("input_token_details", {}).get("cache_read", 0),
+        cached_tokens=details.get("cache_read", 0),
+        newly_cached_tokens=sum(details.get(key, 0) for key in _CACHE_WRITES),
         usd=cost if isinstance(cost, int | float) and cost >= 0 else None,
     )
 
 
-def _joined(chunks: list[AIMessage]) -> str:
-    return "".join(map(_text, chunks)).encode(errors="replace").decode()
+def _joined(pieces: list[str]) -> str:
+    return "".join(pieces).encode(errors="replace").decode()
 
 
 def _text(message: AIMessage) -> str:

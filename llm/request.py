@@ -4,10 +4,11 @@ import asyncio
 import random
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NoReturn
 
-from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import BaseMessage
 
 from environment.secrets import redact
 from environment.variables import Variables
@@ -17,6 +18,7 @@ from llm.endpoint import Endpoint
 from llm.exchange import ModelReply, exchange
 from llm.failures import Failure, Kind, advice, diagnose
 from llm.fitting import BYTES_PER_TOKEN, SEPARATOR, Fit, Limit, fit, size
+from llm.messages import as_messages
 from llm.prices import Rates
 from llm.schemas import CompactSchema
 from models.errors import ModelCallError, ModelUnavailableError, RunError
@@ -69,6 +71,7 @@ class Request:
     shape: CompactSchema | None
     reply_tokens: int
     temperature: float | None
+    on_text: Callable[[str], None] | None = None
     shows_schema: bool = False
     fitted: Fit = _NOTHING  # for the latest try
     window: int = 0
@@ -148,6 +151,7 @@ class Request:
                     self.shape,
                     reply_tokens=limit,
                     silence=endpoint.silence,
+                    on_text=self.on_text,
                 )
             except RunError:
                 raise
@@ -166,6 +170,7 @@ class Request:
         charge.answered, charge.estimated = True, not said.input_tokens
         charge.input_tokens = said.input_tokens or self._sent_bytes(options) // 4
         charge.output_tokens = said.output_tokens or size(said.text) // 4
+        charge.cached_tokens = min(said.cached_tokens, charge.input_tokens)
         charge.usd = said.usd
         prices, counts = self.endpoint.prices, (charge.input_tokens, charge.output_tokens)
         try:
@@ -175,8 +180,9 @@ class Request:
                 await asyncio.shield(prices.start_loading())
         finally:  # one call left unpriced by Ctrl-C would make the whole run's cost unknown
             if said.usd is None:
-                cached = min(said.cached_tokens, charge.input_tokens)
-                charge.usd = prices.listed(*counts, cache_read_tokens=cached)
+                read = charge.cached_tokens
+                new = min(said.newly_cached_tokens, charge.input_tokens - read)
+                charge.usd = prices.listed(*counts, cache_read_tokens=read, cache_write_tokens=new)
             elif self.run.settings.max_cost:
                 prices.note_billed(said.usd, *counts)
 
@@ -202,14 +208,12 @@ class Request:
         return self.prompt.instructions
 
     def _messages(self, options: RequestOptions) -> list[BaseMessage]:
-        texts = self._system(options), SEPARATOR.join([*self.fitted.material, self.prompt.request])
-        system, user = (text.encode(errors="replace").decode() for text in texts)
-        if not options.system_role:
-            return [HumanMessage(system + SEPARATOR + user)]
-        return [SystemMessage(system), HumanMessage(user)]
+        own = [*self.fitted.material, self.prompt.request]
+        return as_messages(self._system(options), self.prompt.shared, own, options)
 
     def _fixed_bytes(self, options: RequestOptions) -> int:
-        fixed = size(self._system(options), self.prompt.request) + FRAMING_TOKENS
+        prompt = self.prompt
+        fixed = size(self._system(options), *prompt.shared, prompt.request) + FRAMING_TOKENS
         if not self.shape or options.mode == "prompt" or self.endpoint.provider == "ollama":
             return fixed
         return fixed + size(self.shape.text) + _TOOL_FRAMING_TOKENS * (options.mode == "tool")
@@ -249,7 +253,7 @@ class Request:
 
     async def _probe(self) -> bool:
         """Whether the model answers a tiny request: then the fault is this one's, not an outage."""
-        probe = replace(self, key="", prompt=_PROBE, shape=None, reply_tokens=16)
+        probe = replace(self, key="", prompt=_PROBE, shape=None, reply_tokens=16, on_text=None)
         return isinstance(await probe._try(self.endpoint.options), ModelReply)
 
 

@@ -12,6 +12,7 @@ class Spend(BaseModel):
 
     model_calls: int = 0
     input_tokens: int = 0
+    cached_tokens: int = 0  # of the input, those that the provider's cache served
     output_tokens: int = 0
     cost_usd: float | None = None
 

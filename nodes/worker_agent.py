@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 from typing import Literal
 
@@ -9,13 +10,14 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
 from agents.material import LabelledPassages, in_reading_order
-from agents.toolbox import WEB_TOOLS, condense
+from agents.toolbox import WEB_TOOLS
 from environment.secrets import hide_tokens
 from models.errors import CapReachedError
 from models.events import ActionStarted, ProblemMet, SourceRead
 from models.evidence import Evidence, Passage, Problem, Reading, content_id
 from models.worker import QUERY_TOOL, Action, Assignment, WorkerResult, WorkerState
 from nodes.context import Run, RunScope
+from retrieval.condensing import condense
 from retrieval.ranking import rank_passages
 from sources.library import SMALL_SOURCE, Library
 from sources.source_reading import SECTION_CHARACTERS, within_room
@@ -164,10 +166,10 @@ async def _use_tool(action: Action, state: WorkerState, run: Run) -> Reading:
     if url and task.read_whole:
         whole = effort.characters_read_whole
         reading = within_room(reading, whole)
-    limit = library.passages_per_search
-    return await asyncio.to_thread(
-        condense, reading, focus, limit, whole_up_to=whole, links=effort.follows_links
-    )
+    limit, links = library.passages_per_search, effort.follows_links
+    work = partial(condense, reading, focus, limit, whole_up_to=whole, links=links)
+    size = sum(each.source.characters for each in reading.documents)
+    return await (library.web.processes.run(work, size) if library.web else asyncio.to_thread(work))
 
 
 def _library_for(state: WorkerState, run: Run, *, online: bool) -> Library:

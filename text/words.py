@@ -8,7 +8,7 @@ from text.stop_words import STOP_WORDS
 
 _BY_PAIRS = CJK + SOUTH_EAST_ASIAN
 _NUMBER = r"\d+(?:[.,]\d+)+"
-_PIECE = rf"(?:{_NUMBER}|\d+|[^\W{_BY_PAIRS}]|[{MARKS}])++"
+_PIECE = rf"(?:[^\W\d{_BY_PAIRS}]+|{_NUMBER}|\d+|[{MARKS}])++"
 _WORD = re.compile(rf"[A-Z](?:\.[A-Z]\b)+|{_PIECE}(?:(?:[-']|\^-?){_PIECE})*+|[{_BY_PAIRS}]+")
 _PART = re.compile(rf"\^-?\d+|{_NUMBER}|\d+|(?:[^\W\d_]|[{MARKS}])+")
 _CASE_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")

@@ -84,6 +84,7 @@ class ReportBuilder:
         blocks_of: Callable[[Reply], Sequence[AnyBlock]],
         *,
         may_be_shorter: bool = False,
+        shared: Sequence[str] = (),
     ) -> Reply:
         def check(reply: Reply) -> None:
             require_citations(blocks_of(reply), self.labelled)
@@ -95,6 +96,7 @@ class ReportBuilder:
         )
         prompt = Prompt(
             instructions=load_prompt("synthesis_agent"),
+            shared=[*shared],
             material=earlier_report(self.state, self.models.room("writer") // 4) + material,
             request=f"{self.context}\n{task}\nLength: {length}.",
         )

@@ -59,8 +59,7 @@ async def _section(
     shown = builder.labelled.shown(findings)
     # More words than the evidence has could only be padding.
     words = max(min(words, sum(count_words(each.text) for each in shown)), FEWEST_WORDS)
-    own = f"Write only the section “{name}”. {load_prompt('section')} {part.guidance}"
-    task = f"{described(builder, outline)}\n{own}"
+    task = f"Write only the section “{name}”. {load_prompt('section')} {part.guidance}"
     passages, points = (
         builder.labelled.quoted(shown),
         [*map(builder.labelled.quote_finding, findings)],
@@ -70,7 +69,9 @@ async def _section(
     material = passages + points if fits else points + passages
     blocks: list[AnyBlock]
     try:
-        reply = await builder.draft(Section, task, material, words, lambda r: r.blocks)
+        reply = await builder.draft(
+            Section, task, material, words, lambda r: r.blocks, shared=[described(builder, outline)]
+        )
         blocks = reply.blocks
     except (ModelCallError, CapReachedError) as error:
         builder.errors.append(f"“{name}” could not be written. {error}")

@@ -55,11 +55,14 @@ class Web:
         self._journal, self._reading = journal, reading
         fetcher = Fetcher(settings, variables, journal, shared, reading)
         self._searcher = Searcher(chosen, settings, journal, new_caller)
-        self._pages = Pages(fetcher, extraction, journal, Scope.of(settings), variables, reading)
+        self._pages = Pages(
+            fetcher, extraction, journal, Scope.of(settings), variables, reading, shared.processes
+        )
         catalogues = Catalogues(chosen, settings, journal, new_caller)
         papers = Papers(self._pages, catalogues, journal, Scope.of(settings))
         self._loader = Loader(self._pages, papers, journal, settings.fetch_timeout)
         self._contents = ContentReader(self._pages, fetcher, extraction, self._loader.read)
+        self.processes = shared.processes
         self.kinds = self._searcher.kinds
         self.search_usd: float = getattr(chosen[0], "search_usd", 0) if chosen else 0
         self.provider_names = [provider.name for provider in chosen]
@@ -114,6 +117,5 @@ class Web:
 
     async def aclose(self) -> None:
         await self._loader.aclose()
-        self._pages.close()
         if not self._is_lent:
             await self._shared.aclose()

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from functools import partial
 from threading import Event
 
 import httpx
@@ -48,7 +49,7 @@ class Fetcher:
         self._has_contact = has_contact(variables)
         self._reading = reading
         self._scope = Scope.of(settings)
-        self._cache = shared.cache
+        self._cache, self._processes = shared.cache, shared.processes
         self._downloader = Downloader(settings, variables, shared)
         self._robots = Robots(self._downloader, journal, shared.cache, self._scope)
         self.parsing: set[str] = set()  # keys of the pages that have arrived and are being parsed
@@ -90,27 +91,25 @@ class Fetcher:
 
     async def _fetch(self, url: str) -> _Fetched:
         download = await self.download(url)
-        key, stop = page_key(url), Event()
-        self.parsing.add(key)
+        self.parsing.add(key := page_key(url))
         try:
-            document = await asyncio.to_thread(self._parse, download, stop)
+            document = await self._parse(download)
+        except UnreadableError as error:
+            raise NoTextError(str(error)) from None
         finally:
-            stop.set()  # a cancelled run must not go on parsing a long PDF
             self.parsing.discard(key)
+        check_is_page(document)
+        check_response(document, download)
         pdf = download.body if document.source.digest and is_pdf(download.body) else None
         return _Fetched(route=download.route, document=document, pdf=pdf)
 
-    def _parse(self, download: Download, stop: Event) -> Document:
+    async def _parse(self, download: Download) -> Document:
+        url, media_type = clean_url(download.route[-1]), download.headers.get("content-type", "")
+        parse = partial(read_document, download.body, url, self._reading, media_type=media_type)
+        stop = Event()
         try:
-            document = read_document(
-                download.body,
-                clean_url(download.route[-1]),
-                self._reading,
-                media_type=download.headers.get("content-type", ""),
-                stop=stop,
-            )
-        except UnreadableError as error:
-            raise NoTextError(str(error)) from None
-        check_is_page(document)
-        check_response(document, download)
-        return document
+            if self._reading.readers:  # they may hold a model, or not be picklable
+                return await asyncio.to_thread(parse, stop=stop)
+            return await self._processes.run(parse, len(download.body), stop=stop)
+        finally:
+            stop.set()  # a cancelled run must not go on parsing a long PDF

@@ -1,9 +1,9 @@
 """Reads each page once in a run: from an engine's text, by fetching, or through an extractor."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 from pydantic import BaseModel
 
@@ -18,6 +18,7 @@ from sources.versions import Version
 from sources.web.extraction import Extraction
 from sources.web.failures import GoneError, NoTextError, RefusedError, UnreachableError
 from sources.web.fetch import Fetcher
+from sources.web.processes import PageProcesses
 from sources.web.providers.engine import PageOptions
 from sources.web.urls import Scope, clean_url, page_key
 from sources.web.walls import check_is_page, check_is_result
@@ -44,8 +45,10 @@ class Pages:
         scope: Scope,
         variables: Variables,
         reading: ReadingOptions,
+        processes: PageProcesses,
     ) -> None:
-        self._reading = reading
+        self._reading = replace(reading, readers=())  # an engine's text needs none
+        self._processes = processes
         self._fetcher = fetcher
         self._extraction = extraction
         self._variables = variables
@@ -53,11 +56,6 @@ class Pages:
         self._scope = scope
         self._unreachable: dict[str, str] = {}
         self._loading: set[str] = set()
-        # Engines' texts come a hundred at once. In the default pool they would hold up each fetch.
-        self._splitter = ThreadPoolExecutor(1, "page-text")
-
-    def close(self) -> None:
-        self._splitter.shutdown(wait=False, cancel_futures=True)
 
     async def read(self, hit: SearchHit, *, live: bool = False) -> Document:
         hit = hit.model_copy(update={"url": clean_url(hit.url)})
@@ -194,7 +192,7 @@ class Pages:
             self._loading.discard(key)
 
     async def _from_text(self, hit: SearchHit, text: str, *, teaser: bool = False) -> Document:
-        splitting = self._splitter.submit(
+        split = partial(
             document_from_text,
             text,
             hit.url,
@@ -204,7 +202,7 @@ class Pages:
             teaser=teaser,
             options=self._reading,
         )
-        document = await asyncio.wrap_future(splitting)
+        document = await self._processes.run(split, len(text))
         if not document.passages:
             raise NoTextError("no text")
         check_is_page(document)

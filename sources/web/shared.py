@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from sources.web.connections import Connections
 from sources.web.guard import Resolver, resolve
 from sources.web.limits import Limiter, Rate
+from sources.web.processes import PageProcesses
 
 CACHE_CHARACTERS = 32_000_000
 CACHE_SECONDS = 3600.0
@@ -59,13 +60,14 @@ class PageCache:
 
 
 class SharedWeb:
-    """Rate limits, connections and recent pages, for the runs of one event loop."""
+    """Rate limits, connections, processes and recent pages, for the runs of one event loop."""
 
     def __init__(
         self, *, cache_characters: int = CACHE_CHARACTERS, resolver: Resolver = resolve
     ) -> None:
         self.connections = Connections()
         self.cache = PageCache(cache_characters)
+        self.processes = PageProcesses()
         self.resolver = resolver
         self._providers: dict[str, Limiter] = {}
         self._hosts: WeakValueDictionary[str, Limiter] = WeakValueDictionary()
@@ -79,3 +81,4 @@ class SharedWeb:
 
     async def aclose(self) -> None:
         await self.connections.aclose()
+        await self.processes.aclose()

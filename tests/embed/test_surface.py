@@ -76,7 +76,8 @@ FIELDS = {
     "Reference": """number id url title author published read_on teaser abstract_only paper query
         given""",
     "FieldValue": "value verdict citations reason calculation calculations from_question",
-    "Usage": "model_calls input_tokens output_tokens cost_usd by_role search_cost_usd seconds",
+    "Usage": """model_calls input_tokens cached_tokens output_tokens cost_usd by_role
+        search_cost_usd seconds""",
     "RunResult": """run_id query status stop_reason report document claims sources fields usage
         errors rows""",
     "RunSummary": f"{RUN} resumable",

@@ -5,10 +5,11 @@ from datetime import date, timedelta
 
 import pytest
 
-from agents.toolbox import Toolbox, condense
+from agents.toolbox import Toolbox
 from models.errors import UnreadableError
 from models.search import SearchHit, SearchRequest
 from models.worker import Action
+from retrieval.condensing import condense
 from tests.servers.loopback import Response, Server
 from tests.servers.search_services import searxng, wikipedia
 from tests.servers.web import Page, WebServer
