@@ -3,6 +3,7 @@
 from pydantic import BaseModel
 
 from agents.catalogue import CHARACTERS_PER_WORD, describe_files, describe_tables, first_results
+from agents.early_searches import start_searches
 from agents.material import earlier_report, heading_of, in_turn, points_to_cover, quote_finding
 from agents.plan_reply import MOST_SQL, Plan, execution_plan, plan_schema
 from agents.templates import load_template, template_parts
@@ -59,6 +60,13 @@ async def plan(
         ):
             raise ValueError("No task has needs_web_search true and real keywords as queries.")
 
+    def start_early(part: Plan) -> None:
+        # A later plan loses the searches that were made, and the user may change this one.
+        if not (state.plan_history or settings.approve):
+            first = execution_plan(part, state).phases[:1]
+            tasks = [task for phase in first for task in phase.worker_tasks]
+            start_searches(tasks[:max_tasks], library, toolbox)
+
     settings = library.settings
     holdings = await describe_files(library, state.query)
     tables = []
@@ -80,7 +88,9 @@ async def plan(
     )
     reply_tokens = 800 + TOKENS_PER_TASK * max_tasks
     schema = plan_schema(settings, max_tasks, with_sql=bool(tables))
-    reply = await models.ask("planner", prompt, schema, reply_tokens=reply_tokens, check=check)
+    reply = await models.ask(
+        "planner", prompt, schema, reply_tokens=reply_tokens, check=check, on_part=start_early
+    )
     planned = as_plan(reply)
     for task in planned.tasks:
         _fit_to_sources(task, library, min(SMALL_SOURCES, models.room("worker") // 2))

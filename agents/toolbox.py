@@ -31,6 +31,7 @@ class Toolbox:
         self._tools = {tool.name: tool for tool in tools}
         self._variables = variables
         self._signatures = {name: _signature(tool) for name, tool in self._tools.items()}
+        self._started: dict[str, asyncio.Task[Reading]] = {}
         # A plan's queries go to `search_and_fetch`, or to what the user has put in its place.
         searches = [self._tools[name] for name in SEARCH_TOOLS if name in self._tools]
         self.can_search = bool(searches)
@@ -51,8 +52,22 @@ class Toolbox:
         ours = (*WEB_TOOLS, *SEARCH_TOOLS, *SOURCE_TOOLS, *UNCITABLE_TOOLS)
         return [line for name, line in self._signatures.items() if name not in ours]
 
+    def start(self, action: Action, tool_context: ToolContext) -> None:
+        """For the first worker with the web who takes the same action."""
+        if (key := action.model_dump_json()) not in self._started:
+            self._started[key] = asyncio.create_task(self._use(action, tool_context))
+
     async def use(self, action: Action, tool_context: ToolContext) -> Reading:
         """A tool's failure is a problem in the reading, unless it ends the whole run."""
+        started = tool_context.library.web and self._started.pop(action.model_dump_json(), None)
+        return await (started or self._use(action, tool_context))
+
+    async def aclose(self) -> None:
+        for unclaimed in self._started.values():
+            unclaimed.cancel()
+        await asyncio.gather(*self._started.values(), return_exceptions=True)
+
+    async def _use(self, action: Action, tool_context: ToolContext) -> Reading:
         if action.tool not in self._tools:
             return self._failure(action, "there is no such tool")
         call = {"type": "tool_call", "id": "action", "name": action.tool, "args": action.arguments}

@@ -136,7 +136,7 @@ class RunScope(AsyncExitStack):
         tools = [*get_all_tools(), *graph_config.tools]
         if servers:
             tools += await self.enter_async_context(open_mcp_tools(servers, variables))
-        toolbox = Toolbox(tools, variables)
+        toolbox = await self.enter_async_context(aclosing(Toolbox(tools, variables)))
         researcher = (
             ModelResearcher(models, library, toolbox, emit)
             if models

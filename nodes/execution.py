@@ -7,6 +7,7 @@ from typing import Any
 
 from langgraph.func import task
 
+from agents.early_searches import start_searches
 from environment.secrets import redact
 from models.errors import RunError
 from models.events import TaskChanged
@@ -38,6 +39,9 @@ async def execution(state: AgentState, run: Run) -> AgentState:
     if phases:
         # The whole list, in order: a resume matches stored results to tasks by position.
         workers = [_work(assignment) for assignment in _assignments(state, run)]
+        if phases[1:]:  # the slowest worker holds up the next phase's reading, not its searches
+            await asyncio.wait(workers, return_when=asyncio.FIRST_COMPLETED)
+            start_searches(phases[1].worker_tasks, run.library, run.toolbox)
         outcomes = await asyncio.gather(*workers, return_exceptions=True)
         results = _results(outcomes, state)
         for each, result in zip(phases[0].worker_tasks, results, strict=True):

@@ -9,6 +9,7 @@ from typing import Literal
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
+from agents.early_searches import planned_searches
 from agents.material import LabelledPassages, in_reading_order
 from agents.toolbox import WEB_TOOLS
 from environment.secrets import hide_tokens
@@ -30,10 +31,7 @@ ACTIONS_PER_STEP = 3
 def first_state(assignment: Assignment, library: Library) -> WorkerState:
     """The planner's choices are carried out at once, so reading begins without a model call."""
     task = assignment.task
-    actions = [Action.search(query) for query in task.queries]
-    for search in actions:
-        if task.source != "any":
-            search.arguments["source"] = task.source
+    actions = planned_searches(task)
     if task.read_whole and library.files:
         names = filter(library.files_named, task.sources or ["."])
         on_the_web = library.uses_web and task.needs_web_search

@@ -175,6 +175,21 @@ def _pieces(text, size=_CHARS_PER_CHUNK):
     return [text[at : at + size] for at in range(0, len(text), size)]
 
 
+def streamed_until(call, answer, words, wait):
+    """A stream that stops just before `words`, and goes on once `wait` has returned."""
+    output = Output.of(call, answer)
+    response = _openai(call, output, None, size=1)
+    events = [f"{event}\n\n".encode() for event in response.body.split("\n\n")[:-1]]
+    stop = output.text.index(words) + 1
+
+    def body():
+        yield b"".join(events[:stop])
+        wait()
+        yield b"".join(events[stop:])
+
+    return Response(body(), headers=response.headers)
+
+
 def _paced(stream, seconds):
     events, started = stream.split("\n\n")[:-1], time.monotonic()
     for number, event in enumerate(events, 1):

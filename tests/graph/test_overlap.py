@@ -1,0 +1,67 @@
+"""Work that starts before the step that leads to it has ended. No test here looks at a clock."""
+
+import time
+
+import pytest
+
+from tests.graph.running import research
+from tests.servers.model import streamed_until
+
+PATIENCE = 30
+
+
+def happens(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return bool(condition())
+
+
+async def test_a_task_is_searched_for_while_the_rest_of_the_plan_is_written(serve):
+    services, so_far = serve(), []
+    usual = services.model.reply
+
+    def searched():
+        happens(lambda: services.planned_queries)
+        so_far.extend(services.planned_queries)
+
+    services.model.reply = lambda call: (
+        streamed_until(call, usual(call), "Norvik", searched)
+        if call.schema == "Plan"
+        else usual(call)
+    )
+    result = await research()
+    assert so_far == ["Veldra wind"] and "42 wind turbines" in result.final_report
+    assert len(services.planned_queries) == len(set(services.planned_queries)) == 4
+
+
+async def test_the_next_phase_searches_while_the_slowest_worker_reads(serve):
+    services, was_early = serve(), []
+    usual = services.model.reply
+
+    def reply(call):
+        if "Your task: Norvik" in call.user:
+            was_early.append(happens(lambda: "Undersea cable" in services.web.queries))
+        return usual(call)
+
+    services.model.reply = reply
+    assert "120 megawatts" in (await research()).final_report
+    assert was_early == [True] and services.web.queries.count("Undersea cable") == 1
+
+
+@pytest.mark.parametrize("cap", [{}, {"max_cost": 50}, {"max_iter": 40}])
+async def test_under_a_cap_nothing_is_searched_for_a_plan_that_is_not_used(serve, cap):
+    services, attempts = serve(), []
+    usual = services.model.reply
+
+    def reply(call):
+        attempts.append(call.schema)
+        if attempts == ["Plan"]:
+            task = {"name": "Abandoned", "queries": ["abandoned search"]}
+            begun = {"summary": "", "phases": [{"name": "A", "worker_tasks": [task, {"a": 1}]}]}
+            return streamed_until(call, begun, '{"a"', lambda: None)
+        return usual(call)
+
+    services.model.reply = reply
+    assert (await research(**cap)).status == "completed"
+    assert ("abandoned search" in services.web.queries) == (not cap)
