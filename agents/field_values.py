@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, Field, JsonValue, WithJsonSchema, create_model, model_validator
@@ -99,12 +100,17 @@ def proposals_shape(
     name: str, wanted: Sequence[WantedField], base: type[Proposal] = Proposal
 ) -> type[BaseModel]:
     """It asks for each field's type but takes any, so that one bad value costs no other."""
+    return _proposals_shape(name, json.dumps({each.name: each.schema for each in wanted}), base)
+
+
+@lru_cache(maxsize=16)  # as every row of a batch asks for the same
+def _proposals_shape(name: str, schemas: str, base: type[Proposal]) -> type[BaseModel]:
     members: dict[str, Any] = {}
-    for place, field in enumerate(wanted):
-        shown = {key: each for key, each in field.schema.items() if key != "description"}
+    for place, (field, schema) in enumerate(json.loads(schemas).items()):
+        shown = {key: each for key, each in schema.items() if key != "description"}
         value = Annotated[JsonValue, WithJsonSchema(_or_null(shown))]
         proposal = create_model(f"Field{place}", __base__=base, value=(value, None))
-        members[f"field{place}"] = (proposal, Field(default_factory=proposal, alias=field.name))
+        members[f"field{place}"] = (proposal, Field(default_factory=proposal, alias=field))
     return create_model(name, **members)
 
 

@@ -28,6 +28,7 @@ from runs.recorder import Recorder
 from runs.upload_reading import newly_read
 from runs.uploads import unpacked, workspace
 from sources.web.shared import SharedWeb
+from store.batches import OF_A_FOLDER
 from store.checkpoints import Checkpoints
 from store.errors import StoreError
 from store.lease import Changes, RunLease
@@ -117,6 +118,8 @@ class Execution:
         host, run_id = self._host, self._record.run_id
         settings = self._record.settings
         index_folder: Path | None = host.home / "index"
+        if self._lease.batch_key.endswith(OF_A_FOLDER):
+            index_folder = None  # in a shared index, each row would slow all that follow
         uploads: dict[str, str] = {}
         readings: Path | None = None
         if files := await self._uploads():

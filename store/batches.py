@@ -10,6 +10,8 @@ from store.database import Database
 from store.schema import runs
 from store.stored_settings import change_settings
 
+OF_A_FOLDER = ".folder"  # ends the key of a batch that has a row for each file
+
 
 class StoredRow(NamedTuple):
     row_key: str

@@ -63,12 +63,13 @@ class RunLease:
         self._token = secrets.token_hex(8)
         self._is_ours = runs.c.run_id == run_id, runs.c.owner == self._token
         self._fence = select(runs.c.run_id).where(*self._is_ours).with_for_update(read=True)
+        self.batch_key = ""
         self._last_event = 0
 
     async def take(self, *, only_if_queued: bool = False) -> bool:
         """Marks the run as running, unless it is over or waits for a reply. Needs its lock."""
         this_run = runs.c.run_id == self.run_id
-        columns = runs.c["status", "queued", "today", "earlier", "reply", "settings"]
+        columns = runs.c["status", "queued", "today", "batch_key", "earlier", "reply", "settings"]
 
         def take(connection: Connection) -> bool:
             row = connection.execute(select(*columns).where(this_run).with_for_update()).first()
@@ -80,7 +81,7 @@ class RunLease:
             if idle or (only_if_queued and not row.queued):
                 connection.execute(update(runs).where(this_run).values(queued=False))
                 return False
-            self.today = row.today
+            self.today, self.batch_key = row.today, row.batch_key or ""
             self.earlier = EarlierRun.model_validate_json(row.earlier) if row.earlier else None
             self.reply = Reply.model_validate_json(row.reply) if row.reply else None
             self.unknown_settings = unknown_settings(row.settings)

@@ -16,6 +16,7 @@ from runs.batch.schedule import Schedule
 from runs.dispatch import InProcess
 from runs.dispatcher_choice import open_dispatcher
 from runs.pinning import pin_settings
+from store.batches import OF_A_FOLDER
 from store.errors import RunBusyError
 from store.lease import locked
 from store.memory import MemoryIndex
@@ -52,6 +53,7 @@ async def open_batch(
                 await _rehearse(with_caps(settings, caps), dispatcher, variables, emit)
             concurrency, model = limit, model or default_model(variables)
         key = batch_key(path, settings.model_copy(update={"model": model}))
+        key += OF_A_FOLDER * is_folder
         try:
             await stack.enter_async_context(locked(dispatcher.store.database, key))
         except RunBusyError:

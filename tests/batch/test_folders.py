@@ -1,11 +1,13 @@
 """Rows that are researched from their own files or addresses."""
 
 import asyncio
+import os
 from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
 
+from environment.variables import research_home
 from models import Settings
 from runs.stored import interrupt
 from tests.batch.companies import read_rows
@@ -44,6 +46,7 @@ def test_each_file_gets_a_row_from_itself_alone(serve, research, monkeypatch):
     assert "--doc-types" in rows["music.mp3"]["note"]
     assert [len(offered(call)) for call in services.calls("Fields")] == [1, 1, 1]
     assert not services.web.requests
+    assert not (research_home(os.environ) / "index").exists()
 
     for broken in Path("contracts").glob("*.pdf"):
         broken.unlink()
