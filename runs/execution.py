@@ -27,6 +27,7 @@ from runs.host import Host
 from runs.recorder import Recorder
 from runs.upload_reading import newly_read
 from runs.uploads import unpacked, workspace
+from runs.verification_run import carry_out_verification
 from sources.web.shared import SharedWeb
 from store.batches import OF_A_FOLDER
 from store.checkpoints import Checkpoints
@@ -85,6 +86,12 @@ class Execution:
         if names := ", ".join(self._lease.unknown_settings):
             notice = f"This version does not know the run's settings {names}, and ignores them."
             self._recorder.emit(Notice(message=notice))
+        if self._lease.verifies:
+            files = await self._uploads()
+            result = await carry_out_verification(
+                self._host, self._lease, self._record.settings, files, self._recorder.emit
+            )
+            return Ending(result.status, {"result": result, "usage": result.usage})
         async with AsyncExitStack() as stack:
             settings, resources = await self._equip(stack)
             graph = create_research_graph(

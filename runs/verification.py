@@ -2,11 +2,17 @@
 
 from evidence.verify.run import verify_keeping_sources
 from models.settings import Settings
+from runs.pinning import storable
 from store.lease import RunLease, locked
 from store.runs import NewRun, RunStore
 from store.stored_journal import StoredJournal
 
 _LONGEST_NAME = 200
+
+
+def name_of_verification(title: str, opening: str) -> str:
+    """What stands for its question in the list of runs."""
+    return storable(f"Verification: {title}. {opening}")[:_LONGEST_NAME].strip()
 
 
 async def verify_and_store(store: RunStore, markdown: str, settings: Settings) -> str:
@@ -15,8 +21,7 @@ async def verify_and_store(store: RunStore, markdown: str, settings: Settings) -
     await database.set_up(database.backend.set_up_checkpoints)
     result, documents = await verify_keeping_sources(markdown, settings)
     opening = result.claims[0].text if result.claims else ""
-    name = f"Verification: {result.query}. {opening}"[:_LONGEST_NAME].strip()
-    result.run_id = await store.add(NewRun(name, settings))
+    result.run_id = await store.add(NewRun(name_of_verification(result.query, opening), settings))
     async with locked(database, result.run_id):
         lease = RunLease(database, result.run_id)
         await lease.take()

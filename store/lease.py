@@ -55,6 +55,7 @@ class RunLease:
     today: date
     earlier: EarlierRun | None
     reply: Reply | None
+    verifies: str | None
     unknown_settings: list[str]
 
     def __init__(self, database: Database, run_id: str) -> None:
@@ -69,7 +70,9 @@ class RunLease:
     async def take(self, *, only_if_queued: bool = False) -> bool:
         """Marks the run as running, unless it is over or waits for a reply. Needs its lock."""
         this_run = runs.c.run_id == self.run_id
-        columns = runs.c["status", "queued", "today", "batch_key", "earlier", "reply", "settings"]
+        columns = runs.c[
+            "status", "queued", "today", "batch_key", "earlier", "reply", "settings", "verifies"
+        ]
 
         def take(connection: Connection) -> bool:
             row = connection.execute(select(*columns).where(this_run).with_for_update()).first()
@@ -82,6 +85,7 @@ class RunLease:
                 connection.execute(update(runs).where(this_run).values(queued=False))
                 return False
             self.today, self.batch_key = row.today, row.batch_key or ""
+            self.verifies = row.verifies
             self.earlier = EarlierRun.model_validate_json(row.earlier) if row.earlier else None
             self.reply = Reply.model_validate_json(row.reply) if row.reply else None
             self.unknown_settings = unknown_settings(row.settings)

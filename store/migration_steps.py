@@ -122,6 +122,10 @@ def add_collections(connection: Connection) -> None:
     )
 
 
+def add_verifications(connection: Connection) -> None:
+    _execute(connection, "ALTER TABLE research_runs ADD COLUMN verifies TEXT")
+
+
 STEPS: dict[str, Callable[[Connection], bool | None]] = {
     step.__name__: step
     for step in (
@@ -131,6 +135,7 @@ STEPS: dict[str, Callable[[Connection], bool | None]] = {
         move_uploads_to_blobs,
         add_versions,
         add_collections,
+        add_verifications,
     )
 }
 

@@ -43,6 +43,7 @@ class NewRun:
     earlier: EarlierRun | None = None
     batch_key: str | None = None
     row_key: str | None = None
+    verifies: str | None = None  # one of `uploads`
 
 
 class RunStore:
@@ -67,6 +68,7 @@ class RunStore:
             "earlier": run.earlier and run.earlier.model_dump_json(),
             "batch_key": run.batch_key,
             "row_key": run.row_key,
+            "verifies": run.verifies,
         }
         uploads = await asyncio.to_thread(pack_uploads, run.uploads) if run.uploads else []
 
@@ -114,6 +116,12 @@ class RunStore:
         """Oldest first."""
         rows = await self._rows(RunSummary, runs.c.follows == run_id, run_id="")
         return [RunSummary.model_validate(row) for row in reversed(rows)]
+
+    async def verified_upload(self, run_id: str) -> str | None:
+        """The name of the report that the run checks, if it was started for that."""
+        query = select(runs.c.verifies).filter_by(run_id=run_id)
+        name: str | None = await self.database.read(lambda c: c.scalar(query), run_id)
+        return name
 
     async def evidence(self, run_id: str) -> Evidence | None:
         query = select(runs.c.evidence).where(runs.c.run_id == run_id)

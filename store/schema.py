@@ -61,6 +61,7 @@ runs = Table(
     Column("evidence", Text),  # what a follow-up of this run would start from
     Column("version", Integer, nullable=False, server_default="1"),
     Column("previous_version", Text, index=True),
+    Column("verifies", Text),  # the upload that is a report to check; then no graph runs
     UniqueConstraint("batch_key", "row_key"),
 )
 

@@ -14,7 +14,8 @@ from documents.files import FoundFiles, read_bytes
 from documents.options import ReadingOptions
 from documents.reading import read_document
 from models.errors import UnreadableError
-from models.evidence import Document
+from models.events import Emit, ProblemMet, SourceRead
+from models.evidence import Document, Problem
 from models.settings import Settings
 from sources.tables.results import is_result
 from sources.web.client import Web
@@ -39,11 +40,20 @@ class SourceReader:
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._files: dict[Path, str] = {}  # with their names
 
-    async def read_all(self, addresses: Sequence[str]) -> dict[str, Document | str]:
+    async def read_all(self, addresses: Sequence[str], emit: Emit) -> dict[str, Document | str]:
         """Each address's document, or why there is none."""
         found = await asyncio.to_thread(FoundFiles, self._settings.docs, self._options)
         self._files = found.files
-        return dict(zip(addresses, await asyncio.gather(*map(self._read, addresses)), strict=True))
+
+        async def read(address: str) -> tuple[str, Document | str]:
+            outcome = await self._read(address)
+            if isinstance(outcome, Document):
+                emit(SourceRead(task_id="", url=outcome.source.url, title=outcome.source.title))
+            else:
+                emit(ProblemMet(problem=Problem(kind="unread", subject=address, reason=outcome)))
+            return address, outcome
+
+        return dict(await asyncio.gather(*map(read, addresses)))
 
     async def _read(self, address: str) -> Document | str:
         if is_result(address):

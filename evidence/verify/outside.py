@@ -121,7 +121,11 @@ def _claim(
         paired.dead_links[claim] = dead
     if dead and not readable:
         claim.verdict = "unverifiable"
-        claim.reason = f"its source could not be read: {paired.unread[dead[0]]}"
+        claim.reason = (
+            f"its source could not be read: {paired.unread[dead[0]]}"
+            if len(dead) == 1
+            else f"its sources could not be read: {paired.addresses(dead)}"
+        )
     elif statement.dangling:
         claim.fail(f"reference {statement.dangling[0]} is not in the list of sources")
     elif statement.marked:

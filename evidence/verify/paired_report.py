@@ -36,6 +36,9 @@ class PairedReport:
     def claims(self) -> list[Claim]:
         return [claim for _, claims in self.blocks for claim in claims]
 
+    def addresses(self, source_ids: list[str]) -> str:
+        return ", ".join(FileNames([]).of(self.sources[each].url) for each in source_ids)
+
     def checked_blocks(self) -> list[Block]:
         """The title is repeated among them only if it has a verdict to show."""
         return [
@@ -57,6 +60,5 @@ class PairedReport:
         for citation in sentence.citations:
             citation.columns = self.columns.get((claim, citation.source_id), [])
         if dead and claim.verdict == "unsupported":
-            names = ", ".join(FileNames([]).of(self.sources[each].url) for each in dead)
-            sentence.reason += f"; it also cites {names}, which could not be read"
+            sentence.reason += f"; it also cites {self.addresses(dead)}, which could not be read"
         return sentence

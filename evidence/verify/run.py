@@ -16,8 +16,9 @@ from documents.reading import raw_file, read_content
 from evidence.verify.bundle import pair_with_bundled_texts
 from evidence.verify.from_blocks import pieces_of, read_markdown
 from evidence.verify.given_sources import GivenSources
+from evidence.verify.paired_report import PairedReport
 from evidence.verify.pieces import Piece
-from evidence.verify.verification import MOST_TEXT_BYTES, open_verification
+from evidence.verify.verification import MOST_TEXT_BYTES, Verification, open_verification
 from formats.bundle import read_bundle
 from llm.roles import ChatModels
 from models.errors import UnreadableError
@@ -43,12 +44,24 @@ async def verify_report(path: Path | str, *, settings: Settings | None = None) -
     """
     path = Path(path)
     async with open_verification(str(path), settings) as run:
-        if path.suffix.lower() == ".zip":
-            paired = await asyncio.to_thread(lambda: pair_with_bundled_texts(read_bundle(path)))
-        else:
-            pieces = await asyncio.to_thread(_read_file, path, run.settings.encodings)
-            paired = await run.pair(pieces, path.name, path.parent)
-        return await run.conclude(paired)
+        return await run.conclude(await pair_file(run, path, path.name))
+
+
+async def pair_file(run: Verification, path: Path, title: str) -> PairedReport:
+    """`title` is for a report that opens with no heading."""
+    if path.suffix.lower() == ".zip":
+        return await asyncio.to_thread(lambda: pair_with_bundled_texts(read_bundle(path)))
+    pieces = await asyncio.to_thread(_read_file, path, run.settings.encodings)
+    return await run.pair(pieces, title, path.parent)
+
+
+async def opening_statement(run: Verification, path: Path) -> str:
+    """Refuses every file that `pair_file` would, and reads no source."""
+    if path.suffix.lower() == ".zip":
+        return (await asyncio.to_thread(read_bundle, path)).result.query
+    pieces = await asyncio.to_thread(_read_file, path, run.settings.encodings)
+    paragraphs, _ = await run.statements(pieces)
+    return next(each.text for paragraph in paragraphs for each in paragraph.statements)
 
 
 async def verify_text(

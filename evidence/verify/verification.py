@@ -31,6 +31,7 @@ from llm.budget import Budget
 from llm.client import Models
 from llm.roles import ChatModels, by_role
 from models.errors import SettingsError, UnreadableError
+from models.events import Emit
 from models.evidence import Document
 from models.report import Account, Report
 from models.result import RunResult
@@ -54,22 +55,27 @@ class Verification:
     journal: Journal
     budget: Budget
     models: Models | None
+    options: ReadingOptions
+    emit: Emit
+    today: date = field(default_factory=date.today)
     documents: list[Document] = field(default_factory=list)
 
-    @property
-    def options(self) -> ReadingOptions:
-        return ReadingOptions.of(self.settings, self.variables)
-
-    async def pair(self, pieces: Sequence[Piece], title: str, folder: Path) -> PairedReport:
-        """With the sources that it cites. Its relative links start from `folder`."""
+    async def statements(self, pieces: Sequence[Piece]) -> tuple[list[Paragraph], list[str]]:
+        """With the addresses that they cite. Refuses a report with none, or too many."""
         paragraphs = await asyncio.to_thread(self._statements, pieces, find_statements)
         cited = (located(entry.address) for entry in cited_entries(paragraphs))
         addresses = list(dict.fromkeys(filter(None, cited)))
         if len(addresses) > MOST_SOURCES:
             raise UnreadableError(_TOO_LARGE)
+        return paragraphs, addresses
+
+    async def pair(self, pieces: Sequence[Piece], title: str, folder: Path) -> PairedReport:
+        """With the sources that it cites. Its relative links start from `folder`."""
+        paragraphs, addresses = await self.statements(pieces)
         web = Web(self.settings, self.variables, self.journal, self.budget)
         try:
-            read = await SourceReader(web, self.settings, self.options, folder).read_all(addresses)
+            reader = SourceReader(web, self.settings, self.options, folder)
+            read = await reader.read_all(addresses, self.emit)
         finally:
             await web.aclose()
         self.documents = [each for each in read.values() if isinstance(each, Document)]
@@ -92,8 +98,7 @@ class Verification:
         return paired
 
     async def conclude(self, paired: PairedReport) -> RunResult:
-        today = date.today()
-        judge = ClaimJudge(self.models, paired.sources, today) if self.models else None
+        judge = ClaimJudge(self.models, paired.sources, self.today) if self.models else None
         await give_verdicts(
             paired.claims,
             paired.sources,
@@ -107,7 +112,7 @@ class Verification:
                 claim.unjudged = False
         account = Account(
             question=paired.title,
-            written_on=today,
+            written_on=self.today,
             model=self.models.name if self.models else "none",
             usage=self.budget.usage,
             sources_found=len(paired.sources),
@@ -140,16 +145,22 @@ class Verification:
 
 @asynccontextmanager
 async def open_verification(
-    name: str, chosen: Settings | None, chat_models: ChatModels | None = None
+    name: str,
+    chosen: Settings | None,
+    chat_models: ChatModels | None = None,
+    *,
+    journal: Journal | None = None,
+    emit: Emit = lambda _: None,
 ) -> AsyncIterator[Verification]:
-    variables, journal = read_variables(), Journal()
+    variables, journal = read_variables(), journal or Journal()
     settings = resolve_settings(chosen or Settings(), variables)
-    budget = await Budget.open(settings, journal, lambda _: None)
+    budget = await Budget.open(settings, journal, emit)
     models = await asyncio.to_thread(
-        Models.open, settings, variables, journal, budget, lambda _: None, by_role(chat_models)
+        Models.open, settings, variables, journal, budget, emit, by_role(chat_models)
     )
     try:
-        yield Verification(settings, variables, journal, budget, models)
+        options = ReadingOptions.of(settings, variables)
+        yield Verification(settings, variables, journal, budget, models, options, emit)
     except UnreadableError as error:
         raise SettingsError(f"Cannot verify {name}: {error}.") from error
     finally:

@@ -26,6 +26,7 @@ _HEADERS = {
 # Patterns of the paths whose requests may be as large as uploads.
 _UPLOAD_PATHS = [
     "/api/runs",
+    "/page/verifications",
 ]
 _HOST = re.compile(r"(?:\[(?P<v6>[\da-f:.]+)\]|(?P<name>[\w.-]+))(?::\d+)?")
 

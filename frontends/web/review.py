@@ -13,6 +13,7 @@ from frontends.web import api
 from frontends.web.claim_view import ClaimView, StoredPdf, claim_view
 from frontends.web.routing import Service, Stored, page_router
 from frontends.web.schemas import Request, RevisionRequest, RunDetails
+from frontends.web.wording import reword_unread
 from models.errors import NoReportError
 from models.report import Block, Report, Sentence
 from models.run import RunRecord, RunSummary
@@ -41,7 +42,8 @@ async def evidence(sentence_id: str, run: Stored, service: Service) -> ClaimView
     }
     documents = await store.documents(run.run_id, list(originals))
     pdfs = {key: StoredPdf(originals[key], document) for key, document in documents.items()}
-    return await asyncio.to_thread(claim_view, report, block, service.redactor.data(sentence), pdfs)
+    reword_unread(shown := service.redactor.data(sentence))
+    return await asyncio.to_thread(claim_view, report, block, shown, pdfs)
 
 
 @router.get("/runs/{run_id}/sources/{source_id}/pages/{number}")

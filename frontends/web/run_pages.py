@@ -2,15 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import HTTPException, Query
-from pydantic import BaseModel
+from fastapi import Form, HTTPException, Query, UploadFile
+from pydantic import BaseModel, Field
 
-from frontends.web.routing import Service, Stored, page_router
-from frontends.web.schemas import Request, UsableReply
+from frontends.web.routing import FORM_ONLY, Service, Stored, page_router
+from frontends.web.schemas import Request, RunDetails, UsableReply
 from frontends.web.wording import for_people
 from models.events import Event, Notice, ProblemMet, TaskChanged
 from models.plan import Pause
 from models.run import RunSummary
+from runs.verification_run import new_verification
 from text.normalising import fold
 
 router = page_router()
@@ -20,6 +21,7 @@ class RunNotes(BaseModel):
     earlier: RunSummary | None  # the run that it follows up, unless that was deleted
     follow_ups: list[RunSummary]
     causes: list[str]  # its errors, for people
+    is_verification: bool
 
 
 class News(BaseModel):
@@ -30,6 +32,11 @@ class News(BaseModel):
 class Resumption(Request):
     pause: Pause | None = None  # as it was shown to whoever replies
     reply: UsableReply | None = None
+
+
+class NewVerification(Request):
+    report: UploadFile
+    files: list[UploadFile] = Field([], description="Those that it cites.")
 
 
 class Resumed(BaseModel):
@@ -56,10 +63,12 @@ async def describe_run(run: Stored, service: Service) -> RunNotes:
     store = service.runs.store
     earlier = await store.summaries(run_id=run.follows) if run.follows else []
     errors = run.result.errors if run.result else []
+    kind = run.result and run.result.document and run.result.document.kind
     return RunNotes(
         earlier=earlier[0] if earlier else None,
         follow_ups=await store.follow_ups(run.run_id),
         causes=[for_people(service.redactor.message(error)) for error in errors],
+        is_verification=kind == "verification" or bool(await store.verified_upload(run.run_id)),
     )
 
 
@@ -93,3 +102,18 @@ async def resume_as_shown(asked: Resumption, run: Stored, service: Service) -> R
     events = await service.runs.store.events(run.run_id)
     await service.resume(run, asked.reply)
     return Resumed(last_event=events[-1][0] if events else 0)
+
+
+@router.post("/verifications", status_code=201, dependencies=[FORM_ONLY])
+async def start_verification(
+    asked: Annotated[NewVerification, Form(media_type="multipart/form-data")], service: Service
+) -> RunDetails:
+    """Unlike the API's, this answers before the verdicts are in, with a run to follow."""
+    settings = service.policy.for_verification()
+    async with service.place():
+        # The number keeps files of one name apart. Like any folder in a name, it is dropped.
+        cited = {f"{n}/{file.filename}": await file.read() for n, file in enumerate(asked.files)}
+        name, report = asked.report.filename or "", await asked.report.read()
+        run_id = await service.runs.store.add(await new_verification(name, report, cited, settings))
+        await service.start(run_id)
+    return await service.show(run_id)

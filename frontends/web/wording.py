@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from models.report import Report
+from models.report import Report, Sentence
 
 # By the name of a request's field. An option of the command line has the same, with hyphens.
 _NAMES = {
@@ -89,11 +89,16 @@ def report_for_people(report: Report) -> Report:
     for problem in report.account.problems:
         problem.reason = for_people(problem.reason)
     for claim in report.claims:
-        if claim.verdict == "unverifiable":
-            claim.reason = for_people(claim.reason)
-        for citation in claim.citations:
-            citation.unread = for_people(citation.unread)
+        reword_unread(claim)
     return report
+
+
+def reword_unread(claim: Sentence) -> None:
+    """Why its sources could not be read."""
+    if claim.verdict == "unverifiable":
+        claim.reason = for_people(claim.reason)
+    for citation in claim.citations:
+        citation.unread = for_people(citation.unread)
 
 
 def _capital(text: str) -> str:

@@ -9,6 +9,7 @@ const STAGES = {
   evaluating: "Evaluate",
   synthesizing: "Write and check",
 };
+const STAGES_OF_VERIFYING = { executing: "Read its sources", evaluating: "Check its claims" };
 const TASKS = { pending: "Waiting", in_progress: "Working", completed: "Done", failed: "Failed" };
 const VERBS = {
   search: "Searching",
@@ -36,8 +37,9 @@ export class Progress {
   #notices = new Set();
   #frame = 0;
 
-  constructor({ live }) {
+  constructor({ live, verifying }) {
     this.live = live;
+    this.stages = verifying ? STAGES_OF_VERIFYING : STAGES;
     this.element = el(live ? "section.progress.live" : "section.progress", {
       "aria-label": "Progress",
     });
@@ -111,12 +113,12 @@ export class Progress {
   }
 
   #stages() {
-    const stages = Object.keys(STAGES);
+    const stages = Object.keys(this.stages);
     const at = ["completed", "failed"].includes(this.#stage)
       ? stages.length
       : stages.indexOf(this.#stage);
     const step = (stage, n) =>
-      el(n < at ? "li.done" : "li", { "aria-current": n === at && "step" }, STAGES[stage]);
+      el(n < at ? "li.done" : "li", { "aria-current": n === at && "step" }, this.stages[stage]);
     return el("ol.stages", stages.map(step));
   }
 

@@ -37,9 +37,9 @@ export async function runView(context, runId) {
   if (run.status !== "completed") root.append(setback(run, goOn));
   if (report) root.append(report);
   if (run.notes.follow_ups.length) root.append(followUps(run));
-  if (report && run.result.document.kind !== "verification") root.append(followUpForm(run));
+  if (report && !run.notes.is_verification) root.append(followUpForm(run));
   if (!report && run.status === "interrupted") {
-    const progress = new Progress({ live: false });
+    const progress = new Progress({ live: false, verifying: run.notes.is_verification });
     root.append(progress.element);
     await follow(runId, signal, (event) => progress.apply(event));
   }
@@ -65,7 +65,7 @@ async function resume(context, { run_id, pause }, reply) {
 
 async function watch(context, run) {
   setTitle(run.query);
-  const progress = new Progress({ live: true });
+  const progress = new Progress({ live: true, verifying: run.notes.is_verification });
   const alert = alertBox();
   fill(context.root, toolbar(context, run, alert), alert, heading(run), progress.element);
   if (overtaken.has(run.run_id)) alert.textContent = OVERTAKEN;
