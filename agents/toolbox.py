@@ -78,13 +78,14 @@ class Toolbox:
         except (RunError, CapReachedError):
             raise
         except TimeoutError:
-            return self._failure(action, "it gave no answer in time")
+            return self._failure(action, "it gave no answer in time", may_pass=True)
         except Exception as error:
             if isinstance(error, UnreadableError) and action.tool in SOURCE_TOOLS:
                 return Reading(leads=[f"{action.tool} failed: {error}"])  # the worker's own slip
             if isinstance(error, ValidationError) and error.title == _schema_name(tool):
                 return _wrong_arguments(tool, error)
-            return self._failure(action, str(error) or type(error).__name__)
+            reason = str(error) or type(error).__name__
+            return self._failure(action, reason, may_pass=isinstance(error, ConnectionError))
         if isinstance(message.artifact, Reading):
             return message.artifact
         if message.status == "error":
@@ -101,9 +102,9 @@ class Toolbox:
         await tool_context.library.journal.keep(document)
         return Reading(documents=[document], found=[url])
 
-    def _failure(self, action: Action, reason: str) -> Reading:
+    def _failure(self, action: Action, reason: str, *, may_pass: bool = False) -> Reading:
         reason = " ".join(redact(reason, self._variables).split())[:300]
-        problem = Problem(kind="unread", subject=action.tool, reason=reason)
+        problem = Problem(kind="unread", subject=action.tool, reason=reason, may_pass=may_pass)
         if action.tool in SEARCH_TOOLS:
             problem.kind = "provider_failed"
         return Reading(problems=[problem])

@@ -3,6 +3,7 @@
     python -m benchmarks.faults [--seeds 1] [--jobs 3] [--only WORDS]
 
 A fault strikes a fifth, half or all of the calls, searches or pages, each in a world of its own.
+An outage strikes all of one service from some stage on, with and without documents.
 """
 
 import argparse
@@ -12,7 +13,16 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from benchmarks.simulation.faults import FAULTS, INVENTION, LASTING, ORDERS, UNREADABLE, Strike
+from benchmarks.outages import try_outage
+from benchmarks.simulation.faults import (
+    FAULTS,
+    INVENTION,
+    LASTING,
+    ORDERS,
+    OUTAGES,
+    UNREADABLE,
+    Strike,
+)
 from benchmarks.simulation.our_model import OurModel
 from benchmarks.simulation.process import OUR_COMMAND, measure, print_table
 from benchmarks.simulation.scoring import score
@@ -42,8 +52,8 @@ def small_world(seed):
     return World(topics=4, pages_per_topic=8, facts_per_page=8, seed=seed)
 
 
-def command_line(question, variables):
-    return measure([*OUR_COMMAND, question, "--json"], variables, patience=MOST_SECONDS)
+def command_line(arguments, variables):
+    return measure([*OUR_COMMAND, *arguments], variables, patience=MOST_SECONDS)
 
 
 def try_fault(world, fault, share, seed, *, usual_facts=0, program=command_line):
@@ -52,7 +62,7 @@ def try_fault(world, fault, share, seed, *, usual_facts=0, program=command_line)
         strike = Strike(server, private, share, seed)
         if fault:
             FAULTS[fault](strike)
-        done = program(world.question, server.variables | TIMEOUTS.get(fault, {}))
+        done = program([world.question, "--json"], server.variables | TIMEOUTS.get(fault, {}))
     printed = done.output + done.errors
     flaws = {
         "too slow": done.seconds >= MOST_SECONDS,
@@ -70,7 +80,7 @@ def try_fault(world, fault, share, seed, *, usual_facts=0, program=command_line)
             outcome.ending = "clear failure"
             flaws |= _of_failure(result, done, fault, share)
         else:
-            outcome.ending = "brief" if result["stop_reason"] == "model_failed" else "report"
+            outcome.ending = "brief" if result["document"]["kind"] == "brief" else "report"
             outcome.facts = len(score(world, result["report"])[0])
             flaws |= {"a wrong exit code": done.code} | _of_report(result, server)
             flaws |= _of_account(result, strike, fault, lacking=outcome.facts < usual_facts)
@@ -80,12 +90,12 @@ def try_fault(world, fault, share, seed, *, usual_facts=0, program=command_line)
 
 def _of_failure(result, done, fault, share):
     survivable = not fault or fault in LASTING or fault in ORDERS or share < 0.5
-    named = {"model": "model", "search": "search", "page": "could be read"}[(fault or ["model"])[0]]
+    named = {"model": "model", "search": "search", "page": "be read|pages"}[(fault or ["model"])[0]]
     return {
         "gave up needlessly": survivable,
         "a wrong exit code": done.code != 1,
         "text beside a failure": result["report"],
-        "no cause given": named not in " ".join(result["errors"]).lower(),
+        "no cause given": not re.search(named, " ".join(result["errors"]).lower()),
     }
 
 
@@ -136,9 +146,35 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=1, help="for each column")
     parser.add_argument("--jobs", type=int, default=3)
-    parser.add_argument("--only", default="", help="a pattern for the faults, such as 'model 429'")
+    parser.add_argument(
+        "--only", default="", help="a pattern for the faults, such as 'model 429' or outage"
+    )
     arguments = parser.parse_args()
     faults = [fault for fault in FAULTS if re.search(arguments.only, " ".join(fault))]
+    outages = [each for each in OUTAGES if re.search(arguments.only, f"outage {' '.join(each)}")]
+    has_flaws = faults and _print_faults(faults, arguments)
+    return bool((outages and _print_outages(outages, arguments.jobs)) or has_flaws)
+
+
+def _print_outages(outages, jobs):
+    world = small_world(seed=0)
+    usual = try_outage(world, None, command_line, with_documents=False).facts
+
+    def cell(outage, with_documents):
+        done = try_outage(
+            world, outage, command_line, with_documents=with_documents, usual_facts=usual
+        )
+        if done.flaws:
+            return f"FAILED: {', '.join(done.flaws)}"
+        return f"{done.ending}, then {done.facts} of {usual} facts"
+
+    with ThreadPoolExecutor(jobs) as pool:
+        rows = [*pool.map(lambda e: [", from ".join(e), cell(e, False), cell(e, True)], outages)]
+    print_table(["simulated outage", "without documents", "with documents"], rows)
+    return any(text.startswith("FAILED") for row in rows for text in row)
+
+
+def _print_faults(faults, arguments):
     seeds = {name: range(n, arguments.seeds * 3, 3) for n, name in enumerate(SHARES)}
     worlds = [small_world(seed) for seed in range(arguments.seeds * 3)]
     with ThreadPoolExecutor(arguments.jobs) as pool:

@@ -10,11 +10,12 @@ from formats.addresses import FileNames
 from formats.inline import Span, literal
 from formats.parts import FAILURES, Part, Wording
 from formats.review import version_entries
-from models.report import Account, Report, Sentence, Verdict
+from models.report import CAP_REASONS, CUT_SHORT, Account, Report, Sentence, Verdict
 from models.usage import Usage
 
 _MOST_LISTED = 5
 _LONGEST_ITEM = 300
+_FAILURE_LABELS = {"searches": "searches", "pages": "web_pages", "model_calls": "model_calls"}
 
 
 def account_parts(
@@ -47,6 +48,24 @@ def account_parts(
         elif items:
             yield Part.of("account", Span(label.text.rstrip()))
             yield from (Part.of("account", Span(item), level=2) for item in _capped(items, words))
+
+
+def shortfall_note(account: Account, words: Wording) -> Iterator[Part]:
+    """For the top of the report: what failed or cut it short, and how to make up for that."""
+    if account.stop_reason in CUT_SHORT:
+        spans = [Span(words["cut_short"], "bold"), Span(f" {words[f'stop_{account.stop_reason}']}")]
+    elif account.failures:
+        spans = [Span(words["partly_failed"], "bold")]
+    else:
+        return
+    failed = {_FAILURE_LABELS[kind]: count for kind, count in account.failures.items()}
+    if counts := _counts(failed, words):
+        spans.append(Span(f" {words['failed']}{words.colon}{counts}{words.full_stop}"))
+    if command := literal(account.retry_command):
+        spans += [Span(f" {words['retry']}{words.colon}"), Span(command, "code")]
+    elif account.failures or account.stop_reason not in CAP_REASONS:
+        spans.append(Span(f" {words['ask_again']}"))
+    yield Part.of("note", *spans)
 
 
 def verdict_counts(claims: Sequence[Sentence], words: Wording) -> str:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from formats.account import account_parts, verdict_counts
+from formats.account import account_parts, shortfall_note, verdict_counts
 from formats.addresses import FileNames
 from formats.inline import Span, literal, styled
 from formats.parts import FAILURES, Part, Phrase, Wording
@@ -14,7 +14,6 @@ from formats.source_list import source_parts
 from formats.working import cells_named
 from models.report import Block, Citation, Report, Sentence
 
-_CUT_SHORT = ("max_iter", "max_cost", "max_tokens", "max_time", "model_failed")
 _FAILURES_FIRST = (*FAILURES, "unchecked", "supported", "quoted")
 
 
@@ -47,9 +46,7 @@ def blocks_of(report: Report) -> list[Block]:
 def _notes(report: Report, claims: Sequence[Sentence], words: Wording) -> Iterator[Part]:
     if report.kind == "brief":
         yield Part.of("paragraph", Span(words["brief"], "italic"))
-    if report.account.stop_reason in _CUT_SHORT:
-        cause = words[f"stop_{report.account.stop_reason}"]
-        yield Part.of("note", Span(words["cut_short"], "bold"), Span(f" {cause}"))
+    yield from shortfall_note(report.account, words)
     # A verification opens with the count of each verdict.
     if report.kind != "verification" or any(claim.acceptance for claim in claims):
         yield from flagged_notes(claims, words)

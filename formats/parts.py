@@ -61,6 +61,7 @@ class Wording:
         tag = language_tag(language)
         self.colon = {"zh": "：", "ja": "：", "fr": "\u00a0: "}.get(tag, ": ")
         self.comma = {"zh": "，", "ja": "、", "ar": "، "}.get(tag, ", ")
+        self.full_stop = "。" if tag in ("zh", "ja") else "."
 
     def __getitem__(self, key: str) -> str:
         return self._labels[key]

@@ -25,7 +25,7 @@ from models.evidence import content_id
 from models.prompt import Prompt
 from models.report import Account, StopReason
 from models.settings import Settings
-from models.usage import Role
+from models.usage import FailedCall, Role
 from store.journal import Journal
 from utils import load_prompt
 
@@ -58,6 +58,7 @@ class Models:
         self.name = ", ".join(dict.fromkeys(endpoint.name for endpoint in endpoints.values()))
         self._cap_met: StopReason = ""
         self.standing_instructions = ""  # the user's, added to every prompt
+        self.failed_calls: list[FailedCall] = []  # until the graph takes them into its state
 
     @classmethod
     def open(
@@ -147,6 +148,16 @@ class Models:
         key = content_id(role, shape.name, shape.text, *parts)
         first = Request(self._run, endpoint, role, key, prompt, shape, reply_tokens, temperature)
         first.on_text = on_part and _in_parts(schema, on_part)
+        try:
+            return await self._usable_reply(first, schema, check)
+        except ModelCallError as error:
+            self.failed_calls.append(FailedCall(role=role, key=key, may_pass=error.may_pass))
+            raise
+
+    async def _usable_reply(
+        self, first: Request, schema: type[T], check: Callable[[T], None] | None
+    ) -> T:
+        endpoint, role = first.endpoint, first.role
         request, partial, cuts = first, None, 0
         for asking in range(1, _ASKINGS + 1):
             thinking_tokens = endpoint.thinking_tokens

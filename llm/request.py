@@ -236,7 +236,7 @@ class Request:
         if failure.kind in ("too_long", "refused", "declined") or (
             self._may_be_alone(failure) and (others_answered or await self._probe())
         ):
-            raise ModelCallError(message)
+            raise ModelCallError(message, may_pass=failure.kind in ("busy", "broken", "silent"))
         key_variable = KEY_VARIABLES.get(endpoint.provider, "the key")
         remedy = advice(failure.kind, endpoint.provider, endpoint.name, key_variable)
         endpoint.down = f"{message}\n{remedy}"

@@ -26,6 +26,10 @@ class ModelUnavailableError(RunError):
 class ModelCallError(ResearchError):
     """One model call gave nothing usable. Others may still work."""
 
+    def __init__(self, message: str, *, may_pass: bool = False) -> None:
+        super().__init__(message)
+        self.may_pass = may_pass  # the service was at fault, not the request or the reply
+
 
 class CapReachedError(ResearchError):
     """Going on would pass one of the run's caps."""
@@ -37,3 +41,5 @@ class CapReachedError(ResearchError):
 
 class UnreadableError(ResearchError):
     """One page or file gave no usable text. The message is the reason alone."""
+
+    may_pass = False

@@ -148,6 +148,7 @@ class Problem(BaseModel):
     kind: Literal["nothing_found", "provider_failed", "misconfigured", "unread"]
     subject: str  # the provider, address or file
     reason: str
+    may_pass: bool = False  # so it is no answer, and the search or page is still to be done
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.reason}"

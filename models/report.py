@@ -22,7 +22,11 @@ StopReason = Literal[
     "max_time",
     "model_failed",
     "no_evidence",
+    "outage",
 ]
+CAP_REASONS: tuple[StopReason, ...] = ("max_iter", "max_cost", "max_tokens", "max_time")
+CUT_SHORT: tuple[StopReason, ...] = (*CAP_REASONS, "model_failed", "outage")
+FailureKind = Literal["searches", "pages", "model_calls"]
 FLAGGED: tuple[Verdict, ...] = ("unsupported", "unverifiable", "unchecked")
 _ID_LENGTH = 6
 
@@ -170,6 +174,8 @@ class Account(BaseModel):
     errors: list[str] = []
     stop_reason: StopReason = ""
     evaluated: bool = True  # false if "complete" means only that the tasks found something
+    failures: dict[FailureKind, int] = {}  # how many of each failed, and were not made up for
+    retry_command: str = ""  # does what failed or was cut; only a stored run has one
 
 
 class Report(BaseModel):

@@ -24,6 +24,7 @@ class RunResult(BaseModel):
     rows: list[dict[str, FieldValue]] = []
     usage: Usage = Usage()
     document: Report | None = None
+    retryable: bool = False  # the run is over, and `Runs.retry` can do what failed or was cut
 
     @model_validator(mode="after")
     def _with_claim_ids(self) -> Self:
@@ -48,4 +49,5 @@ class RunResult(BaseModel):
             rows=document.rows if document else [],
             usage=state.usage,
             document=document,
+            retryable=state.retryable,
         )

@@ -9,8 +9,9 @@ from models.evidence import Evidence, Problem
 from models.listing import Listing
 from models.plan import EvaluationResult, ExecutionPlan, WorkerTask
 from models.report import Report, StopReason
-from models.usage import Usage
+from models.usage import FailedCall, Usage
 from models.versions import ReportEdits, Revision
+from models.worker import UnfinishedAction
 
 MAX_QUERY_LENGTH = 20_000
 
@@ -71,6 +72,11 @@ class AgentState(ResearchOutput):
     passages_evaluated: int = 0
     listing: Listing = Listing()
     report_edits: ReportEdits = ReportEdits()  # what a revision's instruction comes to
+    unfinished: list[UnfinishedAction] = []
+    failed_calls: list[FailedCall] = []
+    must_plan: bool = False  # once more, since the planner failed or a cap made its plan small
+    retried: EarlierRun | None = None  # the run whose work this one completes
+    retryable: bool = False
 
     @property
     def revision(self) -> Revision | None:
@@ -90,3 +96,10 @@ class AgentState(ResearchOutput):
         """Those of `must_cover` that the last evaluation found no evidence for."""
         numbers = self.evaluation.open_points if self.evaluation else []
         return [point for number, point in enumerate(self.must_cover, 1) if number in numbers]
+
+
+class RetryPoint(BaseModel):
+    """What a run that is over, but lacks something, leaves in its journal."""
+
+    state: AgentState  # as it was before the writing
+    failed_calls: list[FailedCall]  # those of the writing too

@@ -7,6 +7,14 @@ from pydantic import BaseModel
 Role = Literal["planner", "worker", "evaluator", "writer", "judge"]
 
 
+class FailedCall(BaseModel):
+    """A model call that the run went on without."""
+
+    role: Role
+    key: str  # with which those of its replies in the journal begin
+    may_pass: bool
+
+
 class Spend(BaseModel):
     """Calls, tokens and money. A cost of None is unknown, not zero."""
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from models.evidence import Problem
 
-RevisionKind = Literal["instruction", "edit", "refresh"]
+RevisionKind = Literal["instruction", "edit", "refresh", "retry"]
 
 
 class Revision(BaseModel):

@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import BaseModel, JsonValue
 
-from models.evidence import Evidence, Finding, Passage, Problem, Source
+from models.evidence import Evidence, Finding, Passage, Problem, Reading, Source
 from models.plan import WorkerTask
 from models.report import StopReason
 
@@ -30,6 +30,26 @@ class Action(BaseModel):
         return cls(tool=QUERY_TOOL, arguments={"sql": sql})
 
 
+class UnfinishedAction(BaseModel):
+    """An action that an outage, the model or a cap kept from giving all that it could."""
+
+    task_id: str
+    action: Action
+    problems: list[Problem] = []  # those that may pass
+    is_lost: bool = False  # they left it without a single page
+    model_failed: bool = False  # in reading what it brought
+    reviewed: list[str] = []  # ids of the sources that it brought and that need no second reading
+
+    @property
+    def search_failed(self) -> bool:
+        return any(each.kind != "unread" for each in self.problems)
+
+    @property
+    def lacks_only_pages(self) -> bool:
+        lacks_more = self.is_lost or self.search_failed or self.model_failed
+        return bool(self.problems and self.reviewed) and not lacks_more
+
+
 class Assignment(BaseModel):
     """A task with all that its worker may know and spend."""
 
@@ -41,6 +61,8 @@ class Assignment(BaseModel):
     left_out: list[str] = []  # the names of tasks that the user removed
     allowance: int  # actions
     phase_searches: int = 1  # that all the tasks of its phase start with
+    again: list[UnfinishedAction] = []  # of an earlier attempt; they replace the planner's choices
+    searched: list[str] = []  # with `again`, the queries that are not to be made a second time
 
 
 class WorkerResult(BaseModel):
@@ -48,6 +70,7 @@ class WorkerResult(BaseModel):
 
     evidence: Evidence = Evidence()
     actions: list[Action] = []
+    unfinished: list[UnfinishedAction] = []
     found: list[str] = []
     read: list[str] = []
     problems: list[Problem] = []
@@ -62,6 +85,7 @@ class WorkerState(BaseModel):
     assignment: Assignment
     result: WorkerResult = WorkerResult()
     pending: list[Action] = []
+    readings: list[tuple[Action, Reading]] = []  # of this step
     steps: int = 0
     passages: list[Passage] = []  # of this step, best first
     sources: dict[str, Source] = {}

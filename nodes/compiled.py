@@ -22,6 +22,7 @@ from nodes.context import Resources, Run, RunScope
 from nodes.joining import with_chunks_joined
 from nodes.private_keys import CHECKPOINTER
 from nodes.synthesis import write_brief
+from nodes.unfinished import has_met_outage
 from nodes.updating import note_file_versions, with_current_sources
 
 _INPUTS = ("query", "run_id", "today", "earlier")
@@ -51,17 +52,19 @@ def as_node(step: Callable[[AgentState, Run], Awaitable[AgentState]]) -> Node:
         run.emit(StageChanged(status=state.status))
         try:
             if is_first_step:
+                run.owes_retry = has_met_outage(state)
                 await note_file_versions(state, run.library)
             state = await with_current_sources(state, run.journal, run.emit)
             if state.status == "synthesizing":
                 state = await with_chunks_joined(state, run.journal)
             state = await step(state, run)
+            state.failed_calls = state.failed_calls + run.take_failed_calls()
             await run.budget.record_time()
             state.usage = state.document.account.usage if state.document else run.budget.usage
         except RunError as error:
             if scope.resumable:
                 raise  # stored as a result, it would leave a resume nothing to do
-            state = await write_brief(state, run.settings, run.journal, str(error))
+            state = await write_brief(state, run.settings, run.journal, error, str(error))
         if state.status in ("completed", "failed"):
             run.emit(StageChanged(status=state.status))
         after = state.model_dump(mode="json")
@@ -120,7 +123,7 @@ class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, Researc
         graph_config = self.graph_config.changed_by(chosen)
         async with RunScope(graph_config, resources, resumable=resumable) as scope:
             effort = scope.settings.effort
-            steps = effort.rounds * (effort.phases + 2) + 4
+            steps = (effort.rounds + 1) * (effort.phases + 2) + 4  # a retry may add a round
             config = {**(config or {}), "recursion_limit": steps}
             first = _first_state(input, scope)
             stream: Any = super().astream(first, config, context=scope, **options)

@@ -21,6 +21,7 @@ from models.errors import CapReachedError, ModelCallError, SettingsError
 from models.events import Emit, Notice, RunStarted
 from models.report import StopReason
 from models.settings import NO_MODEL, Settings
+from models.usage import FailedCall
 from nodes.choices import GraphConfig
 from retrieval.meaning import open_meaning
 from sources.library import Library, Resources
@@ -53,6 +54,14 @@ class Run:
     model_name: str
     emit: Emit
     models: Models | None
+    owes_retry: bool = False  # it was resumed, and what had failed before is yet to be tried again
+
+    def take_failed_calls(self) -> list[FailedCall]:
+        """Those since this was last asked, in an order that does not depend on timing."""
+        if not self.models:
+            return []
+        failed, self.models.failed_calls = self.models.failed_calls, []
+        return sorted(failed, key=lambda call: call.key)
 
     async def decide(self, what: str, step: Callable[[Researcher], Awaitable[T]]) -> Decision[T]:
         """Take a step with the run's researcher, or without a model if the model can't."""

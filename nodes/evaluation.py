@@ -1,15 +1,21 @@
 """Evaluation: the researcher scores the findings, and code decides whether to go round again."""
 
+from models.errors import RunError
 from models.events import Evaluated
 from models.plan import EvaluationResult
-from models.report import StopReason
+from models.report import CAP_REASONS, StopReason
 from models.settings import NO_MODEL, Settings
 from models.state import AgentState
 from nodes.context import Run
 from nodes.planning import actions_left
+from nodes.unfinished import has_met_outage
+
+CAUSES_NAMED = 5
 
 
 async def evaluation(state: AgentState, run: Run) -> AgentState:
+    if run.owes_retry and has_met_outage(state) and not state.stop_reason:
+        return state.model_copy(update={"stop_reason": "outage", "status": "planning"})
     stalled = bool(state.evaluation) and len(state.evidence.passages) == state.passages_evaluated
     if not stalled:
         state.evaluation = await _evaluate(state, run)
@@ -18,7 +24,13 @@ async def evaluation(state: AgentState, run: Run) -> AgentState:
     assert state.evaluation
     state.identified_gaps = state.evaluation.gaps
     state.stop_reason = state.stop_reason or _why_stop(state, run, stalled=stalled)
+    if state.must_plan and not state.stop_reason:
+        state.identified_gaps = [*dict.fromkeys([*state.identified_gaps, state.query])]
     state.ready_for_synthesis = bool(state.stop_reason)
+    if state.stop_reason not in ("", *CAP_REASONS) and _is_outage(state, run):
+        state.stop_reason = "outage"
+        if not (state.evidence.findings or state.revision):
+            raise RunError(_what_failed(state))
     state.status = "synthesizing" if state.ready_for_synthesis else "planning"
     return state
 
@@ -26,6 +38,26 @@ async def evaluation(state: AgentState, run: Run) -> AgentState:
 def skips_evaluator(settings: Settings, model: str) -> bool:
     """A quick run could not act on a model's verdict, so it doesn't wait for one."""
     return settings.depth == "quick" and settings.effort.rounds == 1 and model != NO_MODEL
+
+
+def _is_outage(state: AgentState, run: Run) -> bool:
+    """Whether it would be wrong to say that there was no more to find.
+
+    A page that is down beside others that were read does not overturn the evaluator's verdict.
+    """
+    state.failed_calls = state.failed_calls + run.take_failed_calls()
+    is_empty_handed = state.stop_reason == "nothing_new" or not state.evidence.findings
+    return any(call.may_pass for call in state.failed_calls) or any(
+        each.search_failed or each.is_lost or (each.problems and is_empty_handed)
+        for each in state.unfinished
+    )
+
+
+def _what_failed(state: AgentState) -> str:
+    problems = [str(problem) for each in state.unfinished for problem in each.problems]
+    causes = [*dict.fromkeys(problems)] or state.errors
+    opening = "No report yet: searches, pages or model calls failed, and the rest gave no answer."
+    return "\n".join([opening, *causes[:CAUSES_NAMED]])
 
 
 async def _evaluate(state: AgentState, run: Run) -> EvaluationResult:
@@ -59,6 +91,8 @@ def _by_tasks(state: AgentState) -> EvaluationResult:
 def _why_stop(state: AgentState, run: Run, *, stalled: bool) -> StopReason:
     assert state.evaluation
     effort = run.settings.effort
+    if state.must_plan:
+        return run.budget.research_cap_reached()
     if state.revision:  # it researches once, for what it lacks
         return "max_rounds"
     is_enough = state.evaluation.completeness_score >= run.settings.completeness_threshold

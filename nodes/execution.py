@@ -18,6 +18,7 @@ from models.worker import QUERY_TOOL, Assignment, WorkerResult
 from nodes.context import Run, current_run
 from nodes.planning import actions_left
 from nodes.private_keys import DURABILITY
+from nodes.unfinished import note_task
 from nodes.worker_agent import first_state, searches_failed, worker_graph
 
 log = logging.getLogger(__name__)
@@ -63,6 +64,10 @@ def _assignments(state: AgentState, run: Run) -> list[Assignment]:
     searches = sum(len(each.queries) or 1 for each in phases[0].worker_tasks)
     in_question = _ADDRESS.findall(state.query) if run.library.uses_web else []
     named = run.settings.urls + in_question if first_round and not state.current_phase_index else []
+    again = {
+        each.task_id: [left for left in state.unfinished if left.task_id == each.task_id]
+        for each in phases[0].worker_tasks
+    }
     return [
         Assignment(
             question=" ".join([state.query, *state.guidance]),
@@ -70,7 +75,9 @@ def _assignments(state: AgentState, run: Run) -> list[Assignment]:
             task=_within_tools(each, run),
             left_out=[each.name for each in state.left_out],
             background=state.evidence,
-            urls=named,
+            urls=[] if again[each.task_id] else named,
+            again=again[each.task_id],
+            searched=state.searched if again[each.task_id] else [],
             allowance=share + (position < spare),
             phase_searches=searches,
         )
@@ -140,7 +147,9 @@ def _listed(faults: list[Problem]) -> str:
 
 def _record(done: WorkerTask, result: WorkerResult, state: AgentState) -> None:
     done.status = "failed" if result.error else "completed"
-    done.output = "\n".join(finding.statement for finding in result.evidence.findings)
+    statements = [done.output, *(finding.statement for finding in result.evidence.findings)]
+    done.output = "\n".join(filter(None, statements))
+    finished = note_task(state, done.task_id, result)
     state.actions_used += len(result.actions) + result.lost
     state.found = [*dict.fromkeys(state.found + result.found)]
     state.read = [*dict.fromkeys(state.read + result.read)]
@@ -149,5 +158,5 @@ def _record(done: WorkerTask, result: WorkerResult, state: AgentState) -> None:
     if result.error:
         state.errors.append(result.error)
     else:
-        queries = (action.arguments.get("query") for action in result.actions)
+        queries = (action.arguments.get("query") for action in finished)
         state.searched += [query for query in queries if isinstance(query, str)]

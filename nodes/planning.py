@@ -15,6 +15,7 @@ from models.settings import Effort
 from models.state import AgentState
 from nodes.context import Run, current_run
 from nodes.plan_edits import apply_edits, repeats
+from nodes.retrying import is_to_retry, plan_retry
 from nodes.revising import plan_version
 from sources.library import SKIPS_ANNOUNCED, Library
 from text.language import guess_language
@@ -22,6 +23,8 @@ from text.terms import terms
 
 
 async def planning(state: AgentState, run: Run) -> AgentState:
+    if is_to_retry(state):
+        return await plan_retry(state, run)
     if not (state.earlier or run.toolbox.own_tools):
         _require_sources(run.library)
     if state.revision:
@@ -136,6 +139,8 @@ def _ask(pause: Pause) -> Reply:
 def _most_tasks(state: AgentState, effort: Effort) -> int:
     first_round = not state.plan_history
     by_depth = effort.tasks if first_round else max(effort.tasks // 3, 1)
+    if state.must_plan:
+        by_depth = max(by_depth, effort.tasks - len(state.tasks))
     return min(by_depth, actions_left(state, effort, first_round=first_round))
 
 
@@ -150,6 +155,7 @@ def _with_plan(state: AgentState, plan: ExecutionPlan, run: Run) -> AgentState:
             "plan_history": [*state.plan_history, plan],
             "planning_iteration": state.planning_iteration + 1,
             "current_phase_index": 0,
+            "must_plan": False,
             "status": "executing",
         }
     )

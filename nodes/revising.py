@@ -15,10 +15,11 @@ from evidence.comparison import TextComparison, as_passage
 from models.errors import CapReachedError, ModelCallError, SettingsError, UnreadableError
 from models.evidence import Document, Finding, Problem, Source
 from models.plan import ExecutionPhase, ExecutionPlan, WorkerTask
-from models.report import Account, FieldValue, Report, Sentence
+from models.report import CUT_SHORT, Account, FieldValue, Report, Sentence
 from models.state import AgentState
 from models.versions import Changes, Revision
 from nodes.context import Run
+from nodes.unfinished import stop_if_outage
 from nodes.updating import is_untouched, with_current_sources
 from sources.library import Library
 from sources.rereading import NO_TIME, PAGES_AT_ONCE
@@ -59,6 +60,7 @@ async def plan_version(state: AgentState, run: Run, most_tasks: int) -> Executio
                 run.models, state, report, _FOLLOW_INSTRUCTION, shown, most
             )
         except (ModelCallError, CapReachedError) as error:
+            stop_if_outage(error)
             state.errors.append(f"The revision could not be planned. {error}")
             return None
         if not (planned.edits.edits or planned.edits.title):
@@ -222,7 +224,7 @@ async def _not_read_again(state: AgentState, journal: Journal) -> list[Problem]:
 
 def _continued(previous: Account, own: Account) -> Account:
     """What the first research left open or could not do still holds for the report."""
-    is_cut_short = own.stop_reason.startswith("max_") and own.stop_reason != "max_rounds"
+    is_cut_short = own.stop_reason in CUT_SHORT
     return own.model_copy(
         update={
             "sources_found": max(previous.sources_found, own.sources_found),
@@ -232,5 +234,7 @@ def _continued(previous: Account, own: Account) -> Account:
             "errors": [*dict.fromkeys(previous.errors + own.errors)],
             "stop_reason": own.stop_reason if is_cut_short else previous.stop_reason,
             "evaluated": previous.evaluated,
+            "failures": previous.failures,
+            "retry_command": previous.retry_command,
         }
     )

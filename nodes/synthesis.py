@@ -1,23 +1,28 @@
 """Synthesis: the checked report, or an honest failure when there is nothing to write from."""
 
+from collections import Counter
 from dataclasses import replace
 
 from agents.extractive.researcher import ExtractiveResearcher
 from agents.fields import unfilled
+from agents.researcher import Researcher
 from documents.problems import is_local, is_of_unseen_text
 from evidence.markup import clean
 from evidence.references import number_sources
 from formats.markdown import to_markdown
 from llm.budget import Budget
+from models.errors import ModelCallError, ModelUnavailableError, RunError
 from models.evidence import Document, Evidence, Problem, Reading
 from models.plan import WorkerTask
-from models.report import Account, Report
+from models.report import CUT_SHORT, Account, Report
 from models.settings import NO_MODEL, Settings
-from models.state import AgentState
+from models.state import AgentState, RetryPoint
 from models.worker import Assignment, WorkerState
 from nodes.context import Run
 from nodes.evaluation import skips_evaluator
+from nodes.retrying import link_to_retried
 from nodes.revising import new_version
+from nodes.unfinished import count_failures, stop_if_outage
 from nodes.updating import with_current_sources
 from sources.versions import path_of
 from store.journal import Journal
@@ -27,6 +32,26 @@ PROBLEMS_NAMED = 5
 
 
 async def synthesis(state: AgentState, run: Run) -> AgentState:
+    researched = state.model_copy(update={"retried": None}).model_copy(deep=True)
+    state = await _written(state, run)
+    state.failed_calls = state.failed_calls + run.take_failed_calls()
+    own_stop = researched.stop_reason in CUT_SHORT or (
+        state.stop_reason in CUT_SHORT and not _inherits_stop(state)
+    )
+    if run.journal.is_stored and (own_stop or count_failures(state)):
+        point = RetryPoint(state=researched, failed_calls=state.failed_calls)
+        await run.journal.put("retry_point", "", point)
+        state.retryable = True
+    return _with_markdown(state, f"research resume {state.run_id} --retry" * state.retryable)
+
+
+def _inherits_stop(state: AgentState) -> bool:
+    """A revision goes on saying what cut the first research short."""
+    previous = state.earlier.report if state.earlier and state.revision else None
+    return bool(previous and previous.account.stop_reason == state.stop_reason)
+
+
+async def _written(state: AgentState, run: Run) -> AgentState:
     if run.library.files:
         state.problems = run.library.files.problems + state.problems
     if state.revision:
@@ -34,7 +59,15 @@ async def synthesis(state: AgentState, run: Run) -> AgentState:
     if not state.evidence.findings:
         return _failed(state, _why_no_evidence(state))
     blank = _blank_report(state, run.settings, run.model_name)
-    report, error, cap = await run.decide("The writing", lambda agent: agent.write(state, blank))
+
+    async def write(agent: Researcher) -> Report:
+        try:
+            return await agent.write(state, blank)
+        except ModelCallError as failure:
+            stop_if_outage(failure)
+            raise
+
+    report, error, cap = await run.decide("The writing", write)
     if error and run.library.local_collections and not report.fields:
         report = await _brief_from_files(state, run)
     state.errors = [*report.account.errors, error] if error else report.account.errors
@@ -44,12 +77,12 @@ async def synthesis(state: AgentState, run: Run) -> AgentState:
 
 
 async def write_brief(
-    state: AgentState, settings: Settings, journal: Journal, cause: str
+    state: AgentState, settings: Settings, journal: Journal, error: RunError, cause: str
 ) -> AgentState:
     """The extractive brief of a run that had to stop, from all it had read by then."""
     state = state.model_copy(deep=True)
     state.errors.append(cause)
-    state.stop_reason = "model_failed"
+    state.stop_reason = "model_failed" if isinstance(error, ModelUnavailableError) else "outage"
     state.usage = (await Budget.open(settings, journal, lambda _: None)).usage
     if state.revision:  # whose previous version is of more use than a brief
         state.status = "failed"
@@ -59,7 +92,7 @@ async def write_brief(
     state.found = [*dict.fromkeys(state.found + [url for each in readings for url in each.found])]
     state.read = [*dict.fromkeys(state.read + [each.source.id for each in documents])]
     if not (documents or state.evidence.findings):
-        state.stop_reason, state.status = "no_evidence", "failed"
+        state.status = "failed"
         return state
 
     researcher = ExtractiveResearcher(settings, None)
@@ -68,8 +101,12 @@ async def write_brief(
         await _add_findings(state, researcher, task, documents)
     state.identified_gaps = [task.name for task in unfinished] or state.identified_gaps
     state = await with_current_sources(state, journal, lambda _: None)
-    blank = _blank_report(state, settings, NO_MODEL)
-    return _published(state, await researcher.write(state, blank))
+    brief = await researcher.write(state, _blank_report(state, settings, NO_MODEL))
+    if not (brief.blocks or brief.fields):  # which is not to say that there is no evidence
+        state.status = "failed"
+        return state
+    command = f"research resume {state.run_id}" * journal.is_stored
+    return _with_markdown(_published(state, brief), command)
 
 
 async def _revised(state: AgentState, run: Run) -> AgentState:
@@ -142,8 +179,18 @@ def _published(state: AgentState, report: Report) -> AgentState:
     report = report.model_copy(update={"account": report.account.model_copy(update=closing)})
     state.document = number_sources(report, state.evidence.sources)
     state.document.account.problems = _worth_telling(state.document)
-    state.final_report = to_markdown(state.document)
     state.status = "completed"
+    return state
+
+
+def _with_markdown(state: AgentState, retry_command: str) -> AgentState:
+    if report := state.document:
+        account = report.account  # that of a revision still has what the previous version lacked
+        account.failures = dict(Counter(account.failures) + Counter(count_failures(state)))
+        account.retry_command = retry_command or account.retry_command
+        if state.retried:
+            link_to_retried(report, state.retried)
+        state.final_report = to_markdown(report)
     return state
 
 

@@ -18,6 +18,7 @@ from models.events import ActionStarted, ProblemMet, SourceRead
 from models.evidence import Evidence, Passage, Problem, Reading, content_id
 from models.worker import QUERY_TOOL, Action, Assignment, WorkerResult, WorkerState
 from nodes.context import Run, RunScope
+from nodes.unfinished import earlier_attempt, has_outage, not_taken, note_step
 from retrieval.condensing import condense
 from retrieval.ranking import rank_passages
 from sources.library import SMALL_SOURCE, Library
@@ -38,7 +39,11 @@ def first_state(assignment: Assignment, library: Library) -> WorkerState:
         searches_elsewhere = bool(library.memory or library.retrievers or on_the_web)
         actions = [*map(Action.read_whole, names), *actions * searches_elsewhere]
     actions = [*map(Action.query, task.sql), *actions]
-    return WorkerState(assignment=assignment, pending=actions[: assignment.allowance])
+    actions = [each.action for each in assignment.again] or actions
+    result = WorkerResult(unfinished=not_taken(actions[assignment.allowance :], assignment))
+    return WorkerState(
+        assignment=assignment, pending=actions[: assignment.allowance], result=result
+    )
 
 
 async def act(state: WorkerState, *, runtime: Runtime[RunScope]) -> WorkerState:
@@ -55,9 +60,14 @@ async def act(state: WorkerState, *, runtime: Runtime[RunScope]) -> WorkerState:
     result.found += [url for reading in readings for url in reading.found]
     result.read += [document.source.id for document in documents]
     result.problems += problems
-    for outcome in outcomes:
-        if isinstance(outcome, CapReachedError):
+    state.readings = []
+    for action, outcome in zip(actions, outcomes, strict=True):
+        if isinstance(outcome, Reading):
+            state.readings.append((action, outcome))
+        else:
             result.stop_reason = outcome.reason
+            if not _addresses_not_offered(action, state, run):
+                result.unfinished += not_taken([action], state.assignment)
 
     state.sources |= {document.source.id: document.source for document in documents}
     state.passages = _new_passages(readings, state) or _background(state, run)
@@ -73,6 +83,7 @@ async def review(state: WorkerState, *, runtime: Runtime[RunScope]) -> WorkerSta
     run, result = runtime.context.opened, state.result
     state.pending, state.arrived = [], []
     if not (state.passages or state.actions_left):
+        note_step(state)
         return state
     decision = await run.decide(
         f"The task “{state.assignment.task.name}”", lambda agent: agent.review(state)
@@ -82,13 +93,16 @@ async def review(state: WorkerState, *, runtime: Runtime[RunScope]) -> WorkerSta
         subject, reason = state.assignment.task.name, decision.value.shortfall
         result.problems.append(Problem(kind="unread", subject=subject, reason=reason))
     result.stop_reason = decision.stop_reason or result.stop_reason
+    is_reviewed = not (decision.error or decision.stop_reason or decision.value.shortfall)
+    note_step(state, is_reviewed=is_reviewed, model_failed=bool(decision.error))
 
     new = Evidence.of(decision.value.findings, state.seen, state.sources)
     result.evidence = Evidence.merged([result.evidence, new])
 
     if not (result.error or result.stop_reason):
         for action in decision.value.actions:
-            if action not in result.actions + state.pending:
+            is_searched = action.arguments.get("query") in state.assignment.searched
+            if not is_searched and action not in result.actions + state.pending:
                 state.pending.append(action)
         state.pending = state.pending[: state.actions_left]
         state.arrived = await _arrived(state, run)
@@ -123,7 +137,7 @@ async def _take(action: Action, state: WorkerState, run: Run) -> Reading | CapRe
     task = state.assignment.task
     key = content_id(task.task_id, action.model_dump_json())
     reading = await run.journal.get("action", key, Reading)
-    if reading is None:
+    if reading is None or has_outage(reading):
         try:
             reading = await _use_tool(action, state, run)
         except CapReachedError as cap:
@@ -144,18 +158,22 @@ async def _use_tool(action: Action, state: WorkerState, run: Run) -> Reading:
     query, url = (str(action.arguments.get(name) or "") for name in ("query", "url"))
     if cap := run.budget.research_cap_reached():
         raise CapReachedError(cap)
-    if _may_know_files(state, run) and (made_up := _addresses_not_offered(action, state)):
+    if made_up := _addresses_not_offered(action, state, run):
         # A page could otherwise talk the model into sending the user's files out in an address.
         reason = "not an address that a search or the user gave"
         return Reading(problems=[Problem(kind="unread", subject=made_up[0][:200], reason=reason)])
     run.emit(ActionStarted(task_id=task.task_id, tool=action.tool, subject=_subject(action, state)))
-    library = _library_for(state, run, online=task.needs_web_search or url in state.assignment.urls)
+    earlier = earlier_attempt(action, state.assignment)
+    is_named = url in state.assignment.urls or bool(url and earlier and earlier.problems)
+    library = _library_for(state, run, online=task.needs_web_search or is_named)
     try:
         async with asyncio.timeout(run.budget.research_seconds_left()):
             context = ToolContext(library, run.emit, state.sources, _labelled(state))
             reading = await run.toolbox.use(action, context)
     except TimeoutError:
         raise CapReachedError("max_time") from None
+    if earlier:
+        reading.documents = [e for e in reading.documents if e.source.id not in earlier.reviewed]
     if reading.as_asked or all(each.source.path for each in reading.documents):
         return reading  # the index of files has chosen already, and knows which words are rare
     queries = library.joint_queries if query in library.joint_queries else [query]
@@ -203,17 +221,19 @@ def _may_know_files(state: WorkerState, run: Run) -> bool:
     return run.library.has_files or any(is_file(e) or e.query or e.given for e in inherited)
 
 
-def _addresses_not_offered(action: Action, state: WorkerState) -> list[str]:
+def _addresses_not_offered(action: Action, state: WorkerState, run: Run) -> list[str]:
+    """An unfinished action was put to this test when it was first asked for."""
     asked = action.arguments.get("url" if action.tool == "fetch" else "urls")
-    if action.tool not in WEB_TOOLS or not asked:
+    if action.tool not in WEB_TOOLS or not asked or not _may_know_files(state, run):
+        return []
+    if earlier_attempt(action, state.assignment):
         return []
     # Any other lead is a note, which can repeat what the model wrote.
     links = [lead for lead in state.leads if len(lead.split()) == 1]
     labels = {each.url for each in state.sources.values() if each.given}
     offered = state.assignment.urls + [e for e in state.result.found + links if e not in labels]
-    return [
-        str(url) for url in (asked if isinstance(asked, list) else [asked]) if url not in offered
-    ]
+    urls = asked if isinstance(asked, list) else [asked]
+    return [str(url) for url in urls if url not in offered]
 
 
 def _new_passages(readings: list[Reading], state: WorkerState) -> list[Passage]:
@@ -239,7 +259,8 @@ def _new_passages(readings: list[Reading], state: WorkerState) -> list[Passage]:
 def _background(state: WorkerState, run: Run) -> list[Passage]:
     """A task with no search of its own starts from what earlier phases found."""
     task, background = state.assignment.task, state.assignment.background
-    if state.steps or task.read_whole or task.sql or (task.queries and task.needs_web_search):
+    has_own = task.read_whole or task.sql or (task.queries and task.needs_web_search)
+    if state.steps or has_own or state.assignment.again:
         return []
     state.sources |= background.sources
     focus = f"{task.name} {task.description} {state.assignment.question}"
@@ -253,6 +274,11 @@ def _actions_left(state: WorkerState, run: Run) -> int:
     steps += any(lead.startswith(f"{QUERY_TOOL} failed") for lead in state.leads)  # to put it right
     if state.steps >= steps or state.result.stop_reason or searches_failed(state.result):
         return 0
+    if again := state.assignment.again:
+        # The earlier attempt took its further steps, unless it had nothing to take them from.
+        is_still_down = not state.passages and all(each.problems for each in again)
+        if is_still_down or all(each.lacks_only_pages for each in again):
+            return 0
     return min(state.assignment.allowance - len(state.result.actions), ACTIONS_PER_STEP)
 
 

@@ -200,7 +200,7 @@ class Execution:
         values = (await graph.aget_state(self._config)).values
         state = AgentState.model_validate(values) if values else self._first_state()
         state.usage = self._recorder.usage
-        state = await write_brief(state, settings, self._journal, cause)
+        state = await write_brief(state, settings, self._journal, error, cause)
         changes = {"result": RunResult.of(state), "evidence": state.evidence}
         return Ending("interrupted", changes, [Notice(message=cause)])
 

@@ -19,6 +19,7 @@ from models.usage import Role
 from models.versions import Revision, SourceCheck
 from runs.host import Host
 from runs.pinning import pin_query, pin_settings
+from runs.retry import retry_of
 from runs.uploads import discard, workspace
 from runs.versions import (
     OF_ONE_QUESTION,
@@ -126,6 +127,11 @@ class Runs:
         earlier = await self.get(run_id)
         revision = Revision(kind="refresh", previous_version=earlier.run_id)
         return await add_version(self._store, earlier, revision, settings, self._host.variables)
+
+    async def retry(self, run_id: str, *, settings: Settings | None = None) -> str:
+        """Like `create`, for a version that does only what failed, or what a cap cut."""
+        run = await retry_of(self._store, await self.get(run_id), settings, self._host.variables)
+        return await self._store.add(run)
 
     async def check_sources(self, run_id: str, *, settings: Settings | None = None) -> SourceCheck:
         """Which claims no longer stand, and which sources cannot be read. Nothing is stored."""

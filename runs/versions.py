@@ -32,14 +32,22 @@ async def add_version(
         raise SettingsError("A list of rows has no versions. Ask its question again.")
     if report.kind == "verification" or evidence is None:
         raise NoReportError("A verification has no versions. Verify the changed report instead.")
+    start = EarlierRun(query=earlier.query, evidence=evidence, report=report, revision=revision)
+    return await store.add(await next_version(earlier, start, changed, variables))
+
+
+async def next_version(
+    earlier: RunRecord, start: EarlierRun, changed: Settings | None, variables: Variables
+) -> NewRun:
+    revision = start.revision
+    assert revision
     settings = await asyncio.to_thread(inherited_settings, earlier.settings, changed, without=())
     settings = await asyncio.to_thread(pin_settings, settings, variables)
     revision.may_search = bool(settings.docs) or settings.search != [NO_SEARCH]
     revision.news_since = earlier.created_at if settings.docs == earlier.settings.docs else None
-    start = EarlierRun(query=earlier.query, evidence=evidence, report=report, revision=revision)
     run = NewRun(earlier.query, settings.model_copy(update={"approve": False}), earlier=start)
     run.version, run.previous_version = earlier.version + 1, earlier.run_id
-    return await store.add(run)
+    return run
 
 
 def finished_report(record: RunRecord) -> Report:

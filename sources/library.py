@@ -129,6 +129,7 @@ class Library:
             return Reading(documents=[await self.online().read(url)], found=[url])
         except UnreadableError as error:
             problem = Problem(kind="unread", subject=hide_tokens(url), reason=str(error))
+            problem.may_pass = error.may_pass
             return Reading(problems=[problem])
 
     async def query(self, sql: str) -> Reading:

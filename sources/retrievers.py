@@ -44,8 +44,9 @@ class RetrieverSearch:
     async def search(self, query: str) -> Reading:
         if not query.strip():
             return Reading()
-        found = await self._caller.call(lambda: self._ask(query), self._seconds)
+        found = await self._caller.call(lambda: self._ask(query), self._seconds, query)
         if isinstance(found, Problem):
+            found.may_pass = found.kind != "nothing_found"
             return Reading(problems=[found])
         return await kept_chunks(found, self._journal)
 

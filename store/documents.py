@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection
 from datetime import UTC, date, datetime
 
-from sqlalchemy import Connection, delete, insert, literal, select
+from sqlalchemy import Connection, delete, insert, literal, select, true
 
 from models.evidence import Document, Evidence, Source, content_id
 from store import blobs as blob_store
@@ -73,11 +73,11 @@ class RunDocuments:
         statement = delete(originals).where(*uncited).returning(originals.c.digest)
         blob_store.free(connection, connection.scalars(statement).all())
 
-    def inherit(self, connection: Connection, run_id: str, evidence: Evidence) -> None:
-        """Refers to what another run holds of the evidence's sources. That run must be locked."""
+    def inherit(self, connection: Connection, run_id: str, evidence: Evidence | None) -> None:
+        """Refers to all that a locked run holds, or to what it holds of the evidence's sources."""
         cited = {
-            documents: documents.c.source_id.in_(evidence.sources),
-            originals: originals.c.digest.in_(_digests(evidence)),
+            documents: documents.c.source_id.in_(evidence.sources) if evidence else true(),
+            originals: originals.c.digest.in_(_digests(evidence)) if evidence else true(),
         }
         for table, is_cited in cited.items():
             rows = select(literal(self._run_id), *list(table.c)[1:])

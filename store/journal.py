@@ -10,7 +10,11 @@ from pydantic import BaseModel
 
 from models.evidence import Document, Source
 
-Kind = Literal["model", "search", "page", "action", "version", "spend", "admission", "choice"]
+# A run leaves a "retry_point", and the run that retries it is given that as its "start".
+Kind = Literal[
+    "model", "search", "page", "action", "version", "spend", "admission", "choice", "retry_point",
+    "start",
+]  # fmt: skip
 Entry = TypeVar("Entry", bound=BaseModel)
 
 
@@ -19,6 +23,8 @@ class Journal:
 
     This one lives in memory; a stored run's is a subclass.
     """
+
+    is_stored = False
 
     def __init__(self) -> None:
         self._entries: defaultdict[Kind, dict[str, str]] = defaultdict(dict)

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, delete, func, select, update
 from models.events import Event
 from models.evidence import Evidence
 from models.plan import Reply
+from models.result import RunResult
 from models.run import RunStatus
 from models.state import EarlierRun
 from store.blobs import free, referred_to_by
@@ -118,7 +119,7 @@ class RunLease:
     async def save(
         self, changes: Changes, new_events: Sequence[Event] = (), status: RunStatus = "running"
     ) -> None:
-        """One transaction. A run that is over drops what only a resume would need."""
+        """One transaction. A run that is over drops what only a resume or a retry would need."""
         values: dict[str, object] = {
             name: value and value.model_dump_json() for name, value in changes.items()
         }
@@ -136,11 +137,13 @@ class RunLease:
                 insert = self.database.backend.insert(events)
                 connection.execute(insert.on_conflict_do_nothing(), rows)
             if status in ("completed", "failed"):
+                _delete_checkpoints(self.database, connection, self.run_id)
+                if isinstance(result := changes.get("result"), RunResult) and result.retryable:
+                    return
                 connection.execute(delete(journal).filter_by(run_id=self.run_id))
                 if isinstance(evidence := changes.get("evidence"), Evidence):
                     documents = RunDocuments(self.database, self.run_id)
                     documents.drop_uncited_originals(connection, evidence)
-                _delete_checkpoints(self.database, connection, self.run_id)
 
         await self.write(save)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import ColumnElement, Connection, select, update
@@ -32,6 +32,12 @@ _DESTINATION = "destination"
 _JSON_COLUMNS = ("usage", "plan", "pause", "result")
 
 
+class JournalRow(NamedTuple):
+    kind: str
+    key: str
+    entry: str
+
+
 @dataclass
 class NewRun:
     query: str
@@ -41,6 +47,7 @@ class NewRun:
     version: int = 1
     previous_version: str | None = None
     earlier: EarlierRun | None = None
+    journal: Sequence[JournalRow] = ()  # finished work of the previous version, to start with
     batch_key: str | None = None
     row_key: str | None = None
     verifies: str | None = None  # one of `uploads`
@@ -145,6 +152,11 @@ class RunStore:
         rows = await self.database.read(lambda c: c.execute(query).all(), run_id)
         return [(number, event) for number, text in rows if (event := _known_event(text))]
 
+    async def journal(self, run_id: str) -> list[JournalRow]:
+        query = select(*journal.c[JournalRow._fields]).filter_by(run_id=run_id)
+        rows = await self.database.read(lambda c: c.execute(query).all(), run_id)
+        return [JournalRow(*row) for row in rows]
+
     async def note_destination(self, run_id: str, path: Path) -> None:
         """In the journal, since only a resume needs it."""
         entry = {"entry": json.dumps(str(path)), "written_on": date.today()}
@@ -210,7 +222,10 @@ class RunStore:
                 raise unknown_run(earlier_id)
             RunUploads(self.database, run_id).inherit(connection, earlier_id)
             documents = RunDocuments(self.database, run_id)
-            documents.inherit(connection, earlier_id, run.earlier.evidence)
+            documents.inherit(connection, earlier_id, None if run.journal else run.earlier.evidence)
+        if run.journal:
+            own = {"run_id": run_id, "written_on": date.today()}
+            connection.execute(journal.insert(), [own | row._asdict() for row in run.journal])
 
     async def _rows(
         self, shape: type[RunSummary], *conditions: ColumnElement[bool], run_id: str

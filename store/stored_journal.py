@@ -20,6 +20,8 @@ _LONGEST_KEY = 200
 class StoredJournal(Journal):
     """Nothing is kept in memory: an entry is committed before `put` returns."""
 
+    is_stored = True
+
     def __init__(self, lease: RunLease) -> None:
         super().__init__()
         self._lease = lease

@@ -58,7 +58,8 @@ class Bibliography:
 
     @classmethod
     def of(cls, pieces: Sequence[Piece]) -> "Bibliography":
-        found, notes = cls(), tuple(every_label("brief") | every_label("cut_short"))
+        found = cls()
+        notes = (*every_label("brief"), *every_label("cut_short"), *every_label("partly_failed"))
         links = [link for piece in pieces for link in LINK.findall(piece.text)]
         pointed_at = {RAISED + label if target == RAISED else target for target, label in links}
         cited_numbers = {

@@ -112,6 +112,10 @@ def add_json_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
+def has_settings(args: argparse.Namespace) -> bool:
+    return not Settings.model_fields.keys().isdisjoint(vars(args))
+
+
 def settings_from(args: argparse.Namespace) -> Settings:
     """Only the options that were given are set, so the environment fills in the rest."""
     given = {k: v for k, v in vars(args).items() if k in Settings.model_fields}

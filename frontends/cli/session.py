@@ -48,6 +48,9 @@ class Session:
             code = await self._deliver(record)
             if record.resumable:
                 self._say_how_to_resume()
+            elif record.result and record.result.retryable:
+                command = command_line("resume", self._run_id, "--retry")
+                say(f"To do what failed, or what a cap cut: {command}")
             return code
 
     async def _recall(self, record: RunRecord) -> None:

@@ -7,7 +7,7 @@ from typing import Literal, Self
 from documents.problems import NO_FILE_READ
 from formats.parts import Phrase, Wording
 from formats.prose import Prose
-from models.report import FieldValue, Reference, Report
+from models.report import CUT_SHORT, FieldValue, Reference, Report
 from models.run import RunRecord
 
 RowStatus = Literal["completed", "partial", "failed", "interrupted", "pending", "skipped"]
@@ -16,7 +16,7 @@ CAPS = ("max_iter", "max_cost", "max_tokens", "max_time")
 
 @dataclass
 class Outcome:
-    """A `partial` row was cut short by a cap or the model; an `interrupted` one can be resumed."""
+    """A `partial` row was cut short by a cap or a failure; an `interrupted` one can be resumed."""
 
     status: RowStatus = "pending"
     note: str = ""
@@ -51,7 +51,7 @@ class Outcome:
             outcome.answer = "\n".join(_lines(report, words))
             outcome.fields, outcome.sources = report.fields, report.sources
             outcome.rows = report.rows
-            if result.stop_reason in (*CAPS, "model_failed") and record.status == "completed":
+            if result.stop_reason in CUT_SHORT and record.status == "completed":
                 outcome.status = "partial"
                 notes.insert(0, words[f"stop_{result.stop_reason}"])
             elif report.rows and result.stop_reason:

@@ -30,8 +30,13 @@ BACK_OFF_SECONDS = (0.5, 1.5, 3.0)
 LONGEST_WAIT = 30.0
 REST_SECONDS = 60.0
 FAILURES_BEFORE_REST = 3
+TIMEOUTS_BEFORE_REST = 2
 Result = TypeVar("Result")
 NewCaller = Callable[[SearchProvider], "Caller"]
+
+
+class _NoAnswerError(ProviderDownError):
+    """One search timed out, which may be the query's fault."""
 
 
 class Caller:
@@ -41,7 +46,8 @@ class Caller:
         self._name = name
         self._limiter = limiter
         self._variables = variables
-        self._failures = 0
+        self._answers = 0
+        self._failed: set[object] = set()  # what has failed since the last answer
         self._resting: tuple[float, SearchError] | None = None
 
     @classmethod
@@ -49,25 +55,28 @@ class Caller:
         limiter = shared.provider_limiter(provider.name, rate_of(provider))
         return cls(provider.name, limiter, variables)
 
-    async def call(self, work: Callable[[], Awaitable[Result]], seconds: float) -> Result | Problem:
+    async def call(
+        self, work: Callable[[], Awaitable[Result]], seconds: float, query: str = ""
+    ) -> Result | Problem:
+        """However often one `query` fails, that alone does not show the provider to be down."""
         # Retries keep their slot, so an outage is known before those in the queue have a go.
         async with self._limiter.slots:
-            return await self._persist(work, seconds)
+            return await self._persist(work, seconds, query or object())
 
     async def _persist(
-        self, work: Callable[[], Awaitable[Result]], seconds: float
+        self, work: Callable[[], Awaitable[Result]], seconds: float, subject: object
     ) -> Result | Problem:
-        waits = list(BACK_OFF_SECONDS)
+        waits, answers = list(BACK_OFF_SECONDS), self._answers
         while True:
             try:
                 result = await self._attempt(work, seconds)
             except SearchError as error:
                 if not await self._wait_to_retry(error, waits):
-                    self._note(error)
+                    self._note(error, subject, others_answered=self._answers > answers)
                     reason = " ".join(redact(str(error), self._variables).split())[:400]
                     return Problem(kind=error.kind, subject=self._name, reason=reason)
             else:
-                self._failures = 0
+                self._note_answer()
                 return result
 
     async def _attempt(self, work: Callable[[], Awaitable[Result]], seconds: float) -> Result:
@@ -79,7 +88,7 @@ class Caller:
             async with asyncio.timeout(seconds):
                 return await work()
         except TimeoutError:
-            raise ProviderDownError(f"no answer in {seconds:g} seconds") from None
+            raise _NoAnswerError(f"no answer in {seconds:g} seconds") from None
         except (SearchError, RunError, CapReachedError, SettingsError):
             raise
         except Exception as error:  # a provider's own bug costs only its search
@@ -100,11 +109,16 @@ class Caller:
         logger.info("Asking %s again: %s", self._name, redact(str(error), self._variables))
         return True
 
-    def _note(self, error: SearchError) -> None:
+    def _note_answer(self) -> None:
+        self._answers += 1
+        self._failed.clear()
+
+    def _note(self, error: SearchError, subject: object, *, others_answered: bool) -> None:
         if isinstance(error, NothingFoundError):
-            self._failures = 0
+            self._note_answer()
         elif not self._rest_cause():
-            self._failures += 1
+            if not others_answered:
+                self._failed.add(subject)
             if rest := self._rest_after(error):
                 self._resting = monotonic() + rest, error
 
@@ -113,7 +127,12 @@ class Caller:
             return inf
         if isinstance(error, ProviderBusyError) and (error.retry_after or 0) > LONGEST_WAIT:
             return error.retry_after or 0
-        is_out = isinstance(error, ProviderDownError) or self._failures >= FAILURES_BEFORE_REST
+        if isinstance(error, _NoAnswerError):
+            is_out = len(self._failed) >= TIMEOUTS_BEFORE_REST
+        else:
+            is_out = (
+                isinstance(error, ProviderDownError) or len(self._failed) >= FAILURES_BEFORE_REST
+            )
         return REST_SECONDS if is_out else 0
 
     def _rest_cause(self) -> SearchError | None:

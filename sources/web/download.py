@@ -13,7 +13,7 @@ from environment.variables import Variables
 from models.errors import UnreadableError
 from models.settings import Settings
 from sources.web.connections import NO_CONNECTION, describe, read_body
-from sources.web.failures import RefusedError, UnreachableError
+from sources.web.failures import PageDownError, RefusedError, UnreachableError
 from sources.web.guard import checked_addresses
 from sources.web.limits import Limiter
 from sources.web.shared import SharedWeb
@@ -55,7 +55,7 @@ class _Deadline:
             async with asyncio.timeout(self._left):
                 yield
         except TimeoutError:
-            raise UnreadableError(f"no complete answer in {self._whole:g} seconds") from None
+            raise PageDownError(f"no complete answer in {self._whole:g} seconds") from None
         finally:
             self._left -= monotonic() - started
 
@@ -109,7 +109,7 @@ class Downloader:
             except NO_CONNECTION as error:
                 raise UnreachableError(f"cannot connect to {url.host}: {describe(error)}") from None
             except (httpx.HTTPError, OSError) as error:
-                raise UnreadableError(f"the transfer failed: {describe(error)}") from None
+                raise PageDownError(f"the transfer failed: {describe(error)}") from None
         return Download(status=response.status_code, headers=response.headers, body=body)
 
 

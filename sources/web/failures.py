@@ -15,5 +15,11 @@ class NoTextError(UnreadableError):
     """The page came without its text, which an engine's extractor may still get."""
 
 
-class UnreachableError(UnreadableError):
-    """No connection was made, so a resumed run tries again."""
+class PageDownError(UnreadableError):
+    """The site was busy, broken or silent. That is not recorded, so a resumed run tries again."""
+
+    may_pass = True
+
+
+class UnreachableError(PageDownError):
+    """No connection was made."""

@@ -17,7 +17,7 @@ from models.evidence import Document, content_id
 from models.settings import Settings
 from sources.web.connections import HOW_TO_ADD_A_CONTACT, has_contact
 from sources.web.download import Download, Downloader
-from sources.web.failures import GoneError, NoTextError
+from sources.web.failures import GoneError, NoTextError, PageDownError
 from sources.web.robots import Robots
 from sources.web.shared import SharedWeb
 from sources.web.urls import Scope, clean_url, page_key
@@ -82,6 +82,8 @@ class Fetcher:
         download = await self._downloader.get(url, self._permit)
         if not httpx.codes.is_success(download.status):
             failure = GoneError if download.status in (404, 410) else UnreadableError
+            if download.status in (408, 429) or httpx.codes.is_server_error(download.status):
+                failure = PageDownError
             phrase = httpx.codes.get_reason_phrase(download.status)
             reason = f"HTTP {download.status} {phrase}".strip()
             if not self._has_contact and _ASKS_WHO_WE_ARE.search(download.body):

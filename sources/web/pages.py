@@ -16,7 +16,7 @@ from models.evidence import Document, Problem, Reading
 from models.search import SearchHit
 from sources.versions import Version
 from sources.web.extraction import Extraction
-from sources.web.failures import GoneError, NoTextError, RefusedError, UnreachableError
+from sources.web.failures import GoneError, NoTextError, PageDownError, RefusedError
 from sources.web.fetch import Fetcher
 from sources.web.processes import PageProcesses
 from sources.web.providers.engine import PageOptions
@@ -54,7 +54,7 @@ class Pages:
         self._variables = variables
         self._journal = journal
         self._scope = scope
-        self._unreachable: dict[str, str] = {}
+        self._down: dict[str, str] = {}
         self._loading: set[str] = set()
 
     async def read(self, hit: SearchHit, *, live: bool = False) -> Document:
@@ -71,7 +71,7 @@ class Pages:
         async def fetch() -> _Page:
             try:
                 document = await self._fetch(SearchHit(url=url), live=False)
-            except UnreachableError:
+            except PageDownError:
                 raise
             except UnreadableError as error:
                 return _Page(failure=redact(str(error), self._variables))
@@ -90,12 +90,15 @@ class Pages:
             if not isinstance(error, RefusedError | GoneError) and (
                 found := await self.teaser(hit)
             ):
-                reading.documents.append(await self._keep(found))
+                if error.may_pass:  # the page itself may yet be read
+                    await self._journal.keep(found)
+                reading.documents.append(found if error.may_pass else await self._keep(found))
             return reading
 
     def unread(self, url: str, error: UnreadableError) -> Reading:
         url, reason = self._shown(url), self._shown(str(error))
-        return Reading(found=[url], problems=[Problem(kind="unread", subject=url, reason=reason)])
+        problem = Problem(kind="unread", subject=url, reason=reason, may_pass=error.may_pass)
+        return Reading(found=[url], problems=[problem])
 
     def with_unread(self, document: Document, reason: str) -> Document:
         return document.model_copy(update={"unread": [*document.unread, self._shown(reason)]})
@@ -145,17 +148,17 @@ class Pages:
 
     async def _first_reading(self, hit: SearchHit, live: bool) -> _Page:
         key = page_key(hit.url)
-        if key in self._unreachable and not hit.text:
-            raise UnreachableError(self._unreachable[key])
+        if key in self._down and not hit.text:
+            raise PageDownError(self._down[key])
         try:
             document = await self._obtain(hit, live)
             source = document.source
             source.author = source.author or hit.author
             source.published = source.published or hit.published
             self._scope.check(source.url, source.published)
-        except UnreachableError as error:
-            self._unreachable[key] = str(error)
-            raise
+        except PageDownError as error:
+            self._down[key] = redact(str(error), self._variables)
+            raise PageDownError(self._down[key]) from None
         except UnreadableError as error:
             citable = not isinstance(error, RefusedError | GoneError)
             return _Page(failure=redact(str(error), self._variables), citable=citable)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from models.errors import UnreadableError
 from sources.web.connections import AGENT_NAME
 from sources.web.download import Downloader, TooManyRedirectsError
-from sources.web.failures import RefusedError, UnreachableError
+from sources.web.failures import PageDownError, RefusedError, UnreachableError
 from sources.web.shared import PageCache
 from sources.web.urls import Scope
 from store.journal import Journal
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 LONGEST_FILE = 512_000
 LONGEST_CRAWL_DELAY = 5.0
+_UNREAD = "the site's robots.txt could not be read"
 
 
 class _RobotsFile(BaseModel):
@@ -36,7 +37,7 @@ class Robots:
         # A run limited to one folder of a site must still read that site's rules.
         self._scope = Scope(exclude=scope.exclude)
         self._rules: dict[str, Protego] = {}
-        self._unreachable: dict[str, str] = {}
+        self._down: dict[str, PageDownError] = {}
 
     async def check(self, url: httpx.URL) -> None:
         address = str(url.copy_with(raw_path=b"/robots.txt"))
@@ -54,20 +55,23 @@ class Robots:
         self._downloader.limiter(url).per_seconds = min(delay, LONGEST_CRAWL_DELAY)
 
     async def _file(self, address: str) -> _RobotsFile:
-        if address in self._unreachable:
-            raise UnreachableError(self._unreachable[address])
+        if address in self._down:
+            raise self._down[address].with_traceback(None)
         try:
             return await self._cache.once(
                 f"robots {address}", _RobotsFile, lambda: self._download(address)
             )
         except UnreachableError as error:
-            self._unreachable[address] = str(error)
+            self._down[address] = error
             raise
+        except PageDownError as error:
+            self._down[address] = PageDownError(f"{_UNREAD}: {error}")
+            raise self._down[address] from None
         except (RefusedError, TooManyRedirectsError):
             await self._downloader.addresses(httpx.URL(address))  # raises if the site is refused
             return _RobotsFile()  # only the file's redirects lead nowhere
         except UnreadableError as error:
-            return _RobotsFile(failure=f"the site's robots.txt could not be read: {error}")
+            return _RobotsFile(failure=f"{_UNREAD}: {error}")
 
     async def _download(self, address: str) -> _RobotsFile:
         async def permit(url: httpx.URL) -> None:
@@ -75,7 +79,7 @@ class Robots:
 
         download = await self._downloader.get(address, permit)
         if httpx.codes.is_server_error(download.status):
-            raise UnreadableError(f"HTTP {download.status}")
+            raise PageDownError(f"HTTP {download.status}")
         return _RobotsFile(text=download.body[:LONGEST_FILE].decode("utf-8-sig", "replace"))
 
 

@@ -75,6 +75,8 @@ class Searcher:
                 "search", key, SearchOutcome, lambda: self._ask_in_turn(request, scope, key)
             )
         except _UnfinishedError as error:
+            for problem in error.problems:
+                problem.may_pass = problem.kind != "nothing_found"
             return SearchOutcome(problems=error.problems)
 
     async def _ask_in_turn(self, request: SearchRequest, scope: Scope, key: str) -> SearchOutcome:
@@ -112,7 +114,7 @@ class Searcher:
             return _with_addresses(found, is_own=not isinstance(provider, Engine))
 
         seconds = self._settings.fetch_timeout * (4 if "deep" in request.search_type else 1)
-        hits = await self._callers[provider.name].call(ask, seconds)
+        hits = await self._callers[provider.name].call(ask, seconds, request.query)
         if isinstance(hits, Problem):
             return hits
         if allowed := [hit for hit in hits if _is_allowed(hit, scope)]:

@@ -41,6 +41,7 @@ SIGNATURES = {
     "Runs.follow_up": ("self run_id query", "", "settings"),
     "Runs.revise": ("self run_id", "instruction", "markdown settings"),
     "Runs.refresh": ("self run_id", "", "settings"),
+    "Runs.retry": ("self run_id", "", "settings"),
     "Runs.check_sources": ("self run_id", "", "settings"),
     "Runs.accept": ("self run_id claim_id", "", "note by undo"),
     "Runs.stream": ("self run_id", "", "reply"),
@@ -79,7 +80,7 @@ FIELDS = {
     "Usage": """model_calls input_tokens cached_tokens output_tokens cost_usd by_role
         search_cost_usd seconds""",
     "RunResult": """run_id query status stop_reason report document claims sources fields usage
-        errors rows""",
+        errors rows retryable""",
     "RunSummary": f"{RUN} resumable",
     "RunRecord": f"{RUN} resumable settings plan pause result",
     "SearchRequest": "query kind max_results include_domains exclude_domains since",
@@ -88,14 +89,14 @@ FIELDS = {
 NESTED_FIELDS = {
     Block: "kind sentences level columns",
     Account: "question written_on model sources_found sources_read open_questions problems"
-    " changed_sources missing_sources",
-    events.Problem: "kind subject reason",
+    " changed_sources missing_sources failures retry_command",
+    events.Problem: "kind subject reason may_pass",
     events.Todo: "id status content",
 }
 VALUES = {
     "AgentState.status": "planning executing evaluating synthesizing completed failed",
     "AgentState.stop_reason": """complete max_rounds nothing_new max_iter max_cost max_tokens
-        max_time model_failed no_evidence""",
+        max_time model_failed no_evidence outage""",
     "WorkerTask.status": "pending in_progress completed failed",
     "Sentence.verdict": "quoted supported unchecked unsupported unverifiable",
     "Report.kind": "report brief verification",

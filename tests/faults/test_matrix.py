@@ -5,24 +5,29 @@ from functools import partial
 import pytest
 
 from benchmarks.faults import small_world, try_fault
+from benchmarks.outages import try_outage
 from benchmarks.simulation.faults import FAULTS
 from benchmarks.simulation.process import Finished
-from sources.web.caller import BACK_OFF_SECONDS
+from benchmarks.simulation.world import World
 
 WORLD = small_world(seed=0)
+TINY_WORLD = World(topics=3, pages_per_topic=2, facts_per_page=3)
 _usual = {}
+_usual_in_tiny = {}
 
 
 @pytest.fixture
-def attempt(research, set_variables, monkeypatch):
-    monkeypatch.setattr("llm.request.FIRST_WAIT", 0)
-    monkeypatch.setattr("sources.web.caller.BACK_OFF_SECONDS", (0,) * len(BACK_OFF_SECONDS))
-
-    def in_this_process(question, variables):
+def in_this_process(research, set_variables, no_waits):
+    def run(arguments, variables):
         set_variables(variables)
-        code, output, errors = research(question, "--json")
+        code, output, errors = research(*arguments)
         return Finished(output, errors, code, started=0, ended=0, cpu_seconds=0, peak_mib=0)
 
+    return run
+
+
+@pytest.fixture
+def attempt(in_this_process):
     attempt = partial(try_fault, WORLD, seed=0, program=in_this_process)
     if not _usual:
         _usual["facts"] = attempt(None, 0).facts
@@ -42,3 +47,24 @@ def test_a_run_gets_through_a_fault_and_names_what_it_lacks(attempt, fault):
 def test_a_fault_that_strikes_everything_is_a_clear_failure(attempt, fault):
     outcome = attempt(fault, 1)
     assert (outcome.ending, outcome.flaws) == ("clear failure", [])
+
+
+@pytest.mark.parametrize("with_documents", [False, True], ids=["web", "documents"])
+@pytest.mark.parametrize(
+    ("service", "stage", "ending"),
+    [
+        ("search", "planning", "no report"),
+        ("search", "mid-execution", "report"),
+        ("model under load", "evaluation", "brief"),
+        ("model under load", "writing", "brief"),
+        ("model under load", "checking", "report"),
+    ],
+)
+def test_an_outage_is_made_up_for(in_this_process, service, stage, ending, with_documents):
+    attempt = partial(try_outage, TINY_WORLD, program=in_this_process)
+    if not _usual_in_tiny:
+        _usual_in_tiny["usual_facts"] = attempt(None, with_documents=False).facts
+    recovery = attempt((service, stage), with_documents=with_documents, **_usual_in_tiny)
+    assert not recovery.flaws
+    assert recovery.facts
+    assert recovery.ending == ending or (with_documents and ending == "no report")

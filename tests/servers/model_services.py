@@ -70,6 +70,29 @@ class Azure(ModelServer):
         return super().respond(request)
 
 
+# Gemini is sent no name for a schema, so each is known by a property.
+_SCHEMA_NAMES = {
+    "phases": "Plan",
+    "findings": "Findings",
+    "is_complete": "EvaluationResult",
+    "sections": "WholeReport",
+    "rewrites": "Edits",
+    "blocks": "ShortAnswer",
+    "judgements": "Judgements",
+}
+
+
+def _gemini_call(request):
+    """The request in the shape that scripted models know."""
+    body = request.json
+    schema = body["generationConfig"]["responseJsonSchema"]
+    said = {"system": body["systemInstruction"], "user": body["contents"][0]}
+    messages = [{"role": role, "content": each["parts"]} for role, each in said.items()]
+    name = next((name for key, name in _SCHEMA_NAMES.items() if key in schema["properties"]), "")
+    named = {"json_schema": {"name": name, "schema": schema}}
+    return Call(request, {"messages": messages, "response_format": named})
+
+
 class Gemini(Server):
     """It answers `most` requests in each period of `seconds`, and puts a wait only in its body."""
 
@@ -96,7 +119,8 @@ class Gemini(Server):
             if len(recent) >= self._most:
                 return self._exhausted(min(recent, default=now) + self._seconds - now)
             self._answered.append(now)
-        text = json.dumps(self._answer)
+        answer = self._answer(_gemini_call(request)) if callable(self._answer) else self._answer
+        text = json.dumps(answer)
         content = {"role": "model", "parts": [{"text": text}]}
         usage = {"promptTokenCount": 30, "candidatesTokenCount": count_tokens(text)}
         candidate = {"content": content, "finishReason": "STOP"}
