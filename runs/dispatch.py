@@ -14,7 +14,7 @@ from models.plan import Reply
 from models.run import RunRecord
 from models.settings import Settings
 from runs.stored import Runs, interrupt
-from runs.uploads import prepared
+from runs.uploads import prepared, read_uploads
 from store.runs import RunStore
 from store.uploads import StoredUpload, Upload
 
@@ -59,6 +59,12 @@ class Dispatcher(Runs, ABC):
         options = self._host.reading_options(run.settings)
         run.uploads = {**attached, **await prepared(uploads, options)}
         return await self._store.add(run)
+
+    async def read_uploads(
+        self, files: Mapping[str, bytes], settings: Settings, beside: Mapping[str, StoredUpload]
+    ) -> dict[str, Upload]:
+        """The files, read and under names that those `beside` them do not have."""
+        return await read_uploads(files, self._host.reading_options(settings), beside)
 
     async def start(self, run_id: str, reply: Reply | None = None) -> None:
         """Starts or resumes the run when its turn comes. Asking twice does no harm."""

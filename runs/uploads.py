@@ -38,13 +38,26 @@ def safely_named(
     taken = {name.casefold(): file.digest for name, file in beside.items()}
     named: dict[str, bytes] = {}
     for given, content in files.items():
-        for name in names_for(blot(given, secrets)):
-            if name.casefold() not in taken:
-                named[name], taken[name.casefold()] = content, ""
-                break
-            if taken[name.casefold()] == hashlib.sha256(content).hexdigest():
-                break
+        if name := _free_name(blot(given, secrets), hashlib.sha256(content).hexdigest(), taken):
+            named[name], taken[name.casefold()] = content, ""
     return named
+
+
+def joined(
+    first: Mapping[str, StoredUpload], second: Mapping[str, StoredUpload]
+) -> dict[str, StoredUpload]:
+    """A file that is in both is there once. Another file of the same name gets a number."""
+    files, taken = dict(first), {name.casefold(): file.digest for name, file in first.items()}
+    for given, file in second.items():
+        if name := _free_name(given, file.digest, taken):
+            files[name], taken[name.casefold()] = file, ""
+    return files
+
+
+def _free_name(given: str, digest: str, taken: Mapping[str, str]) -> str:
+    """Or "" if the file is there already. `taken` has the digests by folded name."""
+    name = next(it for it in names_for(given) if taken.get(it.casefold(), digest) == digest)
+    return "" if name.casefold() in taken else name
 
 
 def names_for(given: str) -> Iterator[str]:

@@ -87,7 +87,7 @@ class CollectionStore:
 
     async def remove_file(self, collection_id: str, name: str) -> None:
         held = self._files(collection_id)
-        await self._database.write(lambda c: held.remove(c, [name]), collection_id)
+        await self._database.remove(lambda c: held.remove(c, [name]), collection_id)
 
     async def delete(self, collection_id: str) -> None:
         held = self._files(collection_id)
@@ -97,7 +97,7 @@ class CollectionStore:
             held.remove(connection, held.listed_in(connection).keys())
             connection.execute(delete(collections).filter_by(collection_id=collection_id))
 
-        await self._database.write(remove, collection_id)
+        await self._database.remove(remove, collection_id)
 
     def _files(self, collection_id: str) -> HeldUploads:
         return HeldUploads(self._database, collection_files.c.collection_id, collection_id)

@@ -126,6 +126,16 @@ def add_verifications(connection: Connection) -> None:
     _execute(connection, "ALTER TABLE research_runs ADD COLUMN verifies TEXT")
 
 
+def add_tables(connection: Connection) -> None:
+    moment = "DATETIME" if connection.dialect.name == "sqlite" else "TIMESTAMP"
+    _execute(
+        connection,
+        f"""CREATE TABLE research_tables (
+            table_id TEXT NOT NULL PRIMARY KEY, created_at {moment} NOT NULL, title TEXT NOT NULL,
+            definition TEXT NOT NULL, stopped_because TEXT NOT NULL)""",
+    )
+
+
 STEPS: dict[str, Callable[[Connection], bool | None]] = {
     step.__name__: step
     for step in (
@@ -136,6 +146,7 @@ STEPS: dict[str, Callable[[Connection], bool | None]] = {
         add_versions,
         add_collections,
         add_verifications,
+        add_tables,
     )
 }
 

@@ -145,6 +145,17 @@ collection_files = Table(
     Column("digest", ForeignKey(blobs.c.digest), nullable=False, index=True),
 )
 
+# A table of the web page. Its rows are the runs whose `batch_key` is "table " and its id.
+tables = Table(
+    "research_tables",
+    metadata,
+    Column("table_id", Text, primary_key=True),
+    Column("created_at", DateTime, nullable=False),  # UTC
+    Column("title", Text, nullable=False),
+    Column("definition", Text, nullable=False),
+    Column("stopped_because", Text, nullable=False, default=""),
+)
+
 # Derived from the documents, when a run first asks for memory.
 memory = Table(
     "research_memory",

@@ -33,6 +33,10 @@ class Upload(NamedTuple):
     is_read: bool = False  # so `data` is a `Document` as JSON, and the file itself is not kept
     reading: UploadReading | None = None
 
+    @property
+    def summary(self) -> ReadingSummary | None:
+        return self.reading.summary if self.reading else None
+
 
 class StoredUpload(NamedTuple):
     """Stands for a file that the store has already."""

@@ -10,7 +10,7 @@ from fastapi import Form, Header, HTTPException, Query, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from formats.export import default_report_path, render
-from frontends.web.routing import FORM_ONLY, Service, Stored, api_router
+from frontends.web.routing import FORM_ONLY, Service, Stored, api_router, contents_of
 from frontends.web.schemas import (
     AcceptanceRequest,
     FollowUp,
@@ -62,8 +62,7 @@ async def start_run(
     settings = service.policy.for_run(asked)
     await service.check(settings)
     async with service.place():
-        # The number keeps files of one name apart. Like any folder in a name, it is dropped.
-        uploads = {f"{n}/{file.filename}": await file.read() for n, file in enumerate(asked.files)}
+        uploads = await contents_of(asked.files)
         run_id = await service.runs.create(asked.query, settings=settings, uploads=uploads)
         await service.start(run_id)
     return await service.show(run_id)

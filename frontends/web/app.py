@@ -7,7 +7,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.types import ASGIApp
 
-from frontends.web import api, page, review, run_pages
+from frontends.web import (
+    api,
+    asking,
+    collection_routes,
+    held_files,
+    page,
+    review,
+    run_pages,
+    table_routes,
+)
 from frontends.web.guard import Guard
 from frontends.web.run_service import RunService
 from frontends.web.schemas import MOST_FILES
@@ -17,7 +26,11 @@ from store.errors import RunBusyError
 
 ROUTERS = (
     api.router,
+    asking.router,
+    collection_routes.router,
+    held_files.router,
     page.router,
+    table_routes.router,
     review.router,
     run_pages.router,
 )

@@ -27,6 +27,9 @@ _HEADERS = {
 _UPLOAD_PATHS = [
     "/api/runs",
     "/page/verifications",
+    "/page/runs",
+    "/page/tables",
+    r"/page/collections/\w+/files",
 ]
 _HOST = re.compile(r"(?:\[(?P<v6>[\da-f:.]+)\]|(?P<name>[\w.-]+))(?::\d+)?")
 

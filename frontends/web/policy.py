@@ -1,5 +1,6 @@
 """The operator's settings, and how far a request may depart from them."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from agents.templates import BUILT_IN
@@ -9,7 +10,7 @@ from formats.export import EXTENSIONS
 from formats.pdf import check_typst
 from frontends.web.schemas import Caps, Limits, NewRun, Offer
 from models.errors import SettingsError
-from models.settings import Settings
+from models.settings import NO_SEARCH, Settings
 from runs.versions import OF_ONE_QUESTION
 from sources.library import MEMORY
 from sources.web.providers.choice import ENGINES, chosen_names
@@ -34,6 +35,7 @@ class Policy:
         self._scope = Scope.of(self.settings)
         self._default_sources = self.settings.search or chosen_names(self.settings, variables)
         on_request = [*chosen_names(Settings(), variables), *chosen_names(Settings(), {}), MEMORY]
+        self._usual_engines = self.settings.search or chosen_names(Settings(), variables)
         usable = [name for name, engine in ENGINES.items() if engine.is_configured(variables)]
         self._sources = self.settings.search or list(dict.fromkeys([*usable, *on_request]))
         # Actions are capped even when the operator is silent: at what the deepest run takes.
@@ -70,6 +72,23 @@ class Policy:
             | {"template": self._template(asked)}
             | ({"search": asked.search} if asked.search or asked.files else {})
         )
+
+    def for_page(
+        self, asked: NewRun, changed: Mapping[str, object], *, web: bool, has_files: bool
+    ) -> Settings:
+        """The page says whether the web may be searched, so no default can switch it on."""
+        settings = make_settings(self.for_run(asked).model_dump() | dict(changed))
+        has_files = has_files or bool(settings.docs)
+        if web:  # with files, the engines must be named
+            search = asked.search or (self._usual_engines if has_files else settings.search)
+        else:
+            search = [name for name in asked.search if name == MEMORY]
+            if not (search or has_files or settings.urls):
+                raise SettingsError(
+                    "There is nothing to read. Add documents, or tick “Search the web”."
+                )
+            search = search or ([] if has_files else [NO_SEARCH])
+        return settings.model_copy(update={"search": search})
 
     def for_follow_up(self, earlier: Settings) -> Settings:
         """The earlier run may be the command line's, with other models, tools and caps."""

@@ -1,8 +1,9 @@
 """What every module of routes shares."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi import APIRouter, Depends, HTTPException, Request, UploadFile
 
 from frontends.web.run_service import RunService
 from frontends.web.schemas import Refusal
@@ -44,3 +45,8 @@ async def _must_be_a_form(request: Request) -> None:
 
 
 FORM_ONLY = Depends(_must_be_a_form)
+
+
+async def contents_of(files: Sequence[UploadFile]) -> dict[str, bytes]:
+    """A number keeps files of one name apart. Like any folder in a name, it is dropped later."""
+    return {f"{n}/{file.filename}": await file.read() for n, file in enumerate(files)}

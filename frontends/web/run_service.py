@@ -11,6 +11,7 @@ from frontends.web.model_check import try_model
 from frontends.web.policy import Policy
 from frontends.web.redactor import ResponseRedactor
 from frontends.web.schemas import Offer, RunDetails
+from frontends.web.table_filler import TableFiller
 from models.plan import Reply
 from models.result import RunResult
 from models.run import RunRecord
@@ -23,6 +24,7 @@ class RunService:
         self, runs: Dispatcher, policy: Policy, redactor: ResponseRedactor, offer: Offer
     ) -> None:
         self.runs, self.policy, self.redactor, self.offer = runs, policy, redactor, offer
+        self.tables = TableFiller(runs, offer.limits.runs_at_once)
         self._started: set[str] = set()
         self._places_held = 0
         self._counting = asyncio.Lock()

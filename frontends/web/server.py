@@ -62,6 +62,7 @@ async def serving(
                 server.should_exit = server.force_exit = True
                 await task
                 await _hang_up(server)
+                await service.tables.aclose()
 
 
 async def _hang_up(server: uvicorn.Server) -> None:

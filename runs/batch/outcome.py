@@ -7,7 +7,7 @@ from typing import Literal, Self
 from documents.problems import NO_FILE_READ
 from formats.parts import Phrase, Wording
 from formats.prose import Prose
-from models.report import CUT_SHORT, FieldValue, Reference, Report
+from models.report import CUT_SHORT, FieldValue, Reference, Report, Sentence
 from models.run import RunRecord
 
 RowStatus = Literal["completed", "partial", "failed", "interrupted", "pending", "skipped"]
@@ -26,6 +26,7 @@ class Outcome:
     cost_usd: float | None = None
     run_id: str = ""
     rows: list[dict[str, FieldValue]] = field(default_factory=list)  # of a list
+    claims: list[Sentence] = field(default_factory=list)  # of the answer
 
     @property
     def is_answered(self) -> bool:
@@ -49,6 +50,7 @@ class Outcome:
         if report := result.document:
             words = Wording(report.language, report.labels)
             outcome.answer = "\n".join(_lines(report, words))
+            outcome.claims = report.claims
             outcome.fields, outcome.sources = report.fields, report.sources
             outcome.rows = report.rows
             if result.stop_reason in CUT_SHORT and record.status == "completed":

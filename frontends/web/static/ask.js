@@ -1,22 +1,34 @@
 // The first view: a question, its documents and its options.
 
-import { post } from "./api.js";
-import { depthChoice, moreChoices, tick } from "./choices.js";
+import { getPage, send } from "./api.js";
+import { collectionChoice, depthChoice, hasModel, moreChoices, tick } from "./choices.js";
 import { alertBox, attempt, el, fill, setTitle, submitOnEnter } from "./dom.js";
-import { keepFiles, keepForm } from "./drafts.js";
-import { uploads } from "./uploads.js";
+import { formValues, isTick, keep, openDraft, recall, restoreForm } from "./drafts.js";
+import { fileChip, filePicker } from "./uploads.js";
 
 const MEMORY = "memory";
+const WEB = "web"; // whether it was last on. Once it is off, only the user switches it on
 
-export async function askView(context) {
+/** With `again`, the form holds that run's question, files and options. */
+export async function askView(context, again) {
   const { root, offer, signal } = context;
+  const [draft, collections, earlier] = await Promise.all([
+    openDraft(again ? `again ${again}` : "ask"),
+    getPage("collections"),
+    again && getPage(`runs/${again}/request`),
+  ]);
+  if (signal.aborted) return;
   const alert = alertBox();
-  const searchesByDefault = offer.default_sources.some((name) => name !== MEMORY);
-  const documents = await uploads(context, alert, (any) => {
-    // As on the command line, documents alone send nothing to a search engine.
-    form.elements.web.checked = searchesByDefault && !any;
-    form.dispatchEvent(new Event("input"));
-  });
+  const save = () => draft.keepValues(formValues(form));
+  // As on the command line, documents alone send nothing to a search engine.
+  const leaveTheWeb = () => {
+    keep(WEB, (form.elements.web.checked = false));
+    save();
+  };
+  const onChange = (files, before) => (before.length ? save() : leaveTheWeb());
+  const documents = filePicker(context, alert, { draft, onChange });
+  const parts = earlierParts(earlier?.parts ?? [], save);
+  const collection = collections.length > 0 && collectionChoice(collections, "No collection");
   const question = el("textarea", {
     name: "query",
     required: true,
@@ -27,37 +39,95 @@ export async function askView(context) {
     onkeydown: submitOnEnter,
   });
   const onsubmit = attempt(alert, async () => {
-    const run = await post("runs", runRequest(form, await documents.files(), offer));
-    forget();
-    await keepFiles([]);
+    const request = runRequest(form, await documents.files(), offer);
+    if (again) request.append("again", again);
+    const run = await send("POST", "page/runs", request);
+    if (!request.has("web")) keep(WEB, false);
+    const next = { "web=on": request.has("web"), collection: request.get("collection") };
+    await draft.clear(again ? {} : next);
     location.hash = `#/runs/${run.run_id}`;
   });
   const more = moreChoices(offer);
   more.addEventListener("invalid", () => (more.open = true), true);
+  const searchesByDefault = offer.default_sources.some((name) => name !== MEMORY);
   const form = el(
     "form.stack",
-    { onsubmit },
+    { onsubmit, oninput: save },
     el(
       "div.composer",
       question,
+      parts,
       documents.list,
-      el("div.actions", documents.control, depthChoice(offer), el("button.primary", "Research")),
+      el(
+        "div.actions",
+        documents.control,
+        collection,
+        depthChoice(offer.depth),
+        el("button.primary", "Research"),
+      ),
     ),
     alert,
     el(
       "div.ticks",
-      tick("Search the web", { name: "web", checked: searchesByDefault }),
-      tick("Let me approve the plan first", { name: "approve" }),
+      tick("Search the web", {
+        name: "web",
+        checked: searchesByDefault,
+        onchange: (event) => keep(WEB, event.target.checked),
+      }),
+      hasModel(offer) && tick("Let me approve the plan first", { name: "approve" }),
     ),
     more,
   );
-  const forget = keepForm("ask", form);
-  if (signal.aborted) return;
-  setTitle("New research");
-  const lead = "Every sentence of the report leads to the passage it rests on.";
-  const opening = [el("h1", "What do you want to know?"), el("p.lead", lead)];
-  fill(root, el("section.opening", opening, form, offer.model === "none" && noModel()));
+  if (collection) collection.addEventListener("change", () => collection.value && leaveTheWeb());
+  if (recall(WEB) === false) form.elements.web.checked = false;
+  if (earlier) applyFields(form, earlier.fields);
+  restoreForm(form, draft.values);
+  // The question that went wrong in another tab or form may be typed here next.
+  const followOtherForms = () => {
+    if (recall(WEB) === false && !question.value) form.elements.web.checked = false;
+  };
+  addEventListener("storage", followOtherForms, { signal });
+  followOtherForms();
+
+  setTitle(again ? "Ask again" : "New research");
+  const lead = again
+    ? "The earlier run stays as it is. Change anything here before you ask."
+    : "Every sentence of the report leads to the passage it rests on.";
+  const opening = [el("h1", again ? "Ask again" : "What do you want to know?"), el("p.lead", lead)];
+  fill(root, el("section.opening", opening, form, !hasModel(offer) && noModel()));
   question.focus();
+}
+
+/** Opens the form with this collection chosen, and the web off. */
+export async function askAbout(collectionId) {
+  keep(WEB, false);
+  (await openDraft("ask")).keepValues({ collection: collectionId, "web=on": false });
+  location.hash = "#/";
+}
+
+/** An earlier run's files, and settings that the form has no control for. Each can be removed. */
+function earlierParts(parts, save) {
+  const chip = (part) => {
+    const kept = el("input", { type: "checkbox", name: "kept", value: part.key, checked: true });
+    kept.hidden = true;
+    const item = fileChip(part, part.is_readable === false && "not readable", () => {
+      kept.checked = false;
+      kept.form.elements.query.focus();
+      save();
+    });
+    item.append(kept);
+    return item;
+  };
+  return parts.length > 0 && el("ul.files", { "aria-label": "From the earlier run" }, parts.map(chip));
+}
+
+function applyFields(form, fields) {
+  for (const control of form.elements) {
+    if (!(control.name in fields)) continue;
+    const wanted = fields[control.name];
+    if (!isTick(control)) control.value = wanted ?? "";
+    else control.checked = wanted === true || [wanted].flat().includes(control.value);
+  }
 }
 
 function runRequest(form, files, offer) {
@@ -66,28 +136,26 @@ function runRequest(form, files, offer) {
   const own = chosen.get("template") === "own";
   if (own && !chosen.get("outline").trim())
     throw new Error("Write an outline, or choose a template.");
-  const unsent = ["web", "search", own ? "template" : "outline"];
+  const unsent = ["search", "kept", own ? "template" : "outline"];
   for (const [name, value] of chosen) {
     if (unsent.includes(name)) continue;
     const values = name.endsWith("_domains") ? value.split(/[\s,;]+/) : [value];
     for (const each of values.filter(Boolean)) request.append(name, each);
   }
-  for (const name of sourcesFor(chosen, files, offer)) request.append("search", name);
+  if (chosen.has("kept")) request.append("kept", JSON.stringify(chosen.getAll("kept")));
+  for (const name of sourcesFor(chosen, offer)) request.append("search", name);
   for (const file of files) request.append("files", file);
   return request;
 }
 
 /** None, where the server's own choice will do. */
-function sourcesFor(chosen, files, offer) {
-  const names = chosen.getAll("search").filter((name) => chosen.has("web") || name === MEMORY);
-  const asDefault = String(names.toSorted()) === String(offer.default_sources.toSorted());
-  if (chosen.has("web") && names.every((name) => name === MEMORY)) {
+function sourcesFor(chosen, offer) {
+  const names = chosen.getAll("search");
+  if (!chosen.has("web")) return names.filter((name) => name === MEMORY);
+  if (names.every((name) => name === MEMORY)) {
     throw new Error("To search the web, tick a source under “Sources, report and budget”.");
   }
-  if (!names.length && !files.length && !(offer.has_documents && asDefault)) {
-    throw new Error("There is nothing to read. Add documents, or tick “Search the web”.");
-  }
-  return asDefault && !files.length ? [] : names;
+  return String(names.toSorted()) === String(offer.default_sources.toSorted()) ? [] : names;
 }
 
 function noModel() {

@@ -1,7 +1,7 @@
 // The controls that shape a run. Each is named after its field in the API.
 
 import { el, field } from "./dom.js";
-import { capital, sourceName } from "./words.js";
+import { capital, count, sourceName } from "./words.js";
 
 const DEPTHS = {
   quick: "A few searches, in one round",
@@ -14,16 +14,19 @@ const CAPS = [
   ["max_tokens", "Tokens", 1],
   ["max_iter", "Searches and reads", 1],
 ];
+const CAPS_ON_A_MODEL = ["max_cost", "max_tokens"];
+
+export const hasModel = (offer) => offer.model !== "none";
 
 export const tick = (label, attributes) =>
   el("label.tick", el("input", { type: "checkbox", ...attributes }), label);
 
-export function depthChoice(offer) {
+export function depthChoice(usual) {
   const option = ([value, title]) =>
     el(
       "label",
       { title },
-      el("input", { type: "radio", name: "depth", value, checked: value === offer.depth }),
+      el("input", { type: "radio", name: "depth", value, checked: value === usual }),
       capital(value),
     );
   return el(
@@ -33,8 +36,20 @@ export function depthChoice(offer) {
   );
 }
 
+export function collectionChoice(collections, none) {
+  const option = ({ collection_id: value, name, file_count: files }) =>
+    el("option", { value }, `${name} (${count(files, "file")})`);
+  return el(
+    "select",
+    { name: "collection", "aria-label": "Collection" },
+    el("option", { value: "" }, none),
+    collections.map(option),
+  );
+}
+
 export function moreChoices(offer) {
   const group = (legend, ...controls) => el("fieldset", el("legend", legend), controls);
+  const caps = CAPS.filter(([name]) => hasModel(offer) || !CAPS_ON_A_MODEL.includes(name));
   return el(
     "details.more",
     el("summary", "Sources, report and budget"),
@@ -44,7 +59,7 @@ export function moreChoices(offer) {
       "Spend at most",
       el(
         "div.row",
-        CAPS.map((cap) => capField(offer, ...cap)),
+        caps.map((cap) => capField(offer, ...cap)),
       ),
     ),
   );
@@ -81,7 +96,7 @@ function report(offer) {
   return [
     el(
       "div.row",
-      field("Template", template),
+      hasModel(offer) && field("Template", template),
       field(
         "Language",
         el("input", { name: "language", maxlength: 40, placeholder: "The question's" }),
@@ -97,10 +112,11 @@ function report(offer) {
         }),
       ),
     ),
-    el(
-      "div.outline",
-      field("Outline", outline, "Markdown headings. Text under one guides the writer."),
-    ),
+    hasModel(offer) &&
+      el(
+        "div.outline",
+        field("Outline", outline, "Markdown headings. Text under one guides the writer."),
+      ),
   ];
 }
 

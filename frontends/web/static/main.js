@@ -2,18 +2,26 @@
 
 import { get, hasToken, useToken } from "./api.js";
 import { askView } from "./ask.js";
+import { collectionsView, collectionView } from "./collections.js";
 import { button, el, fill, setTitle } from "./dom.js";
 import { recall } from "./drafts.js";
 import { closePanel } from "./panel.js";
 import { clearPast, refreshPast } from "./past.js";
 import { runView } from "./run.js";
 import { signInForm } from "./sign_in.js";
+import { tableView } from "./table.js";
+import { tablesView } from "./tables.js";
 import { verifyView } from "./verify.js";
 
 // The first that matches is shown, and is given the pattern's groups.
 const VIEWS = [
   [/^#\/runs\/(\w+)$/, runView],
   [/^#\/verify$/, verifyView],
+  [/^#\/collections$/, collectionsView],
+  [/^#\/collections\/(\w+)$/, collectionView],
+  [/^#\/tables$/, tablesView],
+  [/^#\/tables\/(\w+)$/, tableView],
+  [/^#\/again\/(\w+)$/, askView],
   [/^/, askView],
 ];
 const view = document.getElementById("view");
@@ -40,7 +48,8 @@ async function route() {
   view.focus({ preventScroll: true });
   scrollTo(0, 0);
   for (const link of document.querySelectorAll(".place")) {
-    link.ariaCurrent = link.hash === (location.hash || "#/") ? "page" : null;
+    const isHere = link.hash === (location.hash || "#/").split("/", 2).join("/");
+    link.ariaCurrent = isHere ? "page" : null;
   }
   try {
     context.offer = offer ??= await get("server");
@@ -60,7 +69,8 @@ function modelLine() {
 
 function trouble(error) {
   const gone = error.status === 404;
-  const title = gone ? "No such run" : "Something went wrong";
+  const kind = /^#\/(collection|table)s/.exec(location.hash)?.[1] ?? "run";
+  const title = gone ? `No such ${kind}` : "Something went wrong";
   setTitle(title);
   const way = gone
     ? el("a.button", { href: "#/" }, "Start new research")

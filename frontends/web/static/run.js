@@ -1,6 +1,7 @@
 // One run, in whatever state it is: working, waiting, stopped or finished.
 
 import { follow, get, getPage, post, send } from "./api.js";
+import { heldDocuments } from "./documents.js";
 import { alertBox, attempt, el, fill, setTitle, submitOnEnter } from "./dom.js";
 import { keepForm } from "./drafts.js";
 import { refreshPast } from "./past.js";
@@ -31,6 +32,7 @@ export async function runView(context, runId) {
   const alert = alertBox();
   const report = run.result?.document && (await reportElement(run, context));
   fill(root, toolbar(context, run, alert), alert, versionBar(context, run), heading(run, report));
+  alert.after(heldDocuments(run.documents));
   if (overtaken.delete(runId)) alert.textContent = OVERTAKEN;
   if (run.pause) return root.append(pauseForm(run, (reply) => resume(context, run, reply)));
   const goOn = attempt(alert, () => resume(context, run));
@@ -46,8 +48,10 @@ export async function runView(context, runId) {
 }
 
 async function load(runId) {
-  const [run, notes] = await Promise.all([get(`runs/${runId}`), getPage(`runs/${runId}/notes`)]);
-  return { ...run, notes };
+  const path = `runs/${runId}`;
+  const parts = [get(path), getPage(`${path}/notes`), getPage(`${path}/documents`)];
+  const [run, notes, documents] = await Promise.all(parts);
+  return { ...run, notes, documents };
 }
 
 /** Throws if the reply was not taken, so that its draft is kept. */
@@ -68,6 +72,7 @@ async function watch(context, run) {
   const progress = new Progress({ live: true, verifying: run.notes.is_verification });
   const alert = alertBox();
   fill(context.root, toolbar(context, run, alert), alert, heading(run), progress.element);
+  alert.after(heldDocuments(run.documents));
   if (overtaken.has(run.run_id)) alert.textContent = OVERTAKEN;
   const onEvent = (event, number) => {
     progress.apply(event);

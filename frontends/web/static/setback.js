@@ -8,7 +8,11 @@ export function setback(run, resume) {
     const advice = "Try other words, more sources or a greater depth.";
     const nothing = run.result?.stop_reason === "no_evidence";
     const title = nothing ? "No evidence was found" : "This run failed";
-    return el("section.setback", el("div", el("h2", title), causes, nothing && el("p", advice)));
+    return el(
+      "section.setback",
+      el("div", el("h2", title), causes, nothing && el("p", advice)),
+      nothing && el("a.button", { href: `#/again/${run.run_id}` }, "Change the question"),
+    );
   }
   const title = run.status === "created" ? "This run has not started" : "This run was stopped";
   const kept = el("p", "Its finished work is kept, and it can go on from there.");

@@ -1,6 +1,7 @@
 // The line above a run: its state, and what can be done with it.
 
-import { download, post, request } from "./api.js";
+import { download, post } from "./api.js";
+import { deleteRun } from "./deletion.js";
 import { attempt, button, el } from "./dom.js";
 import { dotted, spending, STATUSES, when } from "./words.js";
 
@@ -17,9 +18,7 @@ const FORMATS = {
 export function toolbar({ offer }, run, alert) {
   const path = `runs/${run.run_id}`;
   const remove = attempt(alert, async () => {
-    if (!confirm("Delete this run, with its report, sources and uploads?")) return;
-    await request(`api/${path}`, { method: "DELETE" });
-    location.hash = "#/";
+    if (await deleteRun(run)) location.hash = "#/";
   });
   const facts = dotted(when(run.created_at), run.active ? [] : spending(run.usage));
   const status = run.active ? "running" : run.status;
@@ -35,10 +34,14 @@ export function toolbar({ offer }, run, alert) {
         )
       : [
           run.result?.document && downloads(offer, run, alert),
+          canBeAskedAgain(run) && el("a.button", { href: `#/again/${run.run_id}` }, "Ask again"),
           button("button.quiet", "Delete", remove),
         ],
   );
 }
+
+const canBeAskedAgain = (run) =>
+  !run.notes.is_verification && run.result?.document?.kind !== "verification";
 
 function earlierQuestion(earlier) {
   if (!earlier) return "Follows a deleted run";

@@ -1,0 +1,94 @@
+"""The documents that a run holds, and where else they are stored."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from frontends.web.routing import Service, Stored, page_router
+from frontends.web.run_service import RunService
+from store.collections import CollectionStore
+from store.copies import copies_of
+from store.uploads import RunUploads, StoredUpload
+
+router = page_router()
+
+
+class ShownFile(BaseModel):
+    name: str
+    size: int | None = None
+    is_readable: bool | None = None  # None until it has been read
+    pages: int = 0
+    left_out: list[str] = []
+
+
+class HeldDocuments(BaseModel):
+    files: list[ShownFile]
+    on_disk: list[str]  # the names of files and folders that are read where they lie
+
+
+class RunWithCopy(BaseModel):
+    run_id: str
+    query: str
+    created_at: datetime
+    version: int
+
+
+class CollectionWithCopy(BaseModel):
+    collection_id: str
+    name: str
+    files: list[str]
+
+
+class ShownCopies(BaseModel):
+    runs: list[RunWithCopy]
+    collections: list[CollectionWithCopy]
+
+
+@router.get("/runs/{run_id}/documents")
+async def list_documents(run: Stored, service: Service) -> HeldDocuments:
+    files = await uploads_of(run.run_id, service)
+    on_disk = [path.name for path in run.settings.docs]
+    return HeldDocuments(files=shown_files(files, service), on_disk=on_disk)
+
+
+@router.get("/runs/{run_id}/copies")
+async def list_copies(run: Stored, service: Service) -> ShownCopies:
+    files = await uploads_of(run.run_id, service)
+    return await copies_beside(run.run_id, files.values(), service)
+
+
+async def uploads_of(run_id: str, service: RunService) -> dict[str, StoredUpload]:
+    return await RunUploads(service.runs.store.database, run_id).listed()
+
+
+def collections_of(service: RunService) -> CollectionStore:
+    return CollectionStore(service.runs.store.database)
+
+
+def shown_files(files: Mapping[str, StoredUpload], service: RunService) -> list[ShownFile]:
+    shown = [
+        ShownFile(name=name, **(dict(file.summary) if file.summary else {}))
+        for name, file in files.items()
+    ]
+    for file in shown:
+        file.left_out = [*map(service.redactor.message, file.left_out)]
+    return shown
+
+
+async def copies_beside(
+    holder_id: str, files: Collection[StoredUpload], service: RunService
+) -> ShownCopies:
+    """What would be left of these files if the run or collection with this id let go of them."""
+    store = service.runs.store
+    run_ids, names = await copies_of(store.database, {file.digest for file in files})
+    run_ids -= {holder_id}
+    runs = await store.summaries() if run_ids else []
+    return ShownCopies(
+        runs=[RunWithCopy(**dict(run)) for run in runs if run.run_id in run_ids],
+        collections=[
+            CollectionWithCopy(collection_id=id_, name=name, files=names[id_])
+            for id_, name, _ in await collections_of(service).summaries()
+            if id_ in names and id_ != holder_id
+        ],
+    )
