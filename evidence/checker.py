@@ -2,7 +2,9 @@
 
 import asyncio
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import date
 
 from evidence.claims import Claim, JudgeInput
@@ -31,13 +33,33 @@ class Checker:
         self.removed = 0
         self._evidence = evidence
         self._question = question
-        self._results = ReportResults()
+        self._shared_results = ReportResults()
+        self._results_by_task: dict[object, ReportResults] | None = None
         self._judge = ClaimJudge(models, evidence.sources, today) if models else None
 
     @property
     def failures(self) -> list[str]:
         """Why calls to the judge or for repairs gave nothing, for the report's account."""
         return sorted(set(self._judge.failures)) if self._judge else []
+
+    @contextmanager
+    def at_once(self) -> Iterator[None]:
+        """For checks in concurrent tasks. None sees another's results until all have ended.
+
+        Which of them a claim could borrow would otherwise depend on which call came back first.
+        """
+        self._results_by_task = defaultdict(lambda: ReportResults(self._shared_results))
+        try:
+            yield
+        finally:
+            self._shared_results.take_from(self._results_by_task.values())
+            self._results_by_task = None
+
+    @property
+    def _results(self) -> ReportResults:
+        if self._results_by_task is None:
+            return self._shared_results
+        return self._results_by_task[asyncio.current_task()]
 
     async def check(
         self, drafts: Sequence[Draft | Sentence], pool: Sequence[Passage]

@@ -46,7 +46,9 @@ class Rewriter:
             waiting = [section for section, edit in named.items() if edit.sums_up >= sums_up]
             self._checker.rest = blocks_of(each for each in sections if each not in waiting)
             work = (self._carry_out(edit, section, sections) for section, edit in wave.items())
-            for failure in await asyncio.gather(*work, return_exceptions=True):
+            with self._checker.at_once():
+                failures = await asyncio.gather(*work, return_exceptions=True)
+            for failure in failures:
                 if failure:  # only now, since the calls in flight are paid for anyway
                     raise failure
         self._checker.rest = blocks = blocks_of(

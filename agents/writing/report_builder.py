@@ -58,7 +58,7 @@ class ReportBuilder:
         room = models.room("judge") // 2 if models.has("judge") else MOST_CITED
         self.labelled = WriterLabels(self.findings, state.evidence, min(room, MOST_CITED))
         self.errors: list[str] = []
-        self._checker = checker or Checker(
+        self.checker = checker or Checker(
             models, state.evidence, question=said_by_user(state), today=state.today
         )
         self._emit = emit
@@ -111,7 +111,7 @@ class ReportBuilder:
     ) -> list[CheckedSection]:
         return await check_sections(
             [self.pending(each) if isinstance(each, DraftSection) else each for each in sections],
-            self._checker,
+            self.checker,
             self.state.evidence,
             pool or self.passages,
             has_judge=self.models.has("judge"),
@@ -150,8 +150,8 @@ class ReportBuilder:
 
     async def finished(self, blocks: list[Block]) -> Report:
         """The report, admitting whatever went wrong in the writing."""
-        errors = {*self.errors, *self._checker.failures}
-        if removed := self._checker.removed:
+        errors = {*self.errors, *self.checker.failures}
+        if removed := self.checker.removed:
             errors.add(f"Links or references that the writer made up were removed: {removed}.")
         self.report.account.errors += sorted(errors)
         await self.models.add_warnings(self.report.account)

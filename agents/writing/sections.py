@@ -43,10 +43,11 @@ async def write_sections(builder: ReportBuilder, outline: Outline) -> list[Place
     closing_words = round(min(len(last) * each_part, MOST_CLOSING_SHARE * outline.words))
     weights = [len(section.findings) + BASE_WEIGHT for section in outline.sections]
     per_weight = (outline.words - closing_words) / sum(weights)
-    checked = await _all(
-        _section(builder, section, outline, round(per_weight * weight))
-        for section, weight in zip(outline.sections, weights, strict=True)
-    )
+    with builder.checker.at_once():
+        checked = await _all(
+            _section(builder, section, outline, round(per_weight * weight))
+            for section, weight in zip(outline.sections, weights, strict=True)
+        )
     body = [(part, PendingSection.of(each)) for part, each in zip(parts, checked, strict=True)]
     return body + await _closing(builder, last, body, max(closing_words, FEWEST_WORDS))
 

@@ -1,11 +1,10 @@
 """What a report has computed so far, so that one sentence can use another's result."""
 
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from operator import itemgetter
-from threading import Lock
 
 from evidence.figures.amounts import reach
 from evidence.figures.calculation import Result
@@ -28,23 +27,31 @@ class Computed:
 
 
 class ReportResults:
-    """Sections are checked at the same time, each in a thread."""
-
-    def __init__(self) -> None:
-        self._by_digits: list[tuple[Decimal, Computed]] = []
-        self._lock = Lock()
+    def __init__(self, earlier: "ReportResults | None" = None) -> None:
+        """It starts with the `earlier` results, and adds nothing to those."""
+        self.added: list[Computed] = []
+        self._by_digits: list[tuple[Decimal, Computed]] = [*earlier._by_digits] if earlier else []
 
     def add(self, computed: Computed) -> None:
-        with self._lock:
-            for value in computed.result.values:
-                digits = abs(value).scaleb(-value.adjusted())
-                insort(self._by_digits, (digits, computed), key=itemgetter(0))
+        self.added.append(computed)
+        for value in computed.result.values:
+            digits = abs(value).scaleb(-value.adjusted())
+            insort(self._by_digits, (digits, computed), key=itemgetter(0))
+
+    def take_from(self, parts: Iterable["ReportResults"]) -> None:
+        """In an order that depends on the results alone, since the first of equals is used."""
+        for computed in sorted((each for part in parts for each in part.added), key=_content):
+            self.add(computed)
 
     def stated_by(self, figure: Figure) -> Iterator[Computed]:
         value = figure.values[0]
         low, high = ((value + side * reach(value)).scaleb(-value.adjusted()) for side in (-1, 1))
-        with self._lock:
-            start = bisect_left(self._by_digits, low, key=itemgetter(0))
-            end = bisect_right(self._by_digits, high, key=itemgetter(0))
-            near = self._by_digits[start : min(end, start + _MOST_COMPARED)]
+        start = bisect_left(self._by_digits, low, key=itemgetter(0))
+        end = bisect_right(self._by_digits, high, key=itemgetter(0))
+        near = self._by_digits[start : min(end, start + _MOST_COMPARED)]
         return (each for _, each in near if each.result.is_stated_by(figure))
+
+
+def _content(computed: Computed) -> tuple[list[str], ...]:
+    passages, assumptions = [e.id for e in computed.passages], [*map(str, computed.assumptions)]
+    return computed.calculations, passages, assumptions, sorted(computed.words)

@@ -1,5 +1,6 @@
 """Calculations, estimates and the user's figures, from the writer to the page and back."""
 
+import asyncio
 from functools import partial
 
 import pytest
@@ -61,6 +62,23 @@ async def test_a_sentence_holds_several_calculations_that_build_on_each_other():
 )
 async def test_a_result_agrees_in_direction_and_scale(text, calculation, fails):
     assert bool((await one(text, RESULTS, calculation=calculation)).reason) == fails
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_what_is_borrowed_does_not_depend_on_which_section_is_checked_first(order):
+    sections = [
+        draft("The spread was 39.1%.", RESULTS, calculation="(8410 - 5120) / 8410"),
+        draft("The spread was 39.1%.", RESULTS, calculation="1 - 5120 / 8410"),
+        repeats := draft("Absence was like the spread of 39.1%.", STAFF),
+    ]
+    report = checker()
+    with report.at_once():
+        checked = [
+            await asyncio.create_task(report.check([e], PASSAGES)) for e in sections[::order]
+        ]
+    assert [each.verdict for [each] in checked[::order]] == ["unchecked"] * 2 + ["unsupported"]
+    [summary] = await report.check([repeats], PASSAGES)
+    assert summary.calculations == ["(8410 - 5120) / 8410"]
 
 
 async def test_a_result_may_be_repeated_or_used_anywhere_in_the_report():
