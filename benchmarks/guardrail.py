@@ -25,8 +25,8 @@ CHUNK_CHARACTERS = 1000
 NO_MODEL = Settings(model="none")
 
 
-def pieces(text):
-    return textwrap.wrap(text, CHUNK_CHARACTERS, replace_whitespace=False, break_on_hyphens=False)
+def pieces(text, size=CHUNK_CHARACTERS):
+    return textwrap.wrap(text, size, replace_whitespace=False, break_on_hyphens=False)
 
 
 async def failure(text, chunks):
@@ -62,14 +62,14 @@ async def accuracy(pairs, args):
         print(f"{name}: {share(sum(results), len(results))}")
 
 
-async def speed(pairs):
-    """No claim or chunk comes twice, so that no call gains from a cache of texts."""
+async def speed(pairs, size):
+    """Each answer is checked twice. The first time, no cache holds any of its texts."""
     distinct = list({pair.evidence: pair for pair in pairs}.values())
     random.Random(1).shuffle(distinct)
     times = []
     for start in range(0, len(distinct) - SENTENCES + 1, SENTENCES):
         own = distinct[start : start + SENTENCES]
-        answer, chunks = " ".join(e.claim for e in own), [best_piece(each) for each in own]
+        answer, chunks = " ".join(e.claim for e in own), [best_piece(each, size) for each in own]
         before = time.process_time()
         await verify_text(answer, sources=chunks, settings=NO_MODEL)
         between = time.process_time()
@@ -80,9 +80,9 @@ async def speed(pairs):
         print(f"CPU ms, {name}: median {median:.0f}, most {max(each):.0f}, of {len(each)} calls")
 
 
-def best_piece(pair):
+def best_piece(pair, size):
     words = set(WORD.findall(pair.claim))
-    return max(pieces(pair.evidence), key=lambda each: len(words & set(WORD.findall(each))))
+    return max(pieces(pair.evidence, size), key=lambda each: len(words & set(WORD.findall(each))))
 
 
 def main():
@@ -90,12 +90,13 @@ def main():
     parser.add_argument("path", type=Path)
     parser.add_argument("--cut", action="store_true", help="cut the evidence into chunks")
     parser.add_argument("--sample", type=int, default=200, help="claims; 0 measures only speed")
+    parser.add_argument("--characters", type=int, default=CHUNK_CHARACTERS, help="of a timed chunk")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--show", action="store_true", help="print what it gets wrong")
     args = parser.parse_args()
     with (args.path / "pairs.jsonl").open(encoding="utf-8") as lines:
         pairs = [Pair(json.loads(line)) for line in lines]
-    asyncio.run(speed(pairs))
+    asyncio.run(speed(pairs, args.characters))
     asyncio.run(accuracy(pairs, args))
 
 

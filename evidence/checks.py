@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -17,6 +18,10 @@ from models.evidence import Passage, Source
 
 _ENUMERATOR = re.compile(r"(?:^|(?<=[:;] ))\d\d?[.)](?= )|(?<!\S)\(\d\)(?= \w)")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_DURATIONS = {
+    "minute": ("minute", 1), "hour": ("minute", 60), "day": ("minute", 1440),
+    "week": ("minute", 10_080), "month": ("month", 1), "year": ("month", 12),
+}  # fmt: skip
 _CACHED = 4096  # texts
 
 
@@ -119,14 +124,30 @@ class SourceFacts:
                 for each in claimed.dates
                 if not any(is_given(day, days, self.figures.years) for day in each.readings)
             ],
-            [e for e in claimed.figures if self.figures.lacks(e) and not self._may_name_quarter(e)],
+            [
+                e
+                for e in claimed.figures
+                if self.figures.lacks(e)
+                and not self._may_name_quarter(e)
+                and not self._has_duration(e)
+            ],
         )
+
+    def _has_duration(self, figure: Figure) -> bool:
+        """The very same in another unit, as "two years" is for "24 months"."""
+        wanted = _duration(figure)
+        return bool(wanted) and any(_duration(each.figure) == wanted for each in self.figures)
 
     def _may_name_quarter(self, figure: Figure) -> bool:
         """A source may call Q1 "the three months ended March 31", beside a Q2 of its own."""
         return figure.before == "Q" and (
             " months ended " in self.words or " quarter " in self.words
         )
+
+
+def _duration(figure: Figure) -> tuple[str, Decimal] | None:
+    unit = _DURATIONS.get(figure.after.lower().removesuffix("s"))
+    return (unit[0], unit[1] * figure.values[0]) if unit and figure.values else None
 
 
 def _years(source: Source) -> str:

@@ -1,6 +1,8 @@
-"""What a chat assistant says to its reader around a report, which is about no part of the world."""
+"""What a writer says to the reader that states no fact: remarks, advice, and what is not known."""
 
 import re
+
+from text.words import is_stop_word
 
 _ASSENT = r"(?:(?:sure|certainly|of course|absolutely|okay|ok|great|gerne?|claro|bien sûr)\W+)?"
 _PRESENTS = re.compile(
@@ -37,7 +39,32 @@ _CANNOT_ANSWER = re.compile(
     | [?？]$""",
     re.IGNORECASE | re.VERBOSE,
 )
+_RECOMMENDS = re.compile(
+    r"\b(?:should(?! have)|ought to|(?:I|we) (?:would )?(?:recommend|suggest|advise)"
+    r"|you (?:may|might|will) (?:want|need)|it is (?:wise|best|safer|advisable) to)\b",
+    re.IGNORECASE,
+)
+# A word with no ending that an object follows can only be a verb, and first it gives an order.
+_ORDER = re.compile(
+    r"""(?:(?:if|when|before|after|once|until|to|for|first|then|next|finally)\b[^,]{0,200},[ ]
+      |(?:first|then|next|also)[ ])?
+    (?: do[ ]not | don['’]t | never | always | please | consider | avoid
+      | (?!(?:despite|unlike|like|amid|given|beyond|throughout|near|inside|outside|along|past|upon
+            |across|around|behind|beside|toward|within|without|half|meanwhile|overall|later)\b)
+        (?P<verb>[a-z]+)(?<![^s]s)(?<![^e]ed)(?<!ing)(?<![^p]ly)(?<!day)
+        (?:[ ](?:up|out|off|down|back))?
+        [ ](?:the|an?|your|each|every|any|both|it|them|whether|that|sure)
+        (?!(?:[ ]\S+){0,3}[ ](?:is|are|was|were|ha[sd]|have)\b) )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _TELLS_MORE = re.compile(r"[;:]|\b(?:but|though|although|however)\b(?! I\b)|[%$€£¥]", re.IGNORECASE)
+
+
+def is_advice(sentence: str) -> bool:
+    """In English: a recommendation, or an order such as "Before that, test the backup"."""
+    order = _ORDER.match(sentence.lstrip("*_ "))
+    is_order = order and not is_stop_word((order["verb"] or "").lower(), "en")
+    return bool(is_order or _RECOMMENDS.search(sentence))
 
 
 def gives_no_answer(sentence: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
-from evidence.conversation import addresses_the_reader, gives_no_answer
+from evidence.conversation import addresses_the_reader, gives_no_answer, is_advice
 from evidence.judging import Judgement
 from text.terms import terms
 
@@ -73,11 +73,13 @@ def _adds_a_fact(
         return True
     if judgement or _LEAVES_OPEN.search(sentence) or gives_no_answer(sentence):
         return False
-    restates = bool(amounts) and not _REASONING.match(sentence)
+    restates = bool(amounts) and not (_REASONING.match(sentence) or is_advice(sentence))
     return restates or bool(source_facts.lacks(found)) or _tells_something_new(text, known)
 
 
 def _tells_something_new(text: str, known: set[str]) -> bool:
     if not known.issuperset(terms(" ".join(_NAME.findall(text)))):
         return True
-    return not _REASONING.match(text) and len(set(terms(text)) - known) >= _NEW_TERMS_OF_A_FACT
+    if _REASONING.match(text) or is_advice(text):
+        return False
+    return len(set(terms(text)) - known) >= _NEW_TERMS_OF_A_FACT

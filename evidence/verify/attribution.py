@@ -17,6 +17,7 @@ from evidence.verify.statements import Paragraph, find_statements
 from formats.inline import PAGES
 from formats.working import read_working
 from models.evidence import Document, Source
+from models.report import Block
 from text.language import guess_language, main_language
 
 NOT_GIVEN = "it is not among the given sources"
@@ -33,17 +34,21 @@ _ASIDE = re.compile(
     r"\ue000[^\ue002]*\ue002|`[^`]*`"  # links and code, which stay as they are
     r"|[\[(](?P<lead>(?i:sources?|see):? )?(?P<name>[^\[\]()\ue000]{1,300})[\])]"
 )
+_BARE = re.compile(r"\[\d{1,3}(?:, ?\d{1,3})*\]")
+_ZERO = re.compile(rf"(?<![\w`])\[(?:{_CHUNK_WORD})?0\]", re.I)  # which shows that it counts from 0
 _ENDS_IN_PAGES = re.compile(rf"{PAGES}$")
 
 
 def statements_citing(pieces: Sequence[Piece], given: GivenSources) -> list[Paragraph]:
     """In a text with no list of sources, [1] is the first chunk. Among files it names none."""
 
+    first = 0 if any(_ZERO.search(each.text) for each in pieces) else 1
+
     def as_citation(aside: re.Match[str]) -> str:
         if not aside["name"]:
             return aside[0]
-        if _CHUNK_NUMBERS.fullmatch(aside[0][1:-1]):
-            return "[" + ", ".join(re.findall(r"\d+", aside[0])) + "]"
+        if _CHUNK_NUMBERS.fullmatch(aside[0][1:-1]) or (first == 0 and _BARE.fullmatch(aside[0])):
+            return str([int(each) + 1 - first for each in re.findall(r"\d+", aside[0])])
         name = _ENDS_IN_PAGES.sub("", aside["name"])
         is_address = re.search(r"[./:]\w", name) and given.at(name)
         is_titled = (aside["lead"] or aside[0][0] == "[") and given.titled(name)
@@ -54,7 +59,12 @@ def statements_citing(pieces: Sequence[Piece], given: GivenSources) -> list[Para
     numbers = given.numbered or range(1, _LAST_NUMBER + 1)
     entries = {str(n): [Entry("", f"#{n}", n) if given.numbered else _UNNAMED] for n in numbers}
     marked = [replace(each, text=_ASIDE.sub(as_citation, each.text)) for each in pieces]
-    return find_statements(marked, entries)
+    paragraphs = find_statements(marked, entries)
+    # A few words with nothing under them are no heading, but the answer: "45 days".
+    if paragraphs and (last := paragraphs[-1]).block.kind == "heading":
+        statements = last.statements or [Statement(last.block.sentences[0].text)]
+        paragraphs[-1] = Paragraph(Block(kind="paragraph", sentences=[]), statements)
+    return paragraphs
 
 
 class Attribution:

@@ -21,7 +21,7 @@ from text.sentences import split_sentences
 _DIGIT = re.compile(r"\d")
 _PASSAGES_FOR_WORDS = 3  # of each source
 _MOST_SOURCES = 5
-_FEWEST_NEW_WORDS = 2  # for which alone a source is added
+_FEWEST_NEW_WORDS, _LEAST_NEW_SHARE = 2, 0.25  # for which alone a source is added
 
 
 class Match(NamedTuple):
@@ -53,7 +53,8 @@ def match(sentence: str, found: Sequence[Document], language: str) -> Match:
 
 class _Matching:
     def __init__(self, sentence: str, found: Sequence[Document], language: str) -> None:
-        self._language, self._claimed = language, ClaimFacts.of(sentence)
+        self._sentence, self._language = sentence, language
+        self._claimed = ClaimFacts.of(sentence)
         self._words = frozenset(
             each for each in term_set(sentence, language) if not _DIGIT.search(each)
         )
@@ -90,9 +91,10 @@ class _Matching:
         return missing
 
     def _add_for_words(self, missing: ClaimFacts) -> None:
+        fewest = max(_FEWEST_NEW_WORDS, len(self._words) * _LEAST_NEW_SHARE)
+        fewest = min(fewest, len(self._chosen[0].words) or 1)
         for offer in self._others:
-            new = offer.words - self._held
-            is_telling = len(new) >= min(_FEWEST_NEW_WORDS, len(self._chosen[0].words) or 1)
+            is_telling = len(offer.words - self._held) >= fewest
             if is_telling and not (missing and self._gives(offer, missing)):
                 self._chosen.append(offer)
 
@@ -123,8 +125,7 @@ class _Matching:
         return SourceFacts.joined(each.facts for each in [*self._chosen, offer]).lacks(missing)
 
     def _not_claimed(self, text: str) -> ClaimFacts:
-        said = " ; ".join(each.text for each in [*self._claimed.dates, *self._claimed.figures])
-        return SourceFacts.of(said).lacks(ClaimFacts.of(text))
+        return SourceFacts.of(self._sentence).lacks(ClaimFacts.of(text))
 
     def _sentences(self, offer: _Offer) -> Iterator[tuple[str, frozenset[str]]]:
         """Each with the claim's words that it or its heading has. A table is one."""

@@ -85,6 +85,11 @@ def test_in_memory(run):
     assert all(each in printed for each in ("4,200 euros", "contract.html", "crm://notes/7"))
 
 
+def test_guardrail(run):
+    assert run("guardrail", "You have 28 days of leave.") == "You have 28 days of leave.\n"
+    assert run("guardrail", "Staff get 30 days of leave.").startswith("Withheld: ")
+
+
 def test_custom_reader(run):
     Path("call.srt").write_text("1\n00:04:10,500 --> 00:04:12,000\nThe launch moves to May.\n")
     printed = run("custom_reader", "When is the launch?", ".")

@@ -38,6 +38,11 @@ async def outcome(text, sources=CHUNKS, **options):
         ("The bridge dates from 1932, and the tunnel from 1992.", "unchecked", [3, 4]),
         ("Send the form to https://hr.example.org/refunds within 30 days.", "unchecked", [2]),
         ("| Work | Cost |\n|---|---|\n| Tunnel | $554 million |", "unchecked", [4]),
+        ("Staff get 4 weeks of leave a year.", "unchecked", [1]),
+        ("The tunnel cost $554 million [3][0].", "unchecked", [1, 4]),
+        ("28 days", "unchecked", [1]),
+        ("29 days", "unsupported", [1, 2]),
+        ("Staff get 6 weeks of leave a year.", "unsupported", [1]),
         ("Staff get 26 days of leave a year.", "unsupported", [1]),
         ("The bridge opened on 19 May 1932.", "unsupported", [3]),
         ('The mayor called it "a triumph of hasty work".', "unsupported", [3]),
@@ -110,7 +115,7 @@ async def test_nothing_is_fetched_or_opened():
     assert not asked
 
 
-@pytest.mark.parametrize("address", ["https://hr.example.org/leave"])
+@pytest.mark.parametrize("address", ["https://hr.example.org/leave", "s3://hr/leave", "hr/a b.pdf"])
 async def test_our_own_report_verifies_against_the_texts_of_its_custom_source(address):
     class Handbook:
         name = "handbook"

@@ -346,3 +346,19 @@ MARKUP = [
 def test_the_citation_parser_never_crashes_or_leaks_its_own_marks(text):
     for paragraph in find_statements(read_markdown(text)):
         assert not any(set(each.text) & set("\ue000\ue001\ue002") for each in paragraph.statements)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Rehearse the whole switch on a spare machine before touching production.", []),
+        ("If anything looks wrong, roll back the change and restore yesterday's snapshot.", []),
+        ("Small teams should favour the cheaper plan until traffic clearly outgrows it.", []),
+        ("Keep the old cluster running for 14 days.", ["unsupported"]),
+        ("Inspectors condemned the northern span as unsafe last winter.", ["unsupported"]),
+        ("Today the northern span carries mostly freight and suburban trams.", ["unsupported"]),
+        ("Despite the repairs, engineers closed the northern span to freight.", ["unsupported"]),
+    ],
+)
+async def test_with_no_model_advice_needs_no_citation_unless_it_adds_a_figure(sentence, expected):
+    assert verdicts(await verify_text(sentence)) == expected
