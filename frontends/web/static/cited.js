@@ -6,6 +6,7 @@ import { originalPages } from "./original.js";
 import { marked, placeName, sourceText } from "./source.js";
 import { dotted } from "./words.js";
 
+const LEAD = 30; // characters that are shown before the first marked word
 let latest = {}; // the source last fetched, which the next sentence often cites too
 let prefersText = false;
 
@@ -78,17 +79,14 @@ function gist({ citation, lines, words }, onPage) {
   const named = ({ row, column, start, end }) =>
     el("span", dotted(row, column), " ", el("mark", letters.slice(start, end).join("")));
   if (cells.length) return el("p.gist.cells", { dir: "auto" }, cells.map(named));
-  if (!onPage || !words.length) return null;
-  const [from, to] = words.length > 1 ? lines[0] : lineAround(words[0], lines);
-  const first = words.find(([start]) => start >= from)[0];
-  const start = first - from > 60 ? letters.lastIndexOf(" ", first - 20) + 1 : from;
-  return el("p.gist.words", { dir: "auto" }, start > from && "… ", marked(letters, words, start, to));
+  const [from, to] = lines[0] ?? [];
+  const first = words.find(([start]) => start >= from && start < to);
+  const isVerbatim = first?.[0] === from && first?.[1] >= to;
+  if (!onPage || !first || isVerbatim) return null;
+  const start = first[0] - from > 2 * LEAD ? letters.indexOf(" ", first[0] - LEAD) + 1 : from;
+  const shown = marked(letters, words, Math.min(start, first[0]), to);
+  return el("p.gist.words", { dir: "auto" }, start > from && "… ", shown);
 }
-
-const lineAround = ([start, end], lines) => {
-  const [from, to] = lines.find(([from, to]) => from <= start && start < to) ?? [start, end];
-  return [from, Math.max(to, end)];
-};
 
 function text(run, source, passage) {
   const holder = el(

@@ -6,6 +6,8 @@ import { placeName } from "./source.js";
 
 const READABLE_WIDTH = 900; // pixels, of a page
 const SMALL_WIDTH = 560; // below which a page's margins are not worth their room
+const MARGINS = 0.12; // of a page's width, left in view around the marked lines
+let isClose = false; // the reader has zoomed in
 let latest = {}; // the picture last fetched, on which the next sentence often stands too
 
 /** A box is `[page, left, top, right, bottom]`, in shares of the page's size. */
@@ -18,7 +20,10 @@ export function originalPages(path, { lines, words, page_count, labels }, onFail
     { tabindex: 0, role: "region", "aria-label": "The original pages" },
     pages,
   );
-  const zoomer = button("button.zoom", "Zoom", () => zoom(zoomer.ariaPressed !== "true"));
+  const zoomer = button("button.zoom", "Zoom", () => {
+    isClose = !isClose;
+    if (pages.querySelector(".sheet")) zoom();
+  });
   const holder = el("div.original", scroller, zoomer);
   const fail = (error) => holder.isConnected && onFailure(error);
 
@@ -49,11 +54,12 @@ export function originalPages(path, { lines, words, page_count, labels }, onFail
     return more;
   }
 
-  function zoom(isClose) {
+  /** Sizes the pages for the room that they have, and brings the marks into view. */
+  function zoom() {
     const [page, , top, , bottom] = focus;
     const all = bounds(lines.filter((box) => box[0] === page).concat([focus]));
     const [room, height] = [scroller.clientWidth, scroller.clientHeight];
-    const fitted = room < SMALL_WIDTH ? Math.min(0.96 / all.width, READABLE_WIDTH / room) : 1;
+    const fitted = room < SMALL_WIDTH ? Math.min(1 / (all.width + MARGINS), READABLE_WIDTH / room) : 1;
     const scale = isClose ? Math.max(READABLE_WIDTH / room, fitted * 1.5) : Math.max(fitted, 1);
     zoomer.ariaPressed = String(isClose);
     pages.style.width = `${scale * 100}%`;
@@ -68,7 +74,7 @@ export function originalPages(path, { lines, words, page_count, labels }, onFail
   const wanted = Array.from({ length: last - first + 1 }, (_, n) => first + n);
   Promise.all(wanted.map(sheet)).then((sheets) => {
     fill(pages, further(first - 1, -1), sheets, further(last + 1, 1));
-    zoom(false);
+    new ResizeObserver(() => scroller.isConnected && zoom()).observe(holder);
   }, fail);
   return holder;
 }

@@ -36,7 +36,7 @@ export async function reportElement(run, { offer, signal }) {
     if (isPanelOpen() && stepper.current === id && !signal.aborted) show(id);
   }
 
-  function show(id, from = elementOf(id), clicked = {}) {
+  function show(id, from = elementOf(id) ?? holder.querySelector("h1"), clicked = {}) {
     const opener = from.querySelector(".marker") ?? from;
     if (!opener.matches(".marker")) opener.tabIndex = -1;
     const actions = decisions(run, id, offer, (result) => onAcceptance(id, result));
@@ -48,7 +48,8 @@ export async function reportElement(run, { offer, signal }) {
     const marker = target.closest(".marker");
     const inNewTab = marker?.href && (event.ctrlKey || event.metaKey || event.shiftKey);
     const isControl = target.closest("a, button, .evidence, .counts, .changes");
-    if (inNewTab || (!marker && (isControl || !getSelection().isCollapsed))) return;
+    if (inNewTab) return event.stopPropagation();
+    if (!marker && (isControl || !getSelection().isCollapsed)) return;
     const sentence = target.closest(SENTENCE) ?? target.closest("tr")?.querySelector(SENTENCE);
     if (!sentence && !marker) return closePanel();
     event.preventDefault();
