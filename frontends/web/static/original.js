@@ -79,15 +79,21 @@ export function originalPages(path, { lines, words, page_count, labels }, onFail
   return holder;
 }
 
-/** An <img> could not send the access token. */
+/** On a canvas, since an <img> could not send the access token. */
 async function canvas(path, name) {
   const file = latest.path === path ? latest.file : await (await request(path)).blob();
   latest = { path, file };
   const picture = await createImageBitmap(file);
-  const { width, height } = picture;
-  const element = el("canvas", { width, height, role: "img", "aria-label": name });
-  element.getContext("2d").drawImage(picture, 0, 0);
-  picture.close();
+  const element = el("canvas", { role: "img", "aria-label": name });
+  element.style.aspectRatio = picture.width / picture.height;
+  // A browser loses thin strokes when it shrinks a canvas to less than half.
+  const paint = () => {
+    const scale = Math.min((2 * devicePixelRatio * element.clientWidth) / picture.width, 1);
+    Object.assign(element, { width: picture.width * scale, height: picture.height * scale });
+    const context = Object.assign(element.getContext("2d"), { imageSmoothingQuality: "high" });
+    context.drawImage(picture, 0, 0, element.width, element.height);
+  };
+  new ResizeObserver(paint).observe(element);
   return element;
 }
 
