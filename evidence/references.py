@@ -56,7 +56,9 @@ def number_sources(
                 )
             number = numbers[shown.source_id]
             key = shown.source_id, _spaced(shown.quote)
-            first = kept.setdefault(key, shown.model_copy(update={"source": number, "columns": []}))
+            cells = citation.cells if citation.quote == shown.quote else []  # not another claim's
+            own_part = {"source": number, "columns": [], "cells": cells}
+            first = kept.setdefault(key, shown.model_copy(update=own_part))
             first.columns = sorted({*first.columns, *citation.columns})
         claim.citations = list(kept.values())
     for sentence in sentences:

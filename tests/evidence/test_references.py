@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from evidence.references import cite, count_independent, number_sources
 from formats.markdown import to_markdown
-from models.report import Account, Block, FieldValue, Report, Sentence
+from models.report import Account, Block, CitedCell, FieldValue, Report, Sentence
 from tests.evidence.helpers import TODAY, passage, source
 
 SOURCES = [
@@ -51,6 +51,16 @@ def test_a_mirror_is_listed_only_for_words_of_its_own():
     assert [len(each.citations) for each in report.claims] == [1, 1]
     report = numbered([passage("same", A), passage("its own", MIRROR)])
     assert (len(report.sources), report.claims[0].independent_sources) == (2, 1)
+
+
+def test_a_claim_that_cites_a_mirror_keeps_its_own_cells():
+    report = numbered([passage("1 | 2", A)], [passage("1 | 2", A)])
+    report.claims[1].citations = [cite(passage("1 | 2", MIRROR))]
+    for claim, start in zip(report.claims, (0, 4), strict=True):
+        claim.citations[0].cells = [CitedCell(row="", column="", start=start, end=start + 1)]
+    report = number_sources(report, {each.id: each for each in SOURCES})
+    cited = [claim.citations[0] for claim in report.claims]
+    assert [(each.source_id, each.cells[0].start) for each in cited] == [(A.id, 0), (A.id, 4)]
 
 
 def test_mirrors_and_pages_of_one_site_count_once():
