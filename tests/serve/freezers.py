@@ -28,7 +28,7 @@ SURVEY = drawn(
     + lines(120, "The Polaris runs at 52 decibels. The Borealis runs at 58 decibels.")
     + lines(
         680,
-        "Service is sold by the year. Polaris answers calls on weekdays. Cryotherm promises that its",
+        "Service is sold yearly. Polaris answers calls on weekdays. Cryotherm promises that its",
         "engineers will arrive on site in under 48 hours. Spare parts are billed at their cost.",
     ),
     catalog=_LABELS,

@@ -153,7 +153,9 @@ async def test_revising_and_refreshing(serve, world, page):
     async with serve() as client:
         await visit(page, client, f"/runs/{memo.run_id}")
         world.model.reply = Editor(edit("drop", "Sun"))
+        await page.set_viewport_size({"width": 1400, "height": 500})
         await press(page, "1 flagged")
+        await expect(page.locator(".chosen")).to_be_in_viewport()
         await page.keyboard.press("r")
         await page.keyboard.press("Enter")
         await expect(changes.locator("del", has_text="71 hectares")).to_be_visible()

@@ -26,7 +26,7 @@ export function whatChanged(run, elementOf, show) {
     "details.changes",
     // A refreshed report tells its changes itself.
     { open: kind !== "refresh" && sentences.length <= 5, lang: "en" },
-    el("summary", `What changed ${MADE[kind]}: ${extent}`),
+    el("summary", `What changed: ${extent}, ${MADE[kind]}`),
     instruction && el("p.instruction", { dir: "auto" }, instruction),
     el(
       "ul",

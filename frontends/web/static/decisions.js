@@ -87,7 +87,7 @@ export function decisions(run, id, offer, onAcceptance) {
     const mayAccept = run.status === "completed" && sentence.verdict && needsReview(sentence);
     const actions = [
       mayAccept && !sentence.acceptance && action("button.primary", "Accept…", "A", accept),
-      mayAccept && sentence.acceptance && action("button", "Undo acceptance", "U", undo),
+      mayAccept && sentence.acceptance && action("button", "Undo", "U", undo),
       canRevise(run) && action("button", "Edit…", "E", edit),
       canRevise(run) && offer.model !== "none" && action("button", "Have it revised…", "R", revise),
     ];
