@@ -84,9 +84,21 @@ async def test_as_a_node_it_takes_its_parents_context_only_if_that_is_ours():
     builder = StateGraph(Parent).add_node("research", graph).add_edge(START, "research")
     parent, ours = builder.compile(), Ours("acme", documents=contract(4111))
     assert "4111" in (await parent.ainvoke(ASKED, context=ours))["final_report"]
+    assert "4111" in parent.invoke(ASKED, context=ours)["final_report"]
+    assert "4111" in [*parent.stream(ASKED, context=ours)][-1]["research"]["final_report"]
     for theirs in (Theirs("dark", 3), {"user_id": 7}):
         assert not (await parent.ainvoke(ASKED, context=theirs)).get("final_report")
         assert (await graph.ainvoke(ASKED, context=theirs)).status == "failed"
+
+
+async def test_every_way_to_call_the_graph_takes_a_context():
+    graph = create_research_graph(Settings(model="none", search="none"))
+    context = {"documents": contract(4111)}
+    [batched] = await graph.abatch([ASKED], context=context)
+    events = [each async for each in graph.astream_events(ASKED, version="v2", context=context)]
+    streamed = [*graph.stream(ASKED, stream_mode="values", context=context)]
+    for result in (batched, events[-1]["data"]["output"], streamed[-1]):
+        assert "The fee is 4111" in str(result)
 
 
 async def test_a_resume_needs_the_documents_again(serve):
