@@ -58,9 +58,7 @@ class Policy:
         )
 
     def for_run(self, asked: NewRun) -> Settings:
-        for name, most in self._caps:
-            if most and (getattr(asked, name) or 0) > most:
-                raise SettingsError(f"{name} may be at most {most:,} on this server.")
+        self._check_caps(asked)
         if unknown := [name for name in asked.search if name not in self._sources]:
             choices = ", ".join(self._sources)
             raise SettingsError(f"This server has no source {unknown[0]!r}. Choose from {choices}.")
@@ -102,6 +100,12 @@ class Policy:
         own = self.for_follow_up(earlier).model_dump(exclude={*_INHERITED, *OF_ONE_QUESTION})
         return Settings(**own)
 
+    def for_retry(self, earlier: Settings, asked: Caps) -> Settings:
+        """The earlier run's caps may be raised, as far as the operator's."""
+        self._check_caps(asked)
+        own = self.for_version(earlier).model_dump(exclude_unset=True)
+        return Settings(**own | asked.model_dump(exclude_none=True))
+
     def for_verification(self) -> Settings:
         """With no `docs`, a pasted report can have no file opened."""
         return self.settings.model_copy(update={"docs": []})
@@ -115,6 +119,11 @@ class Policy:
                     f"This run may spend more than this server's {name} of {most:,}. "
                     "Go on with it in a terminal, with: research resume"
                 )
+
+    def _check_caps(self, asked: Caps) -> None:
+        for name, most in self._caps:
+            if most and (getattr(asked, name) or 0) > most:
+                raise SettingsError(f"{name} may be at most {most:,} on this server.")
 
     def _template(self, asked: NewRun) -> str:
         if asked.template and asked.outline:

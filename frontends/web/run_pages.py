@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Form, HTTPException, Query, UploadFile
 from pydantic import BaseModel, Field
 
-from frontends.web.routing import FORM_ONLY, Service, Stored, page_router
-from frontends.web.schemas import Request, RunDetails, UsableReply
+from frontends.web.routing import FORM_ONLY, Service, Stored, contents_of, page_router
+from frontends.web.schemas import Caps, Request, RunDetails, UsableReply
 from frontends.web.wording import for_people
 from models.events import Event, Notice, ProblemMet, TaskChanged
 from models.plan import Pause
@@ -22,6 +22,7 @@ class RunNotes(BaseModel):
     follow_ups: list[RunSummary]
     causes: list[str]  # its errors, for people
     is_verification: bool
+    caps: Caps
 
 
 class News(BaseModel):
@@ -69,6 +70,10 @@ async def describe_run(run: Stored, service: Service) -> RunNotes:
         follow_ups=await store.follow_ups(run.run_id),
         causes=[for_people(service.redactor.message(error)) for error in errors],
         is_verification=kind == "verification" or bool(await store.verified_upload(run.run_id)),
+        caps=Caps(
+            **run.settings.model_dump(include=set(Caps.model_fields))
+            | {"max_iter": run.settings.effort.actions}
+        ),
     )
 
 
@@ -104,6 +109,17 @@ async def resume_as_shown(asked: Resumption, run: Stored, service: Service) -> R
     return Resumed(last_event=events[-1][0] if events else 0)
 
 
+@router.post("/runs/{run_id}/retries", status_code=201)
+async def retry(asked: Caps, run: Stored, service: Service) -> RunDetails:
+    """A new version that does what failed, or what a cap cut."""
+    settings = service.policy.for_retry(run.settings, asked)
+    await service.check(settings)
+    async with service.place():
+        run_id = await service.runs.retry(run.run_id, settings=settings)
+        await service.start(run_id)
+    return await service.show(run_id)
+
+
 @router.post("/verifications", status_code=201, dependencies=[FORM_ONLY])
 async def start_verification(
     asked: Annotated[NewVerification, Form(media_type="multipart/form-data")], service: Service
@@ -111,8 +127,7 @@ async def start_verification(
     """Unlike the API's, this answers before the verdicts are in, with a run to follow."""
     settings = service.policy.for_verification()
     async with service.place():
-        # The number keeps files of one name apart. Like any folder in a name, it is dropped.
-        cited = {f"{n}/{file.filename}": await file.read() for n, file in enumerate(asked.files)}
+        cited = await contents_of(asked.files)
         name, report = asked.report.filename or "", await asked.report.read()
         run_id = await service.runs.store.add(await new_verification(name, report, cited, settings))
         await service.start(run_id)

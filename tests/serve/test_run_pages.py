@@ -10,6 +10,7 @@ from runs.stored import Runs
 from tests.serve.browsing import PHONE, expect, in_browser, pdf, press, visit
 from tests.serve.calls import CRANE, at_rest, start
 from tests.servers.analyst import Analyst, plan, task
+from tests.servers.islands import ISLANDS
 from tests.servers.loopback import Response
 
 pytestmark = in_browser
@@ -101,6 +102,28 @@ async def test_the_plan_editor_loses_nothing_and_approves_only_what_it_shows(ser
         assert (await client.get(run)).json()["status"] == "waiting"
         assert (await client.post(f"{run}/resume", json={})).status_code == 200
         assert "31 cents" in (await at_rest(client, run))["result"]["report"]
+
+
+async def test_what_failed_or_was_cut_is_done_from_the_reports_note(serve, world, page):
+    note, report = page.locator(".report .note").first, page.locator(".report")
+    world.model.reply = Analyst(plan(*([each] for each in ISLANDS), [task("Household tariff")]))
+    async with serve(max_cost=1) as client:
+        await visit(page, client, await start(client, max_cost=0.03))
+        await expect(note.get_by_label("Cost cap")).to_have_value("0.06")
+        await expect(report).not_to_contain_text(re.compile("--retry|--max|31 cents"))
+        await note.get_by_label("Cost cap").fill("1")
+        world.web.pages["/search"] = Response({"detail": "Out of credit"}, status=432)
+        await press(page, "Go on in a new version")
+
+        await expect(page.get_by_role("button", name="Try again in a new version")).to_be_visible()
+        del world.web.pages["/search"]
+        await press(page, "Try again in a new version")
+        await expect(report).to_contain_text("31 cents")
+        await expect(page.locator(".changes")).to_contain_text("by doing what was missing")
+        await expect(page.locator(".retry")).to_have_count(0)
+        first = (await client.get("/api/runs")).json()[-1]["run_id"]
+        beyond = await client.post(f"/page/runs/{first}/retries", json={"max_cost": 2})
+        assert beyond.status_code == 422 and "at most 1" in beyond.text
 
 
 async def test_runs_link_to_each_other_and_are_found_by_their_words(serve, page):

@@ -4,7 +4,12 @@ import { button, el } from "./dom.js";
 import { count, dotted } from "./words.js";
 
 const CONTEXT = 12; // words of a passage that are kept around a change
-const MADE = { instruction: "by an instruction", edit: "by an edit", refresh: "by a refresh" };
+const MADE = {
+  instruction: "by an instruction",
+  edit: "by an edit",
+  refresh: "by a refresh",
+  retry: "by doing what was missing",
+};
 
 /** `elementOf(id)` finds a sentence in the report, and `show(id)` opens its evidence. */
 export function whatChanged(run, elementOf, show) {

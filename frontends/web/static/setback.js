@@ -1,16 +1,18 @@
 // Why a run has no full report, and the way on from there.
 
 import { button, el } from "./dom.js";
+import { retryForm } from "./retry.js";
 
-export function setback(run, resume) {
+export function setback(context, run, resume) {
   const causes = run.notes.causes.slice(0, 5).map((cause) => el("p", cause));
   if (run.status === "failed") {
     const advice = "Try other words, more sources or a greater depth.";
     const nothing = run.result?.stop_reason === "no_evidence";
     const title = nothing ? "No evidence was found" : "This run failed";
+    const retry = run.result?.retryable && !run.result.document && retryForm(context, run);
     return el(
       "section.setback",
-      el("div", el("h2", title), causes, nothing && el("p", advice)),
+      el("div", el("h2", title), causes, retry || (nothing && el("p", advice))),
       nothing && el("a.button", { href: `#/again/${run.run_id}` }, "Change the question"),
     );
   }

@@ -34,14 +34,12 @@ export function toolbar({ offer }, run, alert) {
         )
       : [
           run.result?.document && downloads(offer, run, alert),
-          canBeAskedAgain(run) && el("a.button", { href: `#/again/${run.run_id}` }, "Ask again"),
+          !run.notes.is_verification &&
+            el("a.button", { href: `#/again/${run.run_id}` }, "Ask again"),
           button("button.quiet", "Delete", remove),
         ],
   );
 }
-
-const canBeAskedAgain = (run) =>
-  !run.notes.is_verification && run.result?.document?.kind !== "verification";
 
 function earlierQuestion(earlier) {
   if (!earlier) return "Follows a deleted run";

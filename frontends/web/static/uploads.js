@@ -5,10 +5,10 @@ import { count, size } from "./words.js";
 
 /**
  * The files are those of `draft`, from `openDraft`. With `one`, a new file replaces the last.
- * `onChange(files, before)` hears of every change.
+ * `onChange(files, before)` hears of every change. Without `drops`, the caller hands those to `add`.
  */
 export function filePicker(context, alert, options) {
-  const { draft, label = "+ Add documents", one, onChange } = options;
+  const { draft, label = "+ Add documents", one, drops = true, onChange } = options;
   const { accept = context.offer.file_types } = options;
   const { files: most, upload_bytes: mostBytes } = context.offer.limits;
   const limits = `${count(most, "file")} and ${size(mostBytes)}`;
@@ -43,12 +43,12 @@ export function filePicker(context, alert, options) {
 
   const control = fileButton("button.quiet", label, { accept, one }, add);
   control[0].title = `Or drop ${one ? "it" : "them"} on the page. At most ${limits}.`;
-  takeDrops(context.signal, () => list.closest(".composer, form"), alert, add);
+  if (drops) takeDrops(context.signal, () => list.closest(".composer, form"), alert, add);
   if (draft.lostFiles.length) {
     alert.textContent = `This browser did not keep ${draft.lostFiles.join(", ")}. Add again.`;
   }
   draw();
-  return { list, control, files: () => Promise.all(draft.files.map(unchanged)) };
+  return { list, control, add, files: () => Promise.all(draft.files.map(unchanged)) };
 }
 
 export const fileChip = (file, warning, remove) =>

@@ -1,35 +1,84 @@
-// Paste anyone's report, and have it checked against what it cites.
+// Paste or upload anyone's report, and have it checked against what it cites.
 
-import { post } from "./api.js";
-import { alertBox, attempt, el, field, fill, setTitle } from "./dom.js";
-import { keepForm } from "./drafts.js";
-import { refreshPast } from "./past.js";
+import { send } from "./api.js";
+import { alertBox, attempt, el, fill, setTitle } from "./dom.js";
+import { openDraft } from "./drafts.js";
+import { filePicker, takeDrops } from "./uploads.js";
 
-export function verifyView({ root, offer, signal }) {
+const REPORT_TYPES = [".pdf", ".docx", ".md", ".markdown", ".txt", ".html", ".htm", ".zip"];
+const EXAMPLE = `Paste the report here, such as:
+
+The bridge opened in 1932 [1]. It is 503 m long [2].
+
+[1] https://example.org/bridge
+[2] survey.pdf`;
+
+export async function verifyView(context) {
+  const { root, offer, signal } = context;
+  const [draft, citedDraft] = await Promise.all(["verify", "verify cited"].map(openDraft));
+  if (signal.aborted) return;
   setTitle("Verify a report");
   const alert = alertBox();
-  const status = el("span.faint", { role: "status" });
-  const placeholder = "The bridge opened in 1932 [1].\n\n[1] https://example.org/bridge";
-  const text = el("textarea", { name: "text", required: true, rows: 12, dir: "auto", placeholder });
-  const onsubmit = attempt(alert, async () => {
-    status.textContent =
-      "Reading its sources… You can leave: the verdicts will be among your runs.";
-    const run = await post("verifications", { text: text.value }).finally(() => fill(status));
-    forget();
-    if (signal.aborted) refreshPast();
-    else location.hash = `#/runs/${run.run_id}`;
+  const text = el("textarea", {
+    rows: 8,
+    dir: "auto",
+    "aria-label": "The report",
+    placeholder: EXAMPLE,
+    value: draft.values.text ?? "",
+    oninput: () => draft.keepValues({ text: text.value }),
   });
-  const limits = "With no model, figures, dates and quotations are checked, but not meaning.";
-  const hint = `Markdown or plain text, with links or numbered references. ${offer.model === "none" ? limits : ""}`;
+  const showText = () => (text.hidden = draft.files.length > 0);
+  const report = filePicker(context, alert, {
+    draft,
+    label: "Choose a file instead",
+    accept: REPORT_TYPES,
+    one: true,
+    drops: false,
+    onChange: showText,
+  });
+  const cited = filePicker(context, alert, {
+    draft: citedDraft,
+    label: "+ Add the files that it cites",
+    drops: false,
+  });
+  report.list.ariaLabel = "Chosen file";
+  cited.list.ariaLabel = "Cited files";
+
+  const onsubmit = attempt(alert, async () => {
+    const [file] = await report.files();
+    if (!file && !text.value.trim()) throw new Error("Paste the report, or choose its file.");
+    const request = new FormData();
+    request.append("report", file ?? new File([text.value], "Pasted report.md"));
+    for (const each of await cited.files()) request.append("files", each);
+    const run = await send("POST", "page/verifications", request);
+    await Promise.all([draft.clear(), citedDraft.clear()]);
+    if (!signal.aborted) location.hash = `#/runs/${run.run_id}`;
+  });
   const form = el(
-    "form.stack",
+    "form.verify.stack",
     { onsubmit },
-    field("The report", text, hint),
+    el("div.composer", text, report.list, el("div.actions", report.control)),
+    el(
+      "div.composer",
+      cited.list,
+      el("div.actions", cited.control, el("small", "Web pages are fetched for you.")),
+    ),
     alert,
-    el("div.actions", el("button.primary", "Verify"), status),
+    el(
+      "div.actions",
+      el("button.primary", "Verify"),
+      offer.model === "none" &&
+        el("small", "With no model, figures, dates and quotations are checked, but not meaning."),
+    ),
   );
-  const forget = keepForm("verify", form);
-  const lead = "Each claim is checked against the page that it cites.";
+  const onDrop = (files) => {
+    const hasReport = draft.files.length > 0 || text.value.trim();
+    if (hasReport || files.length > 1) cited.add(files);
+    else report.add(files);
+  };
+  takeDrops(signal, () => form, alert, onDrop);
+  showText();
+  const lead = "Each claim is checked against the page or file that it cites.";
   fill(root, el("section.opening", el("h1", "Verify a report"), el("p.lead", lead), form));
   text.focus();
 }
