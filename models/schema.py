@@ -30,7 +30,7 @@ def usable_schema(given: object) -> object:
         if isinstance(given, type) and issubclass(given, BaseModel):
             given = given.model_json_schema()
         elif get_origin(given) is list:
-            given = TypeAdapter(given).json_schema()
+            given = TypeAdapter[Any](given).json_schema()
         schema = _inlined(given, given, count())
         fields = fields_of(schema)
         if not 0 < len(fields) <= MOST_FIELDS or not all(map(str.strip, fields)):
@@ -49,7 +49,7 @@ def usable_schema(given: object) -> object:
 
 def list_of(row: Schema) -> Schema:
     """Its definitions stay at the top, where references look for them."""
-    kept = {key: row[key] for key in ("$schema", "$defs", "definitions") if key in row}
+    kept: Schema = {key: row[key] for key in ("$schema", "$defs", "definitions") if key in row}
     return {**kept, "type": "array", "items": {k: v for k, v in row.items() if k not in kept}}
 
 

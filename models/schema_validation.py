@@ -2,14 +2,16 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache
+from fractions import Fraction
+from functools import cache, lru_cache
 from typing import Any
 
 from jsonschema import Draft7Validator, Draft202012Validator, FormatChecker
-from jsonschema.exceptions import best_match
-from jsonschema.validators import validator_for
+from jsonschema.exceptions import ValidationError, best_match
+from jsonschema.validators import extend, validator_for
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
@@ -43,7 +45,10 @@ def faults(value: Any, whole: dict[str, Any], part: dict[str, Any]) -> dict[tupl
     """What keeps a value from fitting `part` of a schema, by its place in the value."""
     try:
         json.dumps(value, allow_nan=False)
-        validator = _validator(_draft_of(whole), whole, _FORMATS).evolve(schema=part)
+        validator = _validator(
+            _with_exact_multiples(_draft_of(whole)), _undeclared(whole), _FORMATS
+        )
+        validator = validator.evolve(schema=_undeclared(part))
         errors = [best_match([error]) for error in validator.iter_errors(value)]
     except ValueError:
         return {(): "it is not a finite number"}
@@ -55,6 +60,23 @@ def faults(value: Any, whole: dict[str, Any], part: dict[str, Any]) -> dict[tupl
 def _validator(draft: Any, schema: dict[str, Any], formats: FormatChecker) -> Any:
     """Without a registry of its own, the library would download what a `$ref` names."""
     return draft(schema, registry=Registry(), format_checker=formats)
+
+
+@cache
+def _with_exact_multiples(draft: Any) -> Any:
+    """Divided as floats, 19.99 is no multiple of 0.01."""
+
+    def multiple_of(validator: Any, step: float, value: Any, _: Any) -> Iterator[ValidationError]:
+        if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
+            yield ValidationError(f"{value!r} is not a multiple of {step}")
+
+    extended: Any = extend
+    return extended(draft, {"multipleOf": multiple_of})
+
+
+def _undeclared(schema: dict[str, Any]) -> dict[str, Any]:
+    """Its `$schema` would have the library switch to its own validator for that draft."""
+    return {key: each for key, each in schema.items() if key != "$schema"}
 
 
 def _draft_of(schema: dict[str, Any]) -> Any:

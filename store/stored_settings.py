@@ -13,7 +13,9 @@ def settings_of(text: str) -> Settings:
     known = {
         name: value for name, value in json.loads(text).items() if name in Settings.model_fields
     }
-    return Settings.model_validate(Settings().model_dump() | known)
+    # Unchecked, so that a run opens even if an earlier version took a schema that we refuse.
+    schema = {"output_schema": known.pop("output_schema", None)}
+    return Settings.model_validate(Settings().model_dump() | known).model_copy(update=schema)
 
 
 def unknown_settings(text: str) -> list[str]:

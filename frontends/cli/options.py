@@ -199,5 +199,5 @@ def _read_columns(text: str) -> object:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
-_SCHEMA = {"dest": "output_schema", "type": _read_schema}
-_COLUMNS = {"dest": "output_schema", "type": _read_columns}
+_SCHEMA: dict[str, Any] = {"dest": "output_schema", "type": _read_schema}
+_COLUMNS: dict[str, Any] = {"dest": "output_schema", "type": _read_columns}

@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -12,15 +13,18 @@ from documents.files import FoundFiles
 from documents.options import ReadingOptions
 from environment.secrets import redact
 from environment.variables import Variables
+from models.errors import SettingsError
 from models.settings import Settings
 from runs.batch.folder import with_files
 from runs.batch.questions import Questions, Row, place_of
+from sources.web.urls import check_urls
 from text.normalising import comparable
 
 _ADDRESS = re.compile(r"https?://", re.IGNORECASE)
 _BEFORE_AN_ADDRESS = re.compile(r"[\s,;|]+(?=https?://)", re.IGNORECASE)
 # A name may hold any of these, so each is tried only where the whole names nothing.
 _SEPARATORS = ("\n", ";", "|", ",")
+_ROWS_SAMPLED = 3
 
 
 class _NoSourceError(Exception):
@@ -37,7 +41,8 @@ def with_named_sources(
     def with_sources(row: Row) -> Row:
         try:
             found = [*dict.fromkeys(files.named_in(row.cells[place]))]
-        except _NoSourceError as error:
+            check_urls([each for each in found if isinstance(each, str)])
+        except (_NoSourceError, SettingsError) as error:
             return Row(row.cells, "", str(error))
         if not found:
             return Row(row.cells, "", f"Its {column} cell is empty.")
@@ -45,6 +50,20 @@ def with_named_sources(
         return with_files(row._replace(urls=urls), [e for e in found if isinstance(e, Path)])
 
     return table._replace(rows=[row if row.fault else with_sources(row) for row in table.rows])
+
+
+def column_naming_files(
+    table: Questions, path: Path, settings: Settings, variables: Variables
+) -> str:
+    """One whose first cells each name something under `settings.docs`, or ""."""
+    files = _AllowedFiles(settings.docs, path.parent, ReadingOptions.of(settings, variables))
+    rows = [row for row in table.rows if not row.fault][:_ROWS_SAMPLED]
+    for place, column in enumerate(table.header):
+        with suppress(_NoSourceError):
+            named = [files.named_in(row.cells[place]) for row in rows]
+            if named and all(each and isinstance(each[0], Path) for each in named):
+                return column
+    return ""
 
 
 class _AllowedFiles:

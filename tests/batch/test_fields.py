@@ -1,3 +1,4 @@
+import json
 from datetime import date
 from enum import Enum
 from pathlib import Path
@@ -8,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from models import Settings
 from models.errors import SettingsError
 from models.schema_validation import faults
+from store.stored_settings import settings_of
 from tests.graph.running import NO_CREDIT, REFUSAL, answering
 from tests.graph.running import research as run_graph
 from tests.servers import judge
@@ -197,6 +199,13 @@ async def test_every_keyword_is_enforced(serve):
     assert {name: each.value for name, each in fields.items()} == good | dict.fromkeys(bad)
     assert all("does not fit the schema" in fields[name].reason for name in bad)
     assert [*Settings(output_schema=Tree).wanted_fields] == ["turbines", "branches"]
+
+
+def test_cents_are_multiples_and_a_stored_schema_opens_though_it_is_now_refused():
+    cents = {"$schema": "http://json-schema.org/draft-04/schema#", "multipleOf": 0.01}
+    assert [bool(faults(each, cents, cents)) for each in (19.99, 19.995)] == [False, True]
+    lax = {"properties": {"a": {"type": "string", "minimum": "low"}}}
+    assert settings_of(json.dumps({"output_schema": lax})).output_schema == lax
 
 
 def test_a_remote_reference_is_never_fetched(serve):

@@ -13,6 +13,7 @@ from runs.stored import interrupt
 from tests.batch.companies import read_rows
 from tests.batch.contracts import CLERK, COLUMNS, offered, terms, write_contracts
 from tests.batch.test_workers import exit_code, process_of
+from tests.documents.samples import pdf
 from tests.servers.web import Page
 
 FOLDER = ["batch", "contracts", "--columns", COLUMNS]
@@ -21,6 +22,8 @@ FOLDER = ["batch", "contracts", "--columns", COLUMNS]
 def test_each_file_gets_a_row_from_itself_alone(serve, research, monkeypatch):
     services = serve(CLERK)
     write_contracts()
+    Path("contracts/cedar.md").unlink()
+    Path("contracts/cedar.pdf").write_bytes(pdf(["Service contract", terms("Cedar", 3300)]))
     monkeypatch.setenv("RESEARCH_DOCS", "contracts")
     Path("contracts/.DS_Store").write_bytes(b"\0")
     Path("contracts/music.mp3").write_bytes(b"\0")
@@ -41,6 +44,7 @@ def test_each_file_gets_a_row_from_itself_alone(serve, research, monkeypatch):
     assert (birch["party"], birch["fee"], birch["ends"]) == ("Birch", 2200, "2031-03-02")
     assert (birch["fee_verdict"], birch["fee_passage"]) == ("supported", terms("Birch", 2200, 2))
     assert birch["fee_source"].endswith("contracts/birch.md")
+    assert rows["cedar.pdf"]["fee_source"].endswith("cedar.pdf p. 2")
     assert "No file could be read" in rows["a0.pdf"]["note"]
     assert "not a valid PDF" in rows["a0.pdf"]["note"]
     assert "--doc-types" in rows["music.mp3"]["note"]
@@ -48,7 +52,7 @@ def test_each_file_gets_a_row_from_itself_alone(serve, research, monkeypatch):
     assert not services.web.requests
     assert not (research_home(os.environ) / "index").exists()
 
-    for broken in Path("contracts").glob("*.pdf"):
+    for broken in Path("contracts").glob("a*.pdf"):
         broken.unlink()
     Path("contracts/alder.md").touch()
     Path("contracts/birch.md").write_text(terms("Birch", 2500), encoding="utf-8")
@@ -68,6 +72,7 @@ def test_a_column_names_each_rows_files_or_addresses_within_what_was_offered(ser
     Path("work/link.md").symlink_to(Path("private.md").resolve())
     named = ["contracts\\birch.md", "CEDAR; alder.md", f"{services.web.url}/elm"]
     refused = ["../private.md", Path("private.md").resolve(), "link.md", "contracts/.draft.md", ""]
+    refused.append("https://")
     lines = ["question,file", *(f"What is the fee?,{cell}" for cell in named + refused)]
     Path("work/in.csv").write_text("\n".join(lines), encoding="utf-8")
     command = ["batch", "work/in.csv", "--columns", COLUMNS, "-o", "out.csv"]
@@ -83,7 +88,8 @@ def test_a_column_names_each_rows_files_or_addresses_within_what_was_offered(ser
     assert not services.web.queries
 
     # Without the option, such a column is the user's own data.
-    assert research(*command, "--docs", "work/contracts").code == 0
+    Path("work/in.csv").write_text("\n".join(lines[:3]), encoding="utf-8")
+    assert "add --sources-column file." in research(*command, "--docs", "work/contracts").err
     assert len(offered(services.calls("Fields")[-1])) == 3
 
 

@@ -3,13 +3,14 @@
 import argparse
 import asyncio
 import math
+import shlex
 from contextlib import aclosing
 from typing import TYPE_CHECKING
 
 from environment.variables import read_variables, resolve_settings
 from frontends.cli import options
 from frontends.cli.interrupts import if_interrupted
-from frontends.cli.terminal import say
+from frontends.cli.terminal import one_line, say
 from models.errors import RunError, SettingsError
 from models.settings import Settings
 from runs.batch.budget import BatchBudget
@@ -70,7 +71,7 @@ async def run(args: argparse.Namespace) -> int:
 
 def _read_input(args: argparse.Namespace, settings: Settings) -> "Questions":
     from runs.batch.folder import read_folder
-    from runs.batch.named_sources import with_named_sources
+    from runs.batch.named_sources import column_naming_files, with_named_sources
     from runs.batch.questions import read_questions
 
     path, column, variables = args.file, args.sources_column or "", read_variables()
@@ -80,7 +81,12 @@ def _read_input(args: argparse.Namespace, settings: Settings) -> "Questions":
             raise SettingsError(f"Each file of a folder is read alone. Leave out {option}.")
         return read_folder(path, args.question, settings, variables, leave_out=[args.output])
     table = read_questions(path, args.question, settings.encodings, column)
-    return with_named_sources(table, column, path, settings, variables) if column else table
+    if column:
+        return with_named_sources(table, column, path, settings, variables)
+    if settings.docs and (likely := column_naming_files(table, path, settings, variables)):
+        option = one_line(f"--sources-column {shlex.quote(likely)}")
+        say(f"Every row searches all of --docs. To keep each to the files it names, add {option}.")
+    return table
 
 
 async def _work_through(
