@@ -8,9 +8,7 @@ from models.settings import NO_MODEL, Settings
 from models.state import AgentState
 from nodes.context import Run
 from nodes.planning import actions_left
-from nodes.unfinished import has_met_outage
-
-CAUSES_NAMED = 5
+from nodes.unfinished import has_met_outage, what_failed
 
 
 async def evaluation(state: AgentState, run: Run) -> AgentState:
@@ -30,7 +28,7 @@ async def evaluation(state: AgentState, run: Run) -> AgentState:
     if state.stop_reason not in ("", *CAP_REASONS) and _is_outage(state, run):
         state.stop_reason = "outage"
         if not (state.evidence.findings or state.revision):
-            raise RunError(_what_failed(state))
+            raise RunError(what_failed(state))
     state.status = "synthesizing" if state.ready_for_synthesis else "planning"
     return state
 
@@ -51,13 +49,6 @@ def _is_outage(state: AgentState, run: Run) -> bool:
         each.search_failed or each.is_lost or (each.problems and is_empty_handed)
         for each in state.unfinished
     )
-
-
-def _what_failed(state: AgentState) -> str:
-    problems = [str(problem) for each in state.unfinished for problem in each.problems]
-    causes = [*dict.fromkeys(problems)] or state.errors
-    opening = "No report yet: searches, pages or model calls failed, and the rest gave no answer."
-    return "\n".join([opening, *causes[:CAUSES_NAMED]])
 
 
 async def _evaluate(state: AgentState, run: Run) -> EvaluationResult:

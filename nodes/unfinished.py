@@ -9,6 +9,8 @@ from models.state import AgentState
 from models.worker import Action, Assignment, UnfinishedAction, WorkerResult, WorkerState
 from sources.versions import is_file
 
+PROBLEMS_NAMED = 5
+
 
 def earlier_attempt(action: Action, assignment: Assignment) -> UnfinishedAction | None:
     return next((each for each in assignment.again if each.action == action), None)
@@ -76,6 +78,13 @@ def count_failures(state: AgentState) -> dict[FailureKind, int]:
         "model_calls": max(len({call.key for call in state.failed_calls}), len(unread_tasks)),
     }
     return {kind: count for kind, count in counts.items() if count}
+
+
+def what_failed(state: AgentState) -> str:
+    problems = [str(problem) for each in state.unfinished for problem in each.problems]
+    causes = [*dict.fromkeys(problems)] or state.errors
+    opening = "No report yet: searches, pages or model calls failed, and the rest gave no answer."
+    return "\n".join([opening, *causes[:PROBLEMS_NAMED]])
 
 
 def stop_if_outage(error: Exception) -> None:

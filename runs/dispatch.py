@@ -13,6 +13,7 @@ from models.events import Event
 from models.plan import Reply
 from models.run import RunRecord
 from models.settings import Settings
+from runs.retry import retry_of
 from runs.stored import Runs, interrupt
 from runs.uploads import prepared, read_uploads
 from store.runs import RunStore
@@ -65,6 +66,12 @@ class Dispatcher(Runs, ABC):
     ) -> dict[str, Upload]:
         """The files, read and under names that those `beside` them do not have."""
         return await read_uploads(files, self._host.reading_options(settings), beside)
+
+    async def retry_row(self, run_id: str, settings: Settings, batch_key: str, row_key: str) -> str:
+        """`retry`, as the next attempt at a batch's row."""
+        run = await retry_of(self._store, await self.get(run_id), settings, self._host.variables)
+        run.batch_key, run.row_key = batch_key, row_key
+        return await self._store.add(run)
 
     async def start(self, run_id: str, reply: Reply | None = None) -> None:
         """Starts or resumes the run when its turn comes. Asking twice does no harm."""

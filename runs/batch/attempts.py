@@ -42,12 +42,14 @@ class RowAttempts:
     attempt: int = 0
     outcome: Outcome = field(default_factory=Outcome)
     resumes: str = ""  # the id of its run, unless that is over
+    retries: str = ""  # the id of its run, if that is over and left work for a new attempt
     _stop_reason: StopReason = ""
     _cap_reached: float = 0
 
     def note(self, record: RunRecord) -> None:
         self.outcome = Outcome.of(record)
         self.resumes = "" if record.status in ("completed", "failed") else record.run_id
+        self.retries = record.run_id if record.result and record.result.retryable else ""
         self._stop_reason = record.result.stop_reason if record.result else ""
         if self._stop_reason in CAPS:
             self._cap_reached = _cap(record.settings, self._stop_reason)

@@ -126,6 +126,10 @@ class Schedule:
             own = (await self._dispatcher.store.record(run_id)).settings
             adjusted = own.model_copy(update=settings.model_dump(include=ADJUSTABLE))
             await self._stored.change_settings(run_id, adjusted)
+        elif entry.retries:
+            adjusted = Settings(**settings.model_dump(include=ADJUSTABLE))
+            keys = self._key, entry.next_row_key()
+            run_id = await self._dispatcher.retry_row(entry.retries, adjusted, *keys)
         else:
             try:
                 run_id = await self.create_run(entry.row, settings, self._key, entry.next_row_key())

@@ -145,9 +145,25 @@ def test_a_row_that_the_model_failed_is_partial_and_is_done_again(world, researc
     research(*COMMAND)
     assert statuses() == ["partial", "completed"]
 
-    world.model.reply = ANALYST
+    world.model.reply, searches = ANALYST, len(world.web.queries)
     assert "1 to research" in research(*COMMAND).err
     assert statuses() == ["completed", "completed"]
+    assert len(world.web.queries) == searches
+
+
+def test_a_row_that_met_an_outage_is_partial_and_does_only_what_failed(world, research):
+    Path("notes").mkdir()
+    Path("notes/0.md").write_text(f"# {name(0)}\n\n{fact(0)}\n")
+    world.web.pages["/search"] = Response({"detail": "Invalid key"}, status=401)
+    write_companies(range(1))
+    command = (*COMMAND, "--docs", "notes", "--search", "tavily")
+    research(*command)
+    assert statuses() == ["partial"]
+
+    del world.web.pages["/search"]
+    research(*command)
+    assert statuses() == ["completed"]
+    assert [call.schema for call in world.model.calls].count("Plan") == 1
 
 
 @pytest.mark.parametrize(("row_cap", "total"), [([], 0.25), (["--max-cost", "0.3"], 0.35)])

@@ -183,11 +183,16 @@ async def test_two_timeouts_of_one_query_fail_no_later_task(serve):
     assert "searches 1. To do what is missing, run the research again." in result.final_report
 
 
-async def test_a_search_outage_is_not_blamed_on_the_model(serve):
+@pytest.mark.parametrize("note", ["The wind is cold.", "The islands generate electricity by wind."])
+def test_with_no_model_files_do_not_hide_an_outage(serve, research, note):
     world = serve()
     fail_searches(world)
-    result = await run_graph(model="none")
-    assert (result.status, result.stop_reason) == ("failed", "outage")
+    first = research(QUESTION, *files(note), "--model", "none", "--json")
+    assert first.json["stop_reason"] == "outage" and "model failed" not in first.out
+
+    recover(world)
+    second = research("resume", first.json["run_id"], "--retry", "--json").json
+    assert world.web.queries and second["stop_reason"] not in ("outage", "no_evidence")
 
 
 async def test_a_brief_after_another_failure_than_the_model_s_names_no_model(serve):

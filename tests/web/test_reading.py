@@ -67,8 +67,9 @@ async def test_what_stands_in_for_an_unread_page(serve, open_web):
     assert extracted == [[f"{server.url}/scripted"]]
 
 
-async def test_a_resume_repeats_no_request(serve, open_web):
+async def test_a_resume_repeats_only_the_request_that_met_a_server_error(serve, open_web):
     pages = {"/a": page(), "/b": page(response=SCRIPTED), "/tides": Response(status=500)}
+    pages["/tides/closed"] = Response(status=403)
     server = serve(WebServer(pages, raw_content=False))
     web = await open_web(server.variables)
     reading = await web.search_and_read(TIDES)
@@ -77,7 +78,7 @@ async def test_a_resume_repeats_no_request(serve, open_web):
     resumed = await open_web(server.variables, journal=web.journal)
     assert await resumed.search_and_read(TIDES) == reading
     await resumed.read(f"{server.url}/new")
-    assert paths(server) == ["/new"]
+    assert paths(server) == ["/tides", "/new"]
 
 
 async def test_a_slow_page_is_left_behind_but_not_lost(serve, open_web, monkeypatch):
