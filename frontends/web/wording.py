@@ -38,6 +38,7 @@ _PHRASES = {
     r"another (?:with )?--model": "another model for the server",
     r"(a free|another) --search": r"\1 search source",
     r"name one with --search": "choose a search source",
+    r"a local file that is not under --docs": "a file that was not uploaded",
     r"under --docs": "among the documents",
     r"this server's max_\w+": "this server's cap",
 }

@@ -75,7 +75,7 @@ async def test_only_the_uploaded_files_are_opened(serve, monkeypatch):
     crane, pier = run["result"]["claims"]
     assert (crane["verdict"], pier["verdict"]) == ("quoted", "unverifiable")
     assert "private.md" in pier["reason"] and "pier.pdf" in pier["reason"]
-    assert "not among the documents" in shown.text and "--docs" not in shown.text
+    assert "was not uploaded" in shown.text and "--docs" not in shown.text
     assert os.environ["RESEARCH_HOME"] not in str(run)
     assert rechecked["result"]["claims"][0]["verdict"] == "quoted"
 

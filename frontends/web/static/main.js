@@ -94,21 +94,21 @@ function askForToken() {
   root.querySelector("input").focus();
 }
 
+function startOver(token) {
+  useToken(token);
+  offer = undefined;
+  clearPast();
+  route();
+}
+
 menu.addEventListener("click", () => (menu.ariaExpanded = String(menu.ariaExpanded !== "true")));
 document.getElementById("side").addEventListener("click", (event) => {
   if (event.target.closest("a")) menu.ariaExpanded = "false";
 });
 document.getElementById("skip").addEventListener("click", () => view.focus());
-signOut.addEventListener("click", () => {
-  useToken(null);
-  askForToken();
-});
+signOut.addEventListener("click", () => startOver(null));
 addEventListener("signed-out", askForToken);
 // Signing in or out in one tab does so in all.
-addEventListener("storage", ({ key }) => {
-  if (key !== "token") return;
-  useToken(recall("token"));
-  route();
-});
+addEventListener("storage", ({ key }) => key === "token" && startOver(recall("token")));
 addEventListener("hashchange", route);
 route();

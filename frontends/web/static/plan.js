@@ -50,7 +50,8 @@ export function planForm(run, reply) {
   });
   const approve = attempt(alert, () => {
     if (!draft.feedback.trim()) return send({});
-    feedback.focus();
+    feedback.focus({ preventScroll: true });
+    feedback.scrollIntoView({ block: "center" });
     throw new Error(UNSENT);
   });
   const form = el(

@@ -17,10 +17,11 @@ export function offerRetry(context, run, report) {
   const command = run.result.document.account.retry_command;
   const shown = [...report.querySelectorAll(".note code")].find((it) => it.textContent === command);
   if (!shown) return;
+  if (run.result.retryable) return shown.replaceWith(retryForm(context, run));
+  if (run.status === "interrupted") return shown.replaceWith("choose Resume, above.");
   // A revision keeps the note of the version that the work was left in.
   const href = `#/runs/${command.match(/resume (\w+)/)[1]}`;
-  const elsewhere = el("a", { href, lang: "en" }, "open the version that it was left in");
-  shown.replaceWith(run.result.retryable ? retryForm(context, run) : elsewhere);
+  shown.replaceWith(el("a", { href }, "open the version that it was left in"));
 }
 
 export function retryForm({ offer }, run) {

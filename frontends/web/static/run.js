@@ -12,7 +12,7 @@ import { offerRetry } from "./retry.js";
 import { setback } from "./setback.js";
 import { toolbar } from "./toolbar.js";
 import { versionBar } from "./versions.js";
-import { dotted, STATUSES, when } from "./words.js";
+import { when } from "./words.js";
 
 const LOST = "The connection to the server is lost. Trying again…";
 const OVERTAKEN = "Nothing was sent: this run had changed elsewhere. This is how it stands now.";
@@ -97,11 +97,11 @@ function heading(run, report) {
 }
 
 function followUps({ notes }) {
-  const entry = ({ run_id, query, status, created_at }) =>
+  const entry = ({ run_id, query, created_at }) =>
     el(
       "li",
       el("a", { href: `#/runs/${run_id}`, dir: "auto" }, query.slice(0, 300)),
-      el("small", dotted(status !== "completed" && STATUSES[status], when(created_at))),
+      el("small", when(created_at)),
     );
   return el(
     "nav.follow-ups",

@@ -22,7 +22,7 @@ export function signInForm(onSignedIn) {
     field(
       "Access token",
       token,
-      "Ask whoever runs the server. This browser remembers it until you sign out.",
+      "The server's RESEARCH_SERVE_TOKEN. This browser remembers it until you sign out.",
     ),
     alert,
     el("div.actions", el("button.primary", "Continue")),

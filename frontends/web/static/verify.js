@@ -13,6 +13,8 @@ The bridge opened in 1932 [1]. It is 503 m long [2].
 [1] https://example.org/bridge
 [2] survey.pdf`;
 
+const box = (legend, ...parts) => el("fieldset", el("legend", legend), el("div.composer", parts));
+
 export async function verifyView(context) {
   const { root, offer, signal } = context;
   const [draft, citedDraft] = await Promise.all(["verify", "verify cited"].map(openDraft));
@@ -34,7 +36,10 @@ export async function verifyView(context) {
     accept: REPORT_TYPES,
     one: true,
     drops: false,
-    onChange: showText,
+    onChange: () => {
+      showText();
+      cited.control[0].focus();
+    },
   });
   const cited = filePicker(context, alert, {
     draft: citedDraft,
@@ -57,9 +62,9 @@ export async function verifyView(context) {
   const form = el(
     "form.verify.stack",
     { onsubmit },
-    el("div.composer", text, report.list, el("div.actions", report.control)),
-    el(
-      "div.composer",
+    box("Report", text, report.list, el("div.actions", report.control)),
+    box(
+      "Its sources",
       cited.list,
       el("div.actions", cited.control, el("small", "Web pages are fetched for you.")),
     ),
