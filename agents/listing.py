@@ -42,7 +42,8 @@ async def evaluate_list(models: Models, settings: Settings, state: AgentState) -
     before = len(state.listing.items)
     failures = await list_rows(models, settings, state, "evaluator")
     found = len(state.listing.items)
-    goes_on = bool(failures) or found > before or state.planning_iteration == 1
+    is_first = state.evaluation is None  # of the run or of a retry, so it has yet to look further
+    goes_on = bool(failures) or found > before or is_first
     return EvaluationResult(
         is_complete=not goes_on,
         completeness_score=before / found if found else 0,

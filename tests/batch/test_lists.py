@@ -112,6 +112,17 @@ async def test_rows_that_were_found_outlast_a_failing_model(serve):
     assert result.stop_reason == "model_failed"
 
 
+def test_a_list_that_a_cap_cut_short_goes_on_in_a_retry(serve, research):
+    write_contracts()
+    serve(lister("alder.md", "birch.md"))
+
+    cut = research(*LIST, "--max-iter", "1", "--json").json
+    whole = research("resume", cut["run_id"], "--retry", "--max-iter", "9", "--json").json
+
+    assert (cut["stop_reason"], len(cut["rows"])) == ("max_iter", 1)
+    assert (whole["stop_reason"], len(whole["rows"])) == ("nothing_new", 2)
+
+
 def test_a_batch_repeats_a_row_for_each_item(serve, research):
     Path("contracts").mkdir()
     Path("contracts/two.md").write_text(f"{terms('Ash', 500)} {terms('Elm', 700)}")
