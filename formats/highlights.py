@@ -6,6 +6,7 @@ It needs only the claim and its citation, so it serves any stored report.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from models.evidence import CELL_SEPARATOR
@@ -19,7 +20,7 @@ from text.terms import terms
 Stretch = tuple[int, int]  # start and end in a citation's `quote`
 
 NUMBER = r"\d+(?:[.,]\d+)*"
-_TOKEN = re.compile(rf"(?P<number>{NUMBER})|[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[{MARKS}]){{2,}}")
+_TOKEN = re.compile(rf"{NUMBER}|[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[{MARKS}]){{2,}}")
 _FIGURE_WEIGHT = 3  # against a word that is as rare in the passage
 _MOST_LINES = 6
 
@@ -119,9 +120,13 @@ def _shared_words(said: str, quote: str, lines: Sequence[Stretch]) -> Highlight:
 def _tokens(text: str, within: Stretch, language: str) -> Iterator[_Token]:
     """Function words are left out."""
     for found in _TOKEN.finditer(text, *within):
-        word = normalise(found[0])
-        if keys := [number_key(word)] if found["number"] else terms(word, language):
-            yield _Token(*found.span(), frozenset(keys))
+        if keys := _keys_of(found[0], language):
+            yield _Token(*found.span(), keys)
+
+
+@lru_cache(maxsize=20_000)
+def _keys_of(word: str, language: str) -> frozenset[str]:
+    return frozenset([number_key(normalise(word))] if word[0].isdigit() else terms(word, language))
 
 
 def _keys(tokens: Iterable[_Token]) -> set[str]:

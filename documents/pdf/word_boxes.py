@@ -10,6 +10,7 @@ from documents.pdf.pdfium import PDFIUM_LOCK, open_pdf
 from models.evidence import Box, Passage, TextBox
 
 _STEPS = 10_000  # across a page, in which PDFium is asked for positions
+_LEAST_ALIKE = 0.8  # of a line as it was read, and as the page holds it
 _Character = tuple[str, Box]
 
 
@@ -34,25 +35,23 @@ class WordBoxes:
         ]
 
     def _narrowed(self, text: str, line: TextBox, start: int, end: int) -> Box:
-        """The whole line, where the page has no such characters: in a scan, say."""
+        """The whole line, where the page lacks its characters: in a scan, say."""
         if start <= line.start and line.end <= end:
             return line.box
-        shown = [each for each in self._on_page(line.box.page) if _holds(line.box, each[1])]
-        # Reading mends ligatures, hyphens and spaces, so the two are alike but not equal.
-        alike = SequenceMatcher(
-            None, text[line.start : line.end], [letter for letter, _ in shown], autojunk=False
-        )
+        page, left, top, right, bottom = line.box
+        is_level = right - left > bottom - top
+        places = [at for at in range(line.start, line.end) if not text[at].isspace()]
+        shown = [each for each in self._on_page(page) if _holds(line.box, each[1])]
+        shown.sort(key=lambda each: _middle(each[1])[0 if is_level else 1])
         boxes = [
-            shown[theirs + step][1]
-            for ours, theirs, length in alike.get_matching_blocks()
-            for step in range(length)
-            if start <= line.start + ours + step < end
+            box
+            for at, box in _paired([text[at] for at in places], shown)
+            if start <= places[at] < end
         ]
         if not boxes:
             return line.box
-        page, left, top, right, bottom = line.box
         _, lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-        if right - left > bottom - top:
+        if is_level:
             return Box(page, min(lefts), top, max(rights), bottom)
         return Box(page, left, min(tops), right, max(bottoms))
 
@@ -85,6 +84,26 @@ def _characters(page: Any, layer: Any, number: int) -> Iterator[_Character]:
             yield letter, Box(number, xs[0], ys[0], xs[1], ys[1])
 
 
+def _paired(letters: list[str], shown: list[_Character]) -> list[tuple[int, Box]]:
+    """By place among the letters. A turned page or a script may run either way.
+
+    Reading mends ligatures and hyphens, so the two are alike but not equal.
+    """
+    for ordered in (shown, shown[::-1]):
+        alike = SequenceMatcher(None, letters, [letter for letter, _ in ordered], autojunk=False)
+        if alike.ratio() >= _LEAST_ALIKE:
+            return [
+                (ours + step, ordered[theirs + step][1])
+                for ours, theirs, length in alike.get_matching_blocks()
+                for step in range(length)
+            ]
+    return []
+
+
+def _middle(box: Box) -> tuple[float, float]:
+    return (box.left + box.right) / 2, (box.top + box.bottom) / 2
+
+
 def _holds(line: Box, letter: Box) -> bool:
-    x, y = (letter.left + letter.right) / 2, (letter.top + letter.bottom) / 2
+    x, y = _middle(letter)
     return line.left <= x <= line.right and line.top <= y <= line.bottom

@@ -106,12 +106,12 @@ class _Pages:
         if not lines:
             return None
         telling = sorted(found.words, key=lambda word: _line_of(word, found.lines))
-        labelled = (each for each in self._passages.values() if each.page_label)
+        pages = ((each.page, each.page_label) for each in self._passages.values())
         return PageMarks(
             lines=lines,
             words=self.boxes(citation, telling),
             page_count=self._boxes.page_count(),
-            labels={each.page: each.page_label for each in labelled},
+            labels={number: label for number, label in pages if number and label},
         )
 
 

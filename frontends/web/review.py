@@ -108,4 +108,4 @@ def _change(block: Block, sentence: Sentence, texts: list[str]) -> None:
     else:
         sentence.text = texts[0]
     if sentence.citations:  # marked, it keeps its own numbers and shares none with the next
-        sentence.verdict = "unchecked"
+        sentence.verdict, sentence.acceptance = "unchecked", None

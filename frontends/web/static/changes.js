@@ -17,7 +17,8 @@ export function whatChanged(run, elementOf, show) {
   if (!changes) return "";
   const { kind, instruction, sentences, unread } = changes;
   const entry = ({ id, section, before, after, passages }) => {
-    const what = before === after ? "Checked again" : !after ? "Removed" : before ? "Changed" : "Added";
+    const reworded = before === after ? "Checked again" : "Changed";
+    const what = before && after ? reworded : after ? "Added" : "Removed";
     const opener = after && elementOf(id) && button("button.link", "Evidence", () => show(id));
     return el(
       "li",
@@ -33,16 +34,19 @@ export function whatChanged(run, elementOf, show) {
     { open: kind !== "refresh" && sentences.length <= 5, lang: "en" },
     el("summary", `What changed: ${extent}, ${MADE[kind]}`),
     instruction && el("p.instruction", { dir: "auto" }, instruction),
-    el(
-      "ul",
-      sentences.map(entry),
-      unread.map(({ subject, reason }) => el("li", `${subject} could not be read: ${reason}`)),
-    ),
+    el("ul", sentences.map(entry), unread.map(unreadSource)),
   );
 }
 
 export const passageChange = ({ url, old, new: now }) =>
-  el("p.passage-change", el("small", url), el("span", { dir: "auto" }, difference(old, now, CONTEXT)));
+  el(
+    "p.passage-change",
+    el("small", url),
+    el("span", { dir: "auto" }, difference(old, now, CONTEXT)),
+  );
+
+export const unreadSource = ({ subject, reason }) =>
+  el("li", `${subject} could not be read: ${reason}`);
 
 /** All between the first and the last word that differ counts as replaced. */
 function difference(before, after, context = Infinity) {

@@ -8,7 +8,7 @@ import { canRevise, openVersion } from "./versions.js";
 
 const LONGEST_QUOTE = 1000; // of the sentence, in an instruction
 
-/** `onAcceptance` gets the run's result, after an acceptance was given or taken back. */
+/** `onAcceptance` gets the run as it is after an acceptance was given or taken back. */
 export function decisions(run, id, offer, onAcceptance) {
   const sentence = sentencesOf(run).find((each) => each.id === id);
   const block = run.result.document.blocks.find((each) => each.sentences.includes(sentence));
@@ -19,6 +19,7 @@ export function decisions(run, id, offer, onAcceptance) {
   function ask(name, controls, work) {
     const cancel = (event) => {
       event.stopPropagation(); // Escape closes the form, and leaves the panel open
+      forget();
       offerActions();
       footer.querySelector("button").focus();
     };
@@ -39,9 +40,9 @@ export function decisions(run, id, offer, onAcceptance) {
     const note = box("note", { required: true, maxlength: 500 });
     const by = el("input", { required: true, maxlength: 100, value: recall("reviewer") ?? "" });
     ask("Accept", [field("Why you accept it", note), field("Your name", by)], async () => {
-      const { result } = await send("PUT", acceptance, { by: by.value, note: note.value });
+      const changed = await send("PUT", acceptance, { by: by.value, note: note.value });
       keep("reviewer", by.value);
-      await onAcceptance(result);
+      await onAcceptance(changed);
     });
   }
 
@@ -83,13 +84,14 @@ export function decisions(run, id, offer, onAcceptance) {
       button(name, [text, el("kbd", { "aria-hidden": "true" }, key)], onclick, {
         "aria-keyshortcuts": key,
       });
-    const undo = attempt(alert, async () => onAcceptance((await send("DELETE", acceptance)).result));
+    const undo = attempt(alert, async () => onAcceptance(await send("DELETE", acceptance)));
+    const hasModel = offer.model !== "none";
     const mayAccept = run.status === "completed" && sentence.verdict && needsReview(sentence);
     const actions = [
       mayAccept && !sentence.acceptance && action("button.primary", "Accept…", "A", accept),
       mayAccept && sentence.acceptance && action("button", "Undo", "U", undo),
       canRevise(run) && action("button", "Edit…", "E", edit),
-      canRevise(run) && offer.model !== "none" && action("button", "Have it revised…", "R", revise),
+      canRevise(run) && hasModel && action("button", "Have it revised…", "R", revise),
     ];
     alert.textContent = "";
     fill(footer, alert, el("div.actions", actions));

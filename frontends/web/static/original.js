@@ -59,8 +59,9 @@ export function originalPages(path, { lines, words, page_count, labels }, onFail
     const [page, , top, , bottom] = focus;
     const all = bounds(lines.filter((box) => box[0] === page).concat([focus]));
     const [room, height] = [scroller.clientWidth, scroller.clientHeight];
-    const fitted = room < SMALL_WIDTH ? Math.min(1 / (all.width + MARGINS), READABLE_WIDTH / room) : 1;
-    const scale = isClose ? Math.max(READABLE_WIDTH / room, fitted * 1.5) : Math.max(fitted, 1);
+    const readable = READABLE_WIDTH / room;
+    const fitted = room < SMALL_WIDTH ? Math.min(1 / (all.width + MARGINS), readable) : 1;
+    const scale = isClose ? Math.max(readable, fitted * 1.5) : Math.max(fitted, 1);
     zoomer.ariaPressed = String(isClose);
     pages.style.width = `${scale * 100}%`;
     const sheet = pages.querySelector(`[data-page="${page}"] .sheet`);

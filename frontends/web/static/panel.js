@@ -26,8 +26,9 @@ export async function showEvidence(run, id, from, { passageIds, column, steps, a
     const view = await (await request(`page/runs/${run.run_id}/evidence?${query}`)).json();
     if (!body.isConnected) return;
     const citations = view.passages.map((each) => each.citation);
-    const first = citations.findIndex(({ passage_id, columns, unread }) =>
-      passageIds?.length ? passageIds.includes(passage_id) : !unread && columns.includes(column),
+    const first = citations.findIndex(
+      ({ passage_id, columns, unread }) =>
+        !unread && (passageIds?.includes(passage_id) ?? columns.includes(column)),
     );
     const read = citations.findIndex((each) => !each.unread);
     const choose = cited(body, run, view);

@@ -62,6 +62,7 @@ function draw(runs) {
 function entry(run) {
   const href = `#/runs/${run.run_id}`;
   const status = run.status !== "completed" && STATUSES[run.status];
+  const version = run.version > 1 && `version ${run.version}`;
   return el(
     "li",
     el(
@@ -71,7 +72,7 @@ function entry(run) {
       el(
         "small",
         { "data-status": run.status },
-        dotted(status, when(run.created_at), run.follows && "follow-up"),
+        dotted(status, when(run.created_at), run.follows && "follow-up", version),
       ),
     ),
   );

@@ -30,7 +30,7 @@ export async function reportElement(run, { offer, signal }) {
     return [...holder.querySelectorAll(SENTENCE)].find((each) => idOf(each) === id);
   }
 
-  async function onAcceptance(id, result) {
+  async function onAcceptance(id, { result }) {
     run.result = result;
     await draw();
     if (isPanelOpen() && stepper.current === id && !signal.aborted) show(id);
@@ -39,7 +39,7 @@ export async function reportElement(run, { offer, signal }) {
   function show(id, from = elementOf(id) ?? holder.querySelector("h1"), clicked = {}) {
     const opener = from.querySelector(".marker") ?? from;
     if (!opener.matches(".marker")) opener.tabIndex = -1;
-    const actions = decisions(run, id, offer, (result) => onAcceptance(id, result));
+    const actions = decisions(run, id, offer, (changed) => onAcceptance(id, changed));
     showEvidence(run, id, opener, { ...clicked, steps: stepper.at(id), actions });
   }
 
@@ -58,7 +58,8 @@ export async function reportElement(run, { offer, signal }) {
     cite?.classList.add("dismissed");
     if (!sentence) return showSource(run, marker.dataset.opens, marker);
     const passageIds = cite?.dataset.passageIds?.split(" ");
-    show(idOf(sentence), marker ?? sentence, { passageIds, column: target.closest("td")?.cellIndex });
+    const column = target.closest("td")?.cellIndex;
+    show(idOf(sentence), marker ?? sentence, { passageIds, column });
   }
 
   holder.addEventListener("click", open);

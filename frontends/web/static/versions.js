@@ -1,13 +1,16 @@
 // Above a report: its versions, and the three ways to make another.
 
 import { post, request } from "./api.js";
-import { passageChange } from "./changes.js";
+import { passageChange, unreadSource } from "./changes.js";
 import { alertBox, attempt, button, el, field, fill, submitOnEnter } from "./dom.js";
 import { keepForm } from "./drafts.js";
 import { count, dotted, STATUSES, when } from "./words.js";
 
-const canRefresh = (run) =>
-  run.status === "completed" && run.result?.document && run.result.document.kind !== "verification";
+const canRefresh = ({ status, result }) =>
+  status === "completed" &&
+  result?.document &&
+  result.document.kind !== "verification" &&
+  !result.document.rows.length;
 
 export const canRevise = (run) => canRefresh(run) && !Object.keys(run.result.fields).length;
 
@@ -120,8 +123,8 @@ function found({ sources, stale, unread }) {
     el("strong", `${sources - unread.length} of ${count(sources, "source")} checked. ${outcome}`),
     el(
       "ul",
-      stale.map(({ text, passages }) => el("li", { dir: "auto" }, text, passages.map(passageChange))),
-      unread.map(({ subject, reason }) => el("li", `${subject} could not be read: ${reason}`)),
+      stale.map((each) => el("li", { dir: "auto" }, each.text, each.passages.map(passageChange))),
+      unread.map(unreadSource),
     ),
   ];
 }
