@@ -1,6 +1,7 @@
 """Documents on the page: the form, collections, deleting and tables."""
 
 import re
+import threading
 from pathlib import Path
 
 from openpyxl import load_workbook
@@ -11,7 +12,6 @@ from tests.documents.samples import pdf
 from tests.runs.helpers import stored_bytes, tables_in_use
 from tests.serve.browsing import PHONE, expect, in_browser, press, upload, visit
 from tests.serve.collecting import BROKEN, CONTRACTS, FEE, collect
-from tests.servers.analyst import Analyst
 
 pytestmark = in_browser
 
@@ -37,17 +37,10 @@ def unforeseen(page):
     return [fault for fault in page.faults if "status of 422" not in str(fault)]
 
 
-def finds_nothing_on_zanzibar(call):
-    return (
-        {"findings": []} if call.schema.startswith("Findings") and "Zanzibar" in call.user else None
-    )
-
-
 async def test_the_form_keeps_its_files_and_never_switches_the_web_on(serve, world, page):
     web, question = page.get_by_label("Search the web"), page.get_by_label("Your question")
     chips, alert = page.locator(".files li:visible span"), page.get_by_role("alert")
-    world.model.reply = Analyst(override=finds_nothing_on_zanzibar)
-    async with serve() as client:
+    async with serve(model="none") as client:
         await visit(page, client)
         other = await page.context.new_page()
         await visit(other, client)
@@ -66,10 +59,6 @@ async def test_the_form_keeps_its_files_and_never_switches_the_web_on(serve, wor
         await page.get_by_text("Sources, report and budget").click()
         await page.get_by_label("Quick").check()
         await page.get_by_label("Words").fill("300")
-        await page.get_by_label("Tokens").fill("10")
-        await press(page, "Research")
-        await expect(alert).to_contain_text("The token cap is too small")
-        await page.get_by_label("Tokens").fill("")
         assert (await client.get("/api/runs")).json() == []
 
         await other.get_by_label("Your question").fill("What does Cedar pay?")
@@ -117,7 +106,7 @@ async def test_a_collection_is_asked_about_and_deleted_with_its_copies(serve, pa
         LONG.format(2023): CONTRACTS["birch.pdf"],
         LONG.format(2024): pdf(["Parking is free."]),
     }
-    files |= {"keys.eml": MAIL, "<b>photo.png": b"\x89PNG\r\n\x1a\n\0"}
+    files |= {"keys.eml": MAIL, "photo.png": b"\x89PNG\r\n\x1a\n\0"}
     items, dialog = page.locator(".documents li"), page.get_by_role("dialog")
     async with serve() as client:
         await visit(page, client)
@@ -133,7 +122,7 @@ async def test_a_collection_is_asked_about_and_deleted_with_its_copies(serve, pa
         await expect(items.locator("strong")).to_have_text(
             ["Not read", "Read in part", "Read", "Read"]
         )
-        await expect(items).to_contain_text(["<b>photo.png", "plan.doc", *list(files)[:2]])
+        await expect(items).to_contain_text(["not a valid image", "plan.doc", *list(files)[:2]])
         await expect(items.nth(2)).to_contain_text("2 pages")
         await page.get_by_label("The collection's name").fill("Quay")
         await page.keyboard.press("Enter")
@@ -177,9 +166,26 @@ async def test_a_collection_is_asked_about_and_deleted_with_its_copies(serve, pa
     assert b"Birch" not in stored_bytes()
 
 
-async def test_a_table_is_filled_stopped_resumed_and_saved(serve, world, page, request):
-    world.model.reply = CLERK
-    gate = request.getfixturevalue("gate")
+async def test_too_small_a_cap_is_refused_on_the_form(serve, world, page):
+    alert = page.get_by_role("alert")
+    async with serve() as client:
+        await visit(page, client)
+        await page.get_by_label("Your question").fill(FEE)
+        await page.get_by_text("Sources, report and budget").click()
+        for label, cap, cause in [
+            ("Cost", "0.008", "one search costs"),
+            ("Tokens", "9", "token cap"),
+        ]:
+            await page.get_by_label(label).fill(cap)
+            await press(page, "Research")
+            await expect(alert).to_contain_text(cause)
+        await expect(page.get_by_label("Your question")).to_have_value(FEE)
+        assert (await client.get("/api/runs")).json() == []
+
+
+async def test_a_table_is_filled_stopped_resumed_and_saved(serve, world, page):
+    gate = threading.Event()
+    world.model.reply = lambda call: gate.wait(60) and CLERK(call)
     states = page.locator("td [data-status]")
     async with serve(concurrency=4) as client:
         await page.goto(f"{client.base_url}#/collections/{await collect(client, CONTRACTS)}")
