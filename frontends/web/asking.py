@@ -16,6 +16,7 @@ from frontends.web.schemas import NewRun, RunDetails
 from models.errors import SettingsError
 from models.settings import NO_SEARCH, Settings
 from runs.uploads import joined
+from store.errors import RunBusyError
 from store.uploads import StoredUpload, Upload
 
 router = page_router()
@@ -103,5 +104,14 @@ async def _see_it_start(run_id: str, service: RunService) -> None:
                     return
         run = await service.runs.get(run_id)
         if run.status == "interrupted" and run.result and not (run.plan or run.result.document):
-            await service.runs.delete(run_id)
+            await _delete_when_let_go(run_id, service)
             raise SettingsError(run.result.errors[0])
+
+
+async def _delete_when_let_go(run_id: str, service: RunService) -> None:
+    """A worker still holds a run for a moment after it has ended it."""
+    async with asyncio.timeout(_SECONDS_TO_START):
+        while True:
+            with suppress(RunBusyError):
+                return await service.runs.delete(run_id)
+            await asyncio.sleep(0.05)

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from frontends.web.routing import Service, Stored, page_router
 from frontends.web.run_service import RunService
+from frontends.web.wording import for_people
 from store.collections import CollectionStore
 from store.copies import copies_of
 from store.uploads import RunUploads, StoredUpload
@@ -72,7 +73,7 @@ def shown_files(files: Mapping[str, StoredUpload], service: RunService) -> list[
         for name, file in files.items()
     ]
     for file in shown:
-        file.left_out = [*map(service.redactor.message, file.left_out)]
+        file.left_out = [for_people(service.redactor.message(each)) for each in file.left_out]
     return shown
 
 

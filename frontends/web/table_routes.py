@@ -15,6 +15,7 @@ from frontends.web.new_table import NewTable, table_for
 from frontends.web.routing import FORM_ONLY, Service, page_router
 from frontends.web.run_service import RunService
 from frontends.web.table_filler import is_under_way
+from frontends.web.wording import for_people
 from models.report import FieldValue, Verdict
 from runs.batch.outcome import Outcome, RowStatus
 from runs.batch.stored_table import StoredTable
@@ -92,7 +93,7 @@ async def get_table(table: Table, service: Service) -> ShownTable:
         table_id=table.table_id,
         title=table.title,
         active=active,
-        stopped_because=service.redactor.message(cause),
+        stopped_because=for_people(service.redactor.message(cause)),
         cost_usd=sum(outcome.cost_usd or 0 for outcome in outcomes),
         header=table.questions.header,
         columns=fields or ["answer"],
@@ -100,7 +101,7 @@ async def get_table(table: Table, service: Service) -> ShownTable:
             ShownRow(
                 given=row.cells,
                 status="working" if active and is_under_way(outcome) else outcome.status,
-                note=outcome.note,
+                note=for_people(outcome.note),
                 run_id=outcome.run_id,
                 found=_found(outcome, fields),
             )

@@ -1,9 +1,10 @@
 """A batch whose input is in the store: an uploaded list of questions, or a collection's files."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_serializer, field_validator
 
 from models.errors import SettingsError
 from models.settings import Settings
@@ -13,6 +14,7 @@ from runs.batch.questions import Questions, Row
 from runs.batch.schedule import Schedule
 from runs.dispatch import Dispatcher
 from store.collections import CollectionStore, UnknownCollectionError
+from store.stored_settings import settings_of
 from store.uploads import StoredUpload
 
 _FILE_GONE = "Its file is no longer in the collection."
@@ -26,6 +28,16 @@ class StoredTable(BaseModel):
     settings: Settings
     questions: Questions
     collection_id: str = ""
+
+    @field_validator("settings", mode="before")
+    @classmethod
+    def _of_any_version(cls, settings: object) -> object:
+        return settings_of(json.dumps(settings)) if isinstance(settings, dict) else settings
+
+    @field_serializer("questions")
+    def _by_name(self, questions: Questions) -> dict[str, object]:
+        """So that what is stored does not depend on the order of a row's fields."""
+        return {"header": questions.header, "rows": [row._asdict() for row in questions.rows]}
 
 
 def rows_of_files(files: Mapping[str, StoredUpload], question: str) -> Questions:

@@ -120,11 +120,12 @@ async def test_a_collection_is_asked_about_and_deleted_with_its_copies(serve, pa
         await expect(page.get_by_text("No files yet")).to_be_visible()
         await add(page, files)
         await expect(items.locator("strong")).to_have_text(
-            ["Not read", "Read in part", "Read", "Read"]
+            ["Read in part", "Not read", "Read", "Read"]
         )
-        await expect(items).to_contain_text(["not a valid image", "plan.doc", *list(files)[:2]])
+        await expect(items).to_contain_text(["plan.doc", "not a valid image", *list(files)[:2]])
         await expect(items.nth(2)).to_contain_text("2 pages")
-        await page.get_by_label("The collection's name").fill("Quay")
+        await press(page, "Rename")
+        await page.keyboard.type("Quay")
         await page.keyboard.press("Enter")
         await expect(page).to_have_title(re.compile("^Quay"))
         await press(page, "Remove keys.eml")

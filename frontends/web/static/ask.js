@@ -118,7 +118,9 @@ function earlierParts(parts, save) {
     item.append(kept);
     return item;
   };
-  return parts.length > 0 && el("ul.files", { "aria-label": "From the earlier run" }, parts.map(chip));
+  return (
+    parts.length > 0 && el("ul.files", { "aria-label": "From the earlier run" }, parts.map(chip))
+  );
 }
 
 function applyFields(form, fields) {

@@ -44,7 +44,12 @@ export async function collectionsView({ root }) {
       el("p.lead", "Upload files once, and ask about them again and again."),
       el(
         "div.stack",
-        el("form.inline", { onsubmit }, field("New collection", name), el("button.primary", "Create")),
+        el(
+          "form.inline",
+          { onsubmit },
+          field("New collection", name),
+          el("button.primary", "Create"),
+        ),
         alert,
         collections.length > 0 && el("ul.entries", collections.map(entry)),
       ),
@@ -68,11 +73,20 @@ export async function collectionView({ root, offer, signal }, id) {
   function draw() {
     const { files } = collection;
     const remover = ({ name }) =>
-      button("button.remove", "×", attempt(alert, () => remove(name)), {
-        "aria-label": `Remove ${name}`,
-      });
+      button(
+        "button.remove",
+        "×",
+        attempt(alert, () => remove(name)),
+        {
+          "aria-label": `Remove ${name}`,
+        },
+      );
     const unsent = ({ name }) => el("li", el("div", el("span", name), el("small", "Reading…")));
-    fill(list, waiting.map(unsent), files.map((file) => documentItem(file, remover(file))));
+    fill(
+      list,
+      waiting.map(unsent),
+      files.map((file) => documentItem(file, remover(file))),
+    );
     const total = files.reduce((sum, file) => sum + file.size, 0);
     tally.textContent = dotted(
       files.length ? [count(files.length, "file"), size(total)] : "No files yet",
@@ -125,7 +139,6 @@ export async function collectionView({ root, offer, signal }, id) {
   const name = nameInput({
     value: collection.name,
     "aria-label": "The collection's name",
-    title: "Click to rename",
     onchange: attempt(alert, async () => {
       collection = await send("PATCH", path, { name: name.value });
       draw();
@@ -135,11 +148,21 @@ export async function collectionView({ root, offer, signal }, id) {
   const zone = el("div.dropzone", adder, el("span.faint", "or drop them on this page"));
   takeDrops(signal, () => zone, alert, add);
   addEventListener("beforeunload", (event) => waiting.length && event.preventDefault());
-  const actions = el("div.actions", uses, button("button.quiet.last", "Delete", deleteAll));
+  const actions = el(
+    "div.actions",
+    uses,
+    button("button.quiet.last", "Rename", () => name.select()),
+    button("button.quiet", "Delete", deleteAll),
+  );
   draw();
   fill(
     root,
-    el("section.opening.collection", el("h1", name), tally, el("div.stack", actions, zone, alert, list)),
+    el(
+      "section.opening.collection",
+      el("h1", name),
+      tally,
+      el("div.stack", actions, zone, alert, list),
+    ),
   );
 }
 

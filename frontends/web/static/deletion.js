@@ -18,7 +18,9 @@ export const deleteRun = (run) =>
 /** Resolves to whether `path` was deleted. Copies go first, so that a failure can be tried again. */
 export async function askToDelete({ title, what, verb = "Delete", path, copiesPath }) {
   const { runs, collections } = copiesPath ? await send("GET", copiesPath) : NO_COPIES;
-  const places = [runs.length > 0 && inRuns(runs), ...collections.map(inCollection)].filter(Boolean);
+  const places = [runs.length > 0 && inRuns(runs), ...collections.map(inCollection)].filter(
+    Boolean,
+  );
   const alert = alertBox();
   const onsubmit = attempt(alert, async () => {
     const chosen = places.filter(({ element }) => element.querySelector(":checked"));
@@ -76,7 +78,10 @@ function inCollection({ collection_id: id, name, files }) {
     element: el(
       "section.copies",
       el("h3", `Copies remain in the collection “${name}”`),
-      el("ul", files.map((file) => el("li", { dir: "auto" }, file))),
+      el(
+        "ul",
+        files.map((file) => el("li", { dir: "auto" }, file)),
+      ),
       tick(`Remove ${files.length === 1 ? "it" : "them"} from “${name}” too`),
     ),
   };

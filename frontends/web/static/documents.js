@@ -9,15 +9,22 @@ const MOST_NAMED = 3;
 export function heldDocuments({ files, on_disk: onDisk }) {
   if (!files.length && !onDisk.length) return "";
   const names = [...files.map((file) => file.name), ...onDisk];
-  const lying = (name) => el("li", el("div", el("span", name), el("small", "On the server's disk")));
+  const lying = (name) =>
+    el("li", el("div", el("span", name), el("small", "On the server's disk")));
   return el(
     "details.held",
     el(
       "summary",
-      names.length > MOST_NAMED ? count(names.length, "document") : `Documents: ${names.join(", ")}`,
+      names.length > MOST_NAMED
+        ? count(names.length, "document")
+        : `Documents: ${names.join(", ")}`,
       shortfalls(files).map((text) => [" · ", el("span.warning", text)]),
     ),
-    el("ul.documents", files.map((file) => documentItem(file)), onDisk.map(lying)),
+    el(
+      "ul.documents",
+      files.map((file) => documentItem(file)),
+      onDisk.map(lying),
+    ),
   );
 }
 

@@ -17,6 +17,7 @@ const STATES = {
   skipped: "Skipped",
   working: "Working",
 };
+const SHORT = 16; // characters, up to which a value such as a date is not broken
 const SOUND = ["quoted", "supported"];
 
 export async function tableView({ root, signal, reload }, id) {
@@ -43,7 +44,9 @@ export async function tableView({ root, signal, reload }, id) {
     const unfinished = wanted.some((row) => ["pending", "interrupted"].includes(row.status));
     const status = table.active ? "running" : unfinished ? "interrupted" : "completed";
     state.dataset.status = status;
-    state.textContent = { running: "Running", interrupted: "Stopped", completed: "Finished" }[status];
+    state.textContent = { running: "Running", interrupted: "Stopped", completed: "Finished" }[
+      status
+    ];
     const cost = table.cost_usd > 0 && `$${table.cost_usd.toFixed(table.cost_usd < 1 ? 4 : 2)}`;
     facts.textContent = dotted(`${answered} of ${count(wanted.length, "row")} answered`, cost);
     cause.textContent = status === "interrupted" ? table.stopped_because : "";
@@ -65,13 +68,17 @@ export async function tableView({ root, signal, reload }, id) {
   }
 
   async function remove() {
-    const what = "Its rows are removed, with their copies of any files. A collection keeps its own.";
+    const what =
+      "Its rows are removed, with their copies of any files. A collection keeps its own.";
     if (await askToDelete({ title: "Delete this table?", what, path })) location.hash = "#/tables";
   }
 
   setTitle(table.title);
   root.classList.add("wide");
-  const head = el("tr", names.map((name) => el("th", { scope: "col" }, capital(name))));
+  const head = el(
+    "tr",
+    names.map((name) => el("th", { scope: "col" }, capital(name))),
+  );
   fill(
     root,
     el("div.toolbar", state, facts, actions),
@@ -96,20 +103,25 @@ export async function tableView({ root, signal, reload }, id) {
 }
 
 function cells(row, names, alert) {
+  const isOver = ["completed", "partial", "failed"].includes(row.status);
   const finding = ({ id, text, verdict, reason }) => {
-    if (!text) return el("span.empty", { title: reason }, "Not found");
+    if (!text) return isOver && el("span.empty", { title: reason }, "Not found");
     const open = attempt(alert, async () => {
       await showEvidence(await get(`runs/${row.run_id}`), id, value);
+      value.classList.add("chosen");
     });
     const flag = verdict && !SOUND.includes(verdict) && el("small", verdict.replace("_", " "));
-    const value = button("button.value", [text, flag], open, { "data-verdict": verdict, dir: "auto" });
+    const name = text.length > SHORT ? "button.value" : "button.value.short";
+    const value = button(name, [text, flag], open, { "data-verdict": verdict, dir: "auto" });
     return value;
   };
   const label = STATES[row.status];
   const status = el(
     "div",
     { "data-status": row.status },
-    row.run_id ? el("a", { href: `#/runs/${row.run_id}`, title: "Open this row's run" }, label) : label,
+    row.run_id
+      ? el("a", { href: `#/runs/${row.run_id}`, title: "Open this row's run" }, label)
+      : label,
     row.note && row.status !== "completed" && el("small", row.note),
   );
   const contents = [...row.given, ...row.found.map((found) => found.map(finding)), status];

@@ -11,7 +11,8 @@ const ROWS = { files: "Each file of a collection", questions: "A spreadsheet of 
 const SPREADSHEETS = [".csv", ".tsv", ".xlsx", ".xlsm", ".txt", ".md"];
 const QUESTION_HINTS = {
   files: "It is asked of each file alone.",
-  questions: "Name the spreadsheet's columns in braces. Leave it empty if it has a column “question”.",
+  questions:
+    "Name the spreadsheet's columns in braces. Leave it empty if it has a column “question”.",
 };
 const QUESTIONS = { files: "What is the notice period?", questions: "Who owns {company}?" };
 
@@ -29,13 +30,24 @@ export async function tablesView(context) {
     onInput();
   };
   const label = "+ Add a spreadsheet";
-  const sheet = filePicker(context, alert, { draft, label, accept: SPREADSHEETS, one: true, onChange });
+  const sheet = filePicker(context, alert, {
+    draft,
+    label,
+    accept: SPREADSHEETS,
+    one: true,
+    onChange,
+  });
   const question = el("input", { name: "question", dir: "auto" });
   const questionField = field("Question", question, " ");
   const columns = el("input", { name: "columns", placeholder: "party, fee: number, ends: date" });
-  const types = "Types: text, number, date, yes/no, list, or a|b. With none, each row gets a short answer.";
+  const types =
+    "Types: text, number, date, yes/no, list, or a|b. With no columns, each row gets a short answer.";
   const way = ([value, text]) =>
-    el("label", el("input", { type: "radio", name: "rows", value, checked: value === "files" }), text);
+    el(
+      "label",
+      el("input", { type: "radio", name: "rows", value, checked: value === "files" }),
+      text,
+    );
   const make = el("a", { href: "#/collections" }, "Make a collection");
   const onsubmit = attempt(alert, async () => {
     const table = await send("POST", "page/tables", tableRequest(form, await sheet.files()));
@@ -102,5 +114,10 @@ function tableRequest(form, [spreadsheet]) {
 const entry = ({ table_id: id, title, created_at: made }) =>
   el(
     "li",
-    el("a", { href: `#/tables/${id}` }, el("span", { dir: "auto" }, title), el("small", when(made))),
+    el(
+      "a",
+      { href: `#/tables/${id}` },
+      el("span", { dir: "auto" }, title),
+      el("small", when(made)),
+    ),
   );
