@@ -35,14 +35,15 @@ _ASIDE = re.compile(
     r"|[\[(](?P<lead>(?i:sources?|see):? )?(?P<name>[^\[\]()\ue000]{1,300})[\])]"
 )
 _BARE = re.compile(r"\[\d{1,3}(?:, ?\d{1,3})*\]")
-_ZERO = re.compile(rf"(?<![\w`])\[(?:{_CHUNK_WORD})?0\]", re.I)  # which shows that it counts from 0
+_ZERO = re.compile(rf"\[(?:{_CHUNK_WORD})?0\]", re.I)  # which shows that it counts from 0
+_INDEXED = re.compile(r"(?<=\w)(?:\[\d+\])+")  # as in rows[1][0]
 _ENDS_IN_PAGES = re.compile(rf"{PAGES}$")
 
 
 def statements_citing(pieces: Sequence[Piece], given: GivenSources) -> list[Paragraph]:
     """In a text with no list of sources, [1] is the first chunk. Among files it names none."""
-
-    first = 0 if any(_ZERO.search(each.text) for each in pieces) else 1
+    asides = (aside[0] for each in pieces for aside in _ASIDE.finditer(_INDEXED.sub("", each.text)))
+    first = 0 if any(map(_ZERO.fullmatch, asides)) else 1
 
     def as_citation(aside: re.Match[str]) -> str:
         if not aside["name"]:
@@ -103,7 +104,8 @@ class Attribution:
                 sources, share, _ = await self._match(text, given.without_address)
                 chosen[_UNNAMED] = sources if share > _SURE_SHARE else []
             elif not (addresses_the_reader(text) or gives_no_answer(text)):
-                chosen[_UNNAMED] = await self._bearing_on(text, given.sources)
+                if bearing := await self._bearing_on(text, given.sources):
+                    chosen = {**{entry: [] for entry in chosen}, _UNNAMED: bearing}
                 statement.inherited |= not statement.cites  # so a judge may find no fact in it
         entries = {
             entry: [own for source in sources if (own := await self._entry(source, entry))]

@@ -104,6 +104,13 @@ async def test_a_citation_does_not_bind_the_sentence_before_it():
     assert await outcome(text) == [("quoted", [1]), ("quoted", [4])]
 
 
+async def test_a_later_citation_excuses_no_figure_and_an_index_shifts_no_number():
+    text = "Staff get 30 days of leave. Train tickets are refunded within 30 days [2]."
+    code = "The counter starts as `x = [0]`."
+    found = await outcome(f"{text}\n\n{code}", [*CHUNKS, code])
+    assert found == [("unsupported", [1]), ("quoted", [2]), ("quoted", [5])]
+
+
 async def test_nothing_is_fetched_or_opened():
     Path("notes.md").write_text("The ferry costs $9.", "utf-8")
     settings, asked = Settings(allow_hosts=["127.0.0.1"], docs="."), []
