@@ -29,6 +29,8 @@ class OurModel:
         queries = searches(self.world, call.user)
         most = number_in(r"(\d+) tasks", call.user)
         gaps = call.user.partition("Gaps to plan for")[2].lower()
+        if self.world.question.lower() in gaps:  # all of it is open
+            gaps = ""
         topics = [topic for topic in queries if not gaps or topic in gaps][:most]
         tasks = [
             {

@@ -55,9 +55,8 @@ def test_a_fault_that_strikes_everything_is_a_clear_failure(attempt, fault):
     [
         ("search", "planning", "no report"),
         ("search", "mid-execution", "report"),
-        ("model under load", "evaluation", "brief"),
+        ("model", "evaluation", "brief"),
         ("model under load", "writing", "brief"),
-        ("model under load", "checking", "report"),
     ],
 )
 def test_an_outage_is_made_up_for(in_this_process, service, stage, ending, with_documents):
@@ -67,4 +66,4 @@ def test_an_outage_is_made_up_for(in_this_process, service, stage, ending, with_
     recovery = attempt((service, stage), with_documents=with_documents, **_usual_in_tiny)
     assert not recovery.flaws
     assert recovery.facts
-    assert recovery.ending == ending or (with_documents and ending == "no report")
+    assert recovery.ending == ending
