@@ -12,7 +12,8 @@ MOST_GAPS = 8
 
 async def evaluate(models: Models, state: AgentState) -> EvaluationResult:
     request = "\n".join([heading_of(state), *points_to_cover(state)])
-    if empty := [task.name for task in state.tasks if not task.output]:
+    answered = {task.name for task in state.tasks if task.output}
+    if empty := [task.name for task in state.tasks if task.name not in answered]:
         request += f"\nNothing was found for: {'; '.join(empty)}"
     prompt = Prompt(
         instructions=load_prompt("evaluation_agent"),

@@ -7,6 +7,7 @@ from agents.catalogue import describe_tables
 from agents.fields import asking_for_fields, fill_fields
 from agents.listing import evaluate_list
 from agents.rows import write_rows
+from agents.sizing import FEWEST_PASSAGES, MOST_UNREAD_PASSAGES
 from agents.toolbox import Toolbox
 from agents.writing import writer
 from agents.writing.report_builder import ReportBuilder
@@ -22,8 +23,6 @@ from utils import load_prompt
 # A search of files finds the best of them all. One of the web has several new pages to show.
 PASSAGES_FROM_FILES = {"quick": 6, "standard": 8, "deep": 12}
 PASSAGES_FROM_THE_WEB = {"quick": 12, "standard": 14, "deep": 24}
-QUICK_PASSAGES = 56  # in all, since one writing call reads them
-FEWEST_PASSAGES = 5
 
 
 @dataclass
@@ -37,7 +36,7 @@ class ModelResearcher:
         depth = self.library.settings.depth
         most = (PASSAGES_FROM_THE_WEB if self.library.web else PASSAGES_FROM_FILES)[depth]
         if depth == "quick":
-            return max(FEWEST_PASSAGES, min(QUICK_PASSAGES // searches, most))
+            return max(FEWEST_PASSAGES, min(MOST_UNREAD_PASSAGES // searches, most))
         return most
 
     async def clarify(self, state: AgentState) -> list[str]:
@@ -47,8 +46,8 @@ class ModelResearcher:
         return await planner.plan(self.models, self.library, self.toolbox, state, max_tasks)
 
     async def review(self, worker: WorkerState) -> Review:
-        is_quick = self.library.settings.depth == "quick"
-        if is_quick and not worker.actions_left and len(worker.passages) <= QUICK_PASSAGES:
+        reads = worker.assignment.reads and self.library.settings.depth != "quick"
+        if not (reads or worker.actions_left) and len(worker.passages) <= MOST_UNREAD_PASSAGES:
             return reviewer.pass_on(worker)
         web = worker.assignment.task.needs_web_search and self.library.web is not None
         task, tables = worker.assignment.task, []

@@ -21,6 +21,7 @@ from utils import load_prompt
 
 SMALL_SOURCES = 16_000  # characters, which cost little more to read than to search
 TOKENS_PER_TASK = 280
+_FEWEST_TASKS_TO_SEARCH_FIRST = 8  # a cap that allows fewer has none to spare
 _SQL_IN_A_TASK = (
     f"A task may have up to {MOST_SQL} such queries in `sql`, and then needs no `queries`."
 )
@@ -73,9 +74,8 @@ async def plan(
     if toolbox.has(QUERY_TOOL):
         tables = await describe_tables(library, state.query, models.room("planner") // 3)
     # A user who asked to approve the plan expects nothing to be searched before that.
-    if settings.effort.searches_first and not (
-        state.plan_history or state.earlier or settings.approve
-    ):
+    may_search = settings.effort.searches_first and max_tasks >= _FEWEST_TASKS_TO_SEARCH_FIRST
+    if may_search and not (state.plan_history or state.earlier or settings.approve):
         holdings += await first_results(library, state.query)
     findings = [quote_finding(finding, state.evidence) for finding in in_turn(state)]
     request = [heading_of(state), _sources(library, toolbox), _limits(settings, max_tasks)]

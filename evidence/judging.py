@@ -157,7 +157,8 @@ class ClaimJudge:
         instructions = load_prompt(task)
         room = self._room(role, instructions)
 
-        async def ask(batch: JudgeBatch) -> list[tuple[JudgeBatch, Reply]]:
+        async def ask(batch: JudgeBatch) -> list[tuple[JudgeBatch, Reply]] | None:
+            """None if the caps have no room for so many claims."""
             request = f"Today is {self.today}. {task.title()} claims 1 to {len(batch.claims)}."
             try:
                 reply = await self.models.ask(
@@ -166,20 +167,34 @@ class ClaimJudge:
                     schema,
                     reply_tokens=200 + tokens_per_claim * len(batch.claims),
                     check=lambda reply: check(batch, reply),
+                    whole=len(batch.claims) > 1,
                 )
             except (ModelCallError, CapReachedError) as error:
+                if isinstance(error, CapReachedError) and len(batch.claims) > 1:
+                    return None
                 self.failures.append(f"Claims went without the {role}'s answer: {error}")
                 return []
             return [(batch, reply)]
 
         # The calls run at once, so even shares finish soonest.
         most = math.ceil(len(judge_inputs) / math.ceil(len(judge_inputs) / _CLAIMS_PER_CALL))
-        calls = [
-            asyncio.ensure_future(ask(batch))
-            for batch in batches(judge_inputs, self.sources, room=room, most=most)
-        ]
+        even = [*batches(judge_inputs, self.sources, room=room, most=most)]
+        calls = [asyncio.ensure_future(ask(batch)) for batch in even]
         try:
-            return [answer for answers in await asyncio.gather(*calls) for answer in answers]
+            outcomes = await asyncio.gather(*calls)
         finally:
             for call in calls:
                 call.cancel()
+        answers = [answer for outcome in outcomes for answer in outcome or []]
+
+        # Near a cap, smaller calls go in turn: each gives back most of what it reserved.
+        refused = (each for each, got in zip(even, outcomes, strict=True) if got is None)
+        unasked = {claim for batch in refused for claim in batch.claims.values()}
+        waiting = [each for each in judge_inputs if each.claim in unasked]
+        while waiting:
+            batch = next(batches(waiting, self.sources, room=room, most=most))
+            if (outcome := await ask(batch)) is None:
+                most = len(batch.claims) * 4 // 5
+            else:
+                answers, waiting = answers + outcome, waiting[len(batch.claims) :]
+        return answers

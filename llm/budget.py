@@ -3,8 +3,8 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from typing import NamedTuple, Self
 from uuid import uuid4
 
@@ -17,15 +17,23 @@ from models.settings import Settings
 from models.usage import Role, Spend, Usage
 from store.journal import Journal
 
-# How much of each cap may be gone when a role has finished. The rest is held for later roles.
+# How much of a cap research may spend, until a forecast says how much writing needs.
 _RESEARCH_SHARE = 0.6
-_LATER_SHARES: dict[Role | None, float] = {"writer": 0.88, "judge": 1}
-_TIME_FOR_CALLS = 0.97  # the report is put together after the last call
+_LATER_SHARES: dict[Role | None, float] = {"writer": 0.9, "judge": 1}
+# A reservation is mostly given back, so it may reach into what is held for later roles.
+_LENT_TO_RESEARCH = 0.5
+# When each role must have finished. The report is put together after the last call.
+_TIME_SHARES: dict[Role | None, float] = {"writer": 0.92, "judge": 0.97}
+_PLANNER_SHARE = 0.55  # of the time for research, as a plan is no use with no time to search
 
 
 class Amount(NamedTuple):
     tokens: float = 0
     usd: float = 0
+
+
+class _HeldBack(BaseModel):
+    amount: Amount
 
 
 class Charge(BaseModel):
@@ -40,6 +48,9 @@ class Charge(BaseModel):
     output_tokens: int = 0
     usd: float | None = None
     estimated: bool = False  # the server gave no counts
+    within_bound: bool = False  # its input was no more than `most_tokens` of fitting.py says
+    thought: int = 0  # about how many of its output tokens were not the reply
+    took: float = 0  # seconds
     seconds: float = 0  # of the run, when this was recorded
 
     def waive(self) -> None:
@@ -68,6 +79,8 @@ class Budget:
         self._search_usd = 0.0
         self._has_searched = False
         self._research_stop: StopReason = ""
+        self._for_writing: Amount | None = None
+        self._counted: list[Charge] = []  # the calls for which the server gave its counts
 
     @classmethod
     async def open(cls, settings: Settings, journal: Journal, emit: Emit) -> Self:
@@ -77,6 +90,8 @@ class Budget:
         for charge in charges:
             budget._count(charge)
         budget._started -= max((charge.seconds for charge in charges), default=0)
+        if held_back := await journal.get("choice", "held back", _HeldBack):
+            budget._for_writing = held_back.amount
         if charges:
             emit(UsageChanged(usage=budget.usage))
         return budget
@@ -92,6 +107,33 @@ class Budget:
             search_cost_usd=self._search_usd,
             seconds=round(self._seconds, 2),
         )
+
+    @property
+    def has_spending_cap(self) -> bool:
+        return bool(self._settings.max_tokens or self._settings.max_cost)
+
+    @property
+    def trusts_bound(self) -> bool:
+        """Whether the server has counted prompts, and always within the tighter bound."""
+        return bool(self._counted) and all(each.within_bound for each in self._counted)
+
+    def calls_like(self, role: Role) -> list[Charge]:
+        """What to forecast from: the role's calls so far, or else any role's."""
+        return [each for each in self._counted if each.role == role] or self._counted
+
+    async def hold_back(self, for_writing: Amount) -> None:
+        """Let research spend all but this."""
+        self._for_writing = for_writing
+        await self._journal.put("choice", "held back", _HeldBack(amount=for_writing))
+
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """For work that --max-time does not count."""
+        paused = time.monotonic()
+        try:
+            yield
+        finally:
+            self._started += time.monotonic() - paused
 
     def research_cap_reached(self) -> StopReason:
         left = self.left(None)
@@ -110,14 +152,16 @@ class Budget:
     def seconds_for(self, role: Role | None) -> float | None:
         if self._settings.max_time is None:
             return None
-        left = max(0, self._settings.max_time * _TIME_FOR_CALLS * _share(role) - self._seconds)
-        return left / 2 if role == "planner" else left  # a plan is no use with no time to search
+        share = _TIME_SHARES.get(role, _RESEARCH_SHARE)
+        left = max(0, self._settings.max_time * share - self._seconds)
+        return left * _PLANNER_SHARE if role == "planner" else left
 
     def left(self, role: Role | None) -> Amount:
         """What `role` may still spend, if the requests under way turn out to be free."""
+        later = self._for_later_roles(role)
         return Amount(
-            (self._settings.max_tokens or math.inf) * _share(role) - self._spent.tokens,
-            (self._settings.max_cost or math.inf) * _share(role) - self._spent.usd,
+            (self._settings.max_tokens or math.inf) - later.tokens - self._spent.tokens,
+            (self._settings.max_cost or math.inf) - later.usd - self._spent.usd,
         )
 
     async def record_time(self) -> None:
@@ -150,11 +194,13 @@ class Budget:
                 self._research_stop = error.reason
             raise
         charge = Charge(role=role, most_tokens=held.tokens, most_usd=held.usd)
+        began = time.monotonic()
         try:
-            if self._settings.max_tokens or self._settings.max_cost:
+            if self.has_spending_cap:
                 await self._record(key, charge)  # so that it still counts after a kill
             yield charge
         finally:
+            charge.took = time.monotonic() - began
             del self._held[key]
             self._count(charge)
             self._released.set()
@@ -167,7 +213,7 @@ class Budget:
                 raise CapReachedError("max_time")
             # Nothing is held back from the first search, as without it there is nothing to write.
             is_first_search = role is None and not (self._has_searched or self._held)
-            left = self.left("judge" if is_first_search else role)
+            left = self.left("judge") if is_first_search else self._room_to_reserve(role)
             need = most(left)
             if need.tokens > max(left.tokens, 0):
                 raise CapReachedError("max_tokens")
@@ -179,6 +225,21 @@ class Budget:
             self._released.clear()
             await self._released.wait()
 
+    def _for_later_roles(self, role: Role | None) -> Amount:
+        if role not in _LATER_SHARES and self._for_writing is not None:
+            return self._for_writing
+        share = 1 - _LATER_SHARES.get(role, _RESEARCH_SHARE)
+        return Amount(
+            (self._settings.max_tokens or 0) * share, (self._settings.max_cost or 0) * share
+        )
+
+    def _room_to_reserve(self, role: Role | None) -> Amount:
+        left, later = self.left(role), self._for_later_roles(role)
+        if role is None or min(left) <= 0:  # a search costs all that it reserves
+            return left
+        lent = 1 if role in _LATER_SHARES else _LENT_TO_RESEARCH
+        return Amount(left.tokens + later.tokens * lent, left.usd + later.usd * lent)
+
     def _count(self, charge: Charge) -> None:
         tokens, usd = charge.against_caps
         self._spent = Amount(self._spent.tokens + tokens, self._spent.usd + usd)
@@ -186,6 +247,7 @@ class Budget:
             self._search_usd += charge.usd or 0
             self._has_searched |= usd > 0
         elif charge.answered:
+            self._counted += [charge] * (not charge.estimated)
             call = Spend(
                 model_calls=1,
                 input_tokens=charge.input_tokens,
@@ -202,10 +264,6 @@ class Budget:
     @property
     def _seconds(self) -> float:
         return time.monotonic() - self._started
-
-
-def _share(role: Role | None) -> float:
-    return _LATER_SHARES.get(role, _RESEARCH_SHARE)
 
 
 def _add(*parts: Spend) -> Spend:

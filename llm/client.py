@@ -16,6 +16,7 @@ from llm.dialects import RequestOptions
 from llm.endpoint import ChatModel, Endpoint, open_endpoints
 from llm.exchange import ModelReply
 from llm.fitting import BYTES_PER_TOKEN
+from llm.forecast import Forecast
 from llm.parsing import CutOffError, T, is_looping, parse, salvage
 from llm.request import CallContext, Request
 from llm.schemas import CompactSchema
@@ -34,7 +35,6 @@ _LEAST_INPUT_TOKENS, _LEAST_OUTPUT_TOKENS = 8000, 2000  # to plan, read and writ
 _LEAST_SECONDS = 5
 _USUAL_REPLY_TOKENS = 2000
 _USUAL_SCHEMA_BYTES = 1200
-_ENOUGH_CALLS = 1_000_000
 
 
 class _Warning(BaseModel):
@@ -42,10 +42,6 @@ class _Warning(BaseModel):
 
     warning: str
     cap: StopReason = ""
-
-
-class _Choice(BaseModel):
-    yes: bool
 
 
 class Models:
@@ -99,28 +95,16 @@ class Models:
         caps = [self._cap_met, *sorted(each.cap for each in admissions)]
         account.stop_reason = next(filter(None, caps), account.stop_reason)
 
-    async def affords(self, calls: int, role: Role, prompt_chars: int, reply_tokens: int) -> bool:
-        """Recorded, or a resume with less left would go another way and pay for both."""
+    async def sized(self, key: str, whole: T, within_caps: Callable[[Forecast], T]) -> T:
+        """`whole` if there is no cap. Recorded, or a resume with less left would go another way."""
+        budget = self._run.budget
+        if not (budget.has_spending_cap or self._run.settings.max_time):
+            return whole
 
-        async def decide() -> _Choice:
-            return _Choice(yes=self.affordable_calls(role, prompt_chars, reply_tokens) >= calls)
+        async def decide() -> T:
+            return within_caps(Forecast(self._endpoints, budget))
 
-        key = f"{calls} {role} {prompt_chars} {reply_tokens}"
-        return (await self._run.journal.once("choice", key, _Choice, decide)).yes
-
-    def affordable_calls(self, role: Role, prompt_chars: int, reply_tokens: int) -> int:
-        """How many such calls the caps allow. The last must find room for its whole reservation."""
-        left, most_input = self._run.budget.left(role), prompt_chars + _USUAL_SCHEMA_BYTES
-        caps = [(left.tokens, 1.0, 1.0)]
-        if self._run.settings.max_cost:
-            caps.append((left.usd, *self._endpoints[role].prices.highest_rates(most_input)))
-        calls = _ENOUGH_CALLS
-        for capacity, per_input, per_output in caps:
-            likely = most_input / 4 * per_input + reply_tokens * per_output
-            most = most_input * per_input + reply_tokens * per_output
-            if likely and math.isfinite(capacity):
-                calls = min(calls, max(0, math.floor((capacity - most) / likely) + 1))
-        return calls
+        return await self._run.journal.once("choice", key, type(whole), decide)
 
     async def ask(
         self,
@@ -132,10 +116,12 @@ class Models:
         temperature: float | None = None,
         check: Callable[[T], None] | None = None,
         on_part: Callable[[T], None] | None = None,
+        whole: bool = False,
     ) -> T:
         """The model's answer. `check` raises ValueError for one that is valid but useless.
 
         `on_part` gets the answer so far while it streams, to start work that it may yet undo.
+        With `whole`, a cap trims no material: the caller has a smaller prompt to try instead.
         Raises ModelCallError, ModelUnavailableError or CapReachedError.
         """
         if self._run.settings.temperature is not None:
@@ -147,6 +133,7 @@ class Models:
         parts = [prompt.instructions, *prompt.shared, *prompt.material, prompt.request]
         key = content_id(role, shape.name, shape.text, *parts)
         first = Request(self._run, endpoint, role, key, prompt, shape, reply_tokens, temperature)
+        first.whole = whole
         first.on_text = on_part and _in_parts(schema, on_part)
         try:
             return await self._usable_reply(first, schema, check)
@@ -164,7 +151,7 @@ class Models:
             try:
                 said = await self._reply(request)
             except (CapReachedError, ModelCallError) as error:
-                if isinstance(error, CapReachedError):
+                if isinstance(error, CapReachedError) and not first.whole:
                     self._cap_met = error.reason
                 if partial is None:
                     raise

@@ -72,7 +72,8 @@ class Endpoint:
             self.thinking_tokens = REASONING_TOKENS
         # On a CPU, Ollama can take minutes to load a model and read a prompt.
         self.silence = settings.model_timeout or (900 if local else 120)
-        self.slots = asyncio.Semaphore(settings.max_concurrent_calls or (1 if local else 16))
+        self.most_at_once = settings.max_concurrent_calls or (1 if local else 16)
+        self.slots = asyncio.Semaphore(self.most_at_once)
         self.answers = 0
         self.down = ""  # why the model failed for good
         self.paused_until = 0.0  # by the monotonic clock

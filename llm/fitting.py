@@ -1,12 +1,12 @@
 """Fits a prompt and the room for its reply to a window and a budget.
 
-Prompts are measured in UTF-8 bytes. No tokenizer makes more tokens than there are bytes, so that
-is the bound for caps; for a window, three bytes a token is cautious in every script.
+For a window, three bytes of UTF-8 a token is cautious in every script. A cap needs a bound, which
+is `size`, or `most_tokens` once the server has shown that it counts as tokenizers do.
 """
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from models.errors import CapReachedError, ModelCallError
@@ -16,15 +16,18 @@ BYTES_PER_TOKEN = 3
 SEPARATOR = "\n\n"
 _LEAST_REPLY = 256
 _LEAST_MATERIAL = 400
-_REPLY_SHARE = 0.4  # of the spare room, when the material and the reply both want more
+REPLY_SHARE = 0.4  # of the spare room, when the material and the reply both want more
 _CLOSING_TAGS = re.compile(r"(?:\s*</[\w-]+>)*\s*$")
+_COMMON_PAIR = re.compile(r" [A-Za-z]|[A-Za-z][aeiouh]|[AEIOUaeiou][a-z]")
+
+Measure = Callable[..., int]
 
 
 class Limit(NamedTuple):
-    """A capacity, and how much of it a byte of prompt and a token of reply take."""
+    """A capacity, and how much of it a unit of prompt and a token of reply take."""
 
     capacity: float
-    per_byte: float
+    per_unit: float
     per_reply_token: float
     cap: StopReason = ""  # empty for the window
 
@@ -40,17 +43,32 @@ def size(*texts: str) -> int:
     return sum(len(text.encode(errors="replace")) + len(SEPARATOR) for text in texts)
 
 
-def fit(fixed_bytes: int, material: list[str], reply_tokens: int, limits: Iterable[Limit]) -> Fit:
-    room = whole = size(*material)
+def most_tokens(*texts: str) -> int:
+    """One for each byte, but one for two letters that any vocabulary has as a pair.
+
+    English comes to 0.6 of its bytes, and takes 0.25. Random letters get almost no discount.
+    """
+    return size(*texts) - sum(_COMMON_PAIR.subn("", text)[1] for text in texts)
+
+
+def fit(
+    fixed: int,
+    material: list[str],
+    reply_tokens: int,
+    limits: Iterable[Limit],
+    measure: Measure = size,
+) -> Fit:
+    """`fixed` is the rest of the prompt, in the units of `measure`."""
+    room = whole = measure(*material)
     least_reply, least_room = min(reply_tokens, _LEAST_REPLY), min(whole, _LEAST_MATERIAL)
     cap: StopReason = ""
     for limit in limits:
-        if math.isinf(limit.capacity) or not (limit.per_byte and limit.per_reply_token):
+        if math.isinf(limit.capacity) or not (limit.per_unit and limit.per_reply_token):
             continue
-        spare = limit.capacity - (fixed_bytes + 1) * limit.per_byte
-        for_reply = max(spare - room * limit.per_byte, spare * _REPLY_SHARE)
+        spare = limit.capacity - (fixed + 1) * limit.per_unit
+        for_reply = max(spare - room * limit.per_unit, spare * REPLY_SHARE)
         reply_tokens = min(reply_tokens, max(least_reply, int(for_reply / limit.per_reply_token)))
-        allowed = math.floor((spare - reply_tokens * limit.per_reply_token) / limit.per_byte + 0.5)
+        allowed = math.floor((spare - reply_tokens * limit.per_reply_token) / limit.per_unit + 0.5)
         if allowed < least_room and limit.cap:
             raise CapReachedError(limit.cap)
         if allowed < least_room:
@@ -60,18 +78,17 @@ def fit(fixed_bytes: int, material: list[str], reply_tokens: int, limits: Iterab
             )
         if allowed < room:
             room, cap = allowed, limit.cap
-    return Fit(_keep(material, room), reply_tokens, room < whole, cap)
+    kept = _keep(material, room, measure) if room < whole else material
+    return Fit(kept, reply_tokens, room < whole, cap)
 
 
-def _keep(material: list[str], room: int) -> list[str]:
+def _keep(material: list[str], room: int, measure: Measure) -> list[str]:
     """The first items that fit. One that would crowd out the others is shortened."""
-    if size(*material) <= room:
-        return material
     longest = room if len(material) == 1 else max(room // 2, _LEAST_MATERIAL)
     kept = []
     for item in material:
-        short = _shorten(item, longest)
-        if (room := room - size(short)) < 0:
+        short = item if measure(item) <= longest else _shorten(item, longest)
+        if (room := room - measure(short)) < 0:
             break
         kept.append(short)
     return kept
@@ -79,8 +96,6 @@ def _keep(material: list[str], room: int) -> list[str]:
 
 def _shorten(item: str, most_bytes: int) -> str:
     """Its closing tags stay, or what follows a quotation would seem to be part of it."""
-    if size(item) <= most_bytes:
-        return item
     tags = _CLOSING_TAGS.search(item[-100:])
     ending = " […]" + (tags[0] if tags else "")
     start = item.encode(errors="replace")[: most_bytes - size(ending)].decode(errors="ignore")

@@ -17,11 +17,11 @@ from llm.dialects import RequestOptions, configure
 from llm.endpoint import Endpoint
 from llm.exchange import ModelReply, exchange
 from llm.failures import Failure, Kind, advice, diagnose
-from llm.fitting import BYTES_PER_TOKEN, SEPARATOR, Fit, Limit, fit, size
+from llm.fitting import BYTES_PER_TOKEN, SEPARATOR, Fit, Limit, Measure, fit, most_tokens, size
 from llm.messages import as_messages
 from llm.prices import Rates
 from llm.schemas import CompactSchema
-from models.errors import ModelCallError, ModelUnavailableError, RunError
+from models.errors import CapReachedError, ModelCallError, ModelUnavailableError, RunError
 from models.events import Emit, Notice
 from models.model_spec import KEY_VARIABLES
 from models.prompt import Prompt
@@ -73,6 +73,7 @@ class Request:
     temperature: float | None
     on_text: Callable[[str], None] | None = None
     shows_schema: bool = False
+    whole: bool = False  # it is refused, not trimmed, if the caps have no room for it
     fitted: Fit = _NOTHING  # for the latest try
     window: int = 0
 
@@ -171,6 +172,10 @@ class Request:
         charge.input_tokens = said.input_tokens or self._sent_bytes(options) // 4
         charge.output_tokens = said.output_tokens or size(said.text) // 4
         charge.cached_tokens = min(said.cached_tokens, charge.input_tokens)
+        charge.thought = max(0, charge.output_tokens - size(said.text) // BYTES_PER_TOKEN)
+        if self.run.budget.has_spending_cap:
+            bound = self._fixed(options, most_tokens) + most_tokens(*self.fitted.material)
+            charge.within_bound = charge.input_tokens <= bound
         charge.usd = said.usd
         prices, counts = self.endpoint.prices, (charge.input_tokens, charge.output_tokens)
         try:
@@ -187,19 +192,25 @@ class Request:
                 prices.note_billed(said.usd, *counts)
 
     def _most(self, options: RequestOptions, left: Amount) -> Amount:
-        """Fit the request to what is left, and give the most that it can then cost."""
-        endpoint, fixed = self.endpoint, self._fixed_bytes(options)
+        """Fit the request to the window and to what is left, and give the most that it can cost."""
+        endpoint, budget = self.endpoint, self.run.budget
+        wanted = min(self.reply_tokens + endpoint.thinking_tokens, options.most_reply_tokens)
+        window = Limit(self.window, 1 / BYTES_PER_TOKEN, 1)
+        self.fitted = fit(self._fixed(options), self.prompt.material, wanted, [window])
         rates = Rates()
         if self.run.settings.max_cost:
-            rates = endpoint.prices.highest_rates(fixed + size(*self.prompt.material))
-        wanted = min(self.reply_tokens + endpoint.thinking_tokens, options.most_reply_tokens)
-        limits = [
-            Limit(self.window, 1 / BYTES_PER_TOKEN, 1),
+            rates = endpoint.prices.highest_rates(self._sent_bytes(options))
+        caps = [
             Limit(left.tokens, 1, 1, "max_tokens"),
             Limit(left.usd, rates.input, rates.output, "max_cost"),
         ]
-        self.fitted = fit(fixed, self.prompt.material, wanted, limits)
-        sent, reply = self._sent_bytes(options), self.fitted.reply_tokens
+        measure = most_tokens if budget.trusts_bound else size
+        fixed = self._fixed(options, measure)
+        capped = fit(fixed, self.fitted.material, self.fitted.reply_tokens, caps, measure)
+        if capped.cap and self.whole:
+            raise CapReachedError(capped.cap)
+        self.fitted = capped._replace(trimmed=capped.trimmed or self.fitted.trimmed)
+        sent, reply = fixed + measure(*capped.material), capped.reply_tokens
         return Amount(sent + reply, sent * rates.input + reply * rates.output)
 
     def _system(self, options: RequestOptions) -> str:
@@ -211,15 +222,15 @@ class Request:
         own = [*self.fitted.material, self.prompt.request]
         return as_messages(self._system(options), self.prompt.shared, own, options)
 
-    def _fixed_bytes(self, options: RequestOptions) -> int:
+    def _fixed(self, options: RequestOptions, measure: Measure = size) -> int:
         prompt = self.prompt
-        fixed = size(self._system(options), *prompt.shared, prompt.request) + FRAMING_TOKENS
+        fixed = measure(self._system(options), *prompt.shared, prompt.request) + FRAMING_TOKENS
         if not self.shape or options.mode == "prompt" or self.endpoint.provider == "ollama":
             return fixed
-        return fixed + size(self.shape.text) + _TOOL_FRAMING_TOKENS * (options.mode == "tool")
+        return fixed + measure(self.shape.text) + _TOOL_FRAMING_TOKENS * (options.mode == "tool")
 
     def _sent_bytes(self, options: RequestOptions) -> int:
-        return self._fixed_bytes(options) + size(*self.fitted.material)
+        return self._fixed(options) + size(*self.fitted.material)
 
     def _smaller_window(self, stated: int | None, options: RequestOptions) -> int:
         asked = self._sent_bytes(options) // BYTES_PER_TOKEN + self.fitted.reply_tokens

@@ -71,6 +71,7 @@ class AgentState(ResearchOutput):
     has_given_sources: bool = False  # retrievers or documents, which no checkpoint holds
     passages_evaluated: int = 0
     listing: Listing = Listing()
+    sized_down_by: StopReason = ""  # the cap that made a plan smaller
     report_edits: ReportEdits = ReportEdits()  # what a revision's instruction comes to
     unfinished: list[UnfinishedAction] = []
     failed_calls: list[FailedCall] = []

@@ -60,7 +60,9 @@ class Assignment(BaseModel):
     urls: list[str] = []  # pages that the user asked to have read first
     left_out: list[str] = []  # the names of tasks that the user removed
     allowance: int  # actions
-    phase_searches: int = 1  # that all the tasks of its phase start with
+    affordable: int | None = None  # those of them that the caps have room for now, if not all
+    passages: int = 12  # that it is shown of one action
+    reads: bool = True  # if not, the caps have room only for the writer to read them
     again: list[UnfinishedAction] = []  # of an earlier attempt; they replace the planner's choices
     searched: list[str] = []  # with `again`, the queries that are not to be made a second time
 
@@ -71,6 +73,7 @@ class WorkerResult(BaseModel):
     evidence: Evidence = Evidence()
     actions: list[Action] = []
     unfinished: list[UnfinishedAction] = []
+    postponed: list[Action] = []  # wanted, but not affordable
     found: list[str] = []
     read: list[str] = []
     problems: list[Problem] = []

@@ -21,6 +21,7 @@ from nodes.choices import GraphConfig, ResearchContext, research_context
 from nodes.context import Resources, Run, RunScope
 from nodes.joining import with_chunks_joined
 from nodes.private_keys import CHECKPOINTER
+from nodes.sizing import EXTRA_PHASES
 from nodes.synthesis import write_brief
 from nodes.unfinished import has_met_outage
 from nodes.updating import note_file_versions, with_current_sources
@@ -123,7 +124,8 @@ class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, Researc
         graph_config = self.graph_config.changed_by(chosen)
         async with RunScope(graph_config, resources, resumable=resumable) as scope:
             effort = scope.settings.effort
-            steps = (effort.rounds + 1) * (effort.phases + 2) + 4  # a retry may add a round
+            rounds = effort.rounds + 1  # a retry may add one
+            steps = rounds * (effort.phases + EXTRA_PHASES + 2) + 4
             config = {**(config or {}), "recursion_limit": steps}
             first = _first_state(input, scope)
             stream: Any = super().astream(first, config, context=scope, **options)

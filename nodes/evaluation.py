@@ -65,7 +65,8 @@ async def _evaluate(state: AgentState, run: Run) -> EvaluationResult:
 
 def _by_tasks(state: AgentState) -> EvaluationResult:
     """The share of the tasks that found anything."""
-    gaps = [task.name for task in state.tasks if not task.output]
+    answered = {task.name for task in state.tasks if task.output}
+    gaps = [task.name for task in state.tasks if task.name not in answered]
     if not state.tasks and not state.evidence.findings:
         return EvaluationResult(
             is_complete=False, completeness_score=0, gaps=[state.query], judged=False

@@ -8,16 +8,19 @@ from typing import Any
 from langgraph.func import task
 
 from agents.early_searches import start_searches
+from agents.sizing import ResearchSize, first_actions
 from environment.secrets import redact
 from models.errors import RunError
-from models.events import TaskChanged
+from models.events import PlanMade, TaskChanged
 from models.evidence import Evidence, Problem
 from models.plan import TaskStatus, WorkerTask
 from models.state import AgentState
 from models.worker import QUERY_TOOL, Assignment, WorkerResult
 from nodes.context import Run, current_run
 from nodes.planning import actions_left
+from nodes.postponing import continues_another, postpone_actions
 from nodes.private_keys import DURABILITY
+from nodes.sizing import fit_phase, size_research, stop_at_the_caps
 from nodes.unfinished import note_task
 from nodes.worker_agent import first_state, searches_failed, worker_graph
 
@@ -36,10 +39,13 @@ class SearchDownError(Exception):
 
 async def execution(state: AgentState, run: Run) -> AgentState:
     assert state.plan
-    phases = state.plan.phases[state.current_phase_index :]
-    if phases:
+    if phases := state.plan.phases[state.current_phase_index :]:
+        before = state.plan.model_copy(deep=True)
+        assignments = _assignments(state, run, await size_research(state, run, _left(state, run)))
+        if state.plan != before:
+            run.emit(PlanMade(round=state.planning_iteration, plan=state.plan))
         # The whole list, in order: a resume matches stored results to tasks by position.
-        workers = [_work(assignment) for assignment in _assignments(state, run)]
+        workers = [_work(assignment) for assignment in assignments]
         if phases[1:]:  # the slowest worker holds up the next phase's reading, not its searches
             await asyncio.wait(workers, return_when=asyncio.FIRST_COMPLETED)
             start_searches(phases[1].worker_tasks, run.library, run.toolbox)
@@ -47,27 +53,50 @@ async def execution(state: AgentState, run: Run) -> AgentState:
         results = _results(outcomes, state)
         for each, result in zip(phases[0].worker_tasks, results, strict=True):
             _record(each, result, state)
+        _postpone(phases[0].worker_tasks, results, state, run)
         state.evidence = Evidence.merged([state.evidence, *(each.evidence for each in results)])
         state.plan_history[-1] = state.plan
         state.current_phase_index += 1
-    state.status = "executing" if len(phases) > 1 and not state.stop_reason else "evaluating"
+        await stop_at_the_caps(state, run, _left(state, run))
+    goes_on = state.current_phase_index < len(state.plan.phases) and not state.stop_reason
+    state.status = "executing" if goes_on else "evaluating"
     return state
 
 
-def _assignments(state: AgentState, run: Run) -> list[Assignment]:
+def _postpone(
+    tasks: list[WorkerTask], results: list[WorkerResult], state: AgentState, run: Run
+) -> None:
+    assert state.plan
+    before = state.plan.model_copy(deep=True)
+    for each, result in zip(tasks, results, strict=True):
+        postpone_actions(state, each, result.postponed)
+    if state.plan != before:
+        run.emit(PlanMade(round=state.planning_iteration, plan=state.plan))
+
+
+def _left(state: AgentState, run: Run) -> int:
+    return actions_left(state, run.settings.effort, first_round=state.planning_iteration == 1)
+
+
+def _assignments(state: AgentState, run: Run, size: ResearchSize) -> list[Assignment]:
     """Actions are shared out before anyone starts, so that no race decides who gets them."""
     assert state.plan and state.today
     phases = state.plan.phases[state.current_phase_index :]
-    first_round = state.planning_iteration == 1
-    actions = actions_left(state, run.settings.effort, first_round=first_round)
-    share, spare = divmod(actions, sum(len(phase.worker_tasks) for phase in phases))
-    searches = sum(len(each.queries) or 1 for each in phases[0].worker_tasks)
+    share, spare = divmod(_left(state, run), sum(len(phase.worker_tasks) for phase in phases))
+    affordable = fit_phase(state, run, size)
+    is_first = state.planning_iteration == 1 and not state.current_phase_index
     in_question = _ADDRESS.findall(state.query) if run.library.uses_web else []
-    named = run.settings.urls + in_question if first_round and not state.current_phase_index else []
+    named = run.settings.urls + in_question if is_first else []
     again = {
         each.task_id: [left for left in state.unfinished if left.task_id == each.task_id]
         for each in phases[0].worker_tasks
     }
+
+    def allowance(planned: WorkerTask, position: int) -> int:
+        usual = share + (position < spare)
+        follows_up = size.reads and not continues_another(planned, state)
+        return usual if follows_up else min(usual, first_actions(planned))
+
     return [
         Assignment(
             question=" ".join([state.query, *state.guidance]),
@@ -78,8 +107,10 @@ def _assignments(state: AgentState, run: Run) -> list[Assignment]:
             urls=[] if again[each.task_id] else named,
             again=again[each.task_id],
             searched=state.searched if again[each.task_id] else [],
-            allowance=share + (position < spare),
-            phase_searches=searches,
+            allowance=allowance(each, position),
+            affordable=affordable.get(each.task_id),
+            passages=size.passages,
+            reads=size.reads,
         )
         for position, each in enumerate(phases[0].worker_tasks)
     ]

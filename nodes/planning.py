@@ -6,6 +6,7 @@ from typing import Any
 from langgraph.func import task
 from langgraph.types import interrupt
 
+from agents.sizing import PlanSize
 from documents.problems import NO_FILE_READ
 from formats.labels import language_tag
 from models.errors import RunError
@@ -13,10 +14,11 @@ from models.events import Notice, PlanMade
 from models.plan import ExecutionPhase, ExecutionPlan, Pause, Reply, WorkerTask
 from models.settings import Effort
 from models.state import AgentState
-from nodes.context import Run, current_run
+from nodes.context import Decision, Run, current_run
 from nodes.plan_edits import apply_edits, repeats
 from nodes.retrying import is_to_retry, plan_retry
 from nodes.revising import plan_version
+from nodes.sizing import admit, size_plan
 from sources.library import SKIPS_ANNOUNCED, Library
 from text.language import guess_language
 from text.terms import terms
@@ -116,13 +118,28 @@ async def _clarify(state: AgentState) -> list[str]:
 async def _plan(state: AgentState) -> dict[str, Any]:
     run = current_run()
     most = _most_tasks(state, run.settings.effort)
-    plan, error, stop_reason = await run.decide("Planning", lambda agent: agent.plan(state, most))
+    size = await size_plan(state, run, most)
+    plan, error, stop_reason = await _decide_plan(state, run, size)
+    if size.cap == "max_time" and len(plan.tasks) >= size.tasks > 0:
+        # The model's pace was a guess until now, and it may have time for a whole plan after all.
+        again = await size_plan(state, run, most, attempt=2)
+        if not (again.cap or error or stop_reason):
+            size, (plan, error, stop_reason) = again, await _decide_plan(state, run, again)
     if not (state.evidence.findings or _runnable_phases(plan, state, run.settings.effort)):
         plan = _last_resort(state.query)
     planned = _with_plan(state, plan, run)
     planned.errors = [*state.errors, error] if error else state.errors
     planned.stop_reason = stop_reason
+    if size.cap and len(plan.tasks) >= size.tasks > 0 and not plan.short_answer:
+        admit(planned, size.cap, f"{size.tasks} task{'s' * (size.tasks > 1)} at most, not {most}")
     return planned.model_dump(mode="json")
+
+
+async def _decide_plan(state: AgentState, run: Run, size: PlanSize) -> Decision[ExecutionPlan]:
+    if size.cap and not size.tasks:
+        nothing = ExecutionPlan(summary="The caps leave no room for more research.", phases=[])
+        return Decision(nothing, stop_reason=size.cap)
+    return await run.decide("Planning", lambda agent: agent.plan(state, size.tasks))
 
 
 def _last_resort(question: str) -> ExecutionPlan:

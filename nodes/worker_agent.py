@@ -70,7 +70,7 @@ async def act(state: WorkerState, *, runtime: Runtime[RunScope]) -> WorkerState:
                 result.unfinished += not_taken([action], state.assignment)
 
     state.sources |= {document.source.id: document.source for document in documents}
-    state.passages = _new_passages(readings, state) or _background(state, run)
+    state.passages = _new_passages(readings, state) or _background(state)
     state.seen |= {passage.id: passage for passage in in_reading_order(state.passages)}
     state.leads = [lead for reading in readings for lead in reading.leads] + [*map(str, problems)]
     state.late += [url for reading in readings for url in reading.late if url not in state.late]
@@ -105,6 +105,10 @@ async def review(state: WorkerState, *, runtime: Runtime[RunScope]) -> WorkerSta
             if not is_searched and action not in result.actions + state.pending:
                 state.pending.append(action)
         state.pending = state.pending[: state.actions_left]
+        if state.assignment.affordable is not None:
+            room = max(state.assignment.affordable - len(result.actions), 0)
+            result.postponed += state.pending[room:]
+            state.pending = state.pending[:room]
         state.arrived = await _arrived(state, run)
         state.late = [url for url in state.late if url not in state.arrived]
     return state
@@ -196,7 +200,7 @@ def _library_for(state: WorkerState, run: Run, *, online: bool) -> Library:
     pending = (each.arguments.get("query") for each in state.pending if not state.steps)
     return replace(
         library,
-        passages_per_search=run.researcher.passages_per_action(state.assignment.phase_searches),
+        passages_per_search=state.assignment.passages,
         joint_queries=[query for query in pending if isinstance(query, str)],
     )
 
@@ -256,7 +260,7 @@ def _new_passages(readings: list[Reading], state: WorkerState) -> list[Passage]:
     return list(new.values())
 
 
-def _background(state: WorkerState, run: Run) -> list[Passage]:
+def _background(state: WorkerState) -> list[Passage]:
     """A task with no search of its own starts from what earlier phases found."""
     task, background = state.assignment.task, state.assignment.background
     has_own = task.read_whole or task.sql or (task.queries and task.needs_web_search)
@@ -264,7 +268,7 @@ def _background(state: WorkerState, run: Run) -> list[Passage]:
         return []
     state.sources |= background.sources
     focus = f"{task.name} {task.description} {state.assignment.question}"
-    limit = run.researcher.passages_per_action(state.assignment.phase_searches)
+    limit = state.assignment.passages
     return rank_passages(focus, [*background.passages.values()], limit=limit)
 
 

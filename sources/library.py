@@ -24,6 +24,7 @@ from store.journal import Journal
 
 MEMORY = "memory"
 OWN_PASSAGES = 3
+FEWEST_RESULTS = 3
 SMALL_SOURCE = 3000  # characters, up to which a source that a search finds is read whole
 SKIPS_ANNOUNCED = 20  # the result lists them all
 
@@ -93,10 +94,11 @@ class Library:
         return await self.memory.document(source_id) if self.memory and not document else document
 
     def request(self, query: str, kind: SourceKind = "any") -> SearchRequest:
+        pages = max(self.passages_per_search // 2, FEWEST_RESULTS)  # any more would go unread
         return SearchRequest(
             query=query,
             kind=kind if kind in self.kinds else "any",
-            max_results=self.settings.effort.results_per_search,
+            max_results=min(self.settings.effort.results_per_search, pages),
         )
 
     async def search(self, request: SearchRequest) -> Reading:

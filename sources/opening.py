@@ -64,9 +64,14 @@ async def open_library(
                 options, already_read=resources.already_read, readings=resources.readings
             )
             paths = [e for e in settings.docs if not resources.only_writing_left or e.exists()]
-            files = await FileIndex.open(
-                paths, folder=resources.index_folder, options=options, emit=emit, given=documents
-            )
+            with budget.off_the_clock():
+                files = await FileIndex.open(
+                    paths,
+                    folder=resources.index_folder,
+                    options=options,
+                    emit=emit,
+                    given=documents,
+                )
             await stack.enter_async_context(aclosing(files))
             tables = await stack.enter_async_context(
                 aclosing(Tables(files.sources.values(), options, files.given_data))

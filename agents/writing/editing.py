@@ -7,6 +7,7 @@ from agents.writing.drafts import AnyBlock, Lines
 from agents.writing.pending import PendingLine, PendingSection
 from agents.writing.report_builder import TOKENS_PER_WORD, ReportBuilder
 from agents.writing.shaping import drafts_in, shaped
+from agents.writing.sizing import affords_editing
 from models.errors import CapReachedError, ModelCallError
 from models.prompt import Prompt
 from models.report import Draft, Sentence
@@ -47,7 +48,11 @@ async def edit(
         request=f"{builder.context}\n{length}\nEdit the draft.",
     )
     room = 600 + round(words * EDITED_SHARE * TOKENS_PER_WORD)
-    if not await _is_possible(builder, prompt, view, room):
+    size = len(prompt.instructions) + sum(map(len, prompt.material))
+    if not (
+        _fits_the_window(builder, prompt, view)
+        and await affords_editing(builder, [each for _, each in sections], size, room)
+    ):
         return
     try:
         edits = await builder.models.ask("writer", prompt, Edits, reply_tokens=room)
@@ -60,13 +65,9 @@ async def edit(
             _add(builder, view, addition)
 
 
-async def _is_possible(builder: ReportBuilder, prompt: Prompt, view: DraftView, room: int) -> bool:
-    """The window must hold the whole draft, and the caps must leave enough for the checks."""
+def _fits_the_window(builder: ReportBuilder, prompt: Prompt, view: DraftView) -> bool:
     needed = [prompt.instructions, *view.material, prompt.request]
-    if sum(len(each.encode()) for each in needed) > builder.models.room("writer"):
-        return False
-    size = len(prompt.instructions) + sum(map(len, prompt.material))
-    return await builder.models.affords(3, "writer", size, room)
+    return sum(len(each.encode()) for each in needed) <= builder.models.room("writer")
 
 
 def _rewrite(builder: ReportBuilder, view: DraftView, rewrites: list[Rewrite]) -> None:

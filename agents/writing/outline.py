@@ -37,7 +37,7 @@ def described(builder: ReportBuilder, outline: Outline) -> str:
     return "\n".join(["The report's outline:", *answer, *briefs])
 
 
-async def make_outline(builder: ReportBuilder) -> Outline:
+async def make_outline(builder: ReportBuilder, most: int) -> Outline:
     """Its sections are those of the body, and its `words` are what the whole report aims for."""
 
     def usable(outline: Outline) -> list[OutlineSection]:
@@ -52,7 +52,7 @@ async def make_outline(builder: ReportBuilder) -> Outline:
         if not usable(outline):
             raise ValueError("Give sections, each with the numbers of its findings.")
 
-    most, asked = builder.settings.effort.words, builder.settings.words
+    asked = builder.settings.words
     length = f"The user asked for {most} words." if asked else f"A full report has {most} words."
     numbered = enumerate(builder.findings, 1)
     prompt = Prompt(

@@ -3,21 +3,21 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from agents.sizing import LONGEST_ONE_CALL_WORDS, SHORT_ANSWER_WORDS
 from agents.templates import BUILT_IN
 from agents.writing.drafts import ShortAnswer, WholeReport, blocks_in
 from agents.writing.editing import edit
 from agents.writing.outline import Outline, described, make_outline
-from agents.writing.report_builder import TOKENS_PER_WORD, ReportBuilder
+from agents.writing.report_builder import ReportBuilder
 from agents.writing.section_order import WrittenSection
 from agents.writing.sections import Placed, write_sections
+from agents.writing.sizing import size_writing
 from agents.writing.wording import translate_wording
 from models.errors import ModelCallError
 from models.evidence import Finding
 from models.report import Block, Draft, Report
 
-SHORT_ANSWER_WORDS = 150
 BRIEF_WORDS = 300
-LONGEST_ONE_CALL_WORDS = 700
 FEWEST_FINDINGS_FOR_SECTIONS = 7
 
 
@@ -53,12 +53,13 @@ def _short_answer_words(builder: ReportBuilder) -> int | None:
 
 
 async def _short_answer(builder: ReportBuilder, words: int) -> list[Block]:
+    size = await size_writing(builder, words, by_sections=False)
     reply = await builder.draft(
         ShortAnswer,
         "Write a title and a short answer, with the answer itself in the first sentence."
         " State the result once, and then only its inputs, reasons or caveats.",
-        _material(builder, builder.findings),
-        words,
+        _material(builder, builder.findings[: size.findings]),
+        size.words,
         lambda reply: reply.blocks,
         may_be_shorter=not builder.settings.words,
     )
@@ -84,10 +85,12 @@ async def _sections(builder: ReportBuilder) -> list[WrittenSection]:
 
 
 async def _whole_draft(builder: ReportBuilder) -> WholeDraft:
-    findings, words, outline = builder.findings, builder.settings.effort.words, None
-    if await _is_worth_an_outline(builder):
+    is_long = len(builder.findings) >= FEWEST_FINDINGS_FOR_SECTIONS
+    size = await size_writing(builder, builder.settings.effort.words, by_sections=is_long)
+    findings, words, outline = builder.findings[: size.findings], size.words, None
+    if size.by_sections and words > LONGEST_ONE_CALL_WORDS:
         with suppress(ModelCallError):
-            outline = await make_outline(builder)
+            outline = await make_outline(builder, words)
     if not outline:
         return await _at_once(builder, findings, words)
     if outline.words > LONGEST_ONE_CALL_WORDS:
@@ -95,15 +98,6 @@ async def _whole_draft(builder: ReportBuilder) -> WholeDraft:
     numbers = sorted({number for section in outline.sections for number in section.findings})
     words = max(outline.words, BRIEF_WORDS)
     return await _at_once(builder, [findings[number - 1] for number in numbers], words, outline)
-
-
-async def _is_worth_an_outline(builder: ReportBuilder) -> bool:
-    words = builder.settings.effort.words
-    if words <= LONGEST_ONE_CALL_WORDS or len(builder.findings) < FEWEST_FINDINGS_FOR_SECTIONS:
-        return False
-    # Between them, outline, sections and summary cost about what three whole drafts would.
-    size = sum(len(passage.text) for passage in builder.labelled.shown(builder.findings))
-    return await builder.models.affords(3, "writer", size, words * TOKENS_PER_WORD)
 
 
 async def _at_once(

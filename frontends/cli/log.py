@@ -30,6 +30,7 @@ class Log:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._files_told = 0
+        self._plans_told: set[int] = set()
 
     def open(self) -> None:
         pass
@@ -58,7 +59,11 @@ class Log:
                 return [(0, f"Indexing: {event.done:,} of {count(event.total, 'file')}")]
             case PlanMade():
                 lines = [(0, f"Plan, round {event.round}: {event.plan.summary}")]
-                for phase in event.plan.phases:
+                phases = event.plan.phases
+                if event.round in self._plans_told:  # a cap has moved work to its last phase
+                    lines, phases = [], phases[-1:]
+                self._plans_told.add(event.round)
+                for phase in phases:
                     lines.append((1, phase.name))
                     lines += [(2, f"[{task.task_id}] {task.name}") for task in phase.worker_tasks]
                 return lines

@@ -166,7 +166,7 @@ def test_a_row_that_met_an_outage_is_partial_and_does_only_what_failed(world, re
     assert [call.schema for call in world.model.calls].count("Plan") == 1
 
 
-@pytest.mark.parametrize(("row_cap", "total"), [([], 0.25), (["--max-cost", "0.3"], 0.35)])
+@pytest.mark.parametrize(("row_cap", "total"), [([], 0.25), (["--max-cost", "0.2"], 0.25)])
 def test_the_batch_cap_holds_across_reruns_and_can_be_raised(world, research, row_cap, total):
     world.model.cost = 0.01
     write_companies(range(6))

@@ -10,6 +10,8 @@ from tests.servers import model_faults as faults
 from tests.servers.analyst import Analyst
 from tests.servers.islands import TWO_PHASES
 
+SMALLEST = {"max_tokens": 10_000, "max_cost": 0.02}
+
 
 def seeded_caps(seed):
     """From too small to ample. Two runs in three lose their credit on the way, and are resumed."""
@@ -22,6 +24,7 @@ def seeded_caps(seed):
 def check_outcome(outcome, world, caps):
     cap = next(iter(caps))
     assert (outcome.tokens if cap == "max_tokens" else outcome.usd) <= caps[cap]
+    assert (outcome.result is None) == (caps[cap] < SMALLEST[cap])
     if outcome.result is None:
         assert not world.model.requests and not world.web.requests
         return
@@ -29,7 +32,9 @@ def check_outcome(outcome, world, caps):
     assert result.status == "completed" and result.claims
     is_whole = len(result.sources) == len(PAGES)
     is_whole &= all(claim.verdict == "supported" for claim in result.claims)
-    assert (result.stop_reason == cap and "cut short" in result.report[:400].lower()) or is_whole
+    is_cut = result.stop_reason == cap and "cut short" in result.report[:400].lower()
+    is_enough = result.stop_reason == "complete" and "was sized down" in result.report
+    assert is_whole or is_cut or is_enough
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -49,15 +54,15 @@ async def test_a_dear_plan_leaves_enough_for_one_search(world):
     assert result.status == "completed" and result.usage.cost_usd <= 0.02
 
 
-async def test_a_moderate_cap_gives_a_written_and_judged_report_that_says_it_was_cut(world):
-    result = (await run_capped(world, max_tokens=36_000)).result
-    assert (result.document.kind, result.stop_reason) == ("report", "max_tokens")
+async def test_a_moderate_cap_gives_a_written_and_judged_report_that_says_it_was_sized_down(world):
+    result = (await run_capped(world, max_tokens=30_000)).result
+    assert result.document.kind == "report" and "sized down to fit --max-tokens" in result.report
     assert {claim.verdict for claim in result.claims} == {"supported"}
     assert len({source.title.split()[0] for source in result.sources}) == 8
 
 
 async def test_a_resume_goes_on_writing_in_the_way_it_began(world):
-    await run_capped(world, max_tokens=100_000, credit_for=13)
+    await run_capped(world, max_tokens=60_000, credit_for=13)
     assert world.calls("Outline") and not world.calls("WholeReport")
 
 

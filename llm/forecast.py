@@ -1,0 +1,106 @@
+"""What work that has not begun is likely to take of each cap."""
+
+import math
+from collections.abc import Iterable, Mapping
+from statistics import fmean
+from typing import NamedTuple
+
+from llm.budget import Budget, Charge
+from llm.endpoint import Endpoint
+from llm.fitting import REPLY_SHARE
+from llm.prices import Rates
+from models.report import StopReason
+from models.usage import Role
+
+_RESERVED_PER_INPUT_TOKEN = 2.4  # what `most_tokens` gives for a token of English
+_USUAL_INPUT_TOKENS = 10_000  # prices rise only for far longer prompts
+_LATENCY_TOKENS = 80  # the wait for a reply's first token is about as long as so many take
+# Until a call has been measured:
+_USUAL_SECONDS_PER_TOKEN = 0.01
+_THINKING_USED = 0.25  # of the room for it
+_CAPS: tuple[StopReason, ...] = ("max_tokens", "max_cost", "max_time")
+
+
+class Cost(NamedTuple):
+    tokens: float = 0
+    usd: float = 0
+    seconds: float = 0
+
+
+class Step(NamedTuple):
+    """Requests that run at once. The last needs `margin` too, since it reserves its most."""
+
+    likely: Cost = Cost()
+    margin: Cost = Cost()
+
+
+class _Pace(NamedTuple):
+    seconds_per_token: float
+    thought: float  # tokens in a call
+
+
+def _pace(endpoint: Endpoint, calls: list[Charge]) -> _Pace:
+    if not calls:
+        return _Pace(_USUAL_SECONDS_PER_TOKEN, endpoint.thinking_tokens * _THINKING_USED)
+    tokens = sum(each.output_tokens + _LATENCY_TOKENS for each in calls)
+    thought = min(fmean(each.thought for each in calls), endpoint.thinking_tokens)
+    return _Pace(sum(each.took for each in calls) / tokens, thought)
+
+
+def total(costs: Iterable[Cost]) -> Cost:
+    return Cost(*map(sum, zip(*costs, strict=True)))
+
+
+def needed(steps: Iterable[Step]) -> Cost:
+    """What must be left for these steps to run in turn."""
+    spent = most = Cost()
+    for step in steps:
+        spent = total([spent, step.likely])
+        most = Cost(*map(max, most, total([spent, step.margin])))
+    return most
+
+
+class Forecast:
+    """The prices, the pace and what is left of the caps, as they stand when it is made."""
+
+    def __init__(self, endpoints: Mapping[Role, Endpoint], budget: Budget) -> None:
+        self._endpoints = endpoints
+        self._paces = {
+            role: _pace(each, budget.calls_like(role)) for role, each in endpoints.items()
+        }
+        seconds, for_research = budget.seconds_left(), budget.research_seconds_left()
+        self.research_seconds = math.inf if for_research is None else for_research
+        self.left = Cost(*budget.left("judge"), math.inf if seconds is None else seconds)
+        self._rates = {
+            role: endpoint.prices.highest_rates(_USUAL_INPUT_TOKENS)
+            for role, endpoint in endpoints.items()
+            if math.isfinite(self.left.usd)
+        }
+
+    def calls(self, role: Role, count: int, sent: float, reply: float, reply_limit: float) -> Step:
+        """`count` calls at once, with these tokens in each."""
+        if not (count and role in self._endpoints):
+            return Step()
+        endpoint, rates = self._endpoints[role], self._rates.get(role, Rates())
+        pace = self._paces[role]
+        reply, reply_limit = reply + pace.thought, reply_limit + endpoint.thinking_tokens
+
+        def margin(per_input: float, per_output: float) -> float:
+            prompt = sent * _RESERVED_PER_INPUT_TOKEN * per_input
+            kept_for_reply = max(prompt * REPLY_SHARE / (1 - REPLY_SHARE), 1.5 * reply * per_output)
+            most = prompt + min(reply_limit * per_output, kept_for_reply)
+            return most - sent * per_input - reply * per_output
+
+        turns = math.ceil(count / endpoint.most_at_once)
+        return Step(
+            Cost(
+                count * (sent + reply),
+                count * (sent * rates.input + reply * rates.output),
+                turns * (reply + _LATENCY_TOKENS) * pace.seconds_per_token,
+            ),
+            Cost(margin(1, 1), margin(*rates)),
+        )
+
+    def cap_passed_by(self, cost: Cost) -> StopReason:
+        passed = (cap for cap, due, left in zip(_CAPS, cost, self.left, strict=True) if due > left)
+        return next(passed, "")
