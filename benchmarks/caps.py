@@ -1,6 +1,6 @@
 """What a cap buys at the default depth, on the simulation.
 
-    python -m benchmarks.caps [--worlds 11 12 13] [--only tokens] [--each]
+    python -m benchmarks.caps [--worlds 11 12 13] [--only tokens]
 
 Each cap is a multiple of what `--depth quick` spends in the same world. Spending is what the
 servers counted. Each world has a process of its own, and only runs under a time cap have latency.
@@ -97,7 +97,13 @@ async def measure(world, series):
 def in_world(seed, names):
     asyncio.run(carry_out(World(topics=1), SERIES["cost"], INSTANT, depth="quick"))  # the imports
     world = World(seed=seed)
-    return {name: asyncio.run(measure(world, SERIES[name])) for name in names}
+    outcomes = {}
+    for name in names:
+        outcomes[name] = asyncio.run(measure(world, SERIES[name]))
+        print(
+            *(f"world {seed}, {name}: {each}" for each in outcomes[name]), sep="\n", file=sys.stderr
+        )
+    return outcomes
 
 
 def rows_of(series, by_cap):
@@ -144,15 +150,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--worlds", type=int, nargs="+", default=[11, 12, 13], help="their seeds")
     parser.add_argument("--only", nargs="+", choices=SERIES, default=list(SERIES))
-    parser.add_argument("--each", action="store_true", help="print each run's figures too")
     arguments = parser.parse_args()
     with ProcessPoolExecutor(len(arguments.worlds)) as pool:
         worlds = list(pool.map(partial(in_world, names=arguments.only), arguments.worlds))
     rows, missed = [], {}
     for name in arguments.only:
         by_cap = list(zip(*(world[name] for world in worlds), strict=True))
-        if arguments.each:
-            print(name, *by_cap, sep="\n", file=sys.stderr)
         rows += rows_of(SERIES[name], by_cap)
         for claim, cases in misses(SERIES[name], by_cap).items():
             missed[claim] = missed.get(claim, []) + cases

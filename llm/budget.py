@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
 from typing import NamedTuple, Self
 from uuid import uuid4
@@ -80,7 +80,7 @@ class Budget:
         self._has_searched = False
         self._research_stop: StopReason = ""
         self._for_writing: Amount | None = None
-        self._counted: list[Charge] = []  # the calls for which the server gave its counts
+        self._counted: list[Charge] = []
 
     @classmethod
     async def open(cls, settings: Settings, journal: Journal, emit: Emit) -> Self:
@@ -117,9 +117,9 @@ class Budget:
         """Whether the server has counted prompts, and always within the tighter bound."""
         return bool(self._counted) and all(each.within_bound for each in self._counted)
 
-    def calls_like(self, role: Role) -> list[Charge]:
-        """What to forecast from: the role's calls so far, or else any role's."""
-        return [each for each in self._counted if each.role == role] or self._counted
+    def calls_of(self, roles: Collection[Role]) -> list[Charge]:
+        """Their calls so far for which the server gave its counts."""
+        return [each for each in self._counted if each.role in roles]
 
     async def hold_back(self, for_writing: Amount) -> None:
         """Let research spend all but this."""

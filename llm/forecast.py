@@ -37,14 +37,18 @@ class Step(NamedTuple):
 class _Pace(NamedTuple):
     seconds_per_token: float
     thought: float  # tokens in a call
+    billed_share: float = 1  # of the highest rates, which reservations are made at
 
 
-def _pace(endpoint: Endpoint, calls: list[Charge]) -> _Pace:
+def _pace(endpoint: Endpoint, calls: list[Charge], rates: Rates) -> _Pace:
     if not calls:
         return _Pace(_USUAL_SECONDS_PER_TOKEN, endpoint.thinking_tokens * _THINKING_USED)
     tokens = sum(each.output_tokens + _LATENCY_TOKENS for each in calls)
     thought = min(fmean(each.thought for each in calls), endpoint.thinking_tokens)
-    return _Pace(sum(each.took for each in calls) / tokens, thought)
+    priced = [each for each in calls if each.usd]
+    highest = sum(e.input_tokens * rates.input + e.output_tokens * rates.output for e in priced)
+    billed = sum(each.usd or 0 for each in priced) / highest if highest else 1
+    return _Pace(sum(each.took for each in calls) / tokens, thought, min(billed, 1))
 
 
 def total(costs: Iterable[Cost]) -> Cost:
@@ -65,9 +69,6 @@ class Forecast:
 
     def __init__(self, endpoints: Mapping[Role, Endpoint], budget: Budget) -> None:
         self._endpoints = endpoints
-        self._paces = {
-            role: _pace(each, budget.calls_like(role)) for role, each in endpoints.items()
-        }
         seconds, for_research = budget.seconds_left(), budget.research_seconds_left()
         self.research_seconds = math.inf if for_research is None else for_research
         self.left = Cost(*budget.left("judge"), math.inf if seconds is None else seconds)
@@ -76,6 +77,13 @@ class Forecast:
             for role, endpoint in endpoints.items()
             if math.isfinite(self.left.usd)
         }
+        self._paces: dict[Role, _Pace] = {}
+        for role, endpoint in endpoints.items():
+            same_model = [other for other, each in endpoints.items() if each is endpoint]
+            calls, rates = budget.calls_of(same_model), self._rates.get(role, Rates())
+            # Another model's calls say something of the pace, but nothing of the price.
+            measured = (calls, rates) if calls else (budget.calls_of(endpoints), Rates())
+            self._paces[role] = _pace(endpoint, *measured)
 
     def calls(self, role: Role, count: int, sent: float, reply: float, reply_limit: float) -> Step:
         """`count` calls at once, with these tokens in each."""
@@ -85,20 +93,21 @@ class Forecast:
         pace = self._paces[role]
         reply, reply_limit = reply + pace.thought, reply_limit + endpoint.thinking_tokens
 
-        def margin(per_input: float, per_output: float) -> float:
+        usd = (sent * rates.input + reply * rates.output) * pace.billed_share
+
+        def most(per_input: float, per_output: float) -> float:
             prompt = sent * _RESERVED_PER_INPUT_TOKEN * per_input
             kept_for_reply = max(prompt * REPLY_SHARE / (1 - REPLY_SHARE), 1.5 * reply * per_output)
-            most = prompt + min(reply_limit * per_output, kept_for_reply)
-            return most - sent * per_input - reply * per_output
+            return prompt + min(reply_limit * per_output, kept_for_reply)
 
         turns = math.ceil(count / endpoint.most_at_once)
         return Step(
             Cost(
                 count * (sent + reply),
-                count * (sent * rates.input + reply * rates.output),
+                count * usd,
                 turns * (reply + _LATENCY_TOKENS) * pace.seconds_per_token,
             ),
-            Cost(margin(1, 1), margin(*rates)),
+            Cost(most(1, 1) - sent - reply, most(*rates) - usd),
         )
 
     def cap_passed_by(self, cost: Cost) -> StopReason:
