@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pydantic import BaseModel
 
 from agents import costs
-from agents.costs import BYTES_PER_USUAL_TOKEN, FEWEST_WORDS, PASSAGE, Material, tokens_of
-from agents.sizing import FEWEST_PASSAGES, LONGEST_ONE_CALL_WORDS, material_of
+from agents.costs import BYTES_PER_USUAL_TOKEN, PASSAGE, Material, tokens_of
+from agents.sizing import FEWEST_PASSAGES, LONGEST_ONE_CALL_WORDS, SHORT_ANSWER_WORDS, material_of
 from agents.writing.pending import PendingSection
 from agents.writing.report_builder import ReportBuilder
 from llm.forecast import Forecast, needed
@@ -73,7 +73,7 @@ def _largest(builder: ReportBuilder, whole: WritingSize, forecast: Forecast) -> 
             break
         cap = passed
     else:  # its prompt is cut to what is left when it is sent
-        shortest = min(FEWEST_WORDS, whole.words)
+        shortest = min(SHORT_ANSWER_WORDS, whole.words)
         size = WritingSize(words=shortest, findings=whole.findings, by_sections=False)
     called_for = material_of(builder.findings, builder.state.evidence).words * _ENOUGH_LENGTH
     enough = whole.words if builder.settings.words else min(called_for, whole.words)
@@ -87,7 +87,7 @@ def _best_first(
     """By sections, then in one call, and then from fewer findings."""
 
     def lengths(count: int, least: float, *, by_sections: bool) -> Iterator[WritingSize]:
-        least = min(max(least, FEWEST_WORDS), whole.words)
+        least = min(max(least, SHORT_ANSWER_WORDS), whole.words)
         for words in range(whole.words, math.ceil(least) - 1, -_WORDS_STEP):
             yield WritingSize(words=words, findings=count, by_sections=by_sections)
 
