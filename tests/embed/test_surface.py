@@ -288,7 +288,7 @@ def test_routes():
         operation = api["paths"][path][method.lower()]
         parameters = [each["name"] for each in operation.get("parameters", [])]
         assert not missing(takes, parameters + fields_in(operation.get("requestBody"))), route
-        assert not missing(answers, fields_in(operation["responses"])), route
+        assert not missing(f"{answers} detail message", fields_in(operation["responses"])), route
 
 
 async def test_mcp_tools():

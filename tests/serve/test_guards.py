@@ -47,7 +47,7 @@ async def test_another_address_needs_a_token(serve, monkeypatch):
         await serve().__aenter__()
     monkeypatch.setenv("RESEARCH_SERVE_TOKEN", TOKEN)
     async with serve() as client:
-        for path in ("/api/runs", "/api/openapi.json", "/page/reports/abc"):
+        for path in ("/api/runs", "/api/openapi.json", "/page/reports/abc", "/page/runs"):
             for headers in (
                 {},
                 {"Authorization": "Bearer wrong"},

@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 
 from tests.serve.browsing import expect, in_browser, pdf, press, upload, visit
-from tests.serve.calls import NOTES, at_rest, refusal
+from tests.serve.calls import NOTES, at_rest, refusal, until
 from tests.servers.model import API_KEY
 
 pytestmark = in_browser
@@ -55,6 +55,34 @@ async def test_a_file_is_verified_with_those_it_cites_across_a_restart(serve, wo
         await expect(panel.locator(".dead")).to_contain_text([f"{web}/gone", f"{web}/lost"])
         await expect(panel).not_to_contain_text("Veldra")
     assert world.web.fetched.count("/veldra") == 1
+
+
+async def test_a_stopped_verification_asks_for_no_verdict_twice(serve, world):
+    sheds = range(1, 31)
+    facts = "\n\n".join(f"Shed {n} holds {n + 100} nets." for n in sheds)
+    claims = "\n\n".join(f"There are {n + 100} nets kept in shed {n} [1]." for n in sheds)
+    judging, analyst, answered = threading.Event(), world.model.reply, []
+
+    def reply(call):
+        if "101 nets kept" not in call.user and not judging.is_set():
+            judging.wait(120)
+        else:
+            answered.append(call.user)
+        return analyst(call)
+
+    world.model.reply = reply
+    async with serve() as client:
+        report = ("audit.md", f"{claims}\n\n[1] sheds.txt".encode())
+        made = await verify(client, report, ("sheds.txt", facts.encode()))
+        run = f"/api/runs/{made.json()['run_id']}"
+        await until(client, run, "usage_changed")
+        stopped = (await client.post(f"{run}/stop")).json()
+        judging.set()
+        await client.post(f"{run}/resume")
+        result = (await at_rest(client, run))["result"]
+    assert stopped["status"] == "interrupted"
+    assert [claim["verdict"] for claim in result["claims"]] == ["supported"] * len(sheds)
+    assert len(answered) == len(set(answered)) == result["usage"]["model_calls"] > 1
 
 
 async def test_only_the_uploaded_files_are_opened(serve, monkeypatch):
