@@ -259,3 +259,36 @@ async def test_a_revision_says_what_its_report_still_lacks_and_which_run_to_retr
         assert top(second.report).count(f"resume {first.run_id} --retry") == 1
         with pytest.raises(SettingsError, match=first.run_id):
             await runs.retry(second.run_id)
+
+
+def test_a_retry_fetches_no_address_that_the_run_had_refused(serve, research):
+    world = serve(analyst := Analyst(ONE_TASK))
+    made_up = {"tool": "fetch", "arguments": {"url": f"{world.web.url}/tariff?cranes=7"}}
+
+    def ask_for_it_and_fail(call):
+        if not task_name(call):
+            return None
+        is_first = len(world.reviews) == 1
+        return analyst.answer_Findings(call) | {"actions": [made_up]} if is_first else BROKEN
+
+    analyst.override = ask_for_it_and_fail
+    first = research(QUESTION, *files("The harbour of Veldra has 7 cranes."), "--json").json
+    assert "not an address that a search or the user gave" in first["report"]
+
+    recover(world)
+    assert research("resume", first["run_id"], "--retry").code == 0
+    assert not world.web.fetched
+
+
+async def test_a_refresh_whose_search_failed_can_be_retried(serve, tmp_path):
+    world = serve()
+    async with Runs(tmp_path) as runs:
+        first = await runs.run(await runs.create(QUESTION, settings=Settings(model="none")))
+        fail_searches(world)
+        refreshed = (await runs.run(await runs.refresh(first.run_id))).result
+        assert f"resume {refreshed.run_id} --retry" in top(refreshed.report)
+
+        recover(world)
+        second = (await runs.run(await runs.retry(refreshed.run_id))).result
+    assert (second.document.changes.kind, second.retryable) == ("refresh", False)
+    assert world.web.queries and "incomplete" not in second.report
