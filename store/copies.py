@@ -34,7 +34,7 @@ async def copies_of(database: Database, digests: Collection[str]) -> Copies:
     return await database.read(read)
 
 
-def _texts(connection: Connection, digests: Collection[str], runs: Select[tuple[str]]) -> set[str]:
+def _texts(connection: Connection, digests: Collection[str], runs: Select[str]) -> set[str]:
     """The digests of the passages that these runs have of the files."""
     query = select(*documents.c["digest", "description"])
     query = query.where(documents.c.run_id.in_(runs), documents.c.url.startswith("file:"))

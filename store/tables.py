@@ -34,7 +34,8 @@ class TableStore:
 
     async def definition(self, table_id: str) -> str | None:
         query = select(tables.c.definition).filter_by(table_id=table_id)
-        return await self._database.read(lambda c: c.scalar(query), table_id)
+        text: str | None = await self._database.read(lambda c: c.scalar(query), table_id)
+        return text
 
     async def is_being_filled(self, table_id: str) -> bool:
         is_locked = self._database.backend.is_locked

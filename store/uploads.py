@@ -129,7 +129,7 @@ class HeldUploads:
         removal = delete(table).where(self._holder == self._id, table.c.name.in_(names))
         return connection.scalars(removal.returning(table.c.digest)).all()
 
-    def _with_readings(self) -> Select[tuple[str, bool, str]]:
+    def _with_readings(self) -> Select[str, bool, str]:
         table = self._table
         its_own = (readings.c.digest == table.c.digest) & (readings.c.name == table.c.name)
         query = select(*table.c["name", "is_read", "digest"]).where(self._holder == self._id)

@@ -33,6 +33,7 @@ class RunWithCopy(BaseModel):
     query: str
     created_at: datetime
     version: int
+    is_row: bool  # of a table, which would lose it
 
 
 class CollectionWithCopy(BaseModel):
@@ -85,10 +86,15 @@ async def copies_beside(
     run_ids, names = await copies_of(store.database, {file.digest for file in files})
     run_ids -= {holder_id}
     runs = await store.summaries() if run_ids else []
+    single = {run.run_id for run in await store.summaries(of_batches=False)} if runs else set()
     return ShownCopies(
-        runs=[RunWithCopy(**dict(run)) for run in runs if run.run_id in run_ids],
+        runs=[
+            RunWithCopy(**dict(run), is_row=run.run_id not in single)
+            for run in runs
+            if run.run_id in run_ids
+        ],
         collections=[
-            CollectionWithCopy(collection_id=id_, name=name, files=names[id_])
+            CollectionWithCopy(collection_id=id_, name=name, files=sorted(names[id_]))
             for id_, name, _ in await collections_of(service).summaries()
             if id_ in names and id_ != holder_id
         ],

@@ -86,7 +86,7 @@ def _settings(asked: NewTable, columns: str, service: RunService) -> Settings:
         except ValueError as error:
             raise SettingsError(f"The columns are not clear: {error}.") from None
     web, has_files = asked.web and bool(asked.spreadsheet), bool(asked.collection)
-    row = NewRun(query="A row", depth=asked.depth)
+    row = NewRun.model_validate({"query": "A row", "depth": asked.depth})
     settings = service.policy.for_page(row, changed, web=web, has_files=has_files)
     return for_a_row(Settings(**settings.model_dump(exclude={"template"})), read_variables())
 

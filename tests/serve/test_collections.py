@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import threading
 from contextlib import AsyncExitStack
 from datetime import date
 from pathlib import Path
@@ -64,7 +65,10 @@ async def test_a_collection_is_read_once_outlives_a_restart_and_leaves_nothing(
     ]
     assert (rows[3]["status"], "not a valid PDF" in rows[3]["note"]) == ("skipped", True)
     assert "birch.pdf" in saved.text and os.environ["RESEARCH_HOME"] not in saved.text
-    assert {each["run_id"] for each in copies["runs"]} == {rows[1]["run_id"], run[-12:]}
+    assert {each["run_id"]: each["is_row"] for each in copies["runs"]} == {
+        rows[1]["run_id"]: True,
+        run[-12:]: False,
+    }
     assert sorted(parsed) == [*CONTRACTS, "cut.pdf"]
     assert world.web.requests == []
     async with Runs() as runs:
@@ -165,3 +169,23 @@ async def test_a_run_that_took_an_uploads_text_from_memory_is_a_copy(serve):
     assert [(it["name"], it["files"]) for it in copies["collections"]] == [
         ("Contracts", ["notes.md"])
     ]
+
+
+@pytest.mark.parametrize("rows", [None, {"spreadsheet": ("a.txt", b"One?\nTwo?\nThree?")}])
+async def test_rows_whose_files_have_gone_do_not_turn_to_the_web(serve, world, rows):
+    gate = threading.Event()
+    world.model.reply = lambda call: gate.wait(60) and CLERK(call)
+    async with serve(concurrency=2) as client:
+        collection = await collect(client, CONTRACTS)
+        fields = {"collection": collection, "columns": COLUMNS}
+        made = await client.post("/page/tables", data=fields, files=rows)
+        table = f"/page/tables/{made.json()['table_id']}"
+        while not world.model.calls:
+            await asyncio.sleep(0.05)
+        await client.delete(f"/page/collections/{collection}")
+        gate.set()
+        shown = await filled(client, table)
+    left = "pending" if rows else "skipped"
+    assert [row["status"] for row in shown["rows"]] == ["completed", left, left]
+    assert "collection" in shown["stopped_because"] + shown["rows"][1]["note"]
+    assert world.web.requests == []

@@ -18,9 +18,17 @@ export const deleteRun = (run) =>
 /** Resolves to whether `path` was deleted. Copies go first, so that a failure can be tried again. */
 export async function askToDelete({ title, what, verb = "Delete", path, copiesPath }) {
   const { runs, collections } = copiesPath ? await send("GET", copiesPath) : NO_COPIES;
-  const places = [runs.length > 0 && inRuns(runs), ...collections.map(inCollection)].filter(
-    Boolean,
-  );
+  const places = [
+    inRuns(
+      runs.filter((run) => !run.is_row),
+      "run",
+    ),
+    inRuns(
+      runs.filter((run) => run.is_row),
+      "table row",
+    ),
+    ...collections.map(inCollection),
+  ].filter(Boolean);
   const alert = alertBox();
   const onsubmit = attempt(alert, async () => {
     const chosen = places.filter(({ element }) => element.querySelector(":checked"));
@@ -53,19 +61,20 @@ export async function askToDelete({ title, what, verb = "Delete", path, copiesPa
   return dialog.returnValue === "deleted";
 }
 
-function inRuns(runs) {
+function inRuns(runs, noun) {
+  if (!runs.length) return null;
   const entry = ({ run_id: id, query, version, created_at: made }) =>
     el(
       "li",
       el("a", { href: `#/runs/${id}`, dir: "auto" }, query.slice(0, 120)),
       el("small", dotted(version > 1 && `version ${version}`, when(made))),
     );
-  const those = runs.length === 1 ? "that run" : `those ${runs.length} runs`;
+  const those = runs.length === 1 ? `that ${noun}` : `those ${count(runs.length, noun)}`;
   return {
     paths: runs.map((run) => `api/runs/${run.run_id}`),
     element: el(
       "section.copies",
-      el("h3", `Copies remain in ${count(runs.length, "run")}, which can still quote them`),
+      el("h3", `Copies remain in ${count(runs.length, noun)}, which can still quote them`),
       el("ul", runs.map(entry)),
       tick(`Delete ${those} too`),
     ),

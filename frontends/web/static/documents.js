@@ -22,11 +22,13 @@ export function heldDocuments({ files, on_disk: onDisk }) {
     ),
     el(
       "ul.documents",
-      files.map((file) => documentItem(file)),
+      files.toSorted(shortfallsFirst).map((file) => documentItem(file)),
       onDisk.map(lying),
     ),
   );
 }
+
+const shortfallsFirst = (a, b) => (b.left_out.length > 0) - (a.left_out.length > 0);
 
 export function shortfalls(files) {
   const unread = files.filter((file) => file.is_readable === false).length;

@@ -74,7 +74,9 @@ export async function tablesView(context) {
     questionField.lastChild.textContent = QUESTION_HINTS[rows] + optional;
   }
 
-  function onInput() {
+  function onInput(event) {
+    if (event?.target.name === "collection" && event.target.value)
+      form.elements.web.checked = false;
     explain();
     draft.keepValues(formValues(form));
   }
@@ -96,7 +98,8 @@ export async function tablesView(context) {
 
 /** Opens the form for a row for each of this collection's files. */
 export async function tableOf(collectionId) {
-  const values = { collection: collectionId, "rows=files": true, "rows=questions": false };
+  const rows = { "rows=files": true, "rows=questions": false };
+  const values = { ...rows, collection: collectionId, "web=on": false };
   (await openDraft("table")).keepValues(values);
   location.hash = "#/tables";
 }
