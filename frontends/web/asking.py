@@ -22,7 +22,7 @@ from store.uploads import StoredUpload, Upload
 router = page_router()
 
 _SECONDS_TO_START = 5
-_BEFORE_THE_START = {"run_started", "notice", "indexing"}
+_BEFORE_THE_START = {"run_started", "notice"}
 _MOST_NAMED = 5
 
 
