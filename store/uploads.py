@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import zstandard
 from pydantic import BaseModel
@@ -94,9 +94,9 @@ class HeldUploads:
         }
 
     async def read(self) -> dict[str, Upload]:
-        query = self._with_readings().join(blobs, blobs.c.digest == self._table.c.digest)
-        query = query.add_columns(blobs.c.content, *readings.c["stamp", "summary", "content"])
-        rows = await self._database.read(lambda c: c.execute(query).all(), self._id)
+        files = self._with_readings().join(blobs, blobs.c.digest == self._table.c.digest)
+        query = files.add_columns(blobs.c.content, *readings.c["stamp", "summary", "content"])
+        rows: Sequence[Any] = await self._database.read(lambda c: c.execute(query).all(), self._id)
         return await asyncio.to_thread(
             lambda: {name: _unpacked(is_read, *rest) for name, is_read, _, *rest in rows}
         )
