@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from agents import costs
 from agents.costs import Material
 from agents.material import passages_of
-from llm.budget import Amount
+from llm.charges import Amount
 from llm.forecast import Cost, Forecast, Step, needed, total
 from models.evidence import Evidence, Finding
 from models.plan import WorkerTask
@@ -18,6 +18,7 @@ from models.report import StopReason
 from models.settings import Settings
 
 FEWEST_PASSAGES = 5  # of one search
+FEWEST_IN_ALL = 10  # passages; a report from fewer would save next to nothing
 MOST_UNREAD_PASSAGES = 56  # in all, since one writing call reads them
 SHORT_ANSWER_WORDS = 150
 LONGEST_ONE_CALL_WORDS = 700
@@ -100,7 +101,8 @@ class Sizer:
         if cap == "max_time":  # searches run at once, so fewer would not be sooner done
             size = work.largest(most, may_skip_reading=only_searches, timed=False, hasty=True)
         if not size.searches:
-            size = work.sized(_Option(1, FEWEST_PASSAGES, not only_searches), cap)
+            passages = min(FEWEST_IN_ALL, self.usual_passages(1))
+            size = work.sized(_Option(1, passages, not only_searches), cap)
         return size.model_copy(update={"cap": cap})
 
 
@@ -115,7 +117,10 @@ class _Work:
     def largest(
         self, most: int, *, may_skip_reading: bool, timed: bool = True, hasty: bool = False
     ) -> ResearchSize:
-        """The best option that fits. A search's later passages are worth less than its first."""
+        """The best option that fits. If `hasty`, workers read only where they must.
+
+        A search's later passages are worth less than its first.
+        """
 
         def cap_passed_by(option: _Option) -> StopReason:
             return self._cap_passed_by(option, timed=timed)
@@ -151,7 +156,8 @@ class _Work:
     def _options(self, most: int, *, reads: bool) -> Iterator[_Option]:
         for searches in range(1, most + 1):
             usual = self._usual_passages(searches)
-            fewest = usual if searches > self.first_searches else max(FEWEST_PASSAGES, usual // 2)
+            fewest = max(FEWEST_PASSAGES, usual // 2, FEWEST_IN_ALL // searches)
+            fewest = usual if searches > self.first_searches else min(fewest, usual)
             yield from (_Option(searches, each, reads) for each in range(fewest, usual + 1))
 
     def _unread(self, most: int) -> Iterator[_Option]:

@@ -98,7 +98,7 @@ def in_world(seed, names):
     asyncio.run(carry_out(World(topics=1), SERIES["cost"], INSTANT, depth="quick"))  # the imports
     world = World(seed=seed)
     outcomes = {}
-    for name in names:
+    for name in sorted(names, key=lambda name: name != "time"):  # while the cores are idle
         outcomes[name] = asyncio.run(measure(world, SERIES[name]))
         print(
             *(f"world {seed}, {name}: {each}" for each in outcomes[name]), sep="\n", file=sys.stderr

@@ -5,11 +5,12 @@ import math
 import time
 from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
-from typing import NamedTuple, Self
+from typing import Self
 from uuid import uuid4
 
 from pydantic import BaseModel
 
+from llm.charges import Amount, Charge
 from models.errors import CapReachedError, SettingsError
 from models.events import Emit, UsageChanged
 from models.report import StopReason
@@ -27,43 +28,8 @@ _TIME_SHARES: dict[Role | None, float] = {"writer": 0.92, "judge": 0.97}
 _PLANNER_SHARE = 0.55  # of the time for research, as a plan is no use with no time to search
 
 
-class Amount(NamedTuple):
-    tokens: float = 0
-    usd: float = 0
-
-
 class _HeldBack(BaseModel):
     amount: Amount
-
-
-class Charge(BaseModel):
-    """One model call, or with no role one search. What stays unknown counts at its most."""
-
-    role: Role | None = None
-    most_tokens: float = 0
-    most_usd: float = 0
-    answered: bool = False
-    input_tokens: int = 0
-    cached_tokens: int = 0
-    output_tokens: int = 0
-    usd: float | None = None
-    estimated: bool = False  # the server gave no counts
-    within_bound: bool = False  # its input was no more than `most_tokens` of fitting.py says
-    thought: int = 0  # about how many of its output tokens were not the reply
-    took: float = 0  # seconds
-    seconds: float = 0  # of the run, when this was recorded
-
-    def waive(self) -> None:
-        """The request was turned away, so it cost nothing."""
-        self.most_tokens = self.most_usd = 0
-
-    @property
-    def against_caps(self) -> Amount:
-        counted = self.answered and not self.estimated
-        return Amount(
-            self.input_tokens + self.output_tokens if counted else self.most_tokens,
-            self.most_usd if self.usd is None or self.estimated else self.usd,
-        )
 
 
 class Budget:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from statistics import fmean
 from typing import NamedTuple
 
-from llm.budget import Budget, Charge
+from llm.budget import Budget
+from llm.charges import Charge
 from llm.endpoint import Endpoint
 from llm.fitting import REPLY_SHARE
 from llm.prices import Rates
@@ -15,6 +16,7 @@ from models.usage import Role
 _RESERVED_PER_INPUT_TOKEN = 2.4  # what `most_tokens` gives for a token of English
 _USUAL_INPUT_TOKENS = 10_000  # prices rise only for far longer prompts
 _LATENCY_TOKENS = 80  # the wait for a reply's first token is about as long as so many take
+_SLOWDOWN = 1.15  # allowed for, since a reply that misses its deadline is lost
 # Until a call has been measured:
 _USUAL_SECONDS_PER_TOKEN = 0.01
 _THINKING_USED = 0.25  # of the room for it
@@ -105,7 +107,7 @@ class Forecast:
             Cost(
                 count * (sent + reply),
                 count * usd,
-                turns * (reply + _LATENCY_TOKENS) * pace.seconds_per_token,
+                turns * (reply + _LATENCY_TOKENS) * pace.seconds_per_token * _SLOWDOWN,
             ),
             Cost(most(1, 1) - sent - reply, most(*rates) - usd),
         )

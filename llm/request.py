@@ -12,7 +12,8 @@ from langchain_core.messages import BaseMessage
 
 from environment.secrets import redact
 from environment.variables import Variables
-from llm.budget import Amount, Budget, Charge
+from llm.budget import Budget
+from llm.charges import Amount, Charge
 from llm.dialects import RequestOptions, configure
 from llm.endpoint import Endpoint
 from llm.exchange import ModelReply, exchange

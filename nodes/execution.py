@@ -45,7 +45,7 @@ async def execution(state: AgentState, run: Run) -> AgentState:
         if state.plan != before:
             run.emit(PlanMade(round=state.planning_iteration, plan=state.plan))
         # The whole list, in order: a resume matches stored results to tasks by position.
-        workers = [_work(assignment) for assignment in assignments]
+        workers: list[Any] = [_work(assignment) for assignment in assignments]
         if phases[1:]:  # the slowest worker holds up the next phase's reading, not its searches
             await asyncio.wait(workers, return_when=asyncio.FIRST_COMPLETED)
             start_searches(phases[1].worker_tasks, run.library, run.toolbox)

@@ -1,7 +1,7 @@
 """Asks how much the caps have room for, before planning and before each phase."""
 
 from agents.sizing import PlanSize, ResearchSize, Sizer, first_actions, material_of
-from llm.budget import Amount
+from llm.charges import Amount
 from llm.forecast import Forecast
 from models.evidence import Finding
 from models.plan import WorkerTask
@@ -81,9 +81,8 @@ async def stop_at_the_caps(state: AgentState, run: Run, most_actions: int) -> No
             state.stop_reason = size.cap or "max_rounds"
     if waiting and state.stop_reason in CAP_REASONS:
         searches = sum(map(first_actions, waiting))
-        admit(
-            state, state.stop_reason, f"{searches} more search{'es' * (searches > 1)} had no room"
-        )
+        more = f"{searches} more search{'es' * (searches > 1)}"
+        admit(state, state.stop_reason, f"{more} had no room")
 
 
 def admit(state: AgentState, cap: StopReason, what: str) -> None:

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from agents import costs
 from agents.costs import BYTES_PER_USUAL_TOKEN, PASSAGE, Material, tokens_of
-from agents.sizing import FEWEST_PASSAGES, LONGEST_ONE_CALL_WORDS, SHORT_ANSWER_WORDS, material_of
+from agents.sizing import FEWEST_IN_ALL, LONGEST_ONE_CALL_WORDS, SHORT_ANSWER_WORDS, material_of
 from agents.writing.pending import PendingSection
 from agents.writing.report_builder import ReportBuilder
 from llm.forecast import Forecast, needed
@@ -101,6 +101,6 @@ def _best_first(
         material = material_of(builder.findings[:count], builder.state.evidence)
         least = min(material.words, whole.words) * _LEAST_LENGTH
         yield from ((each, material) for each in lengths(count, least, by_sections=False))
-        if material.shown <= FEWEST_PASSAGES * PASSAGE:  # fewer would save next to nothing
+        if material.shown <= FEWEST_IN_ALL * PASSAGE:
             return
         count = count * 19 // 20

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from llm.budget import Charge
+from llm.charges import Charge
 from models.errors import CapReachedError, ModelCallError, SettingsError
 from store.journal import Journal
 from tests.llm.conftest import ANSWER, answer, numbered
