@@ -8,6 +8,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 
 from models.evidence import Document, Passage
 from retrieval.collection import by_source
@@ -25,6 +26,7 @@ from retrieval.ranking import (
 )
 
 _CANDIDATES = 200
+MOST_SCORED = 30_000  # matches; beyond them, the commonest terms count only among the candidates
 
 
 def indexed_terms(document: Document) -> Iterator[tuple[str, str, str]]:
@@ -51,7 +53,7 @@ class FileSearch:
     def search(self, queries: Queries, limit: int) -> list[Document]:
         """Each text once. One source gets over two thirds only if no other wants them."""
         weights = self.weigh(queries)
-        passages, entries = self._candidates(weights, max(_CANDIDATES, 2 * limit))
+        passages, entries = self._candidates(_rarest(weights), max(_CANDIDATES, 2 * limit))
         scores = Ranker(entries).scores(weights)
         distinct: dict[tuple[str, str], Passage] = {}
         for passage in best_passages(passages, scores):
@@ -104,6 +106,13 @@ class FileSearch:
 
     def _count(self, query: str, *parameters: str) -> int:
         return int(self._database.connection.execute(query, parameters).fetchone()[0])
+
+
+def _rarest(terms: Iterable[Term]) -> list[Term]:
+    """Those that pick the candidates, so that a search of a large index stays quick."""
+    held = sorted((term for term in terms if term.holding), key=lambda term: term.holding)
+    totals = accumulate(term.holding for term in held)
+    return [term for term, n in zip(held, totals, strict=True) if n <= MOST_SCORED] or held[:1]
 
 
 def _any_of(forms: Iterable[str]) -> str:
