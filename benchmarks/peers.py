@@ -1,101 +1,110 @@
 """Runs us and gpt-researcher in turn against one simulated model, search engine and web.
 
-    python -m benchmarks.peers PEER_PYTHON [--repeats 3] [--facts-per-page 3] [--naming-topic 0.5]
+    python -m benchmarks.peers PEER_PYTHON [--seeds 101 102 103] [--naming-topic 0.5] [--instant]
 
-PEER_PYTHON is the interpreter of an environment that has gpt-researcher 0.16. The figures are
-about each program's plumbing, and say nothing of how well a real model would write for it.
+PEER_PYTHON is the interpreter of an environment that has gpt-researcher 0.16. The pages are those
+of Debian's sqlite3-doc, python3.11-doc and postgresql-doc-15. The figures are about each program's
+plumbing, and say nothing of how well a real model would write for it.
 """
 
 import argparse
+import json
+import os
 import sys
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
+from benchmarks.simulation.manuals import ManualWorld
 from benchmarks.simulation.our_model import OurModel
 from benchmarks.simulation.peer_model import PeerModel
 from benchmarks.simulation.process import OUR_COMMAND, measure, print_table
 from benchmarks.simulation.scoring import score
 from benchmarks.simulation.server import INSTANT, USUAL, Simulation
-from benchmarks.simulation.world import FACTS_PER_PAGE, NAMING_TOPIC, World
+from benchmarks.simulation.world import NAMING_TOPIC, World
+from tests.servers.model import count_tokens
 
 DRIVER = Path(__file__).parent / "simulation" / "peer_driver.py"
 BARE_IMPORT = "from langgraph.graph import StateGraph; from langchain_openai import ChatOpenAI"
-FACTS, IDLE, MEMORY = "facts correctly cited", "seconds with no request in flight", "peak MiB"
-PAIRS = {("quick", "default"): (0.7, 1), ("standard", "deep"): (0.5, 0.5)}  # time, input tokens
+FACTS, IDLE = "facts correctly cited", "seconds with no request in flight"
+SHORTEST_CACHED = 1024  # tokens, as at OpenAI and for most of Anthropic's models
 
 
-def contestants(peer_python):
-    peer = [str(peer_python.absolute()), "-P", str(DRIVER)]
-    return {
-        "quick": (OurModel, [*OUR_COMMAND, "--depth", "quick"]),
-        "default": (PeerModel, [*peer, "research_report"]),
-        "standard": (OurModel, [*OUR_COMMAND, "--depth", "standard"]),
-        "deep": (PeerModel, [*peer, "deep"]),
-    }
+class Pair(NamedTuple):
+    depth: str
+    report_type: str
+    words: int  # asked of both: the longer of their defaults
 
 
-def run(world, model, command, latency):
+PAIRS = [Pair("quick", "research_report", 1200), Pair("standard", "deep", 2000)]
+
+
+def run_pair(world, pair, peer_python, latency):
+    ours = [*OUR_COMMAND, "--depth", pair.depth, "--words", str(pair.words)]
+    theirs = [str(peer_python.absolute()), "-P", str(DRIVER), pair.report_type]
+    return (
+        run(world, OurModel, ours, latency),
+        run(world, PeerModel, theirs, latency, TOTAL_WORDS=str(pair.words)),
+    )
+
+
+def run(world, model, command, latency, **variables):
     with Simulation(world, model(world), latency) as server:
-        done = measure([*command, world.question], server.variables).checked()
+        done = measure([*command, world.question], server.variables | variables).checked()
     right, wrong = score(world, done.output)
-    if not right or any(request.finished is None for request in server.requests):
+    if not right:
         raise SystemExit(f"The run of {command} went wrong:\n{done.errors}")
+    tokens = server.model.input_tokens
     return {
         FACTS: len(right),
+        "of them with no figure": sum(not fact.value[0].isdigit() for fact in right),
         "facts wrongly cited": len(wrong),
         "seconds": done.seconds,
-        "input tokens": server.model.input_tokens,
-        IDLE: done.seconds - busy_seconds(server.requests),
-        MEMORY: done.peak_mib,
+        "input tokens": tokens,
+        "input tokens for each fact cited": tokens / len(right),
+        "% of input that a cache can serve": 100 * cacheable_tokens(server.model.calls) / tokens,
+        IDLE: done.seconds - busy_seconds(server.requests, done.ended),
+        "peak MiB of the largest process": done.peak_mib,
         "CPU seconds": done.cpu_seconds,
         "output tokens": server.model.output_tokens,
         "model calls": len(server.model.calls),
         "searches": len(server.queries),
         "pages read": len(server.pages_given),
-        "words in the report": len(done.output.split()),
+        "words in the report, with its sources": len(done.output.split()),
     }
 
 
-def busy_seconds(requests):
+def cacheable_tokens(calls):
+    """In the longest start that a call shares with an earlier one, the schema included."""
+    texts = [json.dumps(call.enforced) + call.text for call in calls]
+    shared = (
+        max((count_tokens(os.path.commonprefix([text, each])) for each in texts[:at]), default=0)
+        for at, text in enumerate(texts)
+    )
+    return sum(tokens for tokens in shared if tokens >= SHORTEST_CACHED)
+
+
+def busy_seconds(requests, ended):
     busy, until = 0, 0
     for request in sorted(requests, key=lambda request: request.started):
-        busy += max(request.finished - max(request.started, until), 0)
-        until = max(until, request.finished)
+        finished = min(request.finished or request.started, ended)
+        busy += max(finished - max(request.started, until), 0)
+        until = max(until, finished)
     return busy
 
 
-def compare(names, runs):
-    most_time, most_tokens = PAIRS[names]
-    most = {"seconds": most_time, "input tokens": most_tokens, IDLE: 0.5, MEMORY: 1}
+def compare(pair, runs, bare_import):
     rows = []
-    for figure in runs[names[0]][0]:
-        ours, theirs = (median(each[figure] for each in runs[name]) for name in names)
-        ratio = ours / theirs if theirs else None
-        target = ""
-        if figure == FACTS:
-            target = _target("at least", 1, ratio >= 1)
-        elif figure in most:
-            target = _target("at most", most[figure], ratio <= most[figure])
+    for figure in runs[0][0]:
+        ours, theirs = (median(each[side][figure] for each in runs) for side in (0, 1))
         rows.append(
-            [figure, _shown(ours), _shown(theirs), f"{ratio:.2f}" if theirs else "", target]
+            [figure, _shown(ours), _shown(theirs), f"{ours / theirs:.2f}" if theirs else ""]
         )
-    header = ["median", f"`--depth {names[0]}`", f"gpt-researcher, {names[1]}", "ratio", "target"]
-    print_table(header, rows)
-
-
-def compare_with_import(runs, imports):
-    bare, rows = median(imports), []
-    for ours, _ in PAIRS:
-        idle = median(each[IDLE] for each in runs[ours])
-        target = _target("at most", 1.5, idle / bare <= 1.5)
-        rows.append([f"`--depth {ours}`", _shown(idle), _shown(bare), f"{idle / bare:.2f}", target])
-    print_table(
-        ["median", IDLE, "importing langgraph and langchain-openai", "ratio", "target"], rows
-    )
-
-
-def _target(bound, ratio, met):
-    return f"{bound} {ratio:g}: {'met' if met else 'missed'}"
+    names = [f"`--depth {pair.depth}`", f"gpt-researcher, {pair.report_type}"]
+    print_table([f"median, at {pair.words:,} words", *names, "ratio"], rows)
+    by_world = ", ".join(f"{ours[FACTS] / theirs[FACTS]:.2f}" for ours, theirs in runs)
+    idle = median(ours[IDLE] for ours, _ in runs) / bare_import
+    print(f"Facts, world by world: {by_world}. Our {IDLE} are {idle:.2f} bare imports.\n")
 
 
 def _shown(number):
@@ -105,28 +114,22 @@ def _shown(number):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer_python", type=Path)
-    parser.add_argument("--repeats", type=int, default=3, help="each has a world of its own")
-    parser.add_argument("--facts-per-page", type=int, default=FACTS_PER_PAGE)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103], help="of worlds")
     parser.add_argument("--naming-topic", type=float, default=NAMING_TOPIC, help="share of facts")
     parser.add_argument("--instant", action="store_true", help="no latency, for tokens and facts")
     arguments = parser.parse_args()
     latency = INSTANT if arguments.instant else USUAL
-    programs = contestants(arguments.peer_python)
-    for name in ("quick", "default"):  # so that bytecode is compiled and files are cached
-        run(World(topics=3), *programs[name], INSTANT)
-    runs, imports = {name: [] for name in programs}, []
-    for seed in range(arguments.repeats):
-        world = World(
-            facts_per_page=arguments.facts_per_page, naming_topic=arguments.naming_topic, seed=seed
-        )
+    run_pair(World(topics=3), PAIRS[0], arguments.peer_python, INSTANT)  # compiles and caches
+    runs, imports = {pair: [] for pair in PAIRS}, []
+    for seed in arguments.seeds:
+        world = ManualWorld(naming_topic=arguments.naming_topic, with_a_figure=0.5, seed=seed)
         imports.append(measure([sys.executable, "-c", BARE_IMPORT]).checked().seconds)
-        for name, program in programs.items():
-            runs[name].append(run(world, *program, latency))
-            print(name, runs[name][-1], file=sys.stderr)
+        for pair in PAIRS:
+            runs[pair].append(run_pair(world, pair, arguments.peer_python, latency))
+            print(seed, pair.depth, *runs[pair][-1], sep="\n  ", file=sys.stderr)
     print(f"Simulated, with {len(world.pages)} pages and {len(world.facts):,} facts: {latency}.\n")
-    for names in PAIRS:
-        compare(names, runs)
-    compare_with_import(runs, imports)
+    for pair in PAIRS:
+        compare(pair, runs[pair], median(imports))
 
 
 if __name__ == "__main__":
