@@ -63,7 +63,7 @@ def run(world, model, command, latency, **variables):
         "input tokens": tokens,
         "input tokens for each fact cited": tokens / len(right),
         "% of input that a cache can serve": 100 * cacheable_tokens(server.model.calls) / tokens,
-        IDLE: done.seconds - busy_seconds(server.requests, done.ended),
+        IDLE: done.seconds - busy_seconds(server.requests),
         "peak MiB of the largest process": done.peak_mib,
         "CPU seconds": done.cpu_seconds,
         "output tokens": server.model.output_tokens,
@@ -84,10 +84,10 @@ def cacheable_tokens(calls):
     return sum(tokens for tokens in shared if tokens >= SHORTEST_CACHED)
 
 
-def busy_seconds(requests, ended):
+def busy_seconds(requests):
     busy, until = 0, 0
     for request in sorted(requests, key=lambda request: request.started):
-        finished = min(request.finished or request.started, ended)
+        finished = request.finished or request.started  # a late page may be left behind
         busy += max(finished - max(request.started, until), 0)
         until = max(until, finished)
     return busy

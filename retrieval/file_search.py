@@ -6,7 +6,7 @@ gives no weight to a term that half the passages hold, which in a few files is m
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 
@@ -26,7 +26,7 @@ from retrieval.ranking import (
 )
 
 _CANDIDATES = 200
-MOST_SCORED = 30_000  # matches; beyond them, the commonest terms count only among the candidates
+MOST_SCORED = 20_000  # matches; beyond them, a candidate needs one of the rarer terms
 
 
 def indexed_terms(document: Document) -> Iterator[tuple[str, str, str]]:
@@ -53,7 +53,7 @@ class FileSearch:
     def search(self, queries: Queries, limit: int) -> list[Document]:
         """Each text once. One source gets over two thirds only if no other wants them."""
         weights = self.weigh(queries)
-        passages, entries = self._candidates(_rarest(weights), max(_CANDIDATES, 2 * limit))
+        passages, entries = self._candidates(weights, max(_CANDIDATES, 2 * limit))
         scores = Ranker(entries).scores(weights)
         distinct: dict[tuple[str, str], Passage] = {}
         for passage in best_passages(passages, scores):
@@ -75,18 +75,22 @@ class FileSearch:
         query = f"SELECT count(*) FROM {CHOSEN_MATCHES} {self._scope}"
         return self._count(query, _any_of(term.forms), *self._ids)
 
-    def _candidates(self, terms: Iterable[Term], limit: int) -> tuple[list[Passage], list[Entry]]:
+    def _candidates(self, terms: Collection[Term], limit: int) -> tuple[list[Passage], list[Entry]]:
         """Those with the best BM25 score; over half from one file only if no other wants them."""
         exists = "SELECT EXISTS (SELECT 1 FROM passages WHERE passages MATCH ?)"
         forms = {form for term in terms for form in term.forms}
         # Most forms are of languages that no file is in, and each would slow the scoring.
         if not (known := [form for form in forms if self._count(exists, _any_of([form]))]):
             return [], []
+        rare = {form for term in _rarest(terms) for form in term.forms}.intersection(known)
+        # The plus keeps SQLite from running the whole match again for each of those rows.
+        narrowing = "AND +passages.rowid IN (SELECT rowid FROM passages WHERE passages MATCH ?)"
+        needed = [_any_of(rare)] if rare and sum(t.holding for t in terms) > MOST_SCORED else []
         rows = self._database.connection.execute(
             f"""
             WITH scored AS MATERIALIZED (
                 SELECT passages.rowid AS id, url, bm25(passages, 1, 2, 1) AS score
-                FROM {CHOSEN_MATCHES} {self._scope}
+                FROM {CHOSEN_MATCHES} {self._scope} {narrowing * len(needed)}
             ), best AS (
                 SELECT * FROM (
                     SELECT *, row_number() OVER (PARTITION BY url ORDER BY score, id) AS place
@@ -96,7 +100,7 @@ class FileSearch:
             SELECT passage, body, heading, title
             FROM best CROSS JOIN passages ON passages.rowid = best.id ORDER BY url, best.id
             """,
-            (_any_of(known), *self._ids, limit // 2, limit),
+            (_any_of(known), *self._ids, *needed, limit // 2, limit),
         ).fetchall()
         passages = [unpack_passage(row[0]) for row in rows]
         return passages, [

@@ -32,6 +32,15 @@ async def test_in_memory_nothing_is_written():
     assert list(Path().iterdir()) == [docs]
 
 
+async def test_in_a_large_index_common_words_still_order_what_rare_ones_find(monkeypatch):
+    texts = ["Otters eat crabs.", "Otters swim far.", *(f"Herons eat {n} eels." for n in range(9))]
+    docs = write({f"{number}.txt": text for number, text in enumerate(texts)})
+    assert len(await found(docs, "otters eat", limit=20)) == len(texts)
+    monkeypatch.setattr("retrieval.file_search.MOST_SCORED", 5)
+    assert await found(docs, "otters eat") == texts[:2]
+    assert len(await found(docs, "eat", limit=20)) == len(texts) - 1
+
+
 async def test_a_chinese_question_finds_its_passage():
     answer = "长江全长约六千三百公里，是亚洲最长的河流。"
     docs = write({"河.txt": answer.encode("gb18030"), "山.md": "泰山位于山东省。黄河流经山东。"})
