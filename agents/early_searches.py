@@ -18,8 +18,7 @@ def planned_searches(task: WorkerTask) -> list[Action]:
 
 def start_searches(tasks: Iterable[WorkerTask], library: Library, toolbox: Toolbox) -> None:
     """Not under a cap, which may yet cut the task, nor where files are searched by the task."""
-    settings = library.settings
-    is_capped = settings.max_cost or settings.max_tokens or settings.max_time or settings.max_iter
+    is_capped = library.settings.has_cap or library.settings.max_iter
     if is_capped or library.local_collections or not (library.uses_web and toolbox.can_search):
         return
     for task in tasks:

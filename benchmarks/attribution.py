@@ -22,10 +22,9 @@ from environment.variables import read_variables, resolve_settings
 from evidence.judging import ClaimJudge
 from evidence.verdicts import give_verdicts
 from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
-from llm.budget import Budget
-from llm.client import Models
+from llm.call_context import CallContext
+from llm.opening import open_models
 from models.settings import Settings
-from store.journal import Journal
 
 # The edits use none of the product's parsers, so what those overlook is still edited.
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -149,14 +148,11 @@ async def with_a_judge(pairs, model, size, seed, rest=False):
     if rest:
         sample = [pair for pair in pairs if pair not in sample]
         random.Random(seed).shuffle(sample)  # so that no order hints at a label
-    variables, journal = read_variables(), Journal()
+    variables = read_variables()
     settings = resolve_settings(Settings(model=model), variables)
-    budget = await Budget.open(settings, journal, lambda _: None)
-    models = Models.open(settings, variables, journal, budget, lambda _: None)
-    try:
+    context = await CallContext.open(settings, variables)
+    async with open_models(context) as models:
         claims = await check(sample, [pair.claim for pair in sample], models)
-    finally:
-        await models.aclose()
     print(f"{model}, {len(sample)} pairs, seed {seed}; partial counts as not supported")
     print("verdicts:", dict(Counter(claim.verdict for claim in claims)))
     for origin in [None, *sorted({pair.origin for pair in sample})]:
@@ -168,7 +164,7 @@ async def with_a_judge(pairs, model, size, seed, rest=False):
         passed, flagged = (share(sum(right[side]), len(right[side])) for side in (True, False))
         print(f"{origin or 'all'}: balanced accuracy {accuracy:.1%}", end=" ")
         print(f"(supported passed {passed}, others flagged {flagged})")
-    usage = budget.usage
+    usage = context.budget.usage
     print(f"{usage.model_calls} calls, {usage.input_tokens} tokens in, {usage.output_tokens} out")
 
 

@@ -9,8 +9,8 @@ plumbing, and say nothing of how well a real model would write for it.
 
 import argparse
 import json
-import os
 import sys
+from os.path import commonprefix
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -78,7 +78,7 @@ def cacheable_tokens(calls):
     """In the longest start that a call shares with an earlier one, the schema included."""
     texts = [json.dumps(call.enforced) + call.text for call in calls]
     shared = (
-        max((count_tokens(os.path.commonprefix([text, each])) for each in texts[:at]), default=0)
+        max((count_tokens(commonprefix([text, each])) for each in texts[:at]), default=0)  # noqa: RUF071
         for at, text in enumerate(texts)
     )
     return sum(tokens for tokens in shared if tokens >= SHORTEST_CACHED)

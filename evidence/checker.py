@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
 
 from evidence.claims import Claim, JudgeInput
@@ -14,7 +15,7 @@ from evidence.judging import ClaimJudge
 from evidence.markup import clean
 from evidence.repairs import does_harm
 from evidence.uncited import NO_CITATION, replace_failed_headings
-from evidence.verdicts import give_verdicts
+from evidence.verdicts import give_verdicts, judge_early
 from llm.client import Models
 from models.evidence import Evidence, Passage
 from models.report import Assumption, Draft, Sentence
@@ -35,7 +36,7 @@ class Checker:
         self._question = question
         self._shared_results = ReportResults()
         self._results_by_task: dict[object, ReportResults] | None = None
-        self._judge = ClaimJudge(models, evidence.sources, today) if models else None
+        self._judge = models and ClaimJudge(models, evidence.sources, today, not models.is_capped)
 
     @property
     def failures(self) -> list[str]:
@@ -88,6 +89,15 @@ class Checker:
         replace_failed_headings(claims)
         repaired = await self._repair(claims, pool, passages)
         return [repaired.get(e, e).as_sentence() if isinstance(e, Claim) else e for e in lines]
+
+    def judge_early(self, first_drafts: Sequence[Draft]) -> None:
+        """Starts the first calls of a `check` whose drafts will begin with these."""
+        if self._judge and self._judge.may_start_early:
+            counted = self.removed
+            claims = [self._claim(each, self._evidence.passages) for each in first_drafts]
+            self.removed = counted  # the check counts them, and meets any failure again
+            judge, results = replace(self._judge, failures=[]), ReportResults(self._shared_results)
+            judge.models.start(judge_early(claims, self._evidence.sources, judge, results))
 
     def _claim(self, draft: Draft, passages: Mapping[str, Passage]) -> Claim:
         named = dict.fromkeys(draft.passage_ids)

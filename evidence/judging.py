@@ -25,6 +25,8 @@ Reply = TypeVar("Reply", bound=BaseModel)
 Ruling = Literal["supported", "partial", "unsupported", "no_fact"]
 
 _CLAIMS_PER_CALL = 25
+_CLAIMS_PER_EARLY_CALL = 15
+FEWEST_FOR_AN_EARLY_CALL = 20  # cited claims; fewer are not worth a second call
 _MOST_MATERIAL = 60_000  # characters; a judge grows careless long before its window is full
 _ROOM_FOR_REQUEST = 600
 _CLAIMS_TO_FIT = 4  # in one call, when each has all the further passages it may have
@@ -99,6 +101,7 @@ class ClaimJudge:
     models: Models
     sources: Mapping[str, Source]
     today: date
+    may_start_early: bool = False
     failures: list[str] = field(default_factory=list)
 
     def add_further_passages(self, claims: Iterable[Claim]) -> None:
@@ -112,11 +115,26 @@ class ClaimJudge:
                     claim.passages = [*claim.passages, passage]
 
     async def judge(self, judge_inputs: Sequence[JudgeInput]) -> dict[Claim, Judgement]:
+        early = self._early_groups(judge_inputs)
+        taken = {each.claim for group in early for each in group}
+        rest = [each for each in judge_inputs if each.claim not in taken]
+        return await self._judge([*early, *_even_groups(rest)])
+
+    async def judge_early(self, first_inputs: Sequence[JudgeInput]) -> None:
+        """Makes those calls of `judge` that no later input can change."""
+        await self._judge(self._early_groups(first_inputs))
+
+    def _early_groups(self, judge_inputs: Sequence[JudgeInput]) -> list[Sequence[JudgeInput]]:
+        cited = [each for each in judge_inputs if each.passages and self.may_start_early]
+        starts = range(0, len(cited) - FEWEST_FOR_AN_EARLY_CALL + 1, _CLAIMS_PER_EARLY_CALL)
+        return [cited[start : start + _CLAIMS_PER_EARLY_CALL] for start in starts]
+
+    async def _judge(self, groups: Sequence[Sequence[JudgeInput]]) -> dict[Claim, Judgement]:
         def answers_some(batch: JudgeBatch, reply: Judgements) -> None:
             if not any(each.claim in batch.claims for each in reply.judgements):
                 raise ValueError("Give one judgement for each claim, under the claim's id.")
 
-        replies = await self._ask("judge", "judge", judge_inputs, Judgements, 80, answers_some)
+        replies = await self._ask("judge", "judge", groups, Judgements, 80, answers_some)
         return {
             batch.claims[each.claim]: each
             for batch, reply in replies
@@ -125,7 +143,8 @@ class ClaimJudge:
         }
 
     async def repair(self, judge_inputs: Sequence[JudgeInput]) -> dict[Claim, Draft]:
-        replies = await self._ask("writer", "repair", judge_inputs, Repairs, 160, lambda *_: None)
+        groups = _even_groups(judge_inputs)
+        replies = await self._ask("writer", "repair", groups, Repairs, 160, lambda *_: None)
         return {
             batch.claims[each.claim]: Draft(
                 text=each.text,
@@ -147,12 +166,12 @@ class ClaimJudge:
         self,
         role: Role,
         task: str,
-        judge_inputs: Sequence[JudgeInput],
+        groups: Sequence[Sequence[JudgeInput]],
         schema: type[Reply],
         tokens_per_claim: int,
         check: Callable[[JudgeBatch, Reply], None],
     ) -> list[tuple[JudgeBatch, Reply]]:
-        if not judge_inputs or not self.models.has(role):
+        if not groups or not self.models.has(role):
             return []
         instructions = load_prompt(task)
         room = self._room(role, instructions)
@@ -176,9 +195,8 @@ class ClaimJudge:
                 return []
             return [(batch, reply)]
 
-        # The calls run at once, so even shares finish soonest.
-        most = math.ceil(len(judge_inputs) / math.ceil(len(judge_inputs) / _CLAIMS_PER_CALL))
-        even = [*batches(judge_inputs, self.sources, room=room, most=most)]
+        most = max(map(len, groups))
+        even = [e for group in groups for e in batches(group, self.sources, room=room, most=most)]
         calls = [asyncio.ensure_future(ask(batch)) for batch in even]
         try:
             outcomes = await asyncio.gather(*calls)
@@ -190,7 +208,7 @@ class ClaimJudge:
         # Near a cap, smaller calls go in turn: each gives back most of what it reserved.
         refused = (each for each, got in zip(even, outcomes, strict=True) if got is None)
         unasked = {claim for batch in refused for claim in batch.claims.values()}
-        waiting = [each for each in judge_inputs if each.claim in unasked]
+        waiting = [each for group in groups for each in group if each.claim in unasked]
         while waiting:
             batch = next(batches(waiting, self.sources, room=room, most=most))
             if (outcome := await ask(batch)) is None:
@@ -198,3 +216,9 @@ class ClaimJudge:
             else:
                 answers, waiting = answers + outcome, waiting[len(batch.claims) :]
         return answers
+
+
+def _even_groups(inputs: Sequence[JudgeInput]) -> list[Sequence[JudgeInput]]:
+    """The calls run at once, so even shares finish soonest."""
+    size = math.ceil(len(inputs) / math.ceil(len(inputs) / _CLAIMS_PER_CALL)) if inputs else 1
+    return [inputs[start : start + size] for start in range(0, len(inputs), size)]

@@ -32,13 +32,7 @@ async def give_verdicts(
     parts of the report have computed.
     """
     pending = [each for each in (claims if only is None else only) if each.verdict is None]
-    await asyncio.to_thread(_check_in_code, pending, sources, results or ReportResults())
-    waiting = dict.fromkeys(
-        each
-        for each in pending
-        if each.verdict in (None, "unchecked") or each.underived
-        if terms(each.text)
-    )
+    waiting = await _left_for_the_judge(pending, sources, results or ReportResults())
     places = {claim: place for place, claim in enumerate(claims) if claim in waiting}
 
     uncited = [claim for claim in waiting if not claim.is_grounded]
@@ -52,8 +46,7 @@ async def give_verdicts(
         for claim in chosen:
             if claim.passages:
                 before = [] if unrelated else claims[max(places[claim] - 1, 0) : places[claim]]
-                context = "".join(each.text for each in before if each not in waiting)
-                inputs.append(JudgeInput(claim, claim.passages, claim.context or context))
+                inputs.append(_with_passages(claim, before, waiting))
             else:
                 grounds[claim] = [] if unrelated else premises.of(places[claim], in_full=in_full)
                 inputs.append(_with_premises(claim, grounds[claim]))
@@ -90,6 +83,36 @@ async def give_verdicts(
         await asyncio.to_thread(settle_uncited, uncited, judgements, told)
 
 
+async def judge_early(
+    claims: Sequence[Claim],
+    sources: Mapping[str, Source],
+    judge: ClaimJudge,
+    results: ReportResults,
+) -> None:
+    """Makes the first calls that `give_verdicts` will make for any claims that begin with these."""
+    pending = [each for each in claims if each.verdict is None]
+    waiting = await _left_for_the_judge(pending, sources, results)
+    await judge.judge_early(
+        [
+            _with_passages(claim, claims[max(place - 1, 0) : place], waiting)
+            for place, claim in enumerate(claims)
+            if claim in waiting
+        ]
+    )
+
+
+async def _left_for_the_judge(
+    claims: Sequence[Claim], sources: Mapping[str, Source], results: ReportResults
+) -> dict[Claim, None]:
+    await asyncio.to_thread(_check_in_code, claims, sources, results)
+    return dict.fromkeys(
+        each
+        for each in claims
+        if each.verdict in (None, "unchecked") or each.underived
+        if terms(each.text)
+    )
+
+
 def _check_in_code(
     claims: Sequence[Claim], sources: Mapping[str, Source], results: ReportResults
 ) -> None:
@@ -99,6 +122,11 @@ def _check_in_code(
             claim.verdict, claim.calculations = "quoted" if quoted else "unchecked", []
             claim.assumptions = []
     check_figures([each for each in claims if not each.verdict], sources, results)
+
+
+def _with_passages(claim: Claim, before: Sequence[Claim], waiting: Collection[Claim]) -> JudgeInput:
+    context = "".join(each.text for each in before if each not in waiting)
+    return JudgeInput(claim, claim.passages, claim.context or context)
 
 
 def _with_premises(claim: Claim, premises: Sequence[Claim]) -> JudgeInput:

@@ -1,38 +1,31 @@
 """The one way that a run asks its models for anything."""
 
 import asyncio
-import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine
 from dataclasses import replace
-from typing import Self
 
 from pydantic import BaseModel
 
 from environment.secrets import redact
-from environment.variables import Variables
-from llm.budget import Budget
+from llm.call_context import CallContext
 from llm.dialects import RequestOptions
-from llm.endpoint import ChatModel, Endpoint, open_endpoints
+from llm.endpoint import Endpoint
 from llm.exchange import ModelReply
 from llm.fitting import BYTES_PER_TOKEN
 from llm.forecast import Forecast
 from llm.parsing import CutOffError, T, is_looping, parse, salvage
-from llm.request import CallContext, Request
+from llm.request import Request
 from llm.schemas import CompactSchema
-from models.errors import CapReachedError, ModelCallError, SettingsError
-from models.events import Emit, Notice
+from models.errors import CapReachedError, ModelCallError
+from models.events import Notice
 from models.evidence import content_id
 from models.prompt import Prompt
 from models.report import Account, StopReason
-from models.settings import Settings
 from models.usage import FailedCall, Role
-from store.journal import Journal
 from utils import load_prompt
 
 _ASKINGS = 4
-_LEAST_INPUT_TOKENS, _LEAST_OUTPUT_TOKENS = 8000, 2000  # to plan, read and write a little
-_LEAST_SECONDS = 5
 _USUAL_REPLY_TOKENS = 2000
 _USUAL_SCHEMA_BYTES = 1200
 
@@ -51,29 +44,12 @@ class Models:
         self._endpoints, self._run = endpoints, run
         self._under_way: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._noticed: set[str] = set()
+        self._started: list[asyncio.Task[None]] = []
+        self.is_capped = run.settings.has_cap
         self.name = ", ".join(dict.fromkeys(endpoint.name for endpoint in endpoints.values()))
         self._cap_met: StopReason = ""
         self.standing_instructions = ""  # the user's, added to every prompt
         self.failed_calls: list[FailedCall] = []  # until the graph takes them into its state
-
-    @classmethod
-    def open(
-        cls,
-        settings: Settings,
-        variables: Variables,
-        journal: Journal,
-        budget: Budget,
-        emit: Emit,
-        chat_models: Mapping[Role, ChatModel] = {},
-    ) -> Self | None:
-        """None if the run has no model. It imports the model's client, so it blocks a while."""
-        endpoints = open_endpoints(settings, variables, dict(chat_models))
-        if not endpoints:
-            return None
-        for first in endpoints.values():
-            for endpoint in first.with_fallbacks:
-                _check_caps(settings, endpoint)
-        return cls(endpoints, CallContext(settings, variables, journal, budget, emit))
 
     def has(self, role: Role) -> bool:
         return role in self._endpoints
@@ -97,12 +73,11 @@ class Models:
 
     async def sized(self, key: str, whole: T, within_caps: Callable[[Forecast], T]) -> T:
         """`whole` if there is no cap. Recorded, or a resume with less left would go another way."""
-        budget = self._run.budget
-        if not (budget.has_spending_cap or self._run.settings.max_time):
+        if not self.is_capped:
             return whole
 
         async def decide() -> T:
-            return within_caps(Forecast(self._endpoints, budget))
+            return within_caps(Forecast(self._endpoints, self._run.budget))
 
         return await self._run.journal.once("choice", key, type(whole), decide)
 
@@ -177,7 +152,14 @@ class Models:
         await self._admit(f"A reply of the {role} was cut off, and only its whole parts were kept.")
         return partial
 
+    def start(self, calls: Coroutine[None, None, None]) -> None:
+        """Calls that nobody waits for. Whoever asks the same later gets their replies."""
+        self._started.append(asyncio.create_task(calls))
+
     async def aclose(self) -> None:
+        for task in self._started:
+            task.cancel()
+        await asyncio.gather(*self._started, return_exceptions=True)
         for endpoint in dict.fromkeys(self._endpoints.values()):
             await endpoint.aclose()
 
@@ -237,27 +219,3 @@ def _again(first: Request, asking: int, fault: str, cuts: int) -> Request:
         shows_schema=True,
         on_text=None,
     )
-
-
-def _check_caps(settings: Settings, endpoint: Endpoint) -> None:
-    def too_small(option: str, least: str) -> SettingsError:
-        return SettingsError(
-            f"--{option} is too small for any report by {endpoint.name}. "
-            f"Give at least {least}, or use --model none."
-        )
-
-    least_tokens = _LEAST_INPUT_TOKENS + _LEAST_OUTPUT_TOKENS
-    if settings.max_tokens and settings.max_tokens < least_tokens:
-        raise too_small("max-tokens", str(least_tokens))
-    if settings.max_time and settings.max_time < _LEAST_SECONDS:
-        raise too_small("max-time", f"{_LEAST_SECONDS} seconds")
-    if not settings.max_cost:
-        return
-    least_usd = endpoint.prices.listed(_LEAST_INPUT_TOKENS, _LEAST_OUTPUT_TOKENS)
-    if least_usd is None:
-        why = "Ollama states no prices" if endpoint.provider == "ollama" else "its price is unknown"
-        raise SettingsError(
-            f"--max-cost cannot be kept with {endpoint.name}: {why}. Use --max-tokens instead."
-        )
-    if settings.max_cost < least_usd:
-        raise too_small("max-cost", f"{math.ceil(least_usd * 10_000) / 10_000:g}")

@@ -11,8 +11,7 @@ from typing import NoReturn
 from langchain_core.messages import BaseMessage
 
 from environment.secrets import redact
-from environment.variables import Variables
-from llm.budget import Budget
+from llm.call_context import CallContext
 from llm.charges import Amount, Charge
 from llm.dialects import RequestOptions, configure
 from llm.endpoint import Endpoint
@@ -23,12 +22,10 @@ from llm.messages import as_messages
 from llm.prices import Rates
 from llm.schemas import CompactSchema
 from models.errors import CapReachedError, ModelCallError, ModelUnavailableError, RunError
-from models.events import Emit, Notice
+from models.events import Notice
 from models.model_spec import KEY_VARIABLES
 from models.prompt import Prompt
-from models.settings import Settings
 from models.usage import Role
-from store.journal import Journal
 
 FIRST_WAIT = 0.5  # seconds, doubled for each further try
 FRAMING_TOKENS = 100  # what a server wraps around the messages
@@ -47,17 +44,6 @@ _TRIES: dict[Kind, int] = {
 }
 _NOTHING = Fit(material=[], reply_tokens=0, trimmed=False, cap="")
 _PROBE = Prompt(instructions="This is a test of the connection.", request="Reply with OK.")
-
-
-@dataclass(frozen=True)
-class CallContext:
-    """What the requests of one run share."""
-
-    settings: Settings
-    variables: Variables
-    journal: Journal
-    budget: Budget
-    emit: Emit
 
 
 @dataclass

@@ -115,6 +115,11 @@ class Settings(BaseModel):
     output_schema: Annotated[dict[str, JsonValue] | None, BeforeValidator(usable_schema)] = None
 
     @property
+    def has_cap(self) -> bool:
+        """On what the run spends. Work is then never started ahead, in case it goes unused."""
+        return bool(self.max_cost or self.max_tokens or self.max_time)
+
+    @property
     def effort(self) -> Effort:
         """The depth's limits, with those that were set one by one."""
         usual = _EFFORTS[self.depth]

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, TypeVar
 
 from langgraph.runtime import get_runtime
@@ -16,9 +16,11 @@ from agents.toolbox import Toolbox
 from environment.secrets import redact
 from environment.variables import Variables, read_variables, resolve_settings
 from llm.budget import Budget
+from llm.call_context import CallContext
 from llm.client import Models
+from llm.opening import open_models
 from models.errors import CapReachedError, ModelCallError, SettingsError
-from models.events import Emit, Notice, RunStarted
+from models.events import Emit, Event, Notice, RunStarted
 from models.report import StopReason
 from models.settings import NO_MODEL, Settings
 from models.usage import FailedCall
@@ -113,33 +115,14 @@ class RunScope(AsyncExitStack):
         instructions = standing_instructions(settings)  # refuses a wrong template before any cost
         servers = read_mcp_servers(settings.mcp_config) if settings.mcp_config else {}
         variables = secrets_of(servers) | self._variables
-        budget = await Budget.open(settings, journal, emit)
-        models = await asyncio.to_thread(
-            Models.open, settings, variables, journal, budget, emit, graph_config.models
-        )
+        context = await CallContext.open(settings, variables, journal, emit)
+        models, library = await self._open_models_and_library(context, query)
         if models:
             models.standing_instructions = redact(instructions, self._variables)
-            await self.enter_async_context(aclosing(models))
-        elif settings.output_schema:
-            raise SettingsError(
-                "Typed fields need a model. Set a key or --model, or drop --schema."
+        else:
+            library = replace(
+                library, meaning=await open_meaning(settings, graph_config.embeddings)
             )
-        name = models.name if models else NO_MODEL
-        emit(RunStarted(query=query, model=name))
-        library = await self.enter_async_context(
-            open_library(
-                settings,
-                variables,
-                self._resources,
-                budget,
-                emit,
-                providers=graph_config.providers,
-                retrievers=graph_config.retrievers,
-                documents=graph_config.documents,
-                readers=graph_config.readers,
-                meaning=None if models else await open_meaning(settings, graph_config.embeddings),
-            )
-        )
         from tools import get_all_tools  # late, so that an application can replace it
 
         tools = [*get_all_tools(), *graph_config.tools]
@@ -151,9 +134,43 @@ class RunScope(AsyncExitStack):
             if models
             else ExtractiveResearcher(settings, library)
         )
+        name, budget = models.name if models else NO_MODEL, context.budget
         return Run(
             settings, variables, journal, budget, library, toolbox, researcher, name, emit, models
         )
+
+    async def _open_models_and_library(
+        self, context: CallContext, query: str
+    ) -> tuple[Models | None, Library]:
+        """At once, so that files are indexed while the model's client is imported."""
+        graph_config = self._graph_config
+        held_back: list[Event] = []
+        tell: Emit = held_back.append  # a run's first event is its start, which names the model
+        opening = open_library(
+            replace(context, emit=lambda event: tell(event)),
+            self._resources,
+            providers=graph_config.providers,
+            retrievers=graph_config.retrievers,
+            documents=graph_config.documents,
+            readers=graph_config.readers,
+        )
+        library = asyncio.create_task(self.enter_async_context(opening))
+        try:
+            models = await self.enter_async_context(open_models(context, graph_config.models))
+            if self.settings.output_schema and not models:
+                raise SettingsError(
+                    "Typed fields need a model. Set a key or --model, or drop --schema."
+                )
+            tell = context.emit
+            for event in [
+                RunStarted(query=query, model=models.name if models else NO_MODEL),
+                *held_back,
+            ]:
+                tell(event)
+            return models, await library
+        finally:
+            library.cancel()
+            await asyncio.gather(library, return_exceptions=True)
 
 
 def current_run() -> Run:

@@ -9,7 +9,7 @@ from environment.secrets import hide_tokens, redact
 from evidence.carrying import carry_over, compared_page
 from evidence.comparison import TextComparison
 from formats.layout import readable
-from llm.budget import Budget
+from llm.call_context import CallContext
 from models.errors import UnreadableError
 from models.evidence import Problem, Source
 from models.run import RunRecord
@@ -23,7 +23,6 @@ from sources.versions import is_file, path_of, upload_name
 from sources.web.client import Web
 from sources.web.providers.choice import chosen_names
 from store.documents import RunDocuments
-from store.journal import Journal
 from store.runs import RunStore
 
 _CATALOGUES = ("openalex", "arxiv")  # which lead from a paper's address to its text, for free
@@ -87,6 +86,4 @@ async def _web_without_search(settings: Settings, host: Host) -> Web:
     """No engine is opened, so none needs its key, and none is paid to extract a page."""
     catalogues = [name for name in chosen_names(settings, host.variables) if name in _CATALOGUES]
     settings = settings.model_copy(update={"search": [MEMORY, *catalogues], "since": None})
-    journal = Journal()
-    budget = await Budget.open(settings, journal, lambda _: None)
-    return Web(settings, host.variables, journal, budget, readers=host.readers)
+    return Web(await CallContext.open(settings, host.variables), readers=host.readers)

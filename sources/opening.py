@@ -7,13 +7,11 @@ from dataclasses import replace
 from documents.given import GivenDocument
 from documents.options import Reader, ReadingOptions
 from documents.problems import by_reason
-from environment.variables import Variables
-from llm.budget import Budget
+from llm.call_context import CallContext
 from models.errors import SettingsError
-from models.events import Emit, Notice, ProblemMet
-from models.settings import NO_SEARCH, Settings
+from models.events import Notice, ProblemMet
+from models.settings import NO_SEARCH
 from retrieval.file_index import FileIndex
-from retrieval.meaning import Meaning
 from sources.library import MEMORY, SKIPS_ANNOUNCED, Library, Resources
 from sources.retrievers import Retriever, RetrieverSearch
 from sources.tables.queries import Tables
@@ -23,18 +21,16 @@ from sources.web.provider import SearchProvider, ignored_declarations
 
 @asynccontextmanager
 async def open_library(
-    settings: Settings,
-    variables: Variables,
+    context: CallContext,
     resources: Resources,
-    budget: Budget,
-    emit: Emit,
     *,
     providers: Sequence[SearchProvider] = (),
     retrievers: Sequence[Retriever] = (),
     documents: Sequence[GivenDocument] = (),
     readers: Sequence[Reader] = (),
-    meaning: Meaning | None = None,
 ) -> AsyncIterator[Library]:
+    settings, variables, journal = context.settings, context.variables, context.journal
+    budget, emit = context.budget, context.emit
     if MEMORY in settings.search and resources.memory is None:
         raise SettingsError("Searching memory needs stored runs: use the command line or `Runs`.")
     for message in (each for provider in providers for each in ignored_declarations(provider)):
@@ -43,15 +39,12 @@ async def open_library(
     named_engines = set(settings.search) - {MEMORY}
     uses_web = bool(named_engines or providers) or not (has_files or settings.search)
     uses_web = uses_web and NO_SEARCH not in settings.search
-    journal, options = resources.journal, ReadingOptions.of(settings, variables, readers)
+    options = ReadingOptions.of(settings, variables, readers)
     web = files = tables = None
     async with AsyncExitStack() as stack:
         if uses_web or settings.urls:
             web = Web(
-                settings,
-                variables,
-                journal,
-                budget,
+                context,
                 providers=providers,
                 shared=resources.shared_web,
                 readers=readers,
@@ -87,7 +80,6 @@ async def open_library(
             resources.memory,
             resources.uploads,
             tables if tables and tables.files else None,
-            meaning,
             retrievers=[
                 RetrieverSearch(each, settings, variables, journal, options) for each in retrievers
             ],

@@ -11,7 +11,7 @@ from langchain_core.tools import StructuredTool
 
 from environment.blocking import run_blocking
 from environment.variables import read_variables, resolve_settings
-from llm.budget import Budget
+from llm.call_context import CallContext
 from models.events import Emit
 from models.evidence import Passage, Reading, Source
 from models.settings import Settings
@@ -79,8 +79,8 @@ async def library_of(config: RunnableConfig) -> AsyncIterator[Library]:
         return
     variables, resources = read_variables(), Resources()
     settings = resolve_settings(Settings(), variables)
-    budget = await Budget.open(settings, resources.journal, _ignore)
-    async with open_library(settings, variables, resources, budget, _ignore) as library:
+    context = await CallContext.open(settings, variables, resources.journal)
+    async with open_library(context, resources) as library:
         yield library
 
 
@@ -97,10 +97,6 @@ def _callable(**parts: Any) -> CallableTool:
     tool = CallableTool.from_function(**parts)
     assert isinstance(tool, CallableTool)
     return tool
-
-
-def _ignore(_: object) -> None:
-    pass
 
 
 def _as_text(reading: Reading) -> str:

@@ -2,9 +2,10 @@
 
 from pydantic import BaseModel
 
-from agents.material import quote_finding
+from agents.material import passages_of, quote_finding
 from agents.writing.report_builder import ReportBuilder
 from evidence.quoting import element
+from models.evidence import Evidence, Finding
 from models.prompt import Prompt
 from utils import load_prompt
 
@@ -54,13 +55,21 @@ async def make_outline(builder: ReportBuilder, most: int) -> Outline:
 
     asked = builder.settings.words
     length = f"The user asked for {most} words." if asked else f"A full report has {most} words."
-    numbered = enumerate(builder.findings, 1)
+    numbered, evidence = enumerate(builder.findings, 1), builder.state.evidence
     prompt = Prompt(
         instructions=load_prompt("outline"),
-        material=[quote_finding(finding, builder.state.evidence, n) for n, finding in numbered],
+        material=[quote_finding(_telling(each, evidence), evidence, n) for n, each in numbered],
         request=f"{builder.context}\n{length}\nTemplate:\n{builder.section_order}",
     )
     room = 600 + most // 4 + 5 * len(builder.findings)
     outline = await builder.models.ask("writer", prompt, Outline, reply_tokens=room, check=check)
     words = outline.words if 0 < outline.words < most and not asked else most
     return outline.model_copy(update={"sections": usable(outline), "words": words})
+
+
+def _telling(finding: Finding, evidence: Evidence) -> Finding:
+    """No model has read a ranked finding, so its one sentence may not be what matters in it."""
+    if not finding.score:
+        return finding
+    whole = " ".join(each.text for each in passages_of([finding], evidence))
+    return finding.model_copy(update={"statement": whole})

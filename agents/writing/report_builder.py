@@ -85,6 +85,7 @@ class ReportBuilder:
         *,
         may_be_shorter: bool = False,
         shared: Sequence[str] = (),
+        on_part: Callable[[Reply], None] | None = None,
     ) -> Reply:
         def check(reply: Reply) -> None:
             require_citations(blocks_of(reply), self.labelled)
@@ -101,7 +102,9 @@ class ReportBuilder:
             request=f"{self.context}\n{task}\nLength: {length}.",
         )
         room = 400 + words * TOKENS_PER_WORD
-        return await self.models.ask("writer", prompt, schema, reply_tokens=room, check=check)
+        return await self.models.ask(
+            "writer", prompt, schema, reply_tokens=room, check=check, on_part=on_part
+        )
 
     def pending(self, section: DraftSection) -> PendingSection:
         return PendingSection(section.heading, shaped(section.blocks, self.labelled))

@@ -16,6 +16,7 @@ from agents.writing.drafts import (
     Section,
     blocks_in,
 )
+from agents.writing.early_judging import EarlyJudging
 from agents.writing.outline import Outline, OutlineSection, described, name_of
 from agents.writing.pending import PendingSection
 from agents.writing.report_builder import ReportBuilder
@@ -68,10 +69,20 @@ async def _section(
     # What comes last is cut to fit a small window, and findings say the most in the least room.
     fits = sum(map(len, passages + points)) <= builder.models.room("writer") // 3
     material = passages + points if fits else points + passages
+
+    def so_far(reply: Section) -> list[PendingSection]:
+        return [builder.pending(builder.under_topic(part, section.topic, reply.blocks))]
+
     blocks: list[AnyBlock]
     try:
         reply = await builder.draft(
-            Section, task, material, words, lambda r: r.blocks, shared=[described(builder, outline)]
+            Section,
+            task,
+            material,
+            words,
+            lambda r: r.blocks,
+            shared=[described(builder, outline)],
+            on_part=EarlyJudging(builder, so_far),
         )
         blocks = reply.blocks
     except (ModelCallError, CapReachedError) as error:

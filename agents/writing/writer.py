@@ -6,8 +6,10 @@ from typing import NamedTuple
 from agents.sizing import LONGEST_ONE_CALL_WORDS, SHORT_ANSWER_WORDS
 from agents.templates import BUILT_IN
 from agents.writing.drafts import ShortAnswer, WholeReport, blocks_in
+from agents.writing.early_judging import EarlyJudging
 from agents.writing.editing import edit
 from agents.writing.outline import Outline, described, make_outline
+from agents.writing.pending import PendingSection
 from agents.writing.report_builder import ReportBuilder
 from agents.writing.section_order import WrittenSection
 from agents.writing.sections import Placed, write_sections
@@ -72,7 +74,7 @@ async def _short_answer(builder: ReportBuilder, words: int) -> list[Block]:
 async def _sections(builder: ReportBuilder) -> list[WrittenSection]:
     title, placed, words = await _whole_draft(builder)
     placed.sort(key=lambda each: builder.section_order.parts.index(each[0]))
-    if builder.settings.depth != "quick":
+    if _is_edited(builder):
         await edit(builder, builder.headed(placed), words)
     titled, *checked = await builder.check(builder.titled(title), *(each for _, each in placed))
     builder.entitle(titled)
@@ -82,6 +84,10 @@ async def _sections(builder: ReportBuilder) -> list[WrittenSection]:
         if isinstance(pending.heading, Draft):  # the others were announced when they were checked
             builder.announce(builder.heading(part, section.heading.text), section.blocks)
     return written
+
+
+def _is_edited(builder: ReportBuilder) -> bool:
+    return builder.settings.depth != "quick"
 
 
 async def _whole_draft(builder: ReportBuilder) -> WholeDraft:
@@ -103,6 +109,13 @@ async def _whole_draft(builder: ReportBuilder) -> WholeDraft:
 async def _at_once(
     builder: ReportBuilder, findings: list[Finding], words: int, outline: Outline | None = None
 ) -> WholeDraft:
+    def so_far(reply: WholeReport) -> list[PendingSection]:
+        placed = _placed(builder, reply)
+        places = [builder.section_order.parts.index(part) for part, _ in placed]
+        # They are checked in the template's order, so none may yet come before them.
+        is_in_order = [*dict.fromkeys(places)] == [*range(len(set(places)))]
+        return [section for _, section in placed if is_in_order and places == sorted(places)]
+
     planned = f"\n{described(builder, outline)}" if outline else ""
     reply = await builder.draft(
         WholeReport,
@@ -113,13 +126,18 @@ async def _at_once(
         words,
         blocks_in,
         may_be_shorter=not builder.settings.words,
+        on_part=None if _is_edited(builder) else EarlyJudging(builder, so_far),
     )
+    return WholeDraft(reply.title, _placed(builder, reply), words)
+
+
+def _placed(builder: ReportBuilder, reply: WholeReport) -> list[Placed]:
     placed = []
     for section in reply.sections:
         part = builder.section_order.part(section.part)
         draft = builder.under_topic(part, section.topic, section.blocks)
         placed.append((part, builder.pending(draft)))
-    return WholeDraft(reply.title, placed, words)
+    return placed
 
 
 def _material(builder: ReportBuilder, findings: list[Finding]) -> list[str]:

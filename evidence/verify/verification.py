@@ -13,7 +13,7 @@ from documents.limits import MB, check_size
 from documents.options import ReadingOptions
 from documents.problems import by_reason
 from environment.secrets import redact, secrets_in
-from environment.variables import Variables, read_variables, resolve_settings
+from environment.variables import read_variables, resolve_settings
 from evidence.judging import ClaimJudge
 from evidence.references import number_sources
 from evidence.verdicts import give_verdicts
@@ -27,8 +27,9 @@ from evidence.verify.pieces import Piece
 from evidence.verify.statements import Paragraph, find_statements
 from formats.addresses import FileNames
 from formats.markdown import to_markdown
-from llm.budget import Budget
+from llm.call_context import CallContext
 from llm.client import Models
+from llm.opening import open_models
 from llm.roles import ChatModels, by_role
 from models.errors import SettingsError, UnreadableError
 from models.events import Emit
@@ -50,13 +51,9 @@ _TOO_LARGE = (
 
 @dataclass
 class Verification:
-    settings: Settings
-    variables: Variables
-    journal: Journal
-    budget: Budget
+    context: CallContext
     models: Models | None
     options: ReadingOptions
-    emit: Emit
     today: date = field(default_factory=date.today)
     documents: list[Document] = field(default_factory=list)
 
@@ -72,10 +69,10 @@ class Verification:
     async def pair(self, pieces: Sequence[Piece], title: str, folder: Path) -> PairedReport:
         """With the sources that it cites. Its relative links start from `folder`."""
         paragraphs, addresses = await self.statements(pieces)
-        web = Web(self.settings, self.variables, self.journal, self.budget)
+        web = Web(self.context)
         try:
-            reader = SourceReader(web, self.settings, self.options, folder)
-            read = await reader.read_all(addresses, self.emit)
+            reader = SourceReader(web, self.context.settings, self.options, folder)
+            read = await reader.read_all(addresses, self.context.emit)
         finally:
             await web.aclose()
         self.documents = [each for each in read.values() if isinstance(each, Document)]
@@ -114,7 +111,7 @@ class Verification:
             question=paired.title,
             written_on=self.today,
             model=self.models.name if self.models else "none",
-            usage=self.budget.usage,
+            usage=self.context.budget.usage,
             sources_found=len(paired.sources),
             sources_read=len(paired.sources) - len(paired.problems),
             problems=[*paired.problems, *paired.skipped],
@@ -130,7 +127,7 @@ class Verification:
         self, pieces: Sequence[Piece], find: Callable[[Sequence[Piece]], list[Paragraph]]
     ) -> list[Paragraph]:
         check_size(sum(len(piece.text) for piece in pieces), MOST_TEXT_BYTES, "its text")
-        secrets = secrets_in(self.variables)
+        secrets = secrets_in(self.context.variables)
         for piece in pieces:
             parts = re.split("([\ue000-\ue002])", piece.text)
             piece.text = "".join(redact(part, secrets) for part in parts)
@@ -152,20 +149,14 @@ async def open_verification(
     journal: Journal | None = None,
     emit: Emit = lambda _: None,
 ) -> AsyncIterator[Verification]:
-    variables, journal = read_variables(), journal or Journal()
+    variables = read_variables()
     settings = resolve_settings(chosen or Settings(), variables)
-    budget = await Budget.open(settings, journal, emit)
-    models = await asyncio.to_thread(
-        Models.open, settings, variables, journal, budget, emit, by_role(chat_models)
-    )
+    context = await CallContext.open(settings, variables, journal, emit)
     try:
-        options = ReadingOptions.of(settings, variables)
-        yield Verification(settings, variables, journal, budget, models, options, emit)
+        async with open_models(context, by_role(chat_models)) as models:
+            yield Verification(context, models, ReadingOptions.of(settings, variables))
     except UnreadableError as error:
         raise SettingsError(f"Cannot verify {name}: {error}.") from error
-    finally:
-        if models:
-            await models.aclose()
 
 
 def _result(paired: PairedReport, account: Account) -> RunResult:

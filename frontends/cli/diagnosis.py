@@ -3,7 +3,6 @@
 import asyncio
 import tempfile
 from collections.abc import AsyncIterator, Coroutine
-from contextlib import aclosing
 from typing import NamedTuple, get_args
 
 from pydantic import BaseModel, Field, JsonValue
@@ -13,8 +12,8 @@ from documents.options import ReadingOptions
 from environment.variables import Variables, research_home
 from frontends.cli.log import HOW_TO_ADD_A_MODEL
 from frontends.cli.terminal import count
-from llm.budget import Budget
-from llm.client import Models
+from llm.call_context import CallContext
+from llm.opening import open_models
 from models.errors import ResearchError
 from models.prompt import Prompt
 from models.settings import Settings
@@ -26,10 +25,10 @@ from sources.web.connections import HOW_TO_ADD_A_CONTACT, has_contact
 from sources.web.provider_check import try_provider
 from sources.web.providers.choice import chosen_names
 from sources.web.urls import Scope, check_urls
-from store.journal import Journal
 
 _PATIENCE_SECONDS = 120  # a local model may have to be loaded first
 _SKIPS_NAMED = 3
+_AZURE_WITHOUT_A_DEPLOYMENT = "Azure is set up, but no deployment. Give --model azure_openai:NAME."
 
 Trial = Coroutine[None, None, str]  # says what works, or raises what does not
 
@@ -110,15 +109,13 @@ def _roles_by_model(settings: Settings) -> dict[str | None, Role]:
 
 async def _try_model(settings: Settings, variables: Variables, name: str | None) -> str:
     alone = {f"{role}_model": None for role in get_args(Role)} | {"model": name}
-    settings, journal = settings.model_copy(update=alone), Journal()
-    budget = await Budget.open(settings, journal, _ignore)
-    models = Models.open(settings, variables, journal, budget, _ignore)
-    if models is None and not name and "AZURE_OPENAI_ENDPOINT" in variables:
-        raise ResearchError("Azure is set up, but no deployment. Give --model azure_openai:NAME.")
-    if models is None:
-        return "none" if name else f"none, so reports are briefs. {HOW_TO_ADD_A_MODEL}"
+    context = await CallContext.open(settings.model_copy(update=alone), variables)
     prompt = Prompt(instructions="This tests the connection.", request="Are you ready? No notes.")
-    async with aclosing(models):
+    async with open_models(context) as models:
+        if models is None and not name and "AZURE_OPENAI_ENDPOINT" in variables:
+            raise ResearchError(_AZURE_WITHOUT_A_DEPLOYMENT)
+        if models is None:
+            return "none" if name else f"none, so reports are briefs. {HOW_TO_ADD_A_MODEL}"
         await models.ask("planner", prompt, Readiness, reply_tokens=200)
     if settings.reasoning and not models.options("planner").reasoning:
         raise ResearchError(f"{models.name} refuses to think. Leave out --reasoning.")

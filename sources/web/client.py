@@ -6,11 +6,9 @@ from functools import partial
 
 from documents.options import Reader, ReadingOptions
 from environment.secrets import hide_tokens
-from environment.variables import Variables
-from llm.budget import Budget
+from llm.call_context import CallContext
 from models.evidence import Document, Reading, content_id
 from models.search import SearchHit, SearchRequest
-from models.settings import Settings
 from sources.chunks import chunks_and_pages, kept_chunks
 from sources.web.caller import Caller
 from sources.web.catalogues import Catalogues
@@ -26,28 +24,25 @@ from sources.web.providers.engine import PageOptions
 from sources.web.search import Searcher, SearchOutcome
 from sources.web.shared import SharedWeb
 from sources.web.urls import Scope, check_urls
-from store.journal import Journal
 
 
 class Web:
     def __init__(
         self,
-        settings: Settings,
-        variables: Variables,
-        journal: Journal,
-        budget: Budget,
+        context: CallContext,
         *,
         providers: Sequence[SearchProvider] = (),
         shared: SharedWeb | None = None,
         readers: Sequence[Reader] = (),
         has_files: bool = False,  # then no engine is asked unless named
     ) -> None:
+        settings, variables, journal = context.settings, context.variables, context.journal
         check_urls(settings.urls)
         self._named = settings.urls
         self._is_lent = shared is not None
         self._shared = shared = shared or SharedWeb(cache_characters=0)
         chosen = open_providers(
-            settings, variables, providers, shared.connections, budget, has_files=has_files
+            settings, variables, providers, shared.connections, context.budget, has_files=has_files
         )
         new_caller = partial(Caller.of, shared=shared, variables=variables)
         extraction = Extraction(chosen, settings, journal, new_caller)

@@ -7,14 +7,13 @@ import pytest
 from evidence.checker import Checker
 from evidence.references import number_sources
 from formats.export import render
-from llm.budget import Budget
-from llm.client import Models
+from llm.call_context import CallContext
+from llm.opening import open_models
 from models.errors import ModelUnavailableError
 from models.evidence import Evidence
 from models.report import Account, Block, Draft, Report
 from models.result import RunResult
 from models.settings import Settings
-from store.journal import Journal
 from tests.evidence.helpers import TODAY, passage, source
 from tests.servers.judge import answer, cases
 from tests.servers.loopback import Response
@@ -36,14 +35,10 @@ def draft(text, *cited, **fields):
 async def check(drafts, reply=answer, pool=POOL, **chosen):
     """The sentences, and the calls that were made."""
     with ModelServer(reply) as server:
-        settings, journal = Settings(model=f"openai:{MODEL}", **chosen), Journal()
-        budget = await Budget.open(settings, journal, lambda _: None)
-        models = Models.open(settings, server.variables, journal, budget, lambda _: None)
-        try:
+        settings = Settings(model=f"openai:{MODEL}", **chosen)
+        async with open_models(await CallContext.open(settings, server.variables)) as models:
             checker = Checker(models, EVIDENCE, question="How is Sydney crossed?", today=TODAY)
             return await checker.check(drafts, pool), server.calls
-        finally:
-            await models.aclose()
 
 
 def verdicts(sentences):

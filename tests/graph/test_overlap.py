@@ -5,7 +5,10 @@ import time
 import pytest
 
 from tests.graph.running import research
+from tests.servers.analyst import Analyst, elements, paragraph, plan, task
+from tests.servers.judge import cases
 from tests.servers.model import streamed_until
+from tests.servers.web import Page
 
 PATIENCE = 30
 
@@ -65,3 +68,35 @@ async def test_under_a_cap_nothing_is_searched_for_a_plan_that_is_not_used(serve
     services.model.reply = reply
     assert (await research(**cap)).status == "completed"
     assert ("abandoned search" in services.web.queries) == (not cap)
+
+
+@pytest.mark.parametrize(("depth", "schema"), [("quick", "WholeReport"), ("standard", "Section")])
+async def test_sentences_are_judged_while_the_rest_is_written_and_only_once(serve, depth, schema):
+    facts = [f"Pier {number} on Veldra is {100 + number} metres long." for number in range(30)]
+    page = Page("Veldra piers", "\n\n".join(facts))
+    services, was_early = serve(Analyst(plan([task("Veldra piers")] * 2)), {"/piers": page}), []
+    usual = services.model.reply
+
+    def reply(call):
+        if call.schema == "Plan":
+            return usual(call) | {"short_answer": False}
+        if call.schema == "Outline":
+            return {"title": "Piers", "sections": [{"part": 2, "findings": [*range(1, 31)]}]}
+        if call.schema != schema:
+            return usual(call)
+        labels = [about["id"] for about, _ in elements(call, "passage")]
+        lines = [{"text": f"On Veldra, {each}", "passages": labels} for each in facts]
+        summary = {"part": 1, "blocks": paragraph(lines)}
+        draft = summary | {"title": "Piers", "sections": [summary]}
+        wanted = ["blocks"] if schema == "Section" else ["title", "sections"]
+
+        def judged():
+            was_early.append(happens(lambda: services.calls("Judgements")))
+
+        return streamed_until(call, {name: draft[name] for name in wanted}, "Pier 25", judged)
+
+    services.model.reply = reply
+    claims = (await research("How long are Veldra's piers?", depth=depth)).document.claims
+    assert was_early == [True] and {claim.verdict for claim in claims} == {"supported"}
+    judged = [case.text for call in services.calls("Judgements") for case in cases(call.user)]
+    assert [judged.count(f"On Veldra, {each}") for each in facts[2:]] == [1] * 28

@@ -7,7 +7,9 @@ from pydantic import BaseModel, Field
 
 from environment.variables import resolve_settings
 from llm.budget import Budget
+from llm.call_context import CallContext
 from llm.client import Models
+from llm.opening import open_models
 from models.prompt import Prompt
 from models.report import Account
 from models.settings import Settings
@@ -38,20 +40,19 @@ def numbered(number, material=()):
 
 
 @dataclass
-class CallContext:
+class Run:
     journal: Journal
     events: list = field(default_factory=list)
     budget: Budget = None
     models: Models = None
 
     @classmethod
-    async def open(cls, variables, journal=None, chat_models=None, **chosen):
+    async def open(cls, closing, variables, journal=None, chat_models=None, **chosen):
         settings = resolve_settings(Settings(**chosen), variables)
         run = cls(journal or Journal())
-        emit = run.events.append
-        run.budget = await Budget.open(settings, run.journal, emit)
-        given = chat_models or {}
-        run.models = Models.open(settings, variables, run.journal, run.budget, emit, given)
+        context = await CallContext.open(settings, variables, run.journal, run.events.append)
+        run.budget = context.budget
+        run.models = await closing.enter_async_context(open_models(context, chat_models or {}))
         return run
 
     async def ask(self, prompt=PROMPT, role="worker", **options):
@@ -82,9 +83,6 @@ def serve(closing):
 @pytest.fixture
 def start(closing):
     async def start(variables, **options):
-        run = await CallContext.open(variables, **options)
-        if run.models:
-            closing.push_async_callback(run.models.aclose)
-        return run
+        return await Run.open(closing, variables, **options)
 
     return start

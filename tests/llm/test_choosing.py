@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+from contextlib import AsyncExitStack
 from pathlib import Path
 from unittest import mock
 
@@ -15,7 +16,7 @@ from llm.failures import advice
 from models.errors import ModelUnavailableError, SettingsError
 from models.model_spec import ModelSpec, default_model
 from models.settings import Settings
-from tests.llm.conftest import ANSWER, CallContext, answer, numbered
+from tests.llm.conftest import ANSWER, Run, answer, numbered
 from tests.servers.loopback import Response, Server
 from tests.servers.model import MODEL, ModelServer
 from utils import get_llm, load_prompt
@@ -167,9 +168,9 @@ def test_get_llm_alone_reads_the_environment(monkeypatch):
 @pytest.mark.parametrize("own", [False, True])
 def test_every_role_works_in_one_event_loop_after_another(monkeypatch, own):
     async def research():
-        run = await CallContext.open({} if own else server.variables)
-        answers = await asyncio.gather(*(run.ask(role=role, temperature=0.4) for role in ROLES))
-        await run.models.aclose()
+        async with AsyncExitStack() as closing:
+            run = await Run.open(closing, {} if own else server.variables)
+            answers = await asyncio.gather(*(run.ask(role=role, temperature=0.4) for role in ROLES))
         assert answers == [ANSWER] * len(ROLES)
         assert run.budget.usage.cost_usd > 0
 

@@ -3,11 +3,10 @@ from contextlib import AsyncExitStack, ExitStack, aclosing
 import pytest
 
 from environment.variables import resolve_settings
-from llm.budget import Budget
+from llm.call_context import CallContext
 from models.settings import Settings
 from sources.web import caller
 from sources.web.client import Web
-from store.journal import Journal
 
 
 @pytest.fixture(autouse=True)
@@ -28,10 +27,9 @@ async def open_web():
 
         async def open_web(variables, *, journal=None, providers=(), shared=None, **chosen):
             settings = resolve_settings(Settings(**chosen), variables)
-            journal = journal or Journal()
-            budget = await Budget.open(settings, journal, lambda event: None)
-            web = Web(settings, variables, journal, budget, providers=providers, shared=shared)
-            web.journal, web.budget = journal, budget
+            context = await CallContext.open(settings, variables, journal)
+            web = Web(context, providers=providers, shared=shared)
+            web.journal, web.budget = context.journal, context.budget
             return await stack.enter_async_context(aclosing(web))
 
         yield open_web
