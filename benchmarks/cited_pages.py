@@ -10,6 +10,7 @@ at the size of a desktop and of a phone. What stands under the marks is read by 
 
 import argparse
 import asyncio
+import html
 import os
 import re
 import shutil
@@ -18,6 +19,7 @@ import tempfile
 from collections import Counter
 from functools import cache
 from pathlib import Path
+from unicodedata import normalize
 
 import httpx
 from playwright.async_api import async_playwright
@@ -48,17 +50,17 @@ MARKS = """() => [...document.querySelectorAll(".sheet mark")].map((mark) => {
 def words_on(path, page):
     """Each with the place of its middle, in shares of the page."""
     command = ["pdftotext", "-bbox", "-cropbox", "-f", str(page), "-l", str(page), path, "-"]
-    html = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    width, height = map(float, re.search(r'<page width="(.*?)" height="(.*?)"', html).groups())
-    found = re.findall(r'<word xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)<', html)
+    found = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    width, height = map(float, re.search(r'<page width="(.*?)" height="(.*?)"', found).groups())
+    words = re.findall(r'<word xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)<', found)
     return [
         (text, (float(x0) + float(x1)) / 2 / width, (float(y0) + float(y1)) / 2 / height)
-        for x0, y0, x1, y1, text in found
+        for x0, y0, x1, y1, text in words
     ]
 
 
 def bag(text):
-    return Counter(re.findall(r"[^\W_]+", re.sub(r"&\w+;", " ", text).lower()))
+    return Counter(re.findall(r"[^\W_]+", normalize("NFKC", html.unescape(text)).lower()))
 
 
 def scored(path, claim, marks):

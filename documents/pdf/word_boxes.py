@@ -36,7 +36,8 @@ class WordBoxes:
 
     def _narrowed(self, text: str, line: TextBox, start: int, end: int) -> Box:
         """The whole line, where the page lacks its characters: in a scan, say."""
-        if start <= line.start and line.end <= end:
+        may_be_shared = line.start == 0 or line.end == len(text)  # with the passage beside it
+        if start <= line.start and line.end <= end and not may_be_shared:
             return line.box
         page, left, top, right, bottom = line.box
         is_level = right - left > bottom - top
@@ -85,19 +86,25 @@ def _characters(page: Any, layer: Any, number: int) -> Iterator[_Character]:
 
 
 def _paired(letters: list[str], shown: list[_Character]) -> list[tuple[int, Box]]:
-    """By place among the letters. A turned page or a script may run either way.
+    """By place among the letters, which are all of the line or one end of it.
 
-    Reading mends ligatures and hyphens, so the two are alike but not equal.
+    A turned page or a script may run either way. Reading mends ligatures and hyphens, so the two
+    are alike but not equal.
     """
-    for ordered in (shown, shown[::-1]):
-        alike = SequenceMatcher(None, letters, [letter for letter, _ in ordered], autojunk=False)
-        if alike.ratio() >= _LEAST_ALIKE:
-            return [
-                (ours + step, ordered[theirs + step][1])
-                for ours, theirs, length in alike.get_matching_blocks()
-                for step in range(length)
-            ]
-    return []
+    ways = (shown, shown[::-1])
+    parts = [part for way in ways for part in (way, way[: len(letters)], way[-len(letters) :])]
+    matchers = (
+        (SequenceMatcher(None, letters, [letter for letter, _ in part], autojunk=False), part)
+        for part in parts
+    )
+    alike, part = max(matchers, key=lambda pair: pair[0].ratio())
+    if alike.ratio() < _LEAST_ALIKE:
+        return []
+    return [
+        (ours + step, part[theirs + step][1])
+        for ours, theirs, length in alike.get_matching_blocks()
+        for step in range(length)
+    ]
 
 
 def _middle(box: Box) -> tuple[float, float]:

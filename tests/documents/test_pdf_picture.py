@@ -32,6 +32,17 @@ def test_a_word_is_boxed_where_the_picture_has_it(turn, crop):
     )
 
 
+def test_a_passage_that_starts_within_a_line_has_only_its_end():
+    data = drawn(LINE)
+    [whole] = read_document(data, "file:///a.pdf", ReadingOptions()).passages
+    text = whole.text[len(BEFORE) :]
+    rest = whole.model_copy(
+        update={"text": text, "boxes": [whole.boxes[0]._replace(end=len(text))]}
+    )
+    boxes = WordBoxes(data)
+    assert boxes.of(rest, [(0, len(text))]) == boxes.of(whole, [(len(BEFORE), len(whole.text))])
+
+
 def test_a_huge_page_makes_no_larger_picture():
     data = drawn(at(50, 50, "Plan")).replace(b"612 792", b"14400 3")
     assert Image.open(io.BytesIO(page_picture(data, 1))).size == (LONGEST_SIDE, 1)

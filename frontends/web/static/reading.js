@@ -5,6 +5,7 @@ import { whatChanged } from "./changes.js";
 import { decisions } from "./decisions.js";
 import { button, el } from "./dom.js";
 import { citationsOf, closePanel, isPanelOpen, showEvidence, showSource } from "./panel.js";
+import { offerRetry } from "./retry.js";
 import { Stepper } from "./stepper.js";
 
 const SENTENCE = "[data-claim-id], [data-sentence-id]";
@@ -15,7 +16,8 @@ const trusted = globalThis.trustedTypes?.createPolicy("report", asIs) ?? asIs;
 
 const idOf = ({ dataset }) => dataset.claimId ?? dataset.sentenceId;
 
-export async function reportElement(run, { offer, signal }) {
+export async function reportElement(run, context) {
+  const { offer, signal } = context;
   const holder = el("div.reading");
   const stepper = new Stepper(run, show, signal);
 
@@ -23,6 +25,7 @@ export async function reportElement(run, { offer, signal }) {
     const html = await (await request(`page/reports/${run.run_id}`)).text();
     holder.innerHTML = trusted.createHTML(html);
     linkSources(holder, run);
+    offerRetry(context, run, holder);
     holder.querySelector("h1").after(stepper.counts(), whatChanged(run, elementOf, show));
   }
 
@@ -47,7 +50,7 @@ export async function reportElement(run, { offer, signal }) {
     const { target } = event;
     const marker = target.closest(".marker");
     const inNewTab = marker?.href && (event.ctrlKey || event.metaKey || event.shiftKey);
-    const isControl = target.closest("a, button, .evidence, .counts, .changes");
+    const isControl = target.closest("a, button, form, .evidence, .counts, .changes");
     if (inNewTab) return event.stopPropagation();
     if (!marker && (isControl || !getSelection().isCollapsed)) return;
     const sentence = target.closest(SENTENCE) ?? target.closest("tr")?.querySelector(SENTENCE);

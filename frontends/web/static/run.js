@@ -8,7 +8,6 @@ import { refreshPast } from "./past.js";
 import { pauseForm } from "./pause.js";
 import { Progress } from "./progress.js";
 import { reportElement } from "./reading.js";
-import { offerRetry } from "./retry.js";
 import { setback } from "./setback.js";
 import { toolbar } from "./toolbar.js";
 import { versionBar } from "./versions.js";
@@ -38,7 +37,6 @@ export async function runView(context, runId) {
   if (run.pause) return root.append(pauseForm(run, (reply) => resume(context, run, reply)));
   const goOn = attempt(alert, () => resume(context, run));
   if (run.status !== "completed") root.append(setback(context, run, goOn));
-  if (report) offerRetry(context, run, report);
   if (report) root.append(report);
   if (run.notes.follow_ups.length) root.append(followUps(run));
   if (report && !run.notes.is_verification) root.append(followUpForm(run));
