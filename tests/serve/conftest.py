@@ -66,7 +66,8 @@ async def page(browser):
     """
     from tests.serve.browsing import DESKTOP, PATIENCE
 
-    context = await browser.new_context(viewport=DESKTOP)
+    # With no graphics card, the spinners of live tabs keep the processor busy.
+    context = await browser.new_context(viewport=DESKTOP, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE)
     page = await context.new_page()
     page.faults = []
