@@ -21,7 +21,8 @@ from tests.servers.model import Call, count_tokens
 
 @pytest.fixture(scope="module")
 def small_world():
-    return World(topics=10, pages_per_topic=8, seed=5)
+    """With facts enough that 1.5 quick runs cover the reservation for a quick run's writer."""
+    return World(topics=10, pages_per_topic=8, facts_per_page=5, seed=5)
 
 
 @pytest.fixture
