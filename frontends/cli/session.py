@@ -35,7 +35,8 @@ class Session:
 
     async def finish(self) -> int:
         """Take the run as far as it goes, deliver what there is, and return the exit code."""
-        with if_interrupted(self._say_how_to_resume):
+        # A signal may come when the run has ended, and no longer knows where it is to be saved.
+        with if_interrupted(lambda: say(self._how_to_resume(self._output))):
             record = await self._runs.get(self._run_id)
             self._run_id = record.run_id  # the user may have typed only its start
             self._args.run_id = record.run_id  # so that a failure printed as JSON names the run
@@ -47,7 +48,7 @@ class Session:
                 record = await self._watch(record, reply)
             code = await self._deliver(record)
             if record.resumable:
-                self._say_how_to_resume()
+                say(self._how_to_resume())
             elif record.result and record.result.retryable:
                 command = command_line("resume", self._run_id, "--retry")
                 say(f"To do what failed, or what a cap cut: {command}")
@@ -134,10 +135,6 @@ class Session:
             return f"Could not save {path}: {error}\nThe report is stored. To save it: {again}"
         return ""
 
-    def _say_how_to_resume(self) -> None:
-        say(self._how_to_resume())
-
-    def _how_to_resume(self) -> str:
-        # A run that has ended no longer knows where it was to be saved.
-        output = ("-o", self._output) if self._output else ()
-        return f"To go on with this run: {command_line('resume', self._run_id, *output)}"
+    def _how_to_resume(self, output: Path | None = None) -> str:
+        options = ("-o", output) if output else ()
+        return f"To go on with this run: {command_line('resume', self._run_id, *options)}"

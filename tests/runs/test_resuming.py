@@ -7,13 +7,14 @@ from contextlib import aclosing
 from pathlib import Path
 
 import pytest
+from sqlalchemy import text
 
 from models.errors import RunError, SettingsError
 from models.events import Paused, RunStarted
 from models.plan import Reply
 from models.settings import Settings
 from runs.recorder import Recorder
-from runs.stored import Runs
+from runs.stored import Runs, store_of
 from store.lease import RunLease
 from store.sqlite import Sqlite
 from tests.runs.helpers import Gate, new_run, repeated, resume, stored_bytes, until
@@ -165,10 +166,12 @@ async def test_a_resume_keeps_the_settings_that_the_run_began_with(world, monkey
 
 async def test_a_full_disk_is_a_clear_error_and_the_run_resumes(world, monkeypatch):
     connect = Sqlite._connect
+    async with Runs() as runs:
+        pages = await store_of(runs).database.read(lambda c: c.scalar(text("PRAGMA page_count")))
 
     def connect_to_a_small_disk(self):
         connection = connect(self)
-        connection.execute("PRAGMA max_page_count = 34")
+        connection.execute(f"PRAGMA max_page_count = {pages + 10}")
         return connection
 
     with monkeypatch.context() as patched, pytest.raises(RunError, match=r"full.*disk has room"):
