@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from models.evidence import Problem
 
 NO_FILE_READ = "No evidence: no file under --docs could be read."
+NO_DOCUMENT_READ = "No evidence: none of the documents given could be read."
 _MOST_NAMED = 3
 _LOCAL = re.compile(r"file://|/|[A-Za-z]:[\\/]|\\\\")
 # How the readers tell of text that a file itself hides, strikes out or marks as deleted.

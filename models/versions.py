@@ -17,7 +17,7 @@ class Revision(BaseModel):
     previous_version: str  # a run id
     text: str = ""  # the instruction, or the user's edited Markdown
     news_since: datetime | None = None  # a file that is older holds no news
-    may_search: bool = True  # false if the files that were the run's only source are gone
+    may_search: bool = True  # false if its settings leave neither files nor an engine
 
 
 class SectionEdit(BaseModel):

@@ -68,6 +68,7 @@ class GraphConfig:
     documents: Sequence[GivenDocument] = ()
     readers: Sequence[Reader] = ()
     embeddings: Embeddings | None = None
+    was_given_none: bool = False  # the call's own list of documents or sources is empty
 
     def __post_init__(self) -> None:
         """These slips would otherwise show only in mid-run, as some missing attribute."""
@@ -79,6 +80,21 @@ class GraphConfig:
             raise SettingsError("`readers` takes instances with `extensions` and a `read` method.")
         if any(isinstance(reader.extensions, str) for reader in self.readers):
             raise SettingsError("""A reader's `extensions` is a list, as in [".pdf"].""")
+
+    @property
+    def has_given_sources(self) -> bool:
+        """Whether the caller's own data takes the place of the web, however little there is."""
+        return bool(self.retrievers or self.documents or self.was_given_none)
+
+    def for_call(self, context: ResearchContext) -> Self:
+        """A tenant with no documents yet has not asked for the web."""
+        changed, settings = self.changed_by(context), context.settings
+        was_given_none = (
+            (context.documents is not None and not changed.documents)
+            or (context.sources is not None and not (changed.providers or changed.retrievers))
+            or bool(settings and "docs" in settings.model_fields_set and not settings.docs)
+        )
+        return replace(changed, was_given_none=was_given_none)
 
     def changed_by(self, context: ResearchContext) -> Self:
         """Settings are replaced field by field, and anything else as a whole."""
@@ -95,13 +111,13 @@ class GraphConfig:
         if context.tools is not None:
             changes["tools"] = context.tools
         if context.sources is not None:
-            changes["providers"], changes["retrievers"] = _by_kind(context.sources)
+            changes["providers"], changes["retrievers"] = sources_by_kind(context.sources)
         if context.documents is not None:
             changes["documents"] = _checked_documents(context.documents)
         return replace(self, **changes)
 
 
-def _by_kind(sources: Any) -> tuple[list[SearchProvider], list[Retriever]]:
+def sources_by_kind(sources: Any) -> tuple[list[SearchProvider], list[Retriever]]:
     providers: list[SearchProvider] = []
     retrievers: list[Retriever] = []
     # Every Pydantic model can be iterated over, and so every retriever.

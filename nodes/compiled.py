@@ -121,7 +121,7 @@ class ResearchGraph(CompiledStateGraph[AgentState, RunScope, AgentState, Researc
         chosen = _inherited_context() if context is None else research_context(context)
         inherited = ensure_config(config)["configurable"].get(CHECKPOINTER)
         resumable = bool(self.checkpointer or inherited) and self.checkpointer is not False
-        graph_config = self.graph_config.changed_by(chosen)
+        graph_config = self.graph_config.for_call(chosen)
         async with RunScope(graph_config, resources, resumable=resumable) as scope:
             effort = scope.settings.effort
             rounds = effort.rounds + 1  # a retry may add one

@@ -103,7 +103,7 @@ class RunScope(AsyncExitStack):
 
     @property
     def has_given_sources(self) -> bool:
-        return bool(self._graph_config.retrievers or self._graph_config.documents)
+        return self._graph_config.has_given_sources
 
     async def open(self, query: str, emit: Emit) -> Run:
         """`emit` is the parent graph's writer: a subgraph's own would not reach the caller."""
@@ -152,6 +152,7 @@ class RunScope(AsyncExitStack):
             providers=graph_config.providers,
             retrievers=graph_config.retrievers,
             documents=graph_config.documents,
+            has_given_sources=graph_config.has_given_sources,
             readers=graph_config.readers,
         )
         library = asyncio.create_task(self.enter_async_context(opening))

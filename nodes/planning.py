@@ -7,7 +7,7 @@ from langgraph.func import task
 from langgraph.types import interrupt
 
 from agents.sizing import PlanSize
-from documents.problems import NO_FILE_READ
+from documents.problems import NO_DOCUMENT_READ, NO_FILE_READ
 from formats.labels import language_tag
 from models.errors import RunError
 from models.events import Notice, PlanMade
@@ -48,7 +48,8 @@ def _require_sources(library: Library) -> None:
     files = library.files
     if files and not (files.titles or library.web or library.memory or library.retrievers):
         lines = [*map(str, files.problems[:SKIPS_ANNOUNCED])] or ["The folder is empty."]
-        raise RunError("\n".join([NO_FILE_READ, *lines]))
+        cause = NO_FILE_READ if library.settings.docs else NO_DOCUMENT_READ
+        raise RunError("\n".join([cause, *lines]))
 
 
 async def _plan_with_user(state: AgentState, run: Run) -> AgentState:

@@ -41,7 +41,7 @@ _LOOK_FOR_NEWS = (
 async def plan_version(state: AgentState, run: Run, most_tasks: int) -> ExecutionPlan | None:
     """It adds to the state. None if there is nothing that could be done, as its errors then say."""
     revision, report = _start_of(state)
-    most = min(most_tasks, MOST_TASKS) if revision.may_search else 0
+    most = min(most_tasks, MOST_TASKS) if revision.may_search or run.library.retrievers else 0
     tasks: list[WorkerTask] = []
     if revision.kind == "refresh":
         await _read_pages_again(state, run)

@@ -92,6 +92,8 @@ class Execution:
                 self._host, self._lease, self._record.settings, files, self._recorder.emit
             )
             return Ending(result.status, {"result": result, "usage": result.usage})
+        # The process that created the run may not have had the retriever.
+        await self._pin(self._host.with_search_pinned(self._record.settings))
         async with AsyncExitStack() as stack:
             settings, resources = await self._equip(stack)
             graph = create_research_graph(
@@ -183,8 +185,12 @@ class Execution:
     async def _pin_model(self, started: RunStarted) -> None:
         """Left to the first process that carries the run out, since that one has the keys."""
         model = NO_MODEL if started.model == NO_MODEL else default_model(self._host.variables)
-        settings = self._record.settings.model_copy(update={"model": model})
-        await self._lease.write(lambda c: change_settings(c, self._record.run_id, settings))
+        await self._pin(self._record.settings.model_copy(update={"model": model}))
+
+    async def _pin(self, settings: Settings) -> None:
+        if settings != self._record.settings:
+            await self._lease.write(lambda c: change_settings(c, self._record.run_id, settings))
+            self._record = self._record.model_copy(update={"settings": settings})
 
     def _first_state(self) -> AgentState:
         lease = self._lease

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from documents.options import Reader, ReadingOptions
 from environment.variables import Variables
-from models.settings import Settings
+from models.settings import NO_SEARCH, Settings
 from models.usage import Role
 
 if TYPE_CHECKING:
@@ -32,3 +32,13 @@ class Host:
 
     def reading_options(self, settings: Settings) -> ReadingOptions:
         return ReadingOptions.of(settings, self.variables, self.readers)
+
+    def with_search_pinned(self, settings: Settings) -> Settings:
+        """A retriever keeps a run off the web. Its settings say so to a process that has none."""
+        if settings.search or not self.sources:
+            return settings
+        from nodes.choices import sources_by_kind  # late, since it loads LangChain
+
+        providers, retrievers = sources_by_kind(self.sources)
+        names = [each.name.lower() for each in providers] or [NO_SEARCH]
+        return settings.model_copy(update={"search": names}) if retrievers else settings

@@ -237,9 +237,8 @@ class Runs:
     async def _new_run(self, query: str, settings: Settings | None) -> NewRun:
         variables = self._host.variables
         query = pin_query(query, variables)
-        return NewRun(
-            query, await asyncio.to_thread(pin_settings, settings or Settings(), variables)
-        )
+        settings = await asyncio.to_thread(pin_settings, settings or Settings(), variables)
+        return NewRun(query, self._host.with_search_pinned(settings))
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)

@@ -65,9 +65,16 @@ def inherited_settings(
     inherited["docs"] = [path for path in earlier.docs if path.exists()]
     inherited |= changed.model_dump(exclude_unset=True) if changed else {}
     # With neither files nor engines, a run would take a private question to the web.
-    if (earlier.docs or earlier.search == [NO_SEARCH]) and not inherited["docs"]:
-        inherited["search"] = inherited["search"] or [NO_SEARCH]
+    if not (inherited["docs"] or inherited["search"]) and _was_private(earlier):
+        inherited["search"] = [NO_SEARCH]
     return Settings(**inherited)
+
+
+def _was_private(settings: Settings) -> bool:
+    from sources.web.providers.choice import ENGINES  # late, since it loads the web clients
+
+    names = {name.lower() for name in settings.search}
+    return bool(settings.docs or (names and names.isdisjoint(ENGINES)))
 
 
 def requested_revision(

@@ -27,6 +27,7 @@ async def open_library(
     providers: Sequence[SearchProvider] = (),
     retrievers: Sequence[Retriever] = (),
     documents: Sequence[GivenDocument] = (),
+    has_given_sources: bool = False,  # also if both of those are empty
     readers: Sequence[Reader] = (),
 ) -> AsyncIterator[Library]:
     settings, variables, journal = context.settings, context.variables, context.journal
@@ -35,7 +36,7 @@ async def open_library(
         raise SettingsError("Searching memory needs stored runs: use the command line or `Runs`.")
     for message in (each for provider in providers for each in ignored_declarations(provider)):
         emit(Notice(message=message))
-    has_files = bool(settings.docs or retrievers or documents)
+    has_files = bool(settings.docs or has_given_sources)
     named_engines = set(settings.search) - {MEMORY}
     uses_web = bool(named_engines or providers) or not (has_files or settings.search)
     uses_web = uses_web and NO_SEARCH not in settings.search

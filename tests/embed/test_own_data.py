@@ -205,6 +205,39 @@ async def test_a_stored_run_opens_no_chunks_address_and_resumes_only_with_its_re
 
 
 @pytest.mark.parametrize(
+    "context", [{"documents": []}, {"sources": []}, {"settings": Settings(docs=[])}]
+)
+async def test_a_tenant_with_no_data_yet_is_not_sent_to_the_web(serve, context):
+    services = serve(Analyst())
+    result = await research_graph.ainvoke(ASKED, context=context)
+    assert result.status == "failed" and not services.web.queries
+    print(result.errors, len(services.model.calls))
+
+
+async def test_unreadable_documents_are_named_without_a_word_of_the_command_line():
+    result = await research_graph.ainvoke(ASKED, context={"documents": {"a.docx": b"PK\x03\x04"}})
+    assert "a.docx" in result.errors[0] and "--docs" not in result.errors[0]
+
+
+@pytest.mark.parametrize("providers", [[], [Provider(lambda _: [])]])
+async def test_what_follows_a_retrievers_run_stays_off_the_web_without_it(serve, providers):
+    services = serve(Analyst())
+    async with Runs() as runs:
+        run_id = await runs.create(ASKED["query"], settings=Settings(depth="quick", model="none"))
+    async with Runs(sources=[Listed(), *providers]) as runs:
+        await runs.run(run_id)
+        not_started = await runs.create(ASKED["query"])
+    async with Runs() as runs:
+        assert (await runs.get(not_started)).settings.search == ["own" if providers else "none"]
+        of_a_server = Settings(search=[])
+        follow_up = await runs.follow_up(run_id, "Does leave carry over?", settings=of_a_server)
+        assert CARRIED in (await runs.run(follow_up)).result.report
+        version = await runs.refresh(run_id, settings=of_a_server)
+        assert (await runs.run(version)).status == "completed"
+    assert not services.web.queries
+
+
+@pytest.mark.parametrize(
     ("context", "message"),
     [
         ({"documents": ["notes.md"]}, "Give paths in Settings"),
