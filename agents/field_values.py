@@ -26,10 +26,7 @@ _SHOWN = {
     *("minLength", "maxLength", "items", "minItems", "maxItems"),
     *("properties", "required", "additionalProperties"),
 }
-_FULL_AMOUNT = (
-    "Unless the field or the question names a unit such as millions, a number is the full amount: "
-    "12.5 in a table that counts in thousands is 12500."
-)
+_FULL_AMOUNT = "in full, unless it or the user names a unit such as millions"
 
 
 class WantedField(NamedTuple):
@@ -68,7 +65,7 @@ class WantedField(NamedTuple):
             cells=[readable(value)],
             passage_ids=ids,
             calculation=calculation or None,
-            context=f"{context}. {_FULL_AMOUNT}" if type(value) in (int, float) else context,
+            context=f"{context}, {_FULL_AMOUNT}" if type(value) in (int, float) else context,
         )
 
 

@@ -27,7 +27,6 @@ from sources.library import Library
 from utils import load_prompt
 
 TOKENS_PER_FIELD = 200
-LONGEST_QUESTION = 600  # as shown to the judge beside each value
 _PASSAGES_PER_SEARCH = 6
 
 
@@ -102,14 +101,14 @@ async def _ask(
     shape = proposals_shape("Fields", wanted, ProposalOrSearch)
     reply_tokens = 400 + TOKENS_PER_FIELD * len(wanted)
     reply = await models.ask("writer", prompt, shape, reply_tokens=reply_tokens)
-    answers, of = {}, f"the answer to “{state.query[:LONGEST_QUESTION]}”"
+    answers = {}
     for field, (_, proposal) in zip(wanted, reply, strict=True):
         given = proposed(proposal, field)
         if given.value is None:
             answers[field.name] = _Answer(given, None, (proposal.search or "").strip())
         else:
             ids = labelled.ids(proposal.passages)
-            draft = field.draft(given.value, ids, proposal.calculation, of)
+            draft = field.draft(given.value, ids, proposal.calculation, "the answer to the user")
             answers[field.name] = _Answer(given, draft, "")
     return answers
 

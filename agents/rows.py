@@ -10,7 +10,6 @@ from agents.field_values import (
     fitting_together,
     wanted_fields,
 )
-from agents.fields import LONGEST_QUESTION
 from agents.listing import list_rows, spelling
 from agents.material import said_by_user
 from evidence.checker import Checker
@@ -85,7 +84,7 @@ async def _checked(
         for field in wanted
         for candidate in item.cells.get(field.name, ())
     ]
-    asked = f"which must be one of those asked for by “{state.query[:LONGEST_QUESTION]}”"
+    asked = "which must be one of those that the user asks for"
     drafts = [
         field.draft(c.value, c.passage_ids, c.calculation, f"the item “{items[at].name}”, {asked}")
         for at, field, c in cells
