@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from evidence.figures.cells import Cell, read_cells, without_cells
@@ -67,7 +67,7 @@ class _Table:
 class SourceFacts:
     """What some texts offer a claim. `prose` has the amounts that stand in no cell."""
 
-    words: str
+    texts: Sequence[str]
     days: list[Day]
     figures: GivenFigures
     cells: list[Cell]
@@ -82,7 +82,7 @@ class SourceFacts:
         years = " ; ".join(str(each.readings[0].year or "") for each in dates)
         written = find_figures(f"{rest} ; {years}", plain)
         figures = GivenFigures([*given_in_text(rest, written), *money_in_scale(written, unit_line)])
-        return SourceFacts(wording(text), days, figures, [], [e for e in written if e.is_amount])
+        return SourceFacts([text], days, figures, [], [e for e in written if e.is_amount])
 
     @classmethod
     def of_passage(cls, passage: Passage, others: Iterable[Passage] = ()) -> "SourceFacts":
@@ -108,12 +108,17 @@ class SourceFacts:
     def joined(cls, parts: Iterable["SourceFacts"]) -> "SourceFacts":
         parts = list(parts)
         return cls(
-            "".join(part.words.rstrip() for part in parts) + " ",
+            [text for part in parts for text in part.texts],
             list(dict.fromkeys(day for part in parts for day in part.days)),
             GivenFigures(parts=[part.figures for part in parts]),
             [cell for part in parts for cell in part.cells],
             [figure for part in parts for figure in part.prose],
         )
+
+    @cached_property
+    def words(self) -> str:
+        """Only a claim with a quotation or a date needs them."""
+        return "".join(wording(each).rstrip() for each in self.texts) + " "
 
     def lacks(self, claimed: ClaimFacts) -> ClaimFacts:
         days = [*self.days, *implied_days(self.days, self.words)] if claimed.dates else []
@@ -164,4 +169,4 @@ def _table_facts(table: _Table) -> SourceFacts:
     # "Year ended June 30" may stand over only one of the years that it is for.
     has_bare_year = any(cell.column.isdigit() for cell in cells)
     days = [*rest.days, *(day._replace(year=None) for day in rest.days if has_bare_year)]
-    return SourceFacts(wording(table.text), days, figures, cells, rest.prose)
+    return SourceFacts([table.text], days, figures, cells, rest.prose)

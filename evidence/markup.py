@@ -17,6 +17,7 @@ _LABELS = re.compile(
     rf" ?[(（]({_LABEL})(?: ?[,;，、] ?{_LABEL}){{0,30}}[)）]| (P\d{{1,3}})(?=\.?$)"
 )
 _RAISED_NUMBER = re.compile(r"(?<=[.,;。])[⁰¹²³⁴-⁹]+")
+_IN_ANY_MARKER = re.compile(r"[\[［【⁰¹²³⁴-⁹]")
 _CODE = re.compile(r"(`[^`\n]+`)")
 _LINK = re.compile(r"(!?)\[([^\[\]]{0,500})\]\( ?<?((?:[^()\s>]|\([^()\s]*\))*)>?(?: [^()]*)?\)")
 ADDRESS = re.compile(
@@ -72,6 +73,8 @@ def without_markers(text: str) -> str:
     def drop(marker: re.Match[str]) -> str:
         return marker[0] if is_index(marker) else ""
 
+    if not _IN_ANY_MARKER.search(text):  # which is far quicker
+        return text
     return _outside_code(text, lambda part: _RAISED_NUMBER.sub("", _MARKER.sub(drop, part)))
 
 

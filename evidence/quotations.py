@@ -1,6 +1,7 @@
 """Words that a claim says stand in its passages."""
 
 import re
+from functools import lru_cache
 
 from evidence.figures.parsing import normalise
 from evidence.markup import without_markers
@@ -22,6 +23,7 @@ def find_quotations(text: str) -> list[str]:
     return [next(filter(None, groups)) for groups in _QUOTATION.findall(text)]
 
 
+@lru_cache(maxsize=4096)
 def wording(text: str) -> str:
     """The words alone, each between spaces, whatever their case, accents and punctuation."""
     bare = fold(normalise(without_markers(text))).replace("&", " and ")

@@ -30,13 +30,14 @@ _BY_SCRIPT = {
 _NEIGHBOURS = {"ru": [("uk", "іїєґ")], "ar": [("ur", "ٹڈڑںے"), ("fa", "پچژگکی")]}
 # Past the start of a sentence a capital marks a name, such as Los Angeles or MIT.
 _PLAIN_WORD = re.compile(r"(?:^|(?<=[.?!] )|(?<=[¿¡\n]))[^\W\d_]+|(?<![\w.'’-])[^\W\d_A-Z]+\b")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _SAMPLE = 2000  # characters
 
 
 def guess_language(text: str) -> str:
     """The language of a question or a text, as a tag such as "de". English when unsure."""
     text = normalise(text[:_SAMPLE])
-    scripts = Counter(_BY_SCRIPT.get(script_of(each)) for each in text if not each.isascii())
+    scripts = Counter(_BY_SCRIPT.get(script_of(each)) for each in _NOT_ASCII.findall(text))
     del scripts[None]
     # A foreign name or symbol inside a question does not set its language.
     if scripts.total() > 1 and (not function_words(text) or scripts.total() > len(text) * 0.4):

@@ -7,12 +7,13 @@ from text.scripts import ACCENTS
 
 _POWER = re.compile(r"(?<=\d)[⁺⁻]?[⁰¹²³⁴-⁹]+")
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
-_PUNCTUATION = str.maketrans(
+_PUNCTUATION = (
     dict.fromkeys("‐‑‒–—−", "-")
     | dict.fromkeys("‘’ʼ", "'")
     | {"٫": ".", "٬": ",", "٪": "%"}
     | dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff\u0640", "")
 )
+_MARK = re.compile(f"[{''.join(_PUNCTUATION)}]")
 _ACCENT = re.compile(f"[{ACCENTS}]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 
@@ -22,7 +23,8 @@ def normalise(text: str) -> str:
     if text.isascii():
         return text
     text = _FRACTION.sub(r" \g<0>", _POWER.sub(r"^\g<0>", text)).replace("™", "")
-    return unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    # Far quicker than `translate`, which looks up every character.
+    return _MARK.sub(lambda mark: _PUNCTUATION[mark[0]], unicodedata.normalize("NFKC", text))
 
 
 def fold(text: str) -> str:

@@ -15,18 +15,28 @@ _DAYS = rf"(?P<days>{_DAY}(?: ?(?:-|to|and|&) ?{_DAY})?)"
 _YEAR = r"(?P<year>[12]\d{3})(?!\d)"
 _THEN_YEAR = rf"(?:\.?,?\s?(?:of |del? |-)?{_YEAR})"
 _START = r"(?<![\d.,/:])"
+# The forms in the order that they are tried, under what a text must have for them to be worth it.
 _FORMS = [
-    re.compile(form, re.IGNORECASE)
-    for form in (
-        rf"(?<!\d){_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<days>\d\d?)(?!\d)",
-        rf"{_START}(?P<days>\d\d?)(?P<either>[-/.])(?P<month>\d\d?)(?P=either){_YEAR}",
-        rf"{_START}(?P<days>\d\d?)(?P<either>/)(?P<month>\d\d?)/(?P<year>\d\d)(?![\d/])",
-        rf"(?:{_YEAR} ?[年년] ?)?(?P<month>\d\d?) ?[月월](?: ?(?P<days>\d\d?) ?[日号일])?",
-        rf"{_MONTH}\.? (?:the )?{_DAYS}(?!\w|[.,:]\d\d?\b|,\d{{3}}\b| ?%){_THEN_YEAR}?",
-        rf"{_START}\b{_DAYS}\.?[ -](?:of |de )?{_MONTH}{_THEN_YEAR}?",
-        rf"{_MONTH}{_THEN_YEAR}",
-        rf"{_START}{_YEAR}-(?P<month>0\d|1[0-2])(?![\d-])",
-        _MONTH,
+    (re.compile(sign, re.IGNORECASE), [re.compile(form, re.IGNORECASE) for form in forms])
+    for sign, *forms in (
+        (
+            r"[-/.]\d\d?[-/.]\d",
+            rf"(?<!\d){_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<days>\d\d?)(?!\d)",
+            rf"{_START}(?P<days>\d\d?)(?P<either>[-/.])(?P<month>\d\d?)(?P=either){_YEAR}",
+            rf"{_START}(?P<days>\d\d?)(?P<either>/)(?P<month>\d\d?)/(?P<year>\d\d)(?![\d/])",
+        ),
+        (
+            "[月월]",
+            rf"(?:{_YEAR} ?[年년] ?)?(?P<month>\d\d?) ?[月월](?: ?(?P<days>\d\d?) ?[日号일])?",
+        ),
+        (
+            _MONTH,
+            rf"{_MONTH}\.? (?:the )?{_DAYS}(?!\w|[.,:]\d\d?\b|,\d{{3}}\b| ?%){_THEN_YEAR}?",
+            rf"{_START}\b{_DAYS}\.?[ -](?:of |de )?{_MONTH}{_THEN_YEAR}?",
+            rf"{_MONTH}{_THEN_YEAR}",
+        ),
+        (r"-[01]\d", rf"{_START}{_YEAR}-(?P<month>0\d|1[0-2])(?![\d-])"),
+        ("", _MONTH),
     )
 ]
 _LEADS_TO_MONTH = re.compile(r"\b(?:in|since|until|by|from|early|late|mid|im|seit|en)[ -]$", re.I)
@@ -57,8 +67,9 @@ def split_dates(text: str) -> tuple[list[Dated], str]:
         dates.extend(found)
         return ";".center(len(match[0])) if found else match[0]
 
-    for form in _FORMS if re.search(r"\d", text) else _FORMS[-1:]:  # the last is a month alone
-        text = form.sub(take, text)
+    for sign, forms in _FORMS if re.search(r"\d", text) else _FORMS[-1:]:  # the last has no digit
+        for form in forms if sign.search(text) else ():
+            text = form.sub(take, text)
     return dates, text
 
 

@@ -102,6 +102,8 @@ def given_in_text(text: str, written: Sequence[Figure]) -> Iterator[Given]:
     yield from (Given(part) for each in written for part in each.parts)
     yield from map(Given, loose_figures(text))
     bare = [each for each in written if not each.scale and not each.after and not each.is_year]
+    if not bare:
+        return
     is_table = CELL_SEPARATOR in text
     for scale in scales_in(text) or (USUAL_SCALES if is_table else ()):
         for each in bare:

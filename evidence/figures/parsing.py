@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import Literal
 
@@ -49,7 +50,8 @@ def _branching(names: list[str]) -> str:
 _CURRENCY = r"[$€£¥₹]|\b(?:usd|eur|gbp|jpy|cny|rmb|inr)"
 _CARDINAL, _SCALE = one_of(CARDINALS), one_of(SCALES)
 _FIGURE = re.compile(
-    rf"""(?:(?P<currency>{_CURRENCY}|百分之)\ ?)?
+    rf"""(?:\b|(?![a-z ]))  # only for speed: none begins inside a word
+    (?:(?P<currency>{_CURRENCY}|百分之)\ ?)?
     (?: (?P<digits>\d{{1,3}}(?:[ ']\d{{3}}(?!\d)){{1,6}}(?:[.,]\d{{1,20}})?
           | \d{{1,30}}(?:[.,]\d{{1,30}}){{0,8}} | (?<![\w.)])\.\d{{1,20}})
         (?:\ ?[x×]\ ?10\^(?P<power>-?\d{{1,2}}))?
@@ -76,7 +78,9 @@ _DESIGNATION = re.compile(
 )
 _WORD_BEFORE = re.compile(rf"({_LETTER}+)[ -]?$")
 _WORD_AFTER = re.compile(rf"(?:st|nd|rd|th)?[ -]?({_LETTER}+|[{CJK}])")
-_SHORT_YEAR = re.compile(r"(?<![\d-])([12]\d)(\d\d)([-/])(\d\d)(?![-/]?\d)")
+# These two begin with a set of characters, to which `re` can skip ahead.
+_ODD_SPACE = re.compile(r"[^\S\n](?:[^\S\n]+|(?<! ))")
+_SHORT_YEAR = re.compile(r"([12](?<![\d-].)\d)(\d\d)([-/])(\d\d)(?![-/]?\d)")
 _FOOTNOTE_MARK = re.compile("((?<=10)[⁻⁰¹²³⁴-⁹]+)|[⁰¹²³⁴-⁹]+")  # any raised digit but a power
 _IN_BRACKETS = re.compile(
     rf"([$€£¥₹]) ?\( ?(\d[\d.,]*) ?\)|\( ?([$€£¥₹]?\d[\d.,]*) ?\)(?= ?(?:%|{_SCALE}))"
@@ -127,15 +131,18 @@ class Figure:
         return f"-{self.text}" if self.negative else self.text
 
 
+@lru_cache(maxsize=1024)
 def normalise(text: str) -> str:
     """One form for digits, dashes and spaces, with powers of ten kept and 2018-19 written out."""
-    text = normalise_characters(_FOOTNOTE_MARK.sub(r"\1", text)).replace("*", "")
-    return _SHORT_YEAR.sub(_with_full_year, re.sub(r"[^\S\n]+", " ", text))
+    if not text.isascii():
+        text = normalise_characters(_FOOTNOTE_MARK.sub(r"\1", text))
+    return _SHORT_YEAR.sub(_with_full_year, _ODD_SPACE.sub(" ", text.replace("*", "")))
 
 
 def with_minus_signs(text: str) -> str:
     """A normalised text with -$120 for $(120) and $-120, and -5% for (5)%."""
-    text = _IN_BRACKETS.sub(lambda found: f"-{found[1] or ''}{found[2] or found[3]}", text)
+    if "(" in text:
+        text = _IN_BRACKETS.sub(lambda found: f"-{found[1] or ''}{found[2] or found[3]}", text)
     return re.sub(r"([$€£¥₹]) ?-(?=\d)(?!0-)", r"-\1", text)
 
 
