@@ -28,6 +28,8 @@ async def planning(state: AgentState, run: Run) -> AgentState:
     if is_to_retry(state):
         return await plan_retry(state, run)
     if not (state.earlier or run.toolbox.own_tools):
+        if state.has_given_sources and not (run.library.has_files or run.library.web):
+            raise RunError("No evidence: this call was given no documents and no sources.")
         _require_sources(run.library)
     if state.revision:
         plan = await plan_version(state, run, _most_tasks(state, run.settings.effort))

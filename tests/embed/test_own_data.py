@@ -210,8 +210,8 @@ async def test_a_stored_run_opens_no_chunks_address_and_resumes_only_with_its_re
 async def test_a_tenant_with_no_data_yet_is_not_sent_to_the_web(serve, context):
     services = serve(Analyst())
     result = await research_graph.ainvoke(ASKED, context=context)
-    assert result.status == "failed" and not services.web.queries
-    print(result.errors, len(services.model.calls))
+    assert result.status == "failed" and "no documents" in result.errors[0]
+    assert not (services.web.queries or services.model.calls)
 
 
 async def test_unreadable_documents_are_named_without_a_word_of_the_command_line():
