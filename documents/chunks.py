@@ -19,7 +19,11 @@ from models.evidence import PASSAGE_SEPARATOR, Document, content_id
 from text.cleaning import one_line
 
 _USUAL = ReadingOptions()
-_ADDRESS_KEYS = ("source", "url", "file_path", "filename", "file_name")
+NO_ADDRESS = "chunk://"
+_ADDRESS_KEYS = (
+    *("source", "url", "file_path", "filename", "file_name", "link", "uri"),
+    *("entry_id", "x-amz-bedrock-kb-source-uri"),  # of arXiv's and Amazon Bedrock's retrievers
+)
 _DATE_KEYS = ("published", "date")
 _PAGE_IN_ADDRESS = re.compile(r"#page=(\d{1,6})$")
 _PAGE = re.compile(r"(\d{1,6})(?:\.0)?")  # some stores give every number back as a float
@@ -56,9 +60,10 @@ def document_from_chunk(chunk: Chunk, options: ReadingOptions = _USUAL) -> Docum
         title = title if is_useful(title) else ""
     document = document_from_text(
         text,
-        address or f"chunk://{quote(blot(own_id, options.secrets)[:100]) or content_id(text)[:8]}",
+        address
+        or NO_ADDRESS + (quote(blot(own_id, options.secrets)[:100]) or content_id(text)[:8]),
         title or ("" if address.startswith(("http://", "https://")) else last_step(address)),
-        author=_first(metadata, "author") or None,
+        author=_first(metadata, "author", "authors") or None,
         published=stated_date(_first(metadata, *_DATE_KEYS)),
         options=options,
     )
@@ -101,8 +106,15 @@ def _parts(chunk: object) -> tuple[str, Mapping[Any, Any]]:
     if isinstance(chunk, str):
         return chunk, {}
     if isinstance(text := getattr(chunk, "page_content", None), str):
-        return text, getattr(chunk, "metadata", None) or {}
+        return text, _in_one_spelling(getattr(chunk, "metadata", None) or {})
     raise SettingsError(f"A text is a string or a LangChain Document, not {type(chunk).__name__}.")
+
+
+def _in_one_spelling(metadata: Mapping[Any, Any]) -> dict[Any, Any]:
+    """Loaders also write "Title" and "Entry ID", or put the source's own keys one level down."""
+    nested = metadata.get("source_metadata")
+    every = {**(nested if isinstance(nested, Mapping) else {}), **metadata}
+    return {str(key).lower().replace(" ", "_"): value for key, value in every.items()} | every
 
 
 def _first(metadata: Mapping[Any, Any], *keys: str) -> str:

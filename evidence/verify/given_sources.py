@@ -9,7 +9,7 @@ from typing import Self
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from documents.chunks import Chunk, document_from_chunk
+from documents.chunks import NO_ADDRESS, Chunk, document_from_chunk
 from documents.limits import MB, check_size
 from documents.options import ReadingOptions
 from evidence.markup import ADDRESS
@@ -24,7 +24,6 @@ from retrieval.ranking import Queries, Ranker
 MOST_CHUNKS = 5000
 MOST_CHUNK_TEXT = 10 * MB
 _FEW = 200  # passages, for which a ranker is not worth its time
-_NO_ADDRESS = "chunk://"
 _WEB = re.compile(r"https?://|www\.", re.IGNORECASE)
 
 
@@ -92,7 +91,7 @@ class GivenSources:
 
     @cached_property
     def without_address(self) -> list[Source]:
-        return [each for each in self.sources if each.url.startswith(_NO_ADDRESS)]
+        return [each for each in self.sources if each.url.startswith(NO_ADDRESS)]
 
     def named_by(self, entry: Entry) -> list[Source]:
         """Those that a citation names, or else those in which its address stands."""

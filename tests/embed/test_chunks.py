@@ -43,6 +43,13 @@ def test_pages_are_counted_from_one(metadata, page, label):
     ("metadata", "url", "title"),
     [
         ({"source": "a/handbook.pdf", "title": "Handbook"}, "a/handbook.pdf", "Handbook"),
+        ({"Entry ID": "http://a.test/abs/1", "Title": "Leave"}, "http://a.test/abs/1", "Leave"),
+        ({"source": "a.pdf", "Source": "a column of its own"}, "a.pdf", "a.pdf"),
+        (
+            {"source_metadata": {"x-amz-bedrock-kb-source-uri": "s3://hr/a.pdf"}},
+            "s3://hr/a.pdf",
+            "a.pdf",
+        ),
         ({"source": Path("/srv/a.pdf")}, "/srv/a.pdf", "a.pdf"),
         ({"source": "file:///srv/a%20b.pdf"}, "/srv/a b.pdf", "a b.pdf"),
         ({"source": "C:\\docs\\a.pdf"}, "C:\\docs\\a.pdf", "a.pdf"),
