@@ -34,6 +34,7 @@ _ASIDE = re.compile(
     r"\ue000[^\ue002]*\ue002|`[^`]*`"  # links and code, which stay as they are
     r"|[\[(](?P<lead>(?i:sources?|see):? )?(?P<name>[^\[\]()\ue000]{1,300})[\])]"
 )
+_FILE_SEARCH_MARK = re.compile(r" ?【\d+:\d+†([^】]{0,300})】")  # as OpenAI's file search cites
 _BARE = re.compile(r"\[\d{1,3}(?:, ?\d{1,3})*\]")
 _ZERO = re.compile(rf"\[(?:{_CHUNK_WORD})?0\]", re.I)  # which shows that it counts from 0
 _INDEXED = re.compile(r"(?<=\w)(?:\[\d+\])+")  # as in rows[1][0]
@@ -57,9 +58,13 @@ def statements_citing(pieces: Sequence[Piece], given: GivenSources) -> list[Para
             return f"({linked('source', name)})"
         return aside[0]
 
+    def with_citations(text: str) -> str:
+        text = _FILE_SEARCH_MARK.sub(lambda mark: f" [{mark[1]}]" * bool(given.at(mark[1])), text)
+        return _ASIDE.sub(as_citation, text)
+
     numbers = given.numbered or range(1, _LAST_NUMBER + 1)
     entries = {str(n): [Entry("", f"#{n}", n) if given.numbered else _UNNAMED] for n in numbers}
-    marked = [replace(each, text=_ASIDE.sub(as_citation, each.text)) for each in pieces]
+    marked = [replace(each, text=with_citations(each.text)) for each in pieces]
     paragraphs = find_statements(marked, entries)
     # A few words with nothing under them are no heading, but the answer: "45 days".
     if paragraphs and (last := paragraphs[-1]).block.kind == "heading":

@@ -41,6 +41,7 @@ async def outcome(text, sources=CHUNKS, **options):
         ("Staff get 4 weeks of leave a year.", "unchecked", [1]),
         ("The tunnel cost $554 million [3][0].", "unchecked", [1, 4]),
         ("28 days", "unchecked", [1]),
+        ("Staff get 28 days of leave a year【4:0†source】.", "quoted", [1]),
         ("29 days", "unsupported", [1, 2]),
         ("Staff get 6 weeks of leave a year.", "unsupported", [1]),
         ("Staff get 26 days of leave a year.", "unsupported", [1]),
@@ -176,3 +177,10 @@ def test_with_no_model_it_loads_no_langgraph():
     root = Path(__file__).parents[2]
     done = subprocess.run([sys.executable, "-c", program], cwd=root, capture_output=True, text=True)
     assert done.stdout.split() == ["unsupported", "False"], done.stderr
+
+
+async def test_a_file_searchs_mark_cites_the_file_that_it_names():
+    text = (
+        "Staff get 28 days of leave a year【4:0†handbook.pdf】. It cost $554 million【4:1†bridge】."
+    )
+    assert await outcome(text, DOCUMENTS) == [("quoted", [1]), ("unsupported", [3])]
