@@ -85,6 +85,8 @@ class _Server(MCPServer):
     ) -> CallToolResult | InputRequiredResult:
         """The SDK drops unknown arguments in silence, and an assistant would trust in them."""
         tool = next((each for each in await super().list_tools() if each.name == name), None)
+        # Many models fill an argument that they mean to leave out with null.
+        arguments = {key: value for key, value in arguments.items() if value is not None}
         ignored = _ignored(tool, arguments) if tool else []
         try:
             result = await super().call_tool(name, arguments, context)

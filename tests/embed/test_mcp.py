@@ -234,7 +234,7 @@ async def test_an_assistant_searches_reads_and_verifies_with_no_model(folder):
             assert '"hr/rules.md"' in described[tool] and "link.md" not in described[tool]
         assert all(f"`{tool}(" in manual for tool in described)
 
-        found = await call(client, "search_documents", query="days of leave")
+        found = await call(client, "search_documents", query="days of leave", document=None)
         best = found["passages"][0]
         assert (best["document"], best["text"]) == ("hr/rules.md", "Staff get 28 days of leave.")
         assert "broken.pdf" in found["unread"][0]
