@@ -20,11 +20,14 @@ _OTHER_NAMES = {
     "bool": "boolean",
     "yes/no": "boolean",
 }
+_NOT_COLUMNS = re.compile(r"\{.*\}|[^,;\n]*\.json", re.DOTALL)
 _TYPE_AND_MEANING = re.compile(r"(?P<type>[^()]*)(?:\((?P<meaning>.*)\))?", re.DOTALL)
 
 
 def columns_schema(text: str) -> dict[str, Any]:
     """Each column is `name`, `name: type` or `name: type (meaning)`. Raises ValueError."""
+    if _NOT_COLUMNS.fullmatch(text.strip()):
+        raise ValueError("that is a JSON Schema or its file: use --schema, or in Python a dict")
     properties: dict[str, Any] = {}
     for column in filter(None, _split(text, ",;\n，、")):
         name, *kind = _split(column, ":：")

@@ -117,6 +117,7 @@ async def test_workers_fill_a_folders_rows(serve, in_postgres):
         (["--columns", "fee: money"], "the type 'money' of the column 'fee'"),
         (["--columns", "fee, Fee"], "named twice"),
         (["--columns", "fee: number (in euros"], "brackets"),
+        (["--columns", "fields.json"], "use --schema"),
         (["--columns", ","], "name the columns"),
     ],
 )
