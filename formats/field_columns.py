@@ -21,7 +21,9 @@ _DATE = re.compile(r"(?:19|2\d)\d\d-\d\d-\d\d")  # Excel has none before 1900
 def table_of(report: Report) -> list[Sequence[Cell]]:
     """A header and a list's rows, or one row of the report's fields."""
     rows = report.rows or [report.fields]
-    cells = [[c for each in row.values() for c in cells_of(each, report.sources)] for row in rows]
+    cells = [
+        [c for each in row.values() for c in field_cells(each, report.sources)] for row in rows
+    ]
     return [names_beside([], rows[0], OF_A_FIELD), *cells]
 
 
@@ -40,7 +42,7 @@ def names_beside(
     return unique
 
 
-def cells_of(field: FieldValue, sources: Sequence[Reference]) -> list[Cell]:
+def field_cells(field: FieldValue, sources: Sequence[Reference]) -> list[Cell]:
     """One for each of `OF_A_FIELD`."""
     urls = {source.number: source.url for source in sources}
     place = Wording("en").place

@@ -18,13 +18,14 @@ from models.errors import RunError, SettingsError
 from models.events import StageChanged
 from models.state import AgentState, Query, ResearchOutput
 from nodes.choices import GraphConfig, ResearchContext, research_context
-from nodes.context import Resources, Run, RunScope
+from nodes.context import Run, RunScope
 from nodes.joining import with_chunks_joined
 from nodes.private_keys import CHECKPOINTER
 from nodes.sizing import EXTRA_PHASES
 from nodes.synthesis import write_brief
 from nodes.unfinished import has_met_outage
 from nodes.updating import note_file_versions, with_current_sources
+from sources.library import Resources
 
 _INPUTS = ("query", "run_id", "today", "earlier")
 

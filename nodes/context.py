@@ -31,8 +31,6 @@ from sources.mcp_tools import open_mcp_tools, read_mcp_servers, secrets_of
 from sources.opening import open_library
 from store.journal import Journal
 
-__all__ = ["GraphConfig", "Resources", "Run", "RunScope", "current_run"]
-
 T = TypeVar("T")
 
 

@@ -19,7 +19,6 @@ from models.run import RunRecord, RunStatus
 from models.settings import NO_MODEL, Settings
 from models.state import AgentState
 from nodes.compiled import ResearchGraph
-from nodes.context import Resources
 from nodes.research_agent import create_research_graph
 from nodes.synthesis import write_brief
 from retrieval.memory import Memory
@@ -28,6 +27,7 @@ from runs.recorder import Recorder
 from runs.upload_reading import newly_read
 from runs.uploads import unpacked, workspace
 from runs.verification_run import carry_out_verification
+from sources.library import Resources
 from sources.web.shared import SharedWeb
 from store.batches import OF_A_FOLDER
 from store.checkpoints import Checkpoints

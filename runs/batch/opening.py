@@ -98,8 +98,10 @@ async def _rehearse(
     settings: Settings, dispatcher: InProcess, variables: Variables, emit: Emit
 ) -> None:
     """Opens all that a run opens, which finds wrong settings and indexes the files once."""
-    from nodes.context import GraphConfig, Resources, RunScope
+    from nodes.choices import GraphConfig
+    from nodes.context import RunScope
     from retrieval.memory import Memory
+    from sources.library import Resources
 
     memory = Memory(MemoryIndex(dispatcher.store.database, ""))
     resources = Resources(memory=memory, index_folder=research_home(variables) / "index")

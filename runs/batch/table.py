@@ -8,7 +8,7 @@ from typing import Any
 
 from environment.files import write_atomically
 from formats.export import check_place
-from formats.field_columns import OF_A_FIELD, cells_of, names_beside
+from formats.field_columns import OF_A_FIELD, field_cells, names_beside
 from formats.inline import one_line
 from formats.spreadsheets import Cell, to_csv, to_xlsx
 from models.errors import RunError, SettingsError
@@ -79,7 +79,9 @@ def _field(outcome: Outcome, name: str) -> FieldValue:
 
 
 def _flat(outcome: Outcome, fields: Sequence[str]) -> list[Cell]:
-    answers = [cell for name in fields for cell in cells_of(_field(outcome, name), outcome.sources)]
+    answers = [
+        cell for name in fields for cell in field_cells(_field(outcome, name), outcome.sources)
+    ]
     sources = "\n".join(
         f"[{each.number}] {one_line(each.title)} — {each.url}" for each in outcome.sources
     )
