@@ -26,7 +26,7 @@ _SHOWN = {
     *("minLength", "maxLength", "items", "minItems", "maxItems"),
     *("properties", "required", "additionalProperties"),
 }
-_FULL_AMOUNT = "in full, unless it or the user names a unit such as millions"
+_FULL_AMOUNT = "the full amount unless it or the user names a unit such as millions"
 
 
 class WantedField(NamedTuple):

@@ -1,13 +1,9 @@
 """Typed fields as a spreadsheet's columns: each value with its verdict, passage and source."""
 
-import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from datetime import date
 
 from pydantic import JsonValue
 
-from documents.tables.cells import Typed
 from formats.layout import readable
 from formats.parts import Wording
 from formats.spreadsheets import Cell
@@ -15,7 +11,6 @@ from models.report import Citation, FieldValue, Reference, Report
 from text.normalising import comparable
 
 OF_A_FIELD = ("", "_verdict", "_passage", "_source", "_reason")
-_DATE = re.compile(r"(?:19|2\d)\d\d-\d\d-\d\d")  # Excel has none before 1900
 
 
 def table_of(report: Report) -> list[Sequence[Cell]]:
@@ -48,21 +43,12 @@ def field_cells(field: FieldValue, sources: Sequence[Reference]) -> list[Cell]:
     place = Wording("en").place
     places = (f"{urls[each.source]} {place(each)}".strip() for each in field.citations)
     return [
-        _cell(field.value),
+        readable(field.value) if isinstance(field.value, list | dict) else field.value,
         field.verdict,
         "\n\n".join(_passage(each, field.value) for each in field.citations),
         "\n".join(dict.fromkeys(places)),
         field.reason,
     ]
-
-
-def _cell(value: JsonValue) -> Cell:
-    if isinstance(value, str) and _DATE.fullmatch(value):
-        with suppress(ValueError):
-            cell = Typed(value)
-            cell.value, cell.number_format = date.fromisoformat(value), "yyyy-mm-dd"
-            return cell
-    return readable(value) if isinstance(value, list | dict) else value
 
 
 def _passage(citation: Citation, value: JsonValue) -> str:
