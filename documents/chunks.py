@@ -58,10 +58,10 @@ def document_from_chunk(chunk: Chunk, options: ReadingOptions = _USUAL) -> Docum
         from documents.pdf.title import is_useful  # late, since it loads the PDF reader
 
         title = title if is_useful(title) else ""
+    shown_id = quote(blot(own_id, options.secrets)[:100]) or content_id(text)[:8]
     document = document_from_text(
         text,
-        address
-        or NO_ADDRESS + (quote(blot(own_id, options.secrets)[:100]) or content_id(text)[:8]),
+        address or NO_ADDRESS + shown_id,
         title or ("" if address.startswith(("http://", "https://")) else last_step(address)),
         author=_first(metadata, "author", "authors") or None,
         published=stated_date(_first(metadata, *_DATE_KEYS)),
