@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from agents.toolbox import Toolbox
+from models.events import ignore_event
 from models.plan import WorkerTask
 from models.worker import Action
 from sources.library import Library
@@ -23,4 +24,4 @@ def start_searches(tasks: Iterable[WorkerTask], library: Library, toolbox: Toolb
         return
     for task in tasks:
         for search in planned_searches(task) if task.needs_web_search else ():
-            toolbox.start(search, ToolContext(library, lambda _: None))
+            toolbox.start(search, ToolContext(library, ignore_event))

@@ -53,9 +53,9 @@ class WantedField(NamedTuple):
         return f"- {self.meaning}: {' or '.join(kinds)}".rstrip(": ")
 
     def fault(self, value: JsonValue) -> str:
-        from models.schema_validation import faults
+        from models.schema_validation import schema_faults
 
-        return next(iter(faults(value, self.whole, self.schema).values()), "")
+        return next(iter(schema_faults(value, self.whole, self.schema).values()), "")
 
     def draft(self, value: JsonValue, ids: list[str], calculation: str | None, of: str) -> Draft:
         """The value as a claim. `of` tells the judge what it is a field of."""
@@ -113,11 +113,11 @@ def _proposals_shape(name: str, schemas: str, base: type[Proposal]) -> type[Base
 
 def fitting_together(fields: Mapping[str, FieldValue], settings: Settings) -> dict[str, FieldValue]:
     """Without the values that break a rule between fields, such as `if` and `then`."""
-    from models.schema_validation import faults
+    from models.schema_validation import schema_faults
 
     whole, depth = settings.output_schema or {}, int(settings.lists_rows)
     values = {name: each.value for name, each in fields.items() if each.value is not None}
-    found = faults([values] if depth else values, whole, whole)
+    found = schema_faults([values] if depth else values, whole, whole)
     misfits = {place[depth]: _misfit(fault) for place, fault in found.items() if place[depth:]}
     return {**fields, **misfits}
 

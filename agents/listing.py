@@ -19,7 +19,7 @@ from formats.layout import readable
 from llm.client import Models
 from models.errors import ModelCallError
 from models.evidence import Passage
-from models.listing import Candidate, ListedItem, Listing
+from models.listing import CellCandidate, ListedItem, Listing
 from models.plan import EvaluationResult
 from models.prompt import Prompt
 from models.settings import Settings
@@ -134,7 +134,7 @@ def _item_of(row: Any, wanted: Sequence[WantedField], labelled: LabelledPassages
         else:
             ids, working = labelled.ids(proposal.passages), proposal.calculation
             item.cells[field.name] = [
-                Candidate(value=given.value, passage_ids=ids, calculation=working)
+                CellCandidate(value=given.value, passage_ids=ids, calculation=working)
             ]
     values = [each.value for [each] in item.cells.values()]
     item.name = one_line(row.item or readable(values))[:_LONGEST_NAME]

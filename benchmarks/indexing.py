@@ -22,6 +22,7 @@ from typing import NamedTuple
 from documents.files import FoundFiles
 from documents.options import ReadingOptions
 from documents.workers import usable_cores
+from models.events import ignore_event
 from retrieval import parallel_reading
 from retrieval.file_index import FileIndex
 
@@ -125,9 +126,7 @@ def beside_a_large_file(_: Path, scratch: Path) -> None:
 
 
 async def build_index(path: Path, folder: Path = Path("index")) -> None:
-    index = await FileIndex.open(
-        [path], folder=folder, options=ReadingOptions(), emit=lambda _: None
-    )
+    index = await FileIndex.open([path], folder=folder, options=ReadingOptions(), emit=ignore_event)
     await index.aclose()
 
 

@@ -13,9 +13,10 @@ from documents.mirrors import sketch
 from documents.options import ReadingOptions
 from documents.problems import is_local
 from documents.reading import document_from_text
-from environment.secrets import blot, hide_tokens, redact
+from environment.secrets import hide_tokens, mask_secrets, redact
 from models.errors import SettingsError
 from models.evidence import PASSAGE_SEPARATOR, Document, content_id
+from text.addresses import is_file_address, is_web_address
 from text.cleaning import one_line
 
 _USUAL = ReadingOptions()
@@ -58,11 +59,11 @@ def document_from_chunk(chunk: Chunk, options: ReadingOptions = _USUAL) -> Docum
         from documents.pdf.title import is_useful  # late, since it loads the PDF reader
 
         title = title if is_useful(title) else ""
-    shown_id = quote(blot(own_id, options.secrets)[:100]) or content_id(text)[:8]
+    shown_id = quote(mask_secrets(own_id, options.secrets)[:100]) or content_id(text)[:8]
     document = document_from_text(
         text,
         address or NO_ADDRESS + shown_id,
-        title or ("" if address.startswith(("http://", "https://")) else last_step(address)),
+        title or ("" if is_web_address(address) else last_step(address)),
         author=_first(metadata, "author", "authors") or None,
         published=stated_date(_first(metadata, *_DATE_KEYS)),
         options=options,
@@ -71,7 +72,7 @@ def document_from_chunk(chunk: Chunk, options: ReadingOptions = _USUAL) -> Docum
     source.given = True
     if not (address or title) and (opening := _OPENING.match(one_line(document.text))):
         source.title = opening[0] + "…" * (opening[0] != opening.string)
-    label = blot(label, options.secrets)
+    label = mask_secrets(label, options.secrets)
     for passage in document.passages:
         passage.page = page
         passage.page_label = label if page and label not in ("", str(page)) else None
@@ -137,9 +138,9 @@ def _page(metadata: Mapping[Any, Any]) -> int | None:
 def shown_address(address: str, options: ReadingOptions = _USUAL) -> str:
     """With no password or token. A `file:` address becomes a path, which nothing opens."""
     address = one_line(address)
-    while address.lower().startswith("file:"):
+    while is_file_address(address.lower()):
         address = one_line(unquote(re.sub(r"(?i)^file:(?://)?", "", address)))
-    return hide_tokens(blot(redact(address, {}), options.secrets))[:_LONGEST_ADDRESS]
+    return hide_tokens(mask_secrets(redact(address, {}), options.secrets))[:_LONGEST_ADDRESS]
 
 
 def last_step(address: str) -> str:

@@ -18,7 +18,7 @@ from documents.formats import (
 from documents.limits import MAX_FILE_BYTES, check_size
 from documents.options import ReadingOptions
 from documents.passed_over import PassedOver
-from environment.secrets import blot
+from environment.secrets import mask_secrets
 from models.errors import SettingsError, UnreadableError
 from models.evidence import Problem
 
@@ -99,7 +99,7 @@ class FoundFiles:
                     self._note(error)
 
     def _shown(self, name: str) -> str:
-        return blot(_printable(name), self._secrets)
+        return mask_secrets(_printable(name), self._secrets)
 
     def _note(self, error: OSError) -> None:
         self.unlisted.append(unread(error.filename, reason_for(error)))

@@ -28,6 +28,7 @@ from documents.rst import read_rst
 from documents.source_code import CODE_EXTENSIONS, read_code
 from documents.tables.csv_rows import read_csv
 from models.errors import UnreadableError
+from text.addresses import is_file_address
 
 
 class Format(NamedTuple):
@@ -158,7 +159,7 @@ def _our_format(file: RawFile) -> Format:
     known = known or _MEDIA_TYPES.get(media_type) or named
     if known and not known.on_request:
         return known
-    if _HTML_START.match(data[:1024]) and not (known and file.url.startswith("file:")):
+    if _HTML_START.match(data[:1024]) and not (known and is_file_address(file.url)):
         return HTML  # also at an address that ends in .php
     if not (known or media_type) and is_mail(data):
         return MAILBOX if data.startswith(b"From ") else MAIL

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from documents.blocks import Block, Content, Heading, Paragraph
 from documents.raw_file import RawFile
-from text.cleaning import unwrap
+from text.cleaning import unwrap_lines
 
 _RUN_OF_LINES = re.compile(r"(?:^[^\S\n]*+\S.*+\n?){1,5000}+", re.MULTILINE)
 _UNDERLINED = re.compile(
@@ -44,4 +44,4 @@ def _blocks(text: str) -> Iterator[Block]:
         if isinstance(chunk, Heading):
             yield chunk
         else:
-            yield from map(Paragraph, unwrap(chunk.split("\n")))
+            yield from map(Paragraph, unwrap_lines(chunk.split("\n")))

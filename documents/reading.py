@@ -1,6 +1,5 @@
 """Bytes or text in, a document of passages out."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
@@ -24,8 +23,8 @@ from documents.raw_file import RawFile, file_name, unix_lines
 from documents.tidying import Tidier
 from documents.works import linked_files
 from models.errors import UnreadableError
-from models.evidence import Document, Source
-from text.cleaning import clean, one_line
+from models.evidence import Document, Source, digest_of
+from text.cleaning import clean_text, one_line
 
 T = TypeVar("T")
 
@@ -81,7 +80,7 @@ def document_from_text(
     options: ReadingOptions = _USUAL,
 ) -> Document:
     """Markdown or plain text, as a search engine or a tool gives it. It may have no passages."""
-    content = markdown_content(clean(unix_lines(text[:MAX_MARKUP_BYTES])), loose=True)
+    content = markdown_content(clean_text(unix_lines(text[:MAX_MARKUP_BYTES])), loose=True)
     content.title = title or content.title
     content.author = author or content.author
     content.published = published or content.published
@@ -152,7 +151,7 @@ def _document_of(file: RawFile, content: Content, tidier: Tidier) -> Document:
     document = _readable(_document(content, url, file.check_stop))
     document.source.linked_files = linked_files(data, url)
     if not tidier.has_secret(data):
-        document.source.digest = hashlib.sha256(data).hexdigest()
+        document.source.digest = digest_of(data)
     return identified(document, url)
 
 

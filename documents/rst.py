@@ -9,7 +9,7 @@ from itertools import islice
 from documents.blocks import Block, Code, Content, Heading, Item, Paragraph, Table
 from documents.plain import chunks_of, titled
 from documents.raw_file import RawFile
-from text.cleaning import lowered, raised
+from text.cleaning import as_subscript, as_superscript
 
 _DIRECTIVE = re.compile(r"\.\. ([\w:-]+):: *(.*)")
 _OPTION = re.compile(r" +:[\w-]+:(?: |$)")
@@ -179,7 +179,7 @@ def _words(text: str) -> str:
 def _shown(found: re.Match[str]) -> str:
     words = (found["literal"] or found["words"] or found["stressed"] or "").strip()
     if found["role"] in ("sup", "superscript"):
-        return raised(words)
+        return as_superscript(words)
     if found["role"] in ("pep", "rfc"):
         return f"{found['role'].upper()} {words}"
-    return lowered(words) if found["role"] in ("sub", "subscript") else words
+    return as_subscript(words) if found["role"] in ("sub", "subscript") else words

@@ -14,7 +14,7 @@ from documents.tables.csv_rows import ONE_COLUMN, csv_rows
 from environment.decoding import decode
 from models.errors import UnreadableError
 from models.settings import DEFAULT_ENCODINGS
-from text.cleaning import clean
+from text.cleaning import clean_text
 
 IsHeader = Callable[[list[str]], bool]
 
@@ -115,7 +115,7 @@ def _filled(cells: Iterable[list[str]]) -> Iterator[list[str]]:
 def _tidied(cell: str) -> str:
     if isinstance(cell, Typed):
         return cell
-    return (cell if cell.isprintable() else clean(cell)).strip()
+    return (cell if cell.isprintable() else clean_text(cell)).strip()
 
 
 def _trimmed(row: list[str]) -> list[str]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from documents.blocks import SPANNED, Anchor, Block, Code, Location, Table
 from documents.marks import rewritten
-from environment.secrets import blot
+from environment.secrets import mask_secrets
 from models.paper import Paper
-from text.cleaning import clean, one_line, without_markers
+from text.cleaning import clean_text, one_line, without_source_markers
 
 _LONGEST_DETAIL = 300
 _LINE_BREAK = r"[\s-]*+"  # what wrapping may add to a word, or take from it
@@ -59,16 +59,16 @@ class Tidier:
         return [cell if cell is SPANNED else rewritten(cell, self._words) for cell in row]
 
     def _words(self, text: str) -> str:
-        return without_markers(self.line(text))
+        return without_source_markers(self.line(text))
 
     def _lines(self, text: str) -> str:
         return "\n".join(filter(None, map(self._words, text.split("\n"))))
 
     def _listing(self, text: str) -> str:
-        return self._blotted(clean(text).strip("\n").rstrip())
+        return self._blotted(clean_text(text).strip("\n").rstrip())
 
     def _blotted(self, text: str) -> str:
-        blotted = blot(text, self._secrets)
+        blotted = mask_secrets(text, self._secrets)
         for name, key in self._wrapped.items():
             if key.search(blotted):
                 blotted = f"<{name}>".join(key.split(blotted))

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote, urljoin
 
 from models.evidence import Source
+from text.addresses import is_file_address
 
 _MOST_LINKS = 16
 _SEARCHED_BYTES = 100_000
@@ -29,7 +30,7 @@ _TITLE_BREAK = re.compile(r" [-–—|·»] |: ")
 
 def linked_files(data: bytes, url: str) -> list[int]:
     """Hashes of the first files that a file links to. A chapter's lead to the table of contents."""
-    if not url.startswith("file:"):
+    if not is_file_address(url):
         return []
     names = dict.fromkeys(_LINKS_TO_A_FILE.findall(data, 0, _SEARCHED_BYTES))
     return [_hash(urljoin(url, name.decode())) for name in [*names][:_MOST_LINKS]]
@@ -42,7 +43,7 @@ def are_of_one_work(a: Source, b: Source) -> bool:
 
 def _signs(source: Source) -> set[object]:
     """What a file has in common with the other parts of its work, and with no other file."""
-    if not source.url.startswith("file:"):
+    if not is_file_address(source.url):
         return set()
     path = PurePosixPath(unquote(source.url))
     signs: set[object] = {_hash(source.url), *source.linked_files}

@@ -12,7 +12,7 @@ _URL_TOKEN = re.compile(
     r"[^\s&#<>\"']*[^\s&#<>\"'.,:;)]",
     re.IGNORECASE,
 )
-_SHORTEST_SECRET = 8  # placeholders such as "none" would blot out ordinary words
+_SHORTEST_SECRET = 8  # placeholders such as "none" would mask ordinary words
 
 
 def secrets_in(variables: Variables) -> dict[str, str]:
@@ -23,14 +23,14 @@ def secrets_in(variables: Variables) -> dict[str, str]:
     }
 
 
-def blot(text: str, secrets: Mapping[str, str]) -> str:
+def mask_secrets(text: str, secrets: Mapping[str, str]) -> str:
     for name, value in secrets.items():
         text = text.replace(value, f"<{name}>")
     return text
 
 
 def redact(text: str, variables: Variables) -> str:
-    return _URL_PASSWORD.sub("", blot(text, secrets_in(variables)))
+    return _URL_PASSWORD.sub("", mask_secrets(text, secrets_in(variables)))
 
 
 def hide_tokens(text: str) -> str:

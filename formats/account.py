@@ -11,6 +11,7 @@ from formats.inline import Span, literal
 from formats.parts import FAILURES, Part, Wording
 from formats.review import version_entries
 from models.report import CAP_REASONS, CUT_SHORT, Account, Report, Sentence, Verdict
+from models.settings import NO_MODEL
 from models.usage import Usage
 
 _MOST_LISTED = 5
@@ -37,7 +38,7 @@ def account_parts(
         "question": [account.question],
         "date": [account.written_on.isoformat()],
         **version_entries(report.changes, words),
-        "model": [words["no_model"] if account.model == "none" else account.model],
+        "model": [words["no_model"] if account.model == NO_MODEL else account.model],
         "usage": [_usage(account.usage, words)],
     }
     for key, texts in entries.items():
@@ -80,7 +81,7 @@ def _count_uncited(report: Report) -> int:
 
 
 def _why_stopped(account: Account, words: Wording) -> str:
-    if account.stop_reason == "complete" and account.model == "none":
+    if account.stop_reason == "complete" and account.model == NO_MODEL:
         return words["stop_matched"]  # nothing judged whether they answer it
     if account.stop_reason == "complete" and not account.evaluated:
         return words["stop_max_rounds"]

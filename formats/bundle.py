@@ -4,7 +4,6 @@ The hashes show that a part no longer matches the manifest. They are not signed,
 edits a part can also write its new hash.
 """
 
-import hashlib
 import io
 import json
 import zipfile
@@ -19,7 +18,7 @@ from formats.html import to_html
 from formats.inline import plain, to_json
 from formats.markdown import to_markdown
 from models.errors import UnreadableError
-from models.evidence import Document
+from models.evidence import Document, digest_of
 from models.report import Reference, Report
 from models.result import RunResult
 
@@ -52,7 +51,7 @@ def to_bundle(result: RunResult, report: Report, documents: Mapping[str, Documen
         if text := document.text if document else _cited_passages(source, report):
             texts[_name(source)] = plain(text)
     parts = {name: text.encode() for name, text in texts.items()}
-    hashes = {name: _hash(data) for name, data in parts.items()}
+    hashes = {name: digest_of(data) for name, data in parts.items()}
     parts[_MANIFEST] = to_json(_Manifest(format=_FORMAT, sha256=hashes)).encode()
     saved = io.BytesIO()
     with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -83,7 +82,7 @@ def read_bundle(path: Path) -> Bundle:
     edited = [
         plain(name)
         for name in expected
-        if name not in parts or _hash(parts[name]) != manifest.sha256.get(name)
+        if name not in parts or digest_of(parts[name]) != manifest.sha256.get(name)
     ]
     texts = {source_id: parts[name].decode(errors="replace") for source_id, name in names.items()}
     return Bundle(result, texts, edited, parts.get(_MARKDOWN, b"").decode(errors="replace"))
@@ -119,7 +118,3 @@ def _cited_passages(source: Reference, report: Report) -> str:
 
 def _name(source: Reference) -> str:
     return f"sources/{source.number}.txt"
-
-
-def _hash(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

@@ -5,7 +5,7 @@ from typing import Self
 
 from environment.variables import Variables
 from llm.budget import Budget
-from models.events import Emit
+from models.events import Emit, ignore_event
 from models.settings import Settings
 from store.journal import Journal
 
@@ -26,7 +26,7 @@ class CallContext:
         settings: Settings,
         variables: Variables,
         journal: Journal | None = None,
-        emit: Emit = lambda _: None,
+        emit: Emit = ignore_event,
     ) -> Self:
         """With no journal, nothing is stored and nothing has been spent."""
         journal = journal or Journal()

@@ -28,7 +28,7 @@ class ModelCallError(ResearchError):
 
     def __init__(self, message: str, *, may_pass: bool = False) -> None:
         super().__init__(message)
-        self.may_pass = may_pass  # the service was at fault, not the request or the reply
+        self.may_pass = may_pass  # the service was at fault, so the same call may work later
 
 
 class CapReachedError(ResearchError):
@@ -42,4 +42,4 @@ class CapReachedError(ResearchError):
 class UnreadableError(ResearchError):
     """One page or file gave no usable text. The message is the reason alone."""
 
-    may_pass = False
+    may_pass = False  # whether the fault may be temporary

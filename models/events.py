@@ -154,3 +154,7 @@ Event = Annotated[
     Field(discriminator="type"),
 ]
 Emit = Callable[[Event], None]
+
+
+def ignore_event(_: Event) -> None:
+    """The `Emit` of work that nobody watches."""

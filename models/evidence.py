@@ -22,6 +22,11 @@ def content_id(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
+def digest_of(data: bytes) -> str:
+    """The `digest` of a source or an upload with these bytes."""
+    return hashlib.sha256(data).hexdigest()
+
+
 def passage_id(source_id: str, position: int, text: str) -> str:
     """Stored passages get their ids from this when they are loaded, so it must not change."""
     return content_id(source_id, str(position), text)
@@ -58,7 +63,7 @@ class Source(BaseModel):
     path: str | None = None  # of a file: from the given folder down, that folder's name included
     paper: Paper | None = None
     abstract_only: bool = False  # of a paper whose full text was not read
-    query: TableQuery | None = None  # of which it is the result
+    query: TableQuery | None = None  # the query whose result this source is
     given: bool = False  # an application handed over its text, so `url` is never opened
 
     @property
@@ -120,7 +125,7 @@ class Passage(BaseModel):
     place: str | None = None  # "slide 3" or "sheet Sales", where there are no pages
     page_label: str | None = None  # the number printed on the page, where that is another
     ocr: bool = False
-    lead_in: str = ""  # what its list, block quotation or unfinished sentence hangs from
+    lead_in: str = ""  # the earlier words that its list, quotation or sentence depends on
     unit_line: str = ""  # such as "(Dollars in millions)", said once for the pages that follow
     set_off: list[int] = []  # which of its paragraphs are list items or block quotations
     listings: list[tuple[int, int]] = []  # where each stretch of code starts and ends in `text`
@@ -148,7 +153,7 @@ class Problem(BaseModel):
     kind: Literal["nothing_found", "provider_failed", "misconfigured", "unread"]
     subject: str  # the provider, address or file
     reason: str
-    may_pass: bool = False  # so it is no answer, and the search or page is still to be done
+    may_pass: bool = False  # the fault may be temporary, so a retry does it again
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.reason}"

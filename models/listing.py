@@ -3,7 +3,7 @@
 from pydantic import BaseModel, JsonValue
 
 
-class Candidate(BaseModel):
+class CellCandidate(BaseModel):
     """A value that some passages are said to give for a cell."""
 
     value: JsonValue
@@ -15,7 +15,7 @@ class ListedItem(BaseModel):
     """A cell has several candidates where passages disagree, and none where `missing` says why."""
 
     name: str
-    cells: dict[str, list[Candidate]] = {}
+    cells: dict[str, list[CellCandidate]] = {}
     missing: dict[str, str] = {}
 
 

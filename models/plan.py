@@ -55,7 +55,7 @@ class ExecutionPlan(BaseModel):
         return [task for phase in self.phases for task in phase.worker_tasks]
 
     def after(self, earlier: "ExecutionPlan | None") -> "ExecutionPlan":
-        """A copy that opens with the earlier rounds' phases. A resume may tell of a round twice."""
+        """A copy that opens with the earlier rounds' phases. A round given twice counts once."""
         ids = {task.task_id for task in self.tasks}
         kept = [
             phase

@@ -48,7 +48,7 @@ class Draft(BaseModel):
     assumptions: list[Assumption] = []
     cells: list[str] = []  # of a table row, whose `text` then reads "column: cell; column: cell"
     cell_passage_ids: list[list[str]] = []  # those of `passage_ids` that each cell names
-    context: str = ""  # what a judge needs to understand it, where no sentence before it tells
+    context: str = ""  # what a judge needs to understand it, if no earlier sentence says so
     heading_level: int = 0  # 1 for a title; a heading stands before the drafts under it
 
 
@@ -73,7 +73,7 @@ class Citation(BaseModel):
     heading: str = ""  # of the section it stands in
     page_label: str | None = None  # the number printed on the page, where that is not `page`
     ocr: bool = False  # the words were recognised in a picture, and may be misread
-    lead_in: str = ""  # what its list, block quotation or unfinished sentence hangs from
+    lead_in: str = ""  # the earlier words that its list, quotation or sentence depends on
     unit_line: str = ""  # such as "(Dollars in millions)", said once for the pages that follow
     unread: str = ""  # why the source could not be read; there is then no passage
     cells: list[CitedCell] = []
@@ -174,7 +174,7 @@ class Account(BaseModel):
     errors: list[str] = []
     stop_reason: StopReason = ""
     evaluated: bool = True  # false if "complete" means only that the tasks found something
-    failures: dict[FailureKind, int] = {}  # how many of each failed, and were not made up for
+    failures: dict[FailureKind, int] = {}  # how many of each failed and never succeeded later
     retry_command: str = ""  # does what failed or was cut; only a stored run has one
 
 

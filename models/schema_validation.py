@@ -1,4 +1,4 @@
-"""Checks schemas and values with the jsonschema library, which is never let fetch a `$ref`."""
+"""Checks schemas and values with the jsonschema library, which may never fetch a `$ref`."""
 
 import json
 import re
@@ -41,7 +41,9 @@ def check_schema(text: str) -> None:
     _check_references(whole, Registry().resolver_with_root(whole))
 
 
-def faults(value: Any, whole: dict[str, Any], part: dict[str, Any]) -> dict[tuple[Any, ...], str]:
+def schema_faults(
+    value: Any, whole: dict[str, Any], part: dict[str, Any]
+) -> dict[tuple[Any, ...], str]:
     """What keeps a value from fitting `part` of a schema, by its place in the value."""
     try:
         json.dumps(value, allow_nan=False)
@@ -80,7 +82,7 @@ def _undeclared(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _draft_of(schema: dict[str, Any]) -> Any:
-    """Drafts before 7 lack keywords that are written under their name all the same."""
+    """Schemas that declare a draft before 7 often use its keywords, so get its validator."""
     with suppress(ValueError):  # which a malformed address raises
         draft = validator_for(schema, default=Draft202012Validator)
         is_old = "if" not in draft.VALIDATORS

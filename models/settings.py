@@ -12,7 +12,8 @@ from models.usage import Role
 Depth = Literal["quick", "standard", "deep"]
 NO_MODEL = "none"
 NO_SEARCH = "none"
-_ROUNDS_OF_A_LIST = 10  # at any depth, since it ends when a round adds no row
+MEMORY = "memory"  # in `search`, it stands for the sources of earlier runs
+_ROUNDS_OF_A_LIST = 10  # at any depth, since a list ends when a round adds no row
 DEFAULT_ENCODINGS = ("utf_8", "utf_16", "cp1252", "gb18030", "cp932", "cp1251")
 
 
@@ -116,12 +117,12 @@ class Settings(BaseModel):
 
     @property
     def has_cap(self) -> bool:
-        """On what the run spends. Work is then never started ahead, in case it goes unused."""
+        """Whether cost, tokens or time are capped. No work is then started that may go unused."""
         return bool(self.max_cost or self.max_tokens or self.max_time)
 
     @property
     def effort(self) -> Effort:
-        """The depth's limits, with those that were set one by one."""
+        """The depth's limits, unless a setting of their own overrides them."""
         usual = _EFFORTS[self.depth]
         return usual._replace(
             rounds=self.max_rounds or (_ROUNDS_OF_A_LIST if self.lists_rows else usual.rounds),

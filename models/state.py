@@ -72,10 +72,10 @@ class AgentState(ResearchOutput):
     passages_evaluated: int = 0
     listing: Listing = Listing()
     sized_down_by: StopReason = ""  # the cap that made a plan smaller
-    report_edits: ReportEdits = ReportEdits()  # what a revision's instruction comes to
+    report_edits: ReportEdits = ReportEdits()  # the edits that a revision's instruction asks for
     unfinished: list[UnfinishedAction] = []
     failed_calls: list[FailedCall] = []
-    must_plan: bool = False  # once more, since the planner failed or a cap made its plan small
+    must_plan: bool = False  # a retry plans again: the planner failed, or a cap cut its plan
     retried: EarlierRun | None = None  # the run whose work this one completes
     retryable: bool = False
 

@@ -11,8 +11,8 @@ class FailedCall(BaseModel):
     """A model call that the run went on without."""
 
     role: Role
-    key: str  # with which those of its replies in the journal begin
-    may_pass: bool
+    key: str  # the journal's keys for its replies begin with this
+    may_pass: bool  # whether the fault may be temporary
 
 
 class Spend(BaseModel):

@@ -35,9 +35,9 @@ class UnfinishedAction(BaseModel):
 
     task_id: str
     action: Action
-    problems: list[Problem] = []  # those that may pass
-    is_lost: bool = False  # they left it without a single page
-    model_failed: bool = False  # in reading what it brought
+    problems: list[Problem] = []  # those that may be temporary
+    is_lost: bool = False  # the problems left it without a single page
+    model_failed: bool = False  # while reading the action's results
     reviewed: list[str] = []  # ids of the sources that it brought and that need no second reading
 
     @property
@@ -61,8 +61,8 @@ class Assignment(BaseModel):
     left_out: list[str] = []  # the names of tasks that the user removed
     allowance: int  # actions
     affordable: int | None = None  # those of them that the caps have room for now, if not all
-    passages: int = 12  # that it is shown of one action
-    reads: bool = True  # if not, the caps have room only for the writer to read them
+    passages: int = 12  # how many of one action's passages the worker is shown
+    reads: bool = True  # false if the caps leave room only for the writer to read passages
     again: list[UnfinishedAction] = []  # of an earlier attempt; they replace the planner's choices
     searched: list[str] = []  # with `again`, the queries that are not to be made a second time
 

@@ -6,6 +6,7 @@ from agents.extractive.researcher import ExtractiveResearcher
 from agents.researcher import Researcher
 from llm.budget import Budget
 from models.errors import ModelCallError, ModelUnavailableError, RunError
+from models.events import ignore_event
 from models.evidence import Document, Evidence, Reading
 from models.plan import WorkerTask
 from models.report import CUT_SHORT, Report
@@ -72,7 +73,7 @@ async def write_brief(
     state = state.model_copy(deep=True)
     state.errors.append(cause)
     state.stop_reason = "model_failed" if isinstance(error, ModelUnavailableError) else "outage"
-    state.usage = (await Budget.open(settings, journal, lambda _: None)).usage
+    state.usage = (await Budget.open(settings, journal, ignore_event)).usage
     if state.revision:  # whose previous version is of more use than a brief
         state.status = "failed"
         return state
@@ -89,7 +90,7 @@ async def write_brief(
     for task in unfinished:
         await _add_findings(state, researcher, task, documents)
     state.identified_gaps = [task.name for task in unfinished] or state.identified_gaps
-    state = await with_current_sources(state, journal, lambda _: None)
+    state = await with_current_sources(state, journal, ignore_event)
     brief = await researcher.write(state, blank_report(state, settings, NO_MODEL))
     if not (brief.blocks or brief.fields):  # which is not to say that there is no evidence
         state.status = "failed"

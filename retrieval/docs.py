@@ -2,6 +2,7 @@
 
 from documents.options import ReadingOptions
 from environment.variables import Variables, research_home
+from models.events import ignore_event
 from models.settings import Settings
 from retrieval.file_index import FileIndex
 
@@ -9,4 +10,4 @@ from retrieval.file_index import FileIndex
 async def open_docs(settings: Settings, variables: Variables) -> FileIndex:
     """Through the index that stored runs keep, so that only changed files are read."""
     folder, options = research_home(variables) / "index", ReadingOptions.of(settings, variables)
-    return await FileIndex.open(settings.docs, folder=folder, options=options, emit=lambda _: None)
+    return await FileIndex.open(settings.docs, folder=folder, options=options, emit=ignore_event)

@@ -9,7 +9,7 @@ from typing import Self
 from environment.secrets import redact
 from environment.variables import Variables, read_variables
 from models.errors import ResearchError
-from models.events import Event
+from models.events import Event, ignore_event
 from models.plan import Reply
 from models.run import RunRecord
 from models.settings import Settings
@@ -171,7 +171,7 @@ class InProcess(Dispatcher):
             await asyncio.wait(earlier)
         try:
             async with self._turns:
-                await self._carry_out(run_id, lambda _: None)
+                await self._carry_out(run_id, ignore_event)
         except Exception as error:
             cause = redact(str(error), self._host.variables)
             unforeseen = not isinstance(error, ResearchError)

@@ -16,7 +16,7 @@ from models.model_spec import default_model
 from models.plan import Pause
 from models.result import RunResult
 from models.run import RunRecord, RunStatus
-from models.settings import NO_MODEL, Settings
+from models.settings import MEMORY, NO_MODEL, Settings
 from models.state import AgentState
 from nodes.compiled import ResearchGraph
 from nodes.research_agent import create_research_graph
@@ -139,7 +139,7 @@ class Execution:
             settings = settings.model_copy(update={"docs": [*settings.docs, *named]})
             index_folder = None  # a lasting index would keep their text after `delete`
         memory = None
-        if "memory" in settings.search:
+        if MEMORY in settings.search:
             memory = Memory(MemoryIndex(self._lease.database, run_id))
             await memory.refresh()
         # Runs at once share the providers' limits and the connections, even with no page cache.

@@ -13,11 +13,10 @@ from llm.call_context import CallContext
 from models.errors import UnreadableError
 from models.evidence import Problem, Source
 from models.run import RunRecord
-from models.settings import Settings
+from models.settings import MEMORY, Settings
 from models.versions import SourceCheck, StaleClaim
 from runs.host import Host
 from runs.versions import finished_report, inherited_settings
-from sources.library import MEMORY
 from sources.rereading import PAGES_AT_ONCE, reread_file
 from sources.versions import is_file, path_of, upload_name
 from sources.web.client import Web

@@ -10,7 +10,7 @@ from documents.options import Reader
 from environment.extras import needs_extra
 from environment.variables import read_variables, research_home
 from models.errors import NoReportError, SettingsError
-from models.events import Emit, Event, Paused
+from models.events import Emit, Event, Paused, ignore_event
 from models.plan import Reply
 from models.run import RunRecord, RunSummary
 from models.settings import Settings
@@ -176,7 +176,7 @@ class Runs:
 
     async def run(self, run_id: str, *, reply: Reply | None = None) -> RunRecord:
         """`stream` without the events."""
-        await self._spawn(self._attend(run_id, reply, lambda _: None))
+        await self._spawn(self._attend(run_id, reply, ignore_event))
         return await self.get(run_id)
 
     async def get(self, run_id: str) -> RunRecord:

@@ -10,9 +10,9 @@ from documents.options import ReadingOptions
 from documents.reading import read_document
 from documents.tidying import wrapped_keys
 from documents.workers import NoWorkerError, WorkerPool, usable_cores
-from environment.secrets import blot
+from environment.secrets import mask_secrets
 from models.errors import SettingsError, UnreadableError
-from models.events import Emit, Indexing
+from models.events import Emit, Indexing, ignore_event
 from models.evidence import Document, Source
 from retrieval.index_stamps import reading_stamp
 from store.uploads import ReadingSummary, Upload, UploadReading
@@ -22,7 +22,7 @@ _TRY_AGAIN = ""  # a stamp that is never the current one
 
 
 async def newly_read(
-    files: Mapping[str, Upload], options: ReadingOptions, emit: Emit = lambda _: None
+    files: Mapping[str, Upload], options: ReadingOptions, emit: Emit = ignore_event
 ) -> dict[str, Upload]:
     """Those of the files that had no reading which still holds, each with a new one.
 
@@ -63,7 +63,9 @@ class _Reader:
         try:
             document = await self._document(url, file)
         except (UnreadableError, SettingsError, MemoryError) as error:
-            reason = blot(str(error), self._options.secrets) or "too large for the free memory"
+            reason = (
+                mask_secrets(str(error), self._options.secrets) or "too large for the free memory"
+            )
             source = Source(id="", url=url, title=name)
             document = Document(source=source, passages=[], unread=[reason])
             stamp = stamp if isinstance(error, UnreadableError) else _TRY_AGAIN
@@ -77,7 +79,7 @@ class _Reader:
     async def _document(self, url: str, file: Upload) -> Document:
         data, options = file.data, self._options
         if file.is_read:
-            return Document.model_validate_json(blot(data.decode(), options.secrets))
+            return Document.model_validate_json(mask_secrets(data.decode(), options.secrets))
         if self._pool:
             with suppress(NoWorkerError):
                 return await asyncio.wrap_future(
@@ -105,7 +107,7 @@ def _is_due(file: Upload, stamp: str, secrets: Mapping[str, str]) -> bool:
         return True
     text = file.reading.document.decode()
     wrapped = wrapped_keys(secrets).values()
-    return blot(text, secrets) != text or any(key.search(text) for key in wrapped)
+    return mask_secrets(text, secrets) != text or any(key.search(text) for key in wrapped)
 
 
 def _holds(data: bytes, secrets: Mapping[str, str]) -> bool:

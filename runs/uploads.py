@@ -1,7 +1,6 @@
 """Uploaded files live in the store, and on a disk only while their run is being carried out."""
 
 import asyncio
-import hashlib
 import re
 import shutil
 from collections.abc import AsyncIterator, Iterator, Mapping
@@ -11,7 +10,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from documents.options import ReadingOptions, reading_file
-from environment.secrets import blot
+from environment.secrets import mask_secrets
+from models.evidence import digest_of
 from store.errors import StoreError
 from store.sqlite import private_folder
 from store.uploads import StoredUpload, Upload
@@ -38,7 +38,7 @@ def safely_named(
     taken = {name.casefold(): file.digest for name, file in beside.items()}
     named: dict[str, bytes] = {}
     for given, content in files.items():
-        if name := _free_name(blot(given, secrets), hashlib.sha256(content).hexdigest(), taken):
+        if name := _free_name(mask_secrets(given, secrets), digest_of(content), taken):
             named[name], taken[name.casefold()] = content, ""
     return named
 

@@ -11,6 +11,7 @@ from procrastinate.jobs import Job
 
 from environment.secrets import redact
 from models.errors import RunError, SettingsError
+from models.events import ignore_event
 from models.model_spec import default_model
 from models.settings import NO_MODEL
 from runs.execution import Execution, failure
@@ -85,7 +86,7 @@ class Worker(Queued):
             if attempts_before < MOST_ATTEMPTS:
                 self.reread_variables()
                 self._say(f"Run {run_id}: started, attempt {attempts_before + 1}")
-                await Execution(self._host, lease, record, lambda _: None).carry_out()
+                await Execution(self._host, lease, record, ignore_event).carry_out()
             else:
                 cause = f"Set aside after {MOST_ATTEMPTS} attempts that each lost their worker."
                 await lease.save({"result": failure(record, cause)}, status="interrupted")

@@ -10,6 +10,7 @@ from models.evidence import Document, Reading
 from models.search import SearchHit
 from sources.web.walls import check_is_page
 from store.journal import Journal
+from text.addresses import is_web_address
 
 
 def has_own_text(hit: SearchHit) -> bool:
@@ -45,7 +46,7 @@ def _read(hit: SearchHit, options: ReadingOptions) -> Document:
 
 def _stands_for_a_page(chunk: Document) -> bool:
     """Whether it is what a web site showed the provider in place of the page, as a bot check is."""
-    if chunk.source.url.startswith(("http://", "https://")):
+    if is_web_address(chunk.source.url):
         try:
             check_is_page(chunk)
         except UnreadableError:

@@ -22,7 +22,6 @@ from sources.web.pages import merged
 from sources.web.shared import SharedWeb
 from store.journal import Journal
 
-MEMORY = "memory"
 OWN_PASSAGES = 3
 FEWEST_RESULTS = 3
 SMALL_SOURCE = 3000  # characters, up to which a source that a search finds is read whole

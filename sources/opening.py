@@ -10,9 +10,9 @@ from documents.problems import by_reason
 from llm.call_context import CallContext
 from models.errors import SettingsError
 from models.events import Notice, ProblemMet
-from models.settings import NO_SEARCH
+from models.settings import MEMORY, NO_SEARCH
 from retrieval.file_index import FileIndex
-from sources.library import MEMORY, SKIPS_ANNOUNCED, Library, Resources
+from sources.library import SKIPS_ANNOUNCED, Library, Resources
 from sources.retrievers import Retriever, RetrieverSearch
 from sources.tables.queries import Tables
 from sources.web.client import Web

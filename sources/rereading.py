@@ -1,15 +1,15 @@
 """Reads a cited source again. Whatever keeps it from being compared is an UnreadableError."""
 
-import hashlib
 from datetime import datetime
 
 from documents.files import read_bytes
 from documents.options import ReadingOptions
 from documents.reading import read_document
 from models.errors import UnreadableError
-from models.evidence import Document, Source
+from models.evidence import Document, Source, digest_of
 from sources.versions import path_of, touched_at
 from sources.web.client import Web
+from text.addresses import is_web_address
 from text.terms import terms
 
 PAGES_AT_ONCE = 16
@@ -21,7 +21,7 @@ _LEAST_SHARED = 0.3  # of a page's terms, for a short page to be another text of
 async def reread_page(web: Web | None, source: Source, old: Document | None) -> Document:
     if source.given:
         raise UnreadableError("an application gave its text, so its address is not opened")
-    if not source.url.startswith(("http://", "https://")):
+    if not is_web_address(source.url):
         raise UnreadableError("it came from a tool, and has no address to read again")
     if web is None:
         raise UnreadableError("the web is not among this run's sources")
@@ -43,7 +43,7 @@ def reread_file(
         return Document(source=source, passages=[]) if changed else None
     path = path_of(source.url)
     data = read_bytes(path)
-    if source.digest == hashlib.sha256(data).hexdigest():
+    if source.digest == digest_of(data):
         return None
     touched = touched_at(path)
     if not source.digest and stored_at and touched and touched < stored_at:

@@ -1,7 +1,6 @@
 """Which text stands at an address now, for a run that holds evidence from another."""
 
 import asyncio
-import hashlib
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,9 +14,10 @@ from pydantic import BaseModel
 from documents.files import read_bytes
 from documents.formats import is_pdf
 from models.errors import UnreadableError
-from models.evidence import Source, TableQuery
+from models.evidence import Source, TableQuery, digest_of
 from retrieval.file_index import FileIndex
 from store.journal import Journal
+from text.addresses import is_file_address
 
 _ALWAYS = datetime.min.replace(tzinfo=UTC)
 
@@ -104,7 +104,7 @@ def upload_name(url: str) -> str:
 
 
 def is_file(source: Source) -> bool:
-    return source.url.startswith("file:")
+    return is_file_address(source.url)
 
 
 def path_of(url: str) -> Path:
@@ -121,6 +121,6 @@ def touched_at(path: Path) -> datetime | None:
 
 def _has_digest(path: Path, digest: str | None) -> bool:
     try:
-        return hashlib.sha256(read_bytes(path)).hexdigest() == digest
+        return digest_of(read_bytes(path)) == digest
     except UnreadableError:
         return False

@@ -4,13 +4,13 @@ A row refers to a blob by a foreign key. Call `put` or `hold` in the transaction
 row, and `free` in the one that deletes it.
 """
 
-import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import zstandard
 from sqlalchemy import Connection, delete, exists, select
 
+from models.evidence import digest_of
 from store.backend import Backend
 from store.schema import blobs, metadata
 
@@ -29,7 +29,7 @@ class Blob(NamedTuple):
 
     @classmethod
     def of(cls, data: bytes) -> Self:
-        return cls(hashlib.sha256(data).hexdigest(), zstandard.compress(data))
+        return cls(digest_of(data), zstandard.compress(data))
 
 
 def uncompressed(content: bytes) -> bytes:

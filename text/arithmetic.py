@@ -35,15 +35,18 @@ def as_expression(calculation: str) -> str:
     return text if re.fullmatch(r"[\d.+\-*/()% ]+", text) else ""
 
 
-def evaluate(node: ast.expr, take: Callable[..., None], *, factor: bool = False) -> Decimal:
+def evaluate_node(node: ast.expr, take: Callable[..., None], *, factor: bool = False) -> Decimal:
     """`take` is told each number, and whether it is a factor. Raises SyntaxError for all else."""
     match node:
         case ast.BinOp(left, op, right) if type(op) in _OPERATIONS:
             scales = not isinstance(op, ast.Add | ast.Sub)
-            sides = evaluate(left, take, factor=scales), evaluate(right, take, factor=scales)
+            sides = (
+                evaluate_node(left, take, factor=scales),
+                evaluate_node(right, take, factor=scales),
+            )
             return _OPERATIONS[type(op)](*sides)
         case ast.UnaryOp(ast.USub(), operand):
-            return -evaluate(operand, take, factor=factor)
+            return -evaluate_node(operand, take, factor=factor)
         case ast.Constant(int() | float() as written):
             value = Decimal(str(written))
             take(value, factor=factor)
@@ -54,4 +57,4 @@ def evaluate(node: ast.expr, take: Callable[..., None], *, factor: bool = False)
 def value_of(expression: str) -> Decimal:
     """With 5% as 0.05. Raises SyntaxError or ArithmeticError."""
     shares = re.sub(r"([\d.]+) ?%", r"(\1/100)", expression)
-    return evaluate(ast.parse(shares, mode="eval").body, lambda *_, **__: None)
+    return evaluate_node(ast.parse(shares, mode="eval").body, lambda *_, **__: None)

@@ -37,23 +37,23 @@ _NARROWEST_COLUMN = 36
 _WIDEST_COLUMN = 160
 
 
-def clean(text: str) -> str:
+def clean_text(text: str) -> str:
     """Without control characters, invalid Unicode, invisible marks and ligatures."""
     return _UNWANTED.sub(lambda found: _REPLACEMENTS.get(found[0], ""), text)
 
 
 def one_line(text: str) -> str:
     if not text.isprintable():
-        text = _UNSPACED_BREAK.sub("", clean(text))
+        text = _UNSPACED_BREAK.sub("", clean_text(text))
     return " ".join(text.split())
 
 
-def without_markers(text: str) -> str:
+def without_source_markers(text: str) -> str:
     """Drop a source's own citation marks, which in a quotation would pass for ours."""
     return _MARKER.sub("", text) if "[" in text else text
 
 
-def unwrap(lines: Sequence[str]) -> Iterator[str]:
+def unwrap_lines(lines: Sequence[str]) -> Iterator[str]:
     """Paragraphs: lines are joined where they broke only because the margin was reached."""
     lines = [line for line in map(str.strip, lines) if line]
     widths = sorted(map(_width, lines))
@@ -88,7 +88,7 @@ def _runs_on(line: str, following: str, margin: int) -> bool:
     )
 
 
-def raised(text: str) -> str:
+def as_superscript(text: str) -> str:
     """A superscript, written so that 10⁵ never reads as 105."""
     if _ORDINAL_OR_SIGN.fullmatch(text):
         return text
@@ -96,6 +96,6 @@ def raised(text: str) -> str:
     return shifted if _ALL_RAISED.fullmatch(shifted) else f"^({text.strip()})"
 
 
-def lowered(text: str) -> str:
+def as_subscript(text: str) -> str:
     """A subscript. Only its digits could be misread, as in 101₂."""
     return text.translate(_LOWERED)

@@ -26,7 +26,7 @@ def terms(text: str, language: str | None = None) -> list[str]:
 
 
 def searched_parts(word: str, language: str) -> tuple[list[str], str]:
-    """The parts of a word that count by themselves, and of several the word in one piece."""
+    """The parts of a word to search for, and the parts joined if that is searched too."""
     parts = parts_of_word(word, language)
     if len(parts) < 2:
         return parts, ""

@@ -29,7 +29,7 @@ def split_words(text: str, language: str) -> list[str]:
 
 
 def without_lone_letters(text: str, language: str) -> str:
-    """Without the function words of one letter, which only their place tells from a label."""
+    """Without one-letter function words such as "a", but with labels as in "Block A"."""
 
     def unless_a_function_word(letter: re.Match[str]) -> str:
         if letter[0] == "I":  # "Phase I", but "Can I"

@@ -16,6 +16,7 @@ from models.evidence import Document, Evidence, Passage
 from models.report import Report, Sentence
 from sources.library import Library
 from sources.rereading import NO_TIME, PAGES_AT_ONCE
+from text.addresses import is_web_address
 
 
 async def cite_edits(
@@ -109,7 +110,7 @@ async def _read_all(
 
 async def _read(address: str, library: Library) -> Document | str:
     """A page through the guarded fetch, or one of the run's own files. Else why there is none."""
-    if address.startswith(("http://", "https://")):
+    if is_web_address(address):
         try:
             return await library.online().read(address)
         except UnreadableError as error:

@@ -6,7 +6,7 @@ from lxml.etree import _Element as Element
 
 from documents.html.tree import holds
 from documents.marks import as_code, as_link, as_note, marks_of
-from text.cleaning import lowered, raised
+from text.cleaning import as_subscript, as_superscript
 
 _LINK_SIGN = re.compile(
     r"[¶#§🔗↩◆\u200b\ufe0e\ue000-\uf8ff]+|\[(?:\d{1,3}|[a-z]|note \d+|source|edit)\]"
@@ -25,7 +25,11 @@ def in_source(element: Element, text: str) -> str:
         )
         return "" if is_sign else text
     if element.tag == "sup" and len(words) < _LONGEST_NOTE_SIGN:
-        return "" if words.startswith("[") or holds(element, "a") else _spaced(text, raised(words))
+        return (
+            ""
+            if words.startswith("[") or holds(element, "a")
+            else _spaced(text, as_superscript(words))
+        )
     return _shifted(element, text)
 
 
@@ -43,7 +47,7 @@ def in_report(element: Element, text: str) -> str:
 
 
 def _shifted(element: Element, text: str) -> str:
-    return lowered(text) if element.tag == "sub" else raised(text)
+    return as_subscript(text) if element.tag == "sub" else as_superscript(text)
 
 
 def _spaced(text: str, words: str) -> str:

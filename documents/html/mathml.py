@@ -4,7 +4,7 @@ import re
 
 from lxml.etree import _Element as Element
 
-from text.cleaning import lowered, raised
+from text.cleaning import as_subscript, as_superscript
 
 _NOT_SHOWN = ("annotation", "annotation-xml", "mphantom")
 _INVISIBLE_OPERATORS = re.compile("[\u2061-\u2064]")
@@ -63,10 +63,10 @@ def _grouped(text: str) -> str:
 
 
 def _index(text: str) -> str:
-    return lowered(text) if text.isdecimal() else f"_{_grouped(text)}"
+    return as_subscript(text) if text.isdecimal() else f"_{_grouped(text)}"
 
 
 def _power(text: str) -> str:
     """In a formula, a raised "e" ends no ordinal."""
-    written = raised(text)
+    written = as_superscript(text)
     return f"^({text})" if written == text and text.isalpha() else written

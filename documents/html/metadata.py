@@ -9,6 +9,7 @@ from lxml.etree import _Element as Element
 
 from documents.blocks import stated_date
 from documents.html.tree import select
+from text.addresses import is_web_address
 from text.cleaning import one_line
 
 _DATE_NAMES = (
@@ -76,7 +77,7 @@ def links_of(main: Element, page: Element, url: str) -> list[str]:
         with suppress(ValueError):  # not an address
             start = url if base is None else urljoin(url, base.get("href"))
             link = urldefrag(urljoin(start, target)).url
-            if link.startswith(("http://", "https://")) and link != url:
+            if is_web_address(link) and link != url:
                 links[link] = None
         if len(links) == _MOST_LINKS:
             break

@@ -15,6 +15,7 @@ from documents.html.visibility import HIDDEN, STRUCK, Visibility
 from documents.html.walker import Walk
 from documents.raw_file import RawFile
 from models.errors import UnreadableError
+from text.addresses import is_file_address
 
 _FIRST_HEADINGS = 8
 _SHORTEST_ARTICLE = 500  # letters
@@ -24,7 +25,7 @@ def read_html(file: RawFile) -> Content:
     """A report, a mail's body and a book's chapter are read whole."""
     html = file.text(file.data[:2048].decode("latin-1"))
     page = parse(html, file.check_stop)
-    stated, is_local = meta_tags(page), file.url.startswith("file:")
+    stated, is_local = meta_tags(page), is_file_address(file.url)
     walk = Walk(Visibility(page), file.check_stop, file.is_report)
     content = Content([], author=stated.get("citation_author") or stated.get("author"))
     content.published = published_on(page, stated)

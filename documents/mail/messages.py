@@ -10,7 +10,7 @@ from email.utils import parsedate_to_datetime
 from itertools import groupby
 
 from documents.blocks import Block, Paragraph
-from text.cleaning import one_line, unwrap
+from text.cleaning import one_line, unwrap_lines
 
 # What a message's plain version loses, or states as if it still held.
 _NEEDS_HTML = re.compile(rb"<(?:s|strike|del|sup|th|td)[\s>]|line-through", re.IGNORECASE)
@@ -35,7 +35,7 @@ def plain_blocks(text: str) -> Iterator[Block]:
     for is_quoted, lines in groupby(text.split("\n"), key=lambda line: line.startswith(">")):
         words = (_QUOTE_MARKS.sub("", line, count=1).strip() for line in lines)
         for _, run in groupby(words, key=bool):
-            yield from (Paragraph(each, is_quoted) for each in unwrap(list(run)))
+            yield from (Paragraph(each, is_quoted) for each in unwrap_lines(list(run)))
 
 
 def unflowed(text: str, part: Message) -> str:

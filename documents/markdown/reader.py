@@ -25,7 +25,7 @@ from documents.html.walker import Walk
 from documents.markdown.front_matter import split_front_matter
 from documents.markdown.sections import PipeTable, sections_of
 from documents.raw_file import RawFile
-from text.cleaning import unwrap
+from text.cleaning import unwrap_lines
 
 REFERENCE = "#listed-source-"  # and a number: in a report, the target of [label][1]
 
@@ -147,7 +147,7 @@ class _Reader:
             yield block
         else:
             lines = block.text.split("\n")
-            texts = unwrap(lines) if self._loose else _typed_apart(lines)
+            texts = unwrap_lines(lines) if self._loose else _typed_apart(lines)
             yield from (replace(block, text=text) for text in texts)
 
     def _table(self, table: PipeTable) -> Sequence[Block]:

@@ -5,7 +5,7 @@ import re
 from lxml.etree import _Element as Element
 
 from documents.office.package import name_of
-from text.cleaning import lowered, raised
+from text.cleaning import as_subscript, as_superscript
 
 _ONE_TERM = re.compile(r"[\d.,]+|[^\W\d]+[⁰-₉¹²³]*|\([^()]*\)|.?")
 
@@ -66,12 +66,12 @@ def _term(text: str) -> str:
 
 
 def _power(text: str) -> str:
-    written = raised(text)
+    written = as_superscript(text)
     return f"^({text})" if written == text and text.isalpha() else written
 
 
 def _subscript(text: str) -> str:
-    return lowered(text) if text.isdigit() or not text else f"_{_term(text)}"
+    return as_subscript(text) if text.isdigit() or not text else f"_{_term(text)}"
 
 
 def _setting(element: Element, name: str, default: str = "") -> str:

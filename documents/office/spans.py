@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from documents.blocks import Block, Content, Heading, Item, Location, Paragraph
 from documents.marks import as_link, as_note, join, marks_of
-from text.cleaning import lowered, one_line, raised
+from text.cleaning import as_subscript, as_superscript, one_line
 
 STRUCK, DELETED, HIDDEN = "struck-through text", "deleted text", "hidden text"
 _CITATION = re.compile(r"\d[\d,–\- ]*")
@@ -39,12 +39,18 @@ def text_of(spans: Iterable[Span], *, is_report: bool = False) -> str:
     for (script, link), alike in groupby(spans, key=lambda span: span[1:]):
         text = join(span.text for span in alike)
         if link:
-            text = as_link(text, link) if is_report or script != "superscript" else raised(text)
+            text = (
+                as_link(text, link)
+                if is_report or script != "superscript"
+                else as_superscript(text)
+            )
         elif script == "superscript" and text.strip():
             cites = is_report and _CITATION.fullmatch(text)
-            text = as_note(text) if cites else text.replace(text.strip(), raised(text.strip()))
+            text = (
+                as_note(text) if cites else text.replace(text.strip(), as_superscript(text.strip()))
+            )
         elif script == "subscript" and not marks_of(text):
-            text = lowered(text)
+            text = as_subscript(text)
         parts.append(text)
     return join(parts)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from documents.marks import as_note, in_box, join
 from models.evidence import Box
-from text.cleaning import lowered, raised
+from text.cleaning import as_subscript, as_superscript
 
 CELL_GAP = 0.9  # in units of the type size, like every gap here
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -167,7 +167,7 @@ def _shifted(span: Span, main: Span, with_notes: bool) -> Span:
     if rise > 0 and with_notes and _NOTE_NUMBERS.fullmatch(span.text):
         text = as_note(str(span.text))
     else:
-        text = raised(span.text) if rise > 0 else lowered(span.text)
+        text = as_superscript(span.text) if rise > 0 else as_subscript(span.text)
     return replace(span, text=text, words=[Word(text, span.left, span.right)])
 
 

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator
 from evidence.figures.amounts import rounds_to
 from evidence.figures.given import Given, GivenFigures
 from evidence.figures.parsing import Figure
-from text.arithmetic import LONGEST_CALCULATION, as_expression, evaluate, value_of
+from text.arithmetic import LONGEST_CALCULATION, as_expression, evaluate_node, value_of
 
 MOST_CALCULATIONS = 24  # of one claim
 
@@ -137,7 +137,7 @@ def recompute(calculation: str, given: GivenFigures) -> Result:
 
     try:
         tree = ast.parse(text.replace("%", ""), mode="eval").body
-        values = [evaluate(tree, take)]
+        values = [evaluate_node(tree, take)]
         if "%" in text:
             values.append(value_of(text))
     except (SyntaxError, ArithmeticError, Warning):

@@ -19,6 +19,7 @@ from models.evidence import Document, Problem
 from models.settings import Settings
 from sources.tables.results import is_result
 from sources.web.client import Web
+from text.addresses import is_file_address
 
 _AT_ONCE = 16
 
@@ -74,7 +75,7 @@ class SourceReader:
 
     def _find(self, address: str) -> Path:
         """Only ever one of the files under --docs. A moved one is known by the end of its path."""
-        is_uri = address.lower().startswith("file:")
+        is_uri = is_file_address(address.lower())
         try:
             named = Path(url2pathname(urlsplit(address).path) if is_uri else unquote(address))
             exact = Path(os.path.abspath(self._folder / named))  # noqa: PTH100  # touches no disk

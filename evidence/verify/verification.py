@@ -32,7 +32,7 @@ from llm.client import Models
 from llm.opening import open_models
 from llm.roles import ChatModels, by_role
 from models.errors import SettingsError, UnreadableError
-from models.events import Emit
+from models.events import Emit, ignore_event
 from models.evidence import Document
 from models.report import Account, Report
 from models.result import RunResult
@@ -147,7 +147,7 @@ async def open_verification(
     chat_models: ChatModels | None = None,
     *,
     journal: Journal | None = None,
-    emit: Emit = lambda _: None,
+    emit: Emit = ignore_event,
 ) -> AsyncIterator[Verification]:
     variables = read_variables()
     settings = resolve_settings(chosen or Settings(), variables)

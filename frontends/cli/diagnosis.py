@@ -15,6 +15,7 @@ from frontends.cli.terminal import count
 from llm.call_context import CallContext
 from llm.opening import open_models
 from models.errors import ResearchError
+from models.events import ignore_event
 from models.prompt import Prompt
 from models.settings import Settings
 from models.usage import Role
@@ -85,7 +86,10 @@ async def _try_storage(variables: Variables) -> str:
 async def _try_documents(settings: Settings, variables: Variables) -> str:
     folder = research_home(variables) / "index"
     files = await FileIndex.open(
-        settings.docs, folder=folder, options=ReadingOptions.of(settings, variables), emit=_ignore
+        settings.docs,
+        folder=folder,
+        options=ReadingOptions.of(settings, variables),
+        emit=ignore_event,
     )
     await files.aclose()
     outcome = f"{count(len(files.titles), 'file')} can be read"
@@ -134,7 +138,3 @@ async def _try_provider(settings: Settings, variables: Variables, name: str) -> 
     if name == "wikipedia" and not has_contact(variables):
         return f"found results, but may refuse a run's many requests; {HOW_TO_ADD_A_CONTACT}"
     return "found results"
-
-
-def _ignore(_: object) -> None:
-    pass

@@ -11,8 +11,7 @@ from frontends.web.held_files import collections_of, shown_files, uploads_of
 from frontends.web.run_service import RunService
 from frontends.web.schemas import Caps
 from models.run import RunRecord
-from models.settings import NO_SEARCH, Settings
-from sources.library import MEMORY
+from models.settings import MEMORY, NO_SEARCH, Settings
 from store.uploads import StoredUpload
 
 

@@ -10,9 +10,8 @@ from formats.export import EXTENSIONS
 from formats.pdf import check_typst
 from frontends.web.schemas import Caps, Limits, NewRun, Offer
 from models.errors import SettingsError
-from models.settings import NO_SEARCH, Settings
+from models.settings import MEMORY, NO_SEARCH, Settings
 from runs.versions import OF_ONE_QUESTION
-from sources.library import MEMORY
 from sources.web.providers.choice import ENGINES, chosen_names
 from sources.web.urls import Scope
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from documents.files import FoundFiles, reason_for
 from documents.limits import MAX_FILE_BYTES
 from documents.options import ReadingOptions
-from environment.secrets import blot
+from environment.secrets import mask_secrets
 from environment.variables import Variables
 from models.errors import SettingsError
 from models.settings import Settings
@@ -42,7 +42,7 @@ def read_folder(
     rows = []
     for path in paths:
         name = path.relative_to(root).as_posix()
-        shown = blot(name.encode(errors="replace").decode(), options.secrets)
+        shown = mask_secrets(name.encode(errors="replace").decode(), options.secrets)
         if fault := faults[path] or ("Its name is not valid text. Rename it." * (shown != name)):
             rows.append(Row([shown], "", fault))
         else:

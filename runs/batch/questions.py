@@ -12,7 +12,7 @@ from documents.single_table import Rows, read_table
 from environment.decoding import decode
 from models.errors import SettingsError, UnreadableError
 from models.state import MAX_QUERY_LENGTH
-from text.cleaning import clean
+from text.cleaning import clean_text
 from text.normalising import comparable
 
 MOST_ROWS = 10_000
@@ -122,7 +122,7 @@ def _read(
 
 def _listed(lines: Sequence[str]) -> Rows:
     """Without bullets and numbers, so that a question stays the same when the list is reordered."""
-    tidied = (clean(line).strip() for line in lines)
+    tidied = (clean_text(line).strip() for line in lines)
     asked = list(islice(filterfalse(_NO_QUESTION.match, tidied), MOST_ROWS + 1))
     if not asked:
         raise UnreadableError("empty")

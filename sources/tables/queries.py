@@ -1,7 +1,6 @@
 """A run's tables. A file is loaded when it is first described or named in a query."""
 
 import asyncio
-import hashlib
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -19,7 +18,7 @@ from documents.raw_file import file_name
 from documents.reading import raw_file
 from documents.tidying import Tidier
 from models.errors import UnreadableError
-from models.evidence import Document, Source
+from models.evidence import Document, Source, digest_of
 from sources.tables.columns import examples
 from sources.tables.database import Database, on_one_line, quoted
 from sources.tables.loading import PART_SEPARATOR, FileTable, file_names, read_tables
@@ -133,7 +132,7 @@ class Tables:
     def _read(self, name: str) -> list[FileTable]:
         source = self.files[name]
         data = self._given[source.id] if source.given else read_bytes(path_of(source.url))
-        if source.digest and source.digest != hashlib.sha256(data).hexdigest():
+        if source.digest and source.digest != digest_of(data):
             raise UnreadableError("it has changed since this run began")
         file = raw_file(data, source.url, self._options, stop=self._closing)
         if tables := read_tables(file, source, name, Tidier(self._options.secrets)):

@@ -19,6 +19,7 @@ from sources.web.providers.exa import Exa
 from sources.web.providers.queries import shorten
 from sources.web.urls import Scope, clean_url, page_key
 from store.journal import Journal
+from text.addresses import is_web_address
 
 _KIND_OF_CATEGORY: dict[str | None, SourceKind] = {
     "news": "news",
@@ -125,7 +126,7 @@ class Searcher:
 
 
 def _is_allowed(hit: SearchHit, scope: Scope) -> bool:
-    if hit.url.lower().startswith(("http://", "https://")):
+    if is_web_address(hit.url.lower()):
         return scope.allows(hit.url, hit.published)
     is_old = scope.since and hit.published and hit.published < scope.since
     return not (is_old or scope.include)  # a chunk that is in no domain

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from models import Settings
 from models.errors import SettingsError
-from models.schema_validation import faults
+from models.schema_validation import schema_faults
 from store.stored_settings import settings_of
 from tests.graph.running import NO_CREDIT, REFUSAL, answering
 from tests.graph.running import research as run_graph
@@ -203,7 +203,7 @@ async def test_every_keyword_is_enforced(serve):
 
 def test_cents_are_multiples_and_a_stored_schema_opens_though_it_is_now_refused():
     cents = {"$schema": "http://json-schema.org/draft-04/schema#", "multipleOf": 0.01}
-    assert [bool(faults(each, cents, cents)) for each in (19.99, 19.995)] == [False, True]
+    assert [bool(schema_faults(each, cents, cents)) for each in (19.99, 19.995)] == [False, True]
     lax = {"properties": {"a": {"type": "string", "minimum": "low"}}}
     assert settings_of(json.dumps({"output_schema": lax})).output_schema == lax
 
@@ -214,7 +214,7 @@ def test_a_remote_reference_is_never_fetched(serve):
     for schema in ({"properties": {"a": remote}}, {"properties": {"a": {"not": remote}}}):
         with pytest.raises(ValidationError, match="no other is fetched"):
             Settings(output_schema=schema)
-        assert "cannot be followed" in faults({"a": 1}, schema, schema)[()]
+        assert "cannot be followed" in schema_faults({"a": 1}, schema, schema)[()]
     Settings(output_schema={"$schema": remote["$ref"], "properties": {"a": {}}})
     assert not web.requests
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from environment.variables import Variables
 from llm.budget import Budget
 from models.errors import SettingsError
-from models.settings import NO_SEARCH, Settings
+from models.settings import MEMORY, NO_SEARCH, Settings
 from sources.web.connections import Connections
 from sources.web.provider import SearchProvider
 from sources.web.providers.arxiv import Arxiv
@@ -21,7 +21,7 @@ from sources.web.providers.wikipedia import Wikipedia
 _GENERAL = (Exa, Tavily, Brave, SearXNG)
 _KEYLESS = (Tavily, Ddgs, Wikipedia, OpenAlex, Arxiv)
 ENGINES: dict[str, type[Engine]] = {engine.name: engine for engine in _GENERAL + _KEYLESS}
-_NOT_ON_THE_WEB = ("memory", NO_SEARCH)
+_NOT_ON_THE_WEB = (MEMORY, NO_SEARCH)
 
 
 def chosen_names(
