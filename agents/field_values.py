@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, JsonValue, WithJsonSchema, create_model, 
 
 from agents.material import Label
 from evidence.uncited import NO_CITATION
-from formats.inline import one_line
+from formats.inline import plain_line
 from formats.layout import readable
 from models.report import Draft, FieldValue, Sentence
 from models.schema import Schema
@@ -150,7 +150,7 @@ def proposed(proposal: Proposal, field: WantedField) -> FieldValue:
     """The value if it has the field's type, or else the reason that there is none."""
     value = proposal.value
     if value in (None, [], {}) or _stands_for_nothing(readable(value), field.schema):
-        return FieldValue(reason=one_line(proposal.missing or "")[:_LONGEST_REASON] or NOT_FOUND)
+        return FieldValue(reason=plain_line(proposal.missing or "")[:_LONGEST_REASON] or NOT_FOUND)
     if fault := field.fault(value):
         value = _reshaped(value, field)
     if value is None:

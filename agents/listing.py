@@ -14,7 +14,7 @@ from agents.material import (
     passages_of,
 )
 from evidence.quoting import element
-from formats.inline import one_line
+from formats.inline import plain_line
 from formats.layout import readable
 from llm.client import Models
 from models.errors import ModelCallError
@@ -137,7 +137,7 @@ def _item_of(row: Any, wanted: Sequence[WantedField], labelled: LabelledPassages
                 CellCandidate(value=given.value, passage_ids=ids, calculation=working)
             ]
     values = [each.value for [each] in item.cells.values()]
-    item.name = one_line(row.item or readable(values))[:_LONGEST_NAME]
+    item.name = plain_line(row.item or readable(values))[:_LONGEST_NAME]
     return item
 
 

@@ -22,7 +22,7 @@ from benchmarks.simulation.process import print_table
 from models.evidence import Source
 from retrieval import file_search
 from retrieval.file_search import FileSearch
-from retrieval.index_database import Database, StoredFile, first_row
+from retrieval.index_database import IndexDatabase, StoredFile, first_row
 from retrieval.index_rows import FileRows, FileVersion, pack_passage, unpack_passage
 
 SIZES = (50_000, 500_000)
@@ -78,8 +78,8 @@ def main():
     rows = []
     for size in SIZES:
         with (
-            closing(Database(arguments.scratch / "originals")) as originals,
-            closing(Database(arguments.scratch / str(size))) as database,
+            closing(IndexDatabase(arguments.scratch / "originals")) as originals,
+            closing(IndexDatabase(arguments.scratch / str(size))) as database,
         ):
             if not database.others():
                 fill(database, originals, size)

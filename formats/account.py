@@ -8,7 +8,7 @@ from documents.problems import by_reason
 from environment.secrets import hide_tokens
 from formats.addresses import FileNames
 from formats.inline import Span, literal
-from formats.parts import FAILURES, Part, Wording
+from formats.parts import FAILURES, ReportPart, Wording
 from formats.review import version_entries
 from models.report import CAP_REASONS, CUT_SHORT, Account, Report, Sentence, Verdict
 from models.settings import NO_MODEL
@@ -21,9 +21,9 @@ _FAILURE_LABELS = {"searches": "searches", "pages": "web_pages", "model_calls": 
 
 def account_parts(
     report: Report, claims: Sequence[Sentence], cited: int, words: Wording
-) -> Iterator[Part]:
+) -> Iterator[ReportPart]:
     account = report.account
-    yield Part.of("heading", Span(words["account"]), level=2)
+    yield ReportPart.of("heading", Span(words["account"]), level=2)
     sources = {"found": account.sources_found, "read": account.sources_read, "cited": cited}
     entries = {
         "claims": [verdict_counts(claims, words)],
@@ -45,13 +45,17 @@ def account_parts(
         items = list(dict.fromkeys(filter(None, map(literal, texts))))
         label = Span(words[key] + words.colon)
         if len(items) == 1:
-            yield Part.of("account", label, Span(items[0] if key == "question" else _cut(items[0])))
+            yield ReportPart.of(
+                "account", label, Span(items[0] if key == "question" else _cut(items[0]))
+            )
         elif items:
-            yield Part.of("account", Span(label.text.rstrip()))
-            yield from (Part.of("account", Span(item), level=2) for item in _capped(items, words))
+            yield ReportPart.of("account", Span(label.text.rstrip()))
+            yield from (
+                ReportPart.of("account", Span(item), level=2) for item in _capped(items, words)
+            )
 
 
-def shortfall_note(account: Account, words: Wording) -> Iterator[Part]:
+def shortfall_note(account: Account, words: Wording) -> Iterator[ReportPart]:
     """For the top of the report: what failed or cut it short, and how to make up for that."""
     if account.stop_reason in CUT_SHORT:
         spans = [Span(words["cut_short"], "bold"), Span(f" {words[f'stop_{account.stop_reason}']}")]
@@ -66,7 +70,7 @@ def shortfall_note(account: Account, words: Wording) -> Iterator[Part]:
         spans += [Span(f" {words['retry']}{words.colon}"), Span(command, "code")]
     elif account.failures or account.stop_reason not in CAP_REASONS:
         spans.append(Span(f" {words['ask_again']}"))
-    yield Part.of("note", *spans)
+    yield ReportPart.of("note", *spans)
 
 
 def verdict_counts(claims: Sequence[Sentence], words: Wording) -> str:

@@ -23,7 +23,7 @@ _SHORT_POWERS = {"k": 3, "m": 6, "mn": 6, "b": 9}  # only of money: 5 m may be m
 _NO_VALUE = re.compile(r"[\W_]*|n/?a|n\.?m\.?", re.IGNORECASE)
 
 
-class Amount(NamedTuple):
+class CellAmount(NamedTuple):
     value: float  # with its scale applied
     unit: str
     scale: str = ""  # the word that gave `power`
@@ -31,16 +31,16 @@ class Amount(NamedTuple):
 
 
 def columns_of_numbers(columns: Sequence[Sequence[str]]) -> list[bool]:
-    """Where most cells are one number. In a table of such cells, so is a column with half."""
+    """Whether most of each column's cells are numbers. Half is enough in a table of numbers."""
     said = [[cell for cell in column if not _NO_VALUE.fullmatch(cell)] for column in columns]
-    leads = [sum(1 if _parts(cell) else -1 for cell in column) for column in said]
+    margins = [sum(1 if _parts(cell) else -1 for cell in column) for column in said]
     return [
-        lead > 0 or (lead == 0 and bool(column) and 2 * sum(leads) >= sum(map(len, said)))
-        for lead, column in zip(leads, said, strict=True)
+        margin > 0 or (margin == 0 and bool(column) and 2 * sum(margins) >= sum(map(len, said)))
+        for margin, column in zip(margins, said, strict=True)
     ]
 
 
-def read_amounts(cells: Sequence[str], language: str) -> list[Amount | None]:
+def read_amounts(cells: Sequence[str], language: str) -> list[CellAmount | None]:
     """With one decimal sign for all: that by which more can be read, or else the language's."""
     usual = language_tag(language) not in _WRITES_A_POINT
     readings = ([_amount(cell, comma) for cell in cells] for comma in (usual, not usual))
@@ -51,7 +51,7 @@ def _parts(cell: str) -> re.Match[str] | None:
     return _AMOUNT.fullmatch(normalise(cell).strip("* "))
 
 
-def _amount(cell: str, has_decimal_comma: bool) -> Amount | None:
+def _amount(cell: str, has_decimal_comma: bool) -> CellAmount | None:
     found = _parts(cell)
     if not found:
         return None
@@ -64,4 +64,4 @@ def _amount(cell: str, has_decimal_comma: bool) -> Amount | None:
     power = (POWERS_OF_TEN | (_SHORT_POWERS if currency else {})).get(scale.lower(), 0)
     size = float(re.sub("[,' ]", "", digits)) * 10**power
     unit = f"{currency} {rest if power else unit}".strip()
-    return Amount(-size if signs.strip("+") else size, unit, scale if power else "", power)
+    return CellAmount(-size if signs.strip("+") else size, unit, scale if power else "", power)

@@ -5,7 +5,7 @@ import unicodedata
 from urllib.parse import quote
 
 from formats.addresses import FileNames
-from formats.inline import one_line, safe_address
+from formats.inline import plain_line, safe_address
 from formats.parts import Wording
 from models.evidence import content_id
 from models.paper import Paper
@@ -88,4 +88,4 @@ def _key(source: Reference) -> str:
 
 
 def _escaped(text: str) -> str:
-    return one_line(text).translate(_ESCAPES)
+    return plain_line(text).translate(_ESCAPES)

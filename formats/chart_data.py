@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from formats.amounts import Amount, read_amounts
+from formats.amounts import CellAmount, read_amounts
 from formats.inline import styled
 from models.report import Block, Sentence
 
@@ -19,7 +19,7 @@ _ASIDE = re.compile(r"[(（]([^()（）]+)[)）]\s*$")
 class Point(NamedTuple):
     category: str
     series: str
-    amount: Amount
+    amount: CellAmount
     text: str  # as the cell has it
     row: int
     column: int
@@ -57,7 +57,7 @@ class Plot:
         return "; ".join(f"{each.series}, {each.category}: {each.text}" for each in self.points)
 
 
-def years_of(labels: Sequence[str]) -> list[int]:
+def label_years(labels: Sequence[str]) -> list[int]:
     """Empty unless each is a year."""
     years = [int(found[1]) for label in labels if (found := _YEAR.fullmatch(label))]
     return years if len(set(years)) == len(labels) else []
@@ -74,7 +74,7 @@ def plot_of(table: Block, language: str) -> Plot | None:
     if len(set(labels)) < len(labels) or len({names[at] for at in columns}) < len(columns):
         return None
     # Time runs along the axis, also where the table has it across the top.
-    is_turned = kind == "line" and len(years_of([names[at] for at in columns])) > 1
+    is_turned = kind == "line" and len(label_years([names[at] for at in columns])) > 1
     places = [
         (row, column)
         for row, claim in enumerate(table.sentences)
@@ -100,7 +100,7 @@ def plot_of(table: Block, language: str) -> Plot | None:
     return Plot(kind, panels, categories, is_whole=drawn == len(labels) * len(columns))
 
 
-def _unit(amount: Amount, headers: Sequence[str]) -> str:
+def _unit(amount: CellAmount, headers: Sequence[str]) -> str:
     """A bare number may have its unit in a header, as in "Sales ($ million)"."""
     if amount.power or any(char.isalpha() or char == "%" for char in amount.unit):
         return amount.unit

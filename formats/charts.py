@@ -10,7 +10,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, Literal
 
 from environment.extras import needs_extra
-from formats.chart_data import Panel, Plot, years_of
+from formats.chart_data import Panel, Plot, label_years
 from models.errors import SettingsError
 from text.scripts import script_of
 
@@ -50,7 +50,7 @@ def draw(plot: Plot, medium: Medium) -> bytes | None:
     saved = io.BytesIO()
     with _drawing, style.context(["default", _STYLE, fonts]), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        if medium != "page":  # where the browser finds the fonts
+        if medium != "page":  # in a page, the browser finds the fonts
             warnings.filterwarnings("error", "Glyph .* missing")
         try:
             kind = "png" if medium == "png" else "svg"
@@ -115,7 +115,7 @@ def _bars_height(panel: Panel) -> float:
 
 
 def _bars(axes: "Axes", panel: Panel, places: list[int]) -> list[Any]:
-    """They lie flat, which leaves room for long names, and each ends in its cell's own words."""
+    """Horizontal, which leaves room for long names. Each is labelled with its cell's text."""
     categories, thickness = panel.categories, 0.76 / len(places)
     handles = []
     for at, (name, place) in enumerate(zip(panel.series, places, strict=True)):
@@ -136,7 +136,7 @@ def _bars(axes: "Axes", panel: Panel, places: list[int]) -> list[Any]:
 
 
 def _lines(axes: "Axes", panel: Panel, places: list[int], categories: list[str]) -> list[Any]:
-    steps = sorted(zip(years_of(categories) or range(len(categories)), categories, strict=True))
+    steps = sorted(zip(label_years(categories) or range(len(categories)), categories, strict=True))
     largest = max((each.amount for each in panel.points), key=lambda amount: abs(amount.value))
     handles = []
     for name, place in zip(panel.series, places, strict=True):

@@ -10,7 +10,7 @@ from pathlib import Path
 from environment.files import write_atomically
 from formats.bibtex import to_bibtex
 from formats.bundle import to_bundle
-from formats.field_columns import table_of
+from formats.field_columns import field_table
 from formats.html import to_html
 from formats.inline import to_json
 from formats.markdown import to_markdown
@@ -60,7 +60,7 @@ def render(result: RunResult, extension: str, documents: Mapping[str, Document] 
     if result.document is None:
         raise ResearchError("This run has no report. Its errors can be saved as .json.")
     if extension in _SPREADSHEETS:
-        return _SPREADSHEETS[extension](table_of(result.document))
+        return _SPREADSHEETS[extension](field_table(result.document))
     if extension == ".zip":
         return to_bundle(result, result.document, documents)
     if extension == ".pdf":
@@ -73,12 +73,12 @@ def render(result: RunResult, extension: str, documents: Mapping[str, Document] 
     return writers[extension](result.document).encode()
 
 
-def save(result: RunResult, path: Path, documents: Mapping[str, Document] = {}) -> None:
+def save_result(result: RunResult, path: Path, documents: Mapping[str, Document] = {}) -> None:
     try:
         data = render(result, path.suffix, documents)
     except PdfError as error:
         instead = default_report_path(path.stem, path.parent).with_suffix(".html")
-        save(result, instead)
+        save_result(result, instead)
         raise PdfError(f"{error} The report was saved as {instead} instead.") from error
     try:
         write_atomically(path, data)

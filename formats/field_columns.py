@@ -10,16 +10,16 @@ from formats.spreadsheets import Cell
 from models.report import Citation, FieldValue, Reference, Report
 from text.normalising import comparable
 
-OF_A_FIELD = ("", "_verdict", "_passage", "_source", "_reason")
+COLUMN_ENDINGS = ("", "_verdict", "_passage", "_source", "_reason")
 
 
-def table_of(report: Report) -> list[Sequence[Cell]]:
+def field_table(report: Report) -> list[Sequence[Cell]]:
     """A header and a list's rows, or one row of the report's fields."""
     rows = report.rows or [report.fields]
     cells = [
         [c for each in row.values() for c in field_cells(each, report.sources)] for row in rows
     ]
-    return [names_beside([], rows[0], OF_A_FIELD), *cells]
+    return [names_beside([], rows[0], COLUMN_ENDINGS), *cells]
 
 
 def names_beside(
@@ -38,7 +38,7 @@ def names_beside(
 
 
 def field_cells(field: FieldValue, sources: Sequence[Reference]) -> list[Cell]:
-    """One for each of `OF_A_FIELD`."""
+    """One for each of `COLUMN_ENDINGS`."""
     urls = {source.number: source.url for source in sources}
     place = Wording("en").place
     places = (f"{urls[each.source]} {place(each)}".strip() for each in field.citations)

@@ -11,13 +11,13 @@ from formats.addresses import FileNames, passage_address
 from formats.amounts import NEGATIVE_AMOUNT
 from formats.charts import draw
 from formats.highlights import highlight
-from formats.inline import Span, literal, one_line, plain
+from formats.inline import Span, literal, plain, plain_line
 from formats.inline_svg import inline_svg
 from formats.judgement import judgement
 from formats.labels import is_right_to_left, language_code
 from formats.layout import lay_out
-from formats.parts import Part, Phrase, Wording
-from formats.source_list import describe
+from formats.parts import Phrase, ReportPart, Wording
+from formats.source_list import source_details
 from formats.working import cells_named, worked_out
 from models.report import Citation, Report, Sentence
 
@@ -66,12 +66,12 @@ class _View:
         self._sources = {source.number: source for source in report.sources}
         self._names = FileNames(report.sources)
 
-    def parts(self, parts: Iterable[Part]) -> Iterator[str]:
+    def parts(self, parts: Iterable[ReportPart]) -> Iterator[str]:
         for kind, group in groupby(parts, key=lambda part: part.kind):
             html = "\n".join(map(self._part, group))
             yield _tag(_LISTS[kind], html, class_=f"{kind}-list") if kind in _LISTS else html
 
-    def _part(self, part: Part) -> str:
+    def _part(self, part: ReportPart) -> str:
         if part.kind == "table":
             return self._table(part)
         html = "".join(map(self._phrase, part.phrases))
@@ -101,7 +101,7 @@ class _View:
                 return _tag("p", html, class_="note tally" if part.is_tally else "note")
         return _tag("p", html)
 
-    def _table(self, part: Part) -> str:
+    def _table(self, part: ReportPart) -> str:
         def cells(tag: str, row: list[Phrase], **attributes: str) -> str:
             return "".join(
                 _tag(tag, self._phrase(cell), class_="numeric" * is_numeric, **attributes)
@@ -179,7 +179,7 @@ class _View:
 
     def _passage(self, claim: Sentence, citation: Citation) -> str:
         source = self._sources[citation.source]
-        details = describe(source, [citation], self._words)
+        details = source_details(source, [citation], self._words)
         address = passage_address(source.url, citation)
         opener = _outside_link(escape(self._words["open_source"]), address, class_="open")
         lead_in = "" if citation.lead_in in citation.quote else f"{citation.lead_in} …\n"
@@ -198,7 +198,7 @@ class _View:
 def _tag(name: str, html: str, **attributes: str) -> str:
     """Empty attributes are left out, and `data_source_id` is written data-source-id."""
     written = "".join(
-        f' {key.strip("_").replace("_", "-")}="{escape(one_line(value))}"'
+        f' {key.strip("_").replace("_", "-")}="{escape(plain_line(value))}"'
         for key, value in attributes.items()
         if value
     )

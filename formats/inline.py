@@ -54,13 +54,13 @@ def plain(text: str) -> str:
     return _UNSAFE.sub("", _LINE_BREAK.sub("\n", _TERMINAL_CODE.sub("", text)))
 
 
-def one_line(text: str) -> str:
+def plain_line(text: str) -> str:
     return re.sub(r"[ \t\n]+", " ", plain(text)).strip()
 
 
 def literal(text: str) -> str:
     """One line in which nothing passes for a citation of ours: a page's own [3] becomes ⟦3⟧."""
-    return _MARKER.sub(_disarmed, one_line(text))
+    return _MARKER.sub(_in_double_brackets, plain_line(text))
 
 
 def is_index(marker: re.Match[str]) -> bool:
@@ -69,13 +69,13 @@ def is_index(marker: re.Match[str]) -> bool:
     return marker[0] == "[0]" or (marker[0][0] == "[" and bool(_INDEXED_NAME.search(lead)))
 
 
-def _disarmed(marker: re.Match[str]) -> str:
+def _in_double_brackets(marker: re.Match[str]) -> str:
     return marker[0] if is_index(marker) else f"⟦{marker[1]}⟧"
 
 
 def styled(text: str) -> list[Span]:
     """A sentence with its `code`, **bold** and *italics*. All other markup is text."""
-    return _spans(one_line(text), "text")
+    return _spans(plain_line(text), "text")
 
 
 def _spans(text: str, style: Style) -> list[Span]:
@@ -85,7 +85,9 @@ def _spans(text: str, style: Style) -> list[Span]:
         if match["code"] and any(map(str.isalpha, match["code"]))
         for position in range(*match.span("code"))
     }
-    text = _MARKER.sub(lambda each: each[0] if each.start() in in_code else _disarmed(each), text)
+    text = _MARKER.sub(
+        lambda each: each[0] if each.start() in in_code else _in_double_brackets(each), text
+    )
     spans, done = [], 0
     for match in _MARKUP.finditer(text):
         spans.append(Span(text[done : match.start()], style))
@@ -99,7 +101,7 @@ def _spans(text: str, style: Style) -> list[Span]:
 
 def safe_address(url: str) -> str:
     """The address as a link may hold it, or "" unless it is a web page."""
-    url = one_line(url)
+    url = plain_line(url)
     start = _OPENABLE.match(url)
     if not start:
         return ""

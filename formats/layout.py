@@ -7,7 +7,7 @@ from dataclasses import replace
 from formats.account import account_parts, shortfall_note, verdict_counts
 from formats.addresses import FileNames
 from formats.inline import Span, literal, styled
-from formats.parts import FAILURES, Part, Phrase, Wording
+from formats.parts import FAILURES, Phrase, ReportPart, Wording
 from formats.prose import Prose
 from formats.review import flagged_notes, refresh_parts
 from formats.source_list import source_parts
@@ -17,35 +17,35 @@ from models.report import Block, Citation, Report, Sentence
 _FAILURES_FIRST = (*FAILURES, "unchecked", "supported", "quoted")
 
 
-def lay_out(report: Report) -> list[Part]:
+def lay_out(report: Report) -> list[ReportPart]:
     words = Wording(report.language, report.labels)
     retracted = {source.number for source in report.sources if source.is_retracted}
     prose = Prose(words, {source.number for source in report.sources}, retracted)
-    blocks = blocks_of(report)
+    blocks = shown_blocks(report)
     sentences = [sentence for block in blocks for sentence in block.sentences]
     claims = [sentence for sentence in sentences if sentence.verdict]
-    parts = [Part.of("heading", *styled(report.title)), *_notes(report, claims, words)]
+    parts = [ReportPart.of("heading", *styled(report.title)), *_notes(report, claims, words)]
     if report.kind == "verification" and claims:
         parts += _claim_list(claims, prose)
-        parts.append(Part.of("heading", Span(words["checked_text"]), level=2))
+        parts.append(ReportPart.of("heading", Span(words["checked_text"]), level=2))
         blocks = [block.model_copy(update={"level": block.level + 1}) for block in blocks]
     parts += prose.parts(blocks)
     if notes := prose.notes.parts():
-        parts += [Part.of("heading", Span(words["working"]), level=2), *notes]
+        parts += [ReportPart.of("heading", Span(words["working"]), level=2), *notes]
     sources = list(source_parts(report, sentences, words))
     if sources:
-        parts += [Part.of("heading", Span(words["sources"]), level=2), *sources]
+        parts += [ReportPart.of("heading", Span(words["sources"]), level=2), *sources]
     return [*parts, *account_parts(report, claims, len(sources), words)]
 
 
-def blocks_of(report: Report) -> list[Block]:
+def shown_blocks(report: Report) -> list[Block]:
     """With its typed fields as a table, in which a row's id is the field's name."""
     return [*report.blocks, *_field_tables(report, Wording(report.language, report.labels))]
 
 
-def _notes(report: Report, claims: Sequence[Sentence], words: Wording) -> Iterator[Part]:
+def _notes(report: Report, claims: Sequence[Sentence], words: Wording) -> Iterator[ReportPart]:
     if report.kind == "brief":
-        yield Part.of("paragraph", Span(words["brief"], "italic"))
+        yield ReportPart.of("paragraph", Span(words["brief"], "italic"))
     yield from shortfall_note(report.account, words)
     # A verification opens with the count of each verdict.
     if report.kind != "verification" or any(claim.acceptance for claim in claims):
@@ -75,18 +75,20 @@ def readable(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value)
 
 
-def _claim_list(claims: Sequence[Sentence], prose: Prose) -> Iterator[Part]:
+def _claim_list(claims: Sequence[Sentence], prose: Prose) -> Iterator[ReportPart]:
     words = prose.words
-    yield Part.of("paragraph", Span(words["claims"] + words.colon + verdict_counts(claims, words)))
+    yield ReportPart.of(
+        "paragraph", Span(words["claims"] + words.colon + verdict_counts(claims, words))
+    )
     for verdict in _FAILURES_FIRST:
         group = [claim for claim in claims if claim.verdict == verdict]
         if group:
             title = f"{words[verdict].capitalize()} ({len(group)})"
-            yield Part.of("heading", Span(title), level=2)
+            yield ReportPart.of("heading", Span(title), level=2)
         if group and verdict not in FAILURES:
-            yield Part.of("paragraph", Span(words[f"{verdict}_means"], "italic"))
+            yield ReportPart.of("paragraph", Span(words[f"{verdict}_means"], "italic"))
         for claim in group:
-            part = Part("bullet", [prose.phrase(claim.text, claim)])
+            part = ReportPart("bullet", [prose.phrase(claim.text, claim)])
             reason = [Phrase([Span(" "), Span(literal(claim.reason), "italic")])]
             yield replace(part, phrases=part.phrases + reason) if claim.reason else part
             yield from (
@@ -96,8 +98,8 @@ def _claim_list(claims: Sequence[Sentence], prose: Prose) -> Iterator[Part]:
             )
 
 
-def _passage(citation: Citation, words: Wording) -> Part:
+def _passage(citation: Citation, words: Wording) -> ReportPart:
     number = Span(f"[{citation.source}]", "citation", str(citation.source))
     place = literal(" ".join([words.place(citation), cells_named([citation])]))
     spans = [Span(f"{literal(citation.quote)} "), number, *([Span(f" {place}")] if place else [])]
-    return Part.of("passage", *spans)
+    return ReportPart.of("passage", *spans)

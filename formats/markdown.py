@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from formats.inline import Span, literal
 from formats.layout import lay_out
-from formats.parts import Part, Phrase, Wording
+from formats.parts import Phrase, ReportPart, Wording
 from formats.prose import Prose
 from models.report import Block, Report
 
@@ -34,7 +34,7 @@ def blocks_to_markdown(blocks: Sequence[Block], language: str) -> str:
     return _document([*prose.parts(blocks), *prose.notes.parts()])
 
 
-def _document(parts: Sequence[Part]) -> str:
+def _document(parts: Sequence[ReportPart]) -> str:
     text, before = "", ""
     for part in (each for each in parts if each.kind != "chart"):  # its table stands for it
         in_one_list = part.kind == before and part.kind in ("bullet", "step", "account")
@@ -43,7 +43,7 @@ def _document(parts: Sequence[Part]) -> str:
     return text.lstrip("\n") + "\n" if text else ""
 
 
-def _part(part: Part) -> str:
+def _part(part: ReportPart) -> str:
     if part.kind == "table":
         header, *rows = ([_cell(cell) for cell in row] for row in part.rows)
         rule = ["---:" if is_numeric else "---" for is_numeric in part.numeric]

@@ -19,8 +19,8 @@ def markers(
 ) -> list[Span]:
     """With `warns`, a source that could not be read is marked so."""
     numbers = sorted({each.source for each in citations})
-    dead = {each.source for each in citations if each.unread and warns}
-    sound = [each for each in numbers if each not in dead and each not in retracted]
+    unread = {each.source for each in citations if each.unread and warns}
+    sound = [each for each in numbers if each not in unread and each not in retracted]
     spans = []
     if len(sound) > _MOST_APART:
         spans.append(Span(f"[{', '.join(_ranges(sound))}]", "citation", " ".join(map(str, sound))))
@@ -30,7 +30,7 @@ def markers(
         spans.append(Span(f"[{number}{where}]", "citation", str(number)))
         if number in retracted:
             spans.append(Span(f"[⚠ {words['retracted']}]", "mark"))
-        if number in dead:
+        if number in unread:
             spans.append(Span(f"[? {words['unread']}]", "unjudged"))
     return spans
 

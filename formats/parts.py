@@ -28,7 +28,7 @@ class Phrase:
 
 
 @dataclass(frozen=True)
-class Part:
+class ReportPart:
     """`level` is a heading's, or 2 for an item of the account that belongs to the one before."""
 
     kind: PartKind
@@ -43,7 +43,7 @@ class Part:
     is_tally: bool = False  # of a note that counts flagged claims
 
     @classmethod
-    def of(cls, kind: PartKind, *spans: Span, level: int = 1, number: int = 0) -> "Part":
+    def of(cls, kind: PartKind, *spans: Span, level: int = 1, number: int = 0) -> "ReportPart":
         return cls(kind, [Phrase(list(spans))], level, number=number)
 
     @property

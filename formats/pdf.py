@@ -11,7 +11,7 @@ from formats.charts import draw
 from formats.inline import Span, literal
 from formats.labels import is_right_to_left, language_code
 from formats.layout import lay_out
-from formats.parts import Part
+from formats.parts import ReportPart
 from models.errors import ResearchError
 from models.report import Report
 from text.scripts import script_of
@@ -98,7 +98,7 @@ def _data(report: Report) -> dict[str, object]:
     }
 
 
-def _part(part: Part) -> dict[str, object] | None:
+def _part(part: ReportPart) -> dict[str, object] | None:
     # With its letters as outlines, a chart adds nothing to the text that `verify` reads.
     drawing = part.plot and draw(part.plot, "outlines")
     if part.plot and not drawing:
@@ -120,7 +120,7 @@ def _spans(spans: Sequence[Span]) -> list[Span]:
     shown = [
         Span(span.text) if len(span.target.encode()) > _LONGEST_LINK else span for span in spans
     ]
-    # Parted from its sentence or its markers, the sign of a note passes for the note itself.
+    # No line may break at a note's sign: "[a]" at the start of a line reads as the note itself.
     signs = {at for at, span in enumerate(spans) if span.style == "note"}
     for at, span in enumerate(spans):
         if span.text == " " and signs & {at - 1, at + 1}:

@@ -9,7 +9,7 @@ from formats.amounts import columns_of_numbers
 from formats.chart_data import plot_of
 from formats.inline import Span, plain, styled
 from formats.markers import markers
-from formats.parts import FAILURES, Part, Phrase, Wording
+from formats.parts import FAILURES, Phrase, ReportPart, Wording
 from formats.review import acceptance_mark
 from formats.working import Notes, with_estimate
 from models.report import Block, Citation, Sentence
@@ -29,8 +29,8 @@ class Prose:
         self._retracted = retracted
         self._listed = listed
 
-    def parts(self, blocks: Sequence[Block]) -> list[Part]:
-        parts: list[Part] = []
+    def parts(self, blocks: Sequence[Block]) -> list[ReportPart]:
+        parts: list[ReportPart] = []
         steps = 0
         for block in blocks:
             if block.kind not in ("bullet", "code"):  # which may belong to the step before
@@ -55,7 +55,7 @@ class Prose:
         return self._of(sentence, spans + self._verdict(sentence, is_empty=not spans))
 
     def _words(self, text: str, sentence: Sentence) -> list[Span]:
-        return _unsigned(with_estimate(text, sentence, self.words))
+        return _without_acceptance_mark(with_estimate(text, sentence, self.words))
 
     def _markers(self, citations: Sequence[Citation], sentence: Sentence) -> list[Span]:
         warns = sentence.verdict != "unverifiable"
@@ -75,7 +75,7 @@ class Prose:
             return Phrase(spans, sentence)
         return Phrase(spans, sentence_id=sentence.id)
 
-    def _text(self, block: Block) -> Part:
+    def _text(self, block: Block) -> ReportPart:
         own = [self.phrase(sentence.text, sentence) for sentence in block.sentences]
         phrases: list[Phrase] = []
         gap = False
@@ -86,26 +86,26 @@ class Prose:
                 phrases += [Phrase([Span(" ")]), phrase] if gap else [phrase]
                 gap = not _ends_wide(sentence.text) or phrase.spans[-1].style in _MARKS
         level = min(max(block.level, 2), 6) if block.kind == "heading" else 1
-        return Part(block.kind, phrases, level)
+        return ReportPart(block.kind, phrases, level)
 
-    def _code(self, code: Sentence, language: str) -> Part:
+    def _code(self, code: Sentence, language: str) -> ReportPart:
         label = self.words["quoted_code" if code.verdict or code.citations else "illustration"]
         caption = self.phrase(label, code.model_copy(update={"unjudged": False}))
         language = language if re.fullmatch(r"[\w+#.-]{1,30}", language, re.ASCII) else ""
-        return Part("code", [caption], code=plain(code.text), language=language)
+        return ReportPart("code", [caption], code=plain(code.text), language=language)
 
-    def _table(self, block: Block) -> Part:
+    def _table(self, block: Block) -> ReportPart:
         texts = [block.columns, *(row.cells or [row.text] for row in block.sentences)]
         width = max(map(len, texts))
         header, *body = ([*row, *[""] * (width - len(row))] for row in texts)
         columns = [[row[at] for row in body] for at in range(1, width)]
         numeric = [False, *columns_of_numbers(columns)][:width]
         rows = [self._row(*each, numeric) for each in zip(body, block.sentences, strict=True)]
-        names = [Phrase(_unsigned(name)) for name in header]
-        return Part("table", rows=[names, *rows], numeric=numeric)
+        names = [Phrase(_without_acceptance_mark(name)) for name in header]
+        return ReportPart("table", rows=[names, *rows], numeric=numeric)
 
     def _row(self, cells: list[str], row: Sentence, numeric: list[bool]) -> list[Phrase]:
-        """What backs the whole row stands by its name, where it passes for no one column's.
+        """Citations of the whole row stand by its name, so as not to seem one column's.
 
         A quoted row stays unbroken, with its markers after it.
         """
@@ -120,7 +120,7 @@ class Prose:
             cited = [self.citations(row) if at == whole else [] for at in range(len(cells))]
         phrases = []
         for at, (cell, own) in enumerate(zip(cells, cited, strict=True)):
-            words = self._words(cell, row) if at == last else _unsigned(cell)
+            words = self._words(cell, row) if at == last else _without_acceptance_mark(cell)
             spans = _followed(words, self.notes.sign(row) if at == whole else [])
             spans = _followed(spans, self._markers(own, row))
             spans += self._verdict(row) if at == last else []
@@ -129,7 +129,7 @@ class Prose:
             phrases.append(self._of(claim, spans) if has_signs or at == whole else Phrase(spans))
         return phrases
 
-    def _chart(self, table: Block) -> Iterator[Part]:
+    def _chart(self, table: Block) -> Iterator[ReportPart]:
         plot = plot_of(table, self.words.language)
         if plot is None:
             return
@@ -141,11 +141,11 @@ class Prose:
         ]
         caption = " ".join([self.words["chart"], self.words["not_drawn"] * (not plot.is_whole)])
         sources = markers(cited, self.words, self._retracted, warns=True)
-        yield Part("chart", [Phrase(_followed([Span(caption.strip())], sources))], plot=plot)
+        yield ReportPart("chart", [Phrase(_followed([Span(caption.strip())], sources))], plot=plot)
 
 
-def _unsigned(text: str) -> list[Span]:
-    """Only we write a mark of acceptance."""
+def _without_acceptance_mark(text: str) -> list[Span]:
+    """A model's or a page's own "[✓" must not pass for a reviewer's acceptance."""
     return styled(text.replace("[✓", "⟦✓"))
 
 

@@ -8,11 +8,11 @@ from documents.problems import by_reason
 from formats.addresses import FileNames
 from formats.inline import Span, literal, styled
 from formats.labels import every_label
-from formats.parts import FAILURES, Part, PartKind, Phrase, Wording
+from formats.parts import FAILURES, PartKind, Phrase, ReportPart, Wording
 from models.report import FLAGGED, Sentence
 from models.versions import Changes, SentenceChange
 
-# The date tells it from a tick in anyone else's text. A page's end may cut it short.
+# Its date tells our mark from any other tick. In a PDF, the end of a page may cut it short.
 ACCEPTANCE_MARK = r"\[✓ (?=[^\[\]]{0,200}\d{4}-\s?\d\d-\s?\d\d)[^\[\]]{0,1500}(?:\]|$)"
 _INSIDE_A_MARK = str.maketrans({"[": "(", "]": ")", "`": "'"})
 _LONGEST_PASSAGE = 400
@@ -42,10 +42,10 @@ def marks_a_failure(mark: str) -> bool:
     return not mark.strip("[✓ ").startswith(tuple(every_label("unchecked")))
 
 
-def flagged_notes(claims: Sequence[Sentence], words: Wording) -> Iterator[Part]:
-    def note(key: str, count: int, of: int) -> Part:
+def flagged_notes(claims: Sequence[Sentence], words: Wording) -> Iterator[ReportPart]:
+    def note(key: str, count: int, of: int) -> ReportPart:
         spans = [Span(words[key], "bold"), Span(f"{words.colon}{count} / {of}")]
-        return Part("note", [Phrase(spans)], is_tally=True)
+        return ReportPart("note", [Phrase(spans)], is_tally=True)
 
     flagged = sum(claim.verdict in FLAGGED for claim in claims)
     if accepted := sum(bool(claim.acceptance) for claim in claims):
@@ -57,7 +57,7 @@ def flagged_notes(claims: Sequence[Sentence], words: Wording) -> Iterator[Part]:
             yield note(key, count, len(claims))
 
 
-def refresh_parts(changes: Changes, words: Wording, names: FileNames) -> Iterator[Part]:
+def refresh_parts(changes: Changes, words: Wording, names: FileNames) -> Iterator[ReportPart]:
     """How a refreshed report opens. Each line starts with a label, by which `verify` skips it."""
     shown: set[str] = set()
     prose = (each for each in changes.sentences if each.section != (each.after or each.before))
@@ -65,7 +65,7 @@ def refresh_parts(changes: Changes, words: Wording, names: FileNames) -> Iterato
     unread = by_reason(changes.unread, names.of, words["more"])
     parts += (_line("bullet", "unread", str(problem), words) for problem in unread)
     since = Span(f"{words['changed_since']} {changes.previous_date}", "bold")
-    yield Part.of("note", since, *([] if parts else [Span(words.colon + words["no_change"])]))
+    yield ReportPart.of("note", since, *([] if parts else [Span(words.colon + words["no_change"])]))
     yield from parts
 
 
@@ -95,7 +95,7 @@ def version_entries(changes: Changes | None, words: Wording) -> dict[str, list[s
     }
 
 
-def _change(change: SentenceChange, shown: set[str], words: Wording) -> Iterator[Part]:
+def _change(change: SentenceChange, shown: set[str], words: Wording) -> Iterator[ReportPart]:
     """A claim that keeps its words does not repeat passages that were `shown` above it."""
     is_reworded = change.before != change.after
     if change.before:
@@ -110,9 +110,9 @@ def _change(change: SentenceChange, shown: set[str], words: Wording) -> Iterator
         yield _line("bullet", "now_reads" if change.before else "new", change.after, words)
 
 
-def _line(kind: PartKind, key: str, text: str, words: Wording) -> Part:
+def _line(kind: PartKind, key: str, text: str, words: Wording) -> ReportPart:
     spans = styled(text) if kind == "bullet" else [Span(text)]
-    return Part.of(kind, Span(words[key], "bold"), Span(words.colon), *spans)
+    return ReportPart.of(kind, Span(words[key], "bold"), Span(words.colon), *spans)
 
 
 def where_they_differ(old: str, new: str) -> tuple[str, str]:

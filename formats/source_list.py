@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from documents.problems import is_local
 from formats.addresses import FileNames
-from formats.inline import Span, link, literal, one_line, safe_address
+from formats.inline import Span, link, literal, plain_line, safe_address
 from formats.markers import printed_page
-from formats.parts import Part, Wording
+from formats.parts import ReportPart, Wording
 from models.paper import Paper
 from models.report import Citation, Reference, Report, Sentence
 
 BEFORE_ADDRESS = " — "
 
 
-def source_parts(report: Report, sentences: Sequence[Sentence], words: Wording) -> Iterator[Part]:
+def source_parts(
+    report: Report, sentences: Sequence[Sentence], words: Wording
+) -> Iterator[ReportPart]:
     cited: dict[int, list[Citation]] = {}
     for sentence in sentences:
         for citation in sentence.citations:
@@ -23,7 +25,7 @@ def source_parts(report: Report, sentences: Sequence[Sentence], words: Wording) 
         # An outside text may cite a source that could not be read, and so has no passage.
         if source.number in cited or report.kind == "verification":
             name = names.of(source.url)
-            details = describe(source, cited.get(source.number, []), words)
+            details = source_details(source, cited.get(source.number, []), words)
             is_titled = source.title not in (source.url, name, name.rpartition("/")[2])
             title = literal(source.title) if is_titled else ""
             text = " ".join(filter(None, [title, f"({details})" if details else ""]))
@@ -33,10 +35,10 @@ def source_parts(report: Report, sentences: Sequence[Sentence], words: Wording) 
             else:
                 spans = [Span(text + BEFORE_ADDRESS)] if text else []
                 spans.append(_file(name) if is_local(source.url) else link(source.url))
-            yield Part.of("source", *spans, *_query(source), number=source.number)
+            yield ReportPart.of("source", *spans, *_query(source), number=source.number)
 
 
-def describe(source: Reference, citations: Sequence[Citation], words: Wording) -> str:
+def source_details(source: Reference, citations: Sequence[Citation], words: Wording) -> str:
     """Who wrote a source and when, the places cited in it, and how it is known."""
     details = [
         f"⚠ {words['retracted']}" if source.is_retracted else "",
@@ -61,7 +63,7 @@ def _query(source: Reference) -> list[Span]:
     if not source.query:
         return []
     notes = [Span(f" {literal(note)}") for note in source.query.notes]
-    return [Span(BEFORE_ADDRESS), Span(one_line(source.query.sql), "code"), *notes]
+    return [Span(BEFORE_ADDRESS), Span(plain_line(source.query.sql), "code"), *notes]
 
 
 def _places(citations: Sequence[Citation], words: Wording) -> Iterator[str]:

@@ -23,7 +23,7 @@ from formats.charts import draw
 from formats.inline import Span, literal
 from formats.labels import is_right_to_left, language_code
 from formats.layout import lay_out
-from formats.parts import Part
+from formats.parts import ReportPart
 from models.report import Report
 
 _STYLES = {
@@ -109,7 +109,7 @@ class _Writer:
         self._right_to_left = right_to_left
         self._list_id = 0
 
-    def add(self, part: Part) -> None:
+    def add(self, part: ReportPart) -> None:
         if part.kind == "table":
             self._table(part)
             return
@@ -148,7 +148,7 @@ class _Writer:
             self._file.paragraphs[-1].paragraph_format.keep_with_next = True
         return bool(drawing)
 
-    def _source(self, paragraph: Paragraph, part: Part) -> None:
+    def _source(self, paragraph: Paragraph, part: ReportPart) -> None:
         self._fill(paragraph, [Span(f"[{part.number}]\t"), *part.spans])
         number = str(part.number)
         paragraph._p.insert(1, _element("bookmarkStart", id=number, name=f"source_{number}"))
@@ -156,7 +156,7 @@ class _Writer:
         paragraph.paragraph_format.left_indent = Cm(1)
         paragraph.paragraph_format.first_line_indent = Cm(-1)
 
-    def _table(self, part: Part) -> None:
+    def _table(self, part: ReportPart) -> None:
         rows = part.rows
         table = self._file.add_table(len(rows), len(rows[0]), style="Light List Accent 1")
         if self._right_to_left:
@@ -174,7 +174,7 @@ class _Writer:
                     cell.paragraphs[0].paragraph_format.keep_with_next = True
                 spans = _with_markers_below(phrase.spans) if is_numeric else phrase.spans
                 self._fill(cell.paragraphs[0], spans)
-                if is_numeric and not self._right_to_left:  # where Word starts at the right anyway
+                if is_numeric and not self._right_to_left:  # else Word aligns it so anyway
                     cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT
         self._file.add_paragraph().paragraph_format.space_after = Pt(0)
 
@@ -202,7 +202,7 @@ class _Writer:
                 hyperlink.append(run._r)
 
 
-def _column_widths(table: Part) -> list[Emu]:
+def _column_widths(table: ReportPart) -> list[Emu]:
     """Wordy columns get more room, though not so much that the others are crushed."""
     longest = (
         max(sum(len(span.text) for span in cell.spans if not span.target) for cell in column)

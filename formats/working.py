@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from formats.inline import Span, literal
 from formats.labels import every_label
-from formats.parts import Part, Wording
+from formats.parts import ReportPart, Wording
 from models.report import Assumption, Citation, Sentence
 from text.arithmetic import as_expression, value_of
 
@@ -47,9 +47,9 @@ class Notes:
             return []
         return [Span(self._signs.setdefault(note, f"[{_letters(len(self._signs))}]"), "note")]
 
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[ReportPart]:
         notes = self._signs.items()
-        return [Part.of("working", Span(f"{sign} {literal(note)}")) for note, sign in notes]
+        return [ReportPart.of("working", Span(f"{sign} {literal(note)}")) for note, sign in notes]
 
 
 def worked_out(sentence: Sentence) -> list[str]:

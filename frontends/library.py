@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from formats.export import save
+from formats.export import save_result
 from models.result import RunResult
 from models.state import AgentState
 
@@ -13,4 +13,4 @@ def export_report(result: Mapping[str, Any] | RunResult, path: Path | str) -> No
     """Saves a graph's result or a `RunResult` in the format of the file's extension. Blocks."""
     if not isinstance(result, RunResult):
         result = RunResult.of(AgentState.model_validate(result))
-    save(result, Path(path).expanduser())
+    save_result(result, Path(path).expanduser())

@@ -23,7 +23,7 @@ from nodes.unfinished import stop_if_outage
 from nodes.updating import is_untouched, with_current_sources
 from sources.library import Library
 from sources.rereading import NO_TIME, PAGES_AT_ONCE
-from sources.versions import Version, is_file, path_of, touched_at, upload_name
+from sources.versions import SourceVersion, is_file, path_of, touched_at, upload_name
 from store.journal import Journal
 
 MOST_TASKS = 4
@@ -107,7 +107,7 @@ async def _read_pages_again(state: AgentState, run: Run) -> None:
     (_, report), turns = _start_of(state), asyncio.Semaphore(PAGES_AT_ONCE)
 
     async def read(source: Source) -> None:
-        version = Version(url=source.url)
+        version = SourceVersion(url=source.url)
         try:
             async with asyncio.timeout(run.budget.research_seconds_left()), turns:
                 old = await run.journal.document(source.id)
@@ -139,7 +139,7 @@ async def _current_texts(state: AgentState, library: Library) -> dict[str, TextC
     """By the id of each source of the report that the run has since read anew."""
     texts, journal = {}, library.journal
     for source in _start_of(state)[1].sources:
-        version = await journal.get("version", source.url, Version)
+        version = await journal.get("version", source.url, SourceVersion)
         now = version and version.source
         if source.query and version and not (now or version.is_missing):
             result = await _queried_again(source, source.query.sql, library)
@@ -213,7 +213,7 @@ async def _not_read_again(state: AgentState, journal: Journal) -> list[Problem]:
     """Failed searches count too, since there may be news that was not seen."""
     unread = []
     for source in _start_of(state)[1].sources:
-        version = await journal.get("version", source.url, Version)
+        version = await journal.get("version", source.url, SourceVersion)
         if version and not version.source and (version.is_missing or not source.query):
             name = file_name(source.url) if is_file(source) else source.url
             reason = version.why_missing or "it is gone, unreadable or no longer under --docs"

@@ -9,8 +9,8 @@ from models.events import Emit, Notice
 from models.evidence import Evidence, Reading, Source
 from models.state import AgentState
 from sources.library import Library
-from sources.successors import NewText, moved
-from sources.versions import Version, is_file
+from sources.successors import NewText, moved_evidence
+from sources.versions import SourceVersion, is_file
 from store.journal import Journal
 
 
@@ -33,7 +33,7 @@ async def with_current_sources(state: AgentState, journal: Journal, emit: Emit) 
     if not state.evidence.sources:
         return state
     replaced: dict[str, NewText | None] = {}
-    noted = {each.url: each for each in (await journal.all("version", Version)).values()}
+    noted = {each.url: each for each in (await journal.all("version", SourceVersion)).values()}
     for old, version in _outdated(state, noted):
         name = file_name(old.url) if is_file(old) else old.url
         if version.is_missing:
@@ -48,16 +48,18 @@ async def with_current_sources(state: AgentState, journal: Journal, emit: Emit) 
             state.changed_sources.append(name)
             emit(Notice(message=f"{name} has changed. Only what it says now is quoted."))
     if replaced:
-        state.evidence = await asyncio.to_thread(moved, state.evidence, replaced)
+        state.evidence = await asyncio.to_thread(moved_evidence, state.evidence, replaced)
         if state.earlier:
-            earlier = await asyncio.to_thread(moved, state.earlier.evidence, replaced)
+            earlier = await asyncio.to_thread(moved_evidence, state.earlier.evidence, replaced)
             state.earlier = state.earlier.model_copy(update={"evidence": earlier})
         new_ids = {old_id: new.source.id for old_id, new in replaced.items() if new}
         state.read = [*dict.fromkeys(new_ids.get(each, each) for each in state.read)]
     return state
 
 
-def _outdated(state: AgentState, noted: dict[str, Version]) -> Iterator[tuple[Source, Version]]:
+def _outdated(
+    state: AgentState, noted: dict[str, SourceVersion]
+) -> Iterator[tuple[Source, SourceVersion]]:
     """A whole text comes before an excerpt, and what this run found before what it inherited."""
     inherited = state.earlier.evidence.sources if state.earlier else {}
 
@@ -76,22 +78,22 @@ def _outdated(state: AgentState, noted: dict[str, Version]) -> Iterator[tuple[So
             )
             best = max([source, *rivals], key=merit)
             if best is not source:
-                version = Version(url=source.url, source=best)
+                version = SourceVersion(url=source.url, source=best)
         if version and _is_replaced(source, version):
             yield source, version
 
 
-def _is_replaced(source: Source, version: Version) -> bool:
+def _is_replaced(source: Source, version: SourceVersion) -> bool:
     return source.url == version.url and not (version.source and version.source.id == source.id)
 
 
-async def _text_of(version: Version, journal: Journal) -> NewText | None:
+async def _text_of(version: SourceVersion, journal: Journal) -> NewText | None:
     if version.source and (document := await journal.document(version.source.id)):
         return await asyncio.to_thread(NewText, version.source, document.passages)
     return None
 
 
-async def is_untouched(old: Source, version: Version, journal: Journal) -> bool:
+async def is_untouched(old: Source, version: SourceVersion, journal: Journal) -> bool:
     """Such a file reads differently only because this version, or its settings, do."""
     stored_at, since = await journal.stored_at(old.id), version.untouched_since
     return bool(stored_at and since and since < stored_at)

@@ -1,1 +1,1 @@
-"""One ranker, the index of the user's files, and the memory of earlier runs."""
+"""Ranking, the index of the user's files, and the memory of earlier runs."""

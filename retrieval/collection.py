@@ -1,4 +1,4 @@
-"""Text that is already at hand and can be searched by passage."""
+"""Text that is held locally and can be searched by passage."""
 
 from collections.abc import Callable, Iterable
 from typing import Protocol
@@ -7,7 +7,7 @@ from models.evidence import Document, Passage, Source
 from retrieval.ranking import Queries
 
 
-class Collection(Protocol):
+class PassageCollection(Protocol):
     """The user's files, or the sources of earlier runs."""
 
     async def search(

@@ -16,9 +16,9 @@ from documents.options import ReadingOptions
 from models.errors import RunError
 from models.events import Emit, Indexing
 from models.evidence import Document, Problem, Source
-from retrieval.file_rows import rows_of
+from retrieval.file_rows import index_rows_of
 from retrieval.file_search import FileSearch
-from retrieval.index_database import Database, StoredFile
+from retrieval.index_database import IndexDatabase, StoredFile
 from retrieval.index_rows import FileVersion
 from retrieval.index_update import IndexUpdate
 from retrieval.ranking import Queries, Weights
@@ -31,13 +31,13 @@ _SECONDS_PER_EVENT = 0.2
 class FileIndex:
     """Open one with `open`, and close it with `aclose`."""
 
-    _database: Database
+    _database: IndexDatabase
     _steps: Generator[Indexing, None, None]
 
     def __init__(self, folder: Path | None, options: ReadingOptions) -> None:
         self.skipped: list[Problem] = []  # whole files, and single pages of loaded ones
         self.passed_over: list[Problem] = []  # one for each folder that holds other things
-        self.sources: dict[str, Source] = {}  # of the loaded files by address, if given by id
+        self.sources: dict[str, Source] = {}  # by address; given documents by id
         self.given_data: dict[str, bytes] = {}  # of the files given as bytes, by source id
         self._folder = folder
         self._options = options
@@ -56,7 +56,7 @@ class FileIndex:
     ) -> Self:
         """Bring the index in `folder` up to date with these paths. With None it is in memory.
 
-        So it is with `given` documents, of which nothing may outlast the run.
+        With `given` documents it is in memory too, since nothing of them may outlast the run.
         """
         index = cls(None if given else folder, options)
         index._steps = index._update(paths, given)
@@ -74,7 +74,7 @@ class FileIndex:
 
     @property
     def problems(self) -> list[Problem]:
-        """The folders' come first, since a long list is cut short."""
+        """Those of whole folders come first, since a long list is cut short."""
         return [*self.passed_over, *self.skipped]
 
     async def search(
@@ -120,7 +120,7 @@ class FileIndex:
         found = FoundFiles(paths, self._options, self._stop)
         unlisted = len(found.unlisted)
         total = len(found.files) + unlisted
-        self._database = Database(self._folder)
+        self._database = IndexDatabase(self._folder)
         update = IndexUpdate(self._database, self._options, self._stop)
         reported_at = -_SECONDS_PER_EVENT
         with closing(update.steps(found.files)) as steps:
@@ -152,7 +152,7 @@ class FileIndex:
         for document in read.documents:
             source, name = document.source, document.source.path or ""
             version = FileVersion(Path(source.id).absolute(), name, "", "")
-            if stored := self._database.put(version, rows_of(document, name), self._stop):
+            if stored := self._database.put(version, index_rows_of(document, name), self._stop):
                 chosen.append(stored)
                 self.sources[source.id] = source
         self._database.choose(chosen)

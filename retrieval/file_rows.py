@@ -17,7 +17,7 @@ from retrieval.index_rows import FileRows, FileVersion, pack_passage
 def read_rows(version: FileVersion, options: ReadingOptions, stop: Event | None = None) -> FileRows:
     try:
         document = read_document(version.path.read_bytes(), version.url, options, stop=stop)
-        return rows_of(document, version.name)
+        return index_rows_of(document, version.name)
     except OSError as error:
         return FileRows([reason_for(error)], lasting=False)
     except MemoryError:
@@ -30,7 +30,7 @@ def read_rows(version: FileVersion, options: ReadingOptions, stop: Event | None 
         return FileRows([str(error)], lasting=not by_chance)
 
 
-def rows_of(document: Document, name: str) -> FileRows:
+def index_rows_of(document: Document, name: str) -> FileRows:
     source = document.source.model_copy(update={"path": name})
     terms = indexed_terms(document.model_copy(update={"source": source}))
     rows = [(*each, pack_passage(p)) for each, p in zip(terms, document.passages, strict=True)]
@@ -51,7 +51,7 @@ def for_workers(options: ReadingOptions) -> ReadingOptions:
 
 
 class _NeedsUsersReader(BaseException):
-    """No Exception, which the readers would take for a sign of a damaged file."""
+    """Not an Exception, since the readers report any of those as a damaged file."""
 
 
 @dataclass(frozen=True)

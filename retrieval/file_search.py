@@ -12,16 +12,16 @@ from itertools import accumulate
 
 from models.evidence import Document, Passage
 from retrieval.collection import by_source
-from retrieval.index_database import CHOSEN_MATCHES, Database
+from retrieval.index_database import CHOSEN_MATCHES, IndexDatabase
 from retrieval.index_rows import unpack_passage
 from retrieval.query import Term
 from retrieval.ranking import (
-    Entry,
     Queries,
     Ranker,
+    TextTerms,
     Weights,
     best_passages,
-    entries_of,
+    passage_terms,
     weigh,
 )
 
@@ -32,14 +32,14 @@ MOST_SCORED = 20_000  # matches; beyond them, a candidate needs one of the rarer
 def indexed_terms(document: Document) -> Iterator[tuple[str, str, str]]:
     """For each passage the columns body, heading and title: terms with spaces between them."""
     source = document.source
-    for body, heading, names, _ in entries_of(document.passages, {source.id: source.names}):
+    for body, heading, names, _ in passage_terms(document.passages, {source.id: source.names}):
         yield " ".join(body), " ".join(heading), " ".join(names)
 
 
 class FileSearch:
     """The chosen files, or those of them with the source ids `within`. For one search."""
 
-    def __init__(self, database: Database, within: Iterable[str] | None = None) -> None:
+    def __init__(self, database: IndexDatabase, within: Iterable[str] | None = None) -> None:
         self._database = database
         self._scope = "" if within is None else "AND source_id IN (SELECT value FROM json_each(?))"
         self._ids = [] if within is None else [json.dumps([*within])]
@@ -75,7 +75,9 @@ class FileSearch:
         query = f"SELECT count(*) FROM {CHOSEN_MATCHES} {self._scope}"
         return self._count(query, _any_of(term.forms), *self._ids)
 
-    def _candidates(self, terms: Collection[Term], limit: int) -> tuple[list[Passage], list[Entry]]:
+    def _candidates(
+        self, terms: Collection[Term], limit: int
+    ) -> tuple[list[Passage], list[TextTerms]]:
         """Those with the best BM25 score; over half from one file only if no other wants them."""
         exists = "SELECT EXISTS (SELECT 1 FROM passages WHERE passages MATCH ?)"
         forms = {form for term in terms for form in term.forms}
@@ -104,7 +106,7 @@ class FileSearch:
         ).fetchall()
         passages = [unpack_passage(row[0]) for row in rows]
         return passages, [
-            Entry(body.split(), heading.split(), names.split(), passage.kind == "table")
+            TextTerms(body.split(), heading.split(), names.split(), passage.kind == "table")
             for passage, (_, body, heading, names) in zip(passages, rows, strict=True)
         ]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Event
 
 from models.errors import RunError
-from retrieval.index_database import Database
+from retrieval.index_database import IndexDatabase
 from retrieval.index_deletion import delete_retired
 
 
@@ -18,7 +18,7 @@ def clear_from_index(folder: Path, paths: Sequence[Path]) -> None:
         return
     roots = [Path(os.path.realpath(path)) for path in paths]
     try:
-        with closing(Database(folder)) as database:
+        with closing(IndexDatabase(folder)) as database:
             database.retire(
                 [
                     url

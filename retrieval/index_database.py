@@ -55,7 +55,7 @@ class StoredFile(NamedTuple):
     keys: str = ""
 
 
-class Database:
+class IndexDatabase:
     """Blocking, and for one thread. Searches see only the files that were chosen through it."""
 
     def __init__(self, folder: Path | None) -> None:
@@ -90,7 +90,7 @@ class Database:
             )
 
     def lookup(self, version: FileVersion) -> StoredFile | None:
-        """The file as it is now, though maybe read while other keys were configured."""
+        """The file as it is now, though maybe read while other API keys were configured."""
         row = self.connection.execute(
             f"SELECT {_STORED_FILE} FROM files"
             " WHERE url = ? AND name = ? AND stamp = ? AND kept_for_run IS NULL",

@@ -2,7 +2,7 @@
 
 from threading import Event
 
-from retrieval.index_database import ROWS_AT_ONCE, Database, first_row
+from retrieval.index_database import ROWS_AT_ONCE, IndexDatabase, first_row
 
 _UNUSED = """
     SELECT id, size, EXISTS (SELECT 1 FROM files WHERE url = old.url AND keys != old.keys)
@@ -11,7 +11,7 @@ _UNUSED = """
 _PAGES_MERGED_AT_ONCE = 500
 
 
-def delete_retired(database: Database, stop: Event, *, without_trace: bool = False) -> None:
+def delete_retired(database: IndexDatabase, stop: Event, *, without_trace: bool = False) -> None:
     """Those that no open run can be using. What a stop leaves, the next call deletes."""
     connection = database.connection
     with database.writing():
@@ -28,7 +28,7 @@ def delete_retired(database: Database, stop: Event, *, without_trace: bool = Fal
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _delete_passages(database: Database, rows: range, stop: Event) -> None:
+def _delete_passages(database: IndexDatabase, rows: range, stop: Event) -> None:
     for start in rows[::ROWS_AT_ONCE]:
         if stop.is_set():
             return
@@ -39,7 +39,7 @@ def _delete_passages(database: Database, rows: range, stop: Event) -> None:
             )
 
 
-def _drop_deleted_terms(database: Database, stop: Event) -> None:
+def _drop_deleted_terms(database: IndexDatabase, stop: Event) -> None:
     """FTS5 only marks terms as deleted, until it merges the parts of its index."""
     connection = database.connection
     pages = -_PAGES_MERGED_AT_ONCE  # less than 0 starts a merge of all parts

@@ -14,7 +14,7 @@ class FileVersion(NamedTuple):
     path: Path
     name: str  # its `Source.path`
     stamp: str  # changes with the file and with how it is read
-    keys: str  # changes with the keys that are blotted out
+    keys: str  # changes with the API keys that are masked in its text
 
     @property
     def url(self) -> str:
@@ -26,8 +26,10 @@ class FileRows(NamedTuple):
 
     unread: list[str]
     source: str | None = None  # as JSON, if it was readable
-    rows: Sequence[tuple[str | bytes, ...]] = ()  # of each passage its terms, and itself packed
-    lasting: bool = True  # false for a failure that is no fault of the file's
+    rows: Sequence[
+        tuple[str | bytes, ...]
+    ] = ()  # for each passage: its terms, then its packed form
+    lasting: bool = True  # false if it failed by chance, so that the next run tries again
 
 
 def pack_passage(passage: Passage) -> bytes:

@@ -12,7 +12,7 @@ from documents.limits import MAX_FILE_BYTES, check_size
 from documents.options import ReadingOptions
 from documents.tidying import wrapped_keys
 from models.errors import UnreadableError
-from retrieval.index_database import Database, StoredFile
+from retrieval.index_database import IndexDatabase, StoredFile
 from retrieval.index_deletion import delete_retired
 from retrieval.index_rows import FileRows, FileVersion
 from retrieval.index_stamps import file_stamp, keys_stamp, reading_stamp
@@ -20,7 +20,7 @@ from retrieval.parallel_reading import ParallelReading
 
 
 class IndexUpdate:
-    def __init__(self, database: Database, options: ReadingOptions, stop: Event) -> None:
+    def __init__(self, database: IndexDatabase, options: ReadingOptions, stop: Event) -> None:
         self.outcomes: dict[Path, StoredFile] = {}
         self.failures = 0
         self._database, self._options, self._stop = database, options, stop
@@ -77,7 +77,7 @@ class IndexUpdate:
         return True
 
     def _may_hold_a_key(self, path: Path, stored: StoredFile) -> bool:
-        """Some tokens are new in every terminal, which must not have all files parsed again."""
+        """Some tokens change with every terminal, so a new key alone is no reason to read again."""
         if not (stored.source and stored.source.digest):  # it held one of the earlier keys
             return True
         keys = self._options.secrets.values()

@@ -15,7 +15,7 @@ from retrieval.onnx_embeddings import OnnxEmbeddings
 _AT_ONCE = 16  # texts, so that a stop is soon noticed
 
 
-class Meaning:
+class MeaningScorer:
     """Embeds each text once, for the length of a run."""
 
     def __init__(self, embeddings: Embeddings) -> None:
@@ -39,11 +39,11 @@ class Meaning:
         return {id_: fsum(map(mul, asked, self._texts[text])) for id_, text in texts.items()}
 
 
-async def open_meaning(settings: Settings, embeddings: Embeddings | None) -> Meaning | None:
+async def open_meaning(settings: Settings, embeddings: Embeddings | None) -> MeaningScorer | None:
     """The caller's own embeddings need no setting."""
     if embeddings is None and settings.semantic:
         embeddings = await asyncio.to_thread(_loaded, settings.embedding_model)
-    return None if embeddings is None else Meaning(embeddings)
+    return None if embeddings is None else MeaningScorer(embeddings)
 
 
 @cache

@@ -7,7 +7,15 @@ from itertools import compress
 from models.evidence import Document
 from retrieval.collection import by_source
 from retrieval.query import query_terms
-from retrieval.ranking import Entry, Queries, Ranker, best_first, entries_of, rank_passages, rarity
+from retrieval.ranking import (
+    Queries,
+    Ranker,
+    TextTerms,
+    best_first,
+    passage_terms,
+    rank_passages,
+    rarity,
+)
 from store.memory import MemoryIndex
 from text.stems import untagged
 
@@ -51,7 +59,7 @@ class Memory:
         forms = sorted({form for term in wanted for form in term.forms})
         found = await self._index.matches(forms) if forms else []
         matches = sorted(found, key=lambda match: match.source_id)
-        ranker = Ranker(Entry([*compress(forms, match.has_term)]) for match in matches)
+        ranker = Ranker(TextTerms([*compress(forms, match.has_term)]) for match in matches)
         scores = ranker.scores(
             {term: rarity(ranker.holding(term), len(matches)) for term in wanted}
         )
@@ -62,5 +70,5 @@ class Memory:
 
 def _terms_of(document: Document) -> list[str]:
     source = document.source
-    entries = entries_of(document.passages, {source.id: source.names})
+    entries = passage_terms(document.passages, {source.id: source.names})
     return sorted({untagged(term) for entry in entries for part in entry.fields for term in part})

@@ -12,9 +12,9 @@ from models.errors import UnreadableError
 from retrieval.file_rows import for_workers, read_rows, read_rows_in_worker
 from retrieval.index_rows import FileRows, FileVersion
 
-_BYTES_PER_WORKER = 400_000  # reading less takes no longer than starting one
+_BYTES_PER_WORKER = 400_000  # less is read sooner than a worker starts
 _BYTES_PER_FILE = 2_000  # what any file costs, however small
-_SAVED_BY_A_READING = 5  # times, as a file that was read earlier is only indexed
+_SPEED_UP_IF_READ_EARLIER = 5  # such a file only has to be indexed
 _FILES_PER_WORKER = 4  # under way, so that none is idle while results are written
 _SECONDS_PER_WAIT = 0.05
 
@@ -24,7 +24,7 @@ class ParallelReading:
 
     def __init__(self, sizes: list[int], options: ReadingOptions, stop: Event) -> None:
         work = sum(sizes) + _BYTES_PER_FILE * len(sizes)
-        work //= _SAVED_BY_A_READING if options.readings else 1
+        work //= _SPEED_UP_IF_READ_EARLIER if options.readings else 1
         workers = min(usable_cores(), work // _BYTES_PER_WORKER)
         self._pool = WorkerPool(workers) if workers else None
         self._thread = ThreadPoolExecutor(1, "file-reader")

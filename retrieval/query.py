@@ -72,7 +72,10 @@ def _phrase(text: str) -> Term:
 
 
 def _with_compounds(term: Term, language: str, vocabulary: Vocabulary) -> list[Term]:
-    """Frist finds Kündigungsfrist. And that finds its members, where no text has it whole."""
+    """A word also finds its compounds, and a compound that no text has finds its members.
+
+    So "Frist" finds "Kündigungsfrist", and that finds "Kündigung" and "Frist".
+    """
     if term.is_phrase:
         return [term]
     widened = _widened(term, language, vocabulary)
@@ -106,7 +109,7 @@ def _widened(term: Term, language: str, vocabulary: Vocabulary) -> Term:
             more += (each for each in known if stem in each and _has_member(each[3:], stem))
         if tag == language:  # a table or a list may not show its language, and passes for English
             more += vocabulary.starting_with(stem)
-            more += vocabulary.starting_with(form)  # endings can pile up beyond a stemmer's reach
+            more += vocabulary.starting_with(form)  # a stemmer may leave some endings on
     if len(term.word) >= _SHORTEST_BEGINNING and not (more or vocabulary.holding(term)):
         more += vocabulary.starting_with(fold(term.word))  # neither text may show its language
     return term._replace(forms=term.forms.union(sorted(more, key=len)[:_MOST_COMPOUNDS]))

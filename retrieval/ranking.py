@@ -1,4 +1,4 @@
-"""The one ranker: BM25 over a text, its heading and its source's names and pairs of words."""
+"""Ranks texts by BM25 over their words, headings and source names, with a bonus for word pairs."""
 
 import math
 from bisect import bisect_left
@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from models.evidence import Passage
 from retrieval.query import Term, Vocabulary, query_terms
-from retrieval.word_lists import is_part_of_an_index
+from retrieval.word_lists import is_keyword_index
 from text.language import latin_language, main_language
 from text.normalising import comparable
 from text.terms import terms
@@ -23,12 +23,12 @@ _LENGTH_PENALTY = 0.4
 _HEADING_WEIGHT = 2
 _PAIR_WEIGHT = 0.3
 _TABLE_WEIGHT = 1.2  # a table names its subject once, where prose repeats it
-_INDEX_WEIGHT = 0.5  # it has every keyword, and only points to what is said of them
-_SECOND_LOOK = 100  # the best texts, in which it also counts where the words stand
+_KEYWORD_INDEX_WEIGHT = 0.5  # a book's index has every keyword, and states nothing
+_MOST_SCORED_FOR_PAIRS = 100  # only in the best texts does the order of words count
 _MEANING_WEIGHT = 0.8
 
 
-class Entry(NamedTuple):
+class TextTerms(NamedTuple):
     """The terms of a text, of its heading and of its source's names."""
 
     body: Sequence[str]
@@ -58,7 +58,7 @@ class Entry(NamedTuple):
 class Ranker:
     """Texts, made ready for any number of queries."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, entries: Iterable[TextTerms]) -> None:
         self.entries = list(entries)
         self._holders: dict[str, list[int]] = defaultdict(list)
         for at, entry in enumerate(self.entries):
@@ -73,12 +73,12 @@ class Ranker:
 
     @classmethod
     def of_texts(cls, texts: Sequence[str]) -> Self:
-        return cls(map(Entry, map(terms, texts, languages_of(texts))))
+        return cls(map(TextTerms, map(terms, texts, languages_of(texts))))
 
     @classmethod
     def of_passages(cls, passages: Sequence[Passage], names: Mapping[str, str] = {}) -> Self:
         """`names` are what each source is known by, by its id."""
-        return cls(entries_of(passages, names))
+        return cls(passage_terms(passages, names))
 
     def best(self, queries: Queries, limit: int | None = None) -> list[int]:
         """The places of the texts that match, best first."""
@@ -96,7 +96,7 @@ class Ranker:
         words = [term for term in weights if not term.is_phrase]
         places = {form: place for place, term in enumerate(words) for form in term.forms}
         own = [weights[term] for term in words]
-        for at in best_first(scores)[:_SECOND_LOOK]:
+        for at in best_first(scores)[:_MOST_SCORED_FOR_PAIRS]:
             own_terms = enumerate(chain.from_iterable(self.entries[at].fields))
             found = [(n, places[each]) for n, each in own_terms if each in places]
             scores[at] += _PAIR_WEIGHT * _in_pairs(found, own)
@@ -207,21 +207,21 @@ def best_first(scores: Mapping[int, float]) -> list[int]:
 
 
 def best_passages(passages: Sequence[Passage], scores: Mapping[int, float]) -> list[Passage]:
-    """Those with a score, best first. A part of an index counts for less."""
+    """Those with a score, best first. A part of a book's index counts for less."""
     weighed = {
-        at: score * (_INDEX_WEIGHT if is_part_of_an_index(passages[at]) else 1)
+        at: score * (_KEYWORD_INDEX_WEIGHT if is_keyword_index(passages[at]) else 1)
         for at, score in scores.items()
     }
     return [passages[at] for at in best_first(weighed)]
 
 
-def entries_of(passages: Sequence[Passage], names: Mapping[str, str]) -> Iterator[Entry]:
+def passage_terms(passages: Sequence[Passage], names: Mapping[str, str]) -> Iterator[TextTerms]:
     @cache
     def label(text: str, language: str) -> list[str]:
         return terms(text, language)
 
     for passage, language in zip(passages, passage_languages(passages), strict=True):
-        yield Entry(
+        yield TextTerms(
             terms(passage.text, language),
             label(f"{passage.heading}\n{passage.place or ''}", language),
             [*dict.fromkeys(label(names.get(passage.source_id, ""), language))],

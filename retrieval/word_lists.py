@@ -34,7 +34,7 @@ def is_word_list(document: Document) -> bool:
     )
 
 
-def is_part_of_an_index(passage: Passage) -> bool:
+def is_keyword_index(passage: Passage) -> bool:
     """Whether it is keywords in the order of the alphabet, with sub-entries but few sentences."""
     lines = [*filter(None, map(str.strip, passage.text.casefold().splitlines()))]
     if passage.kind != "prose" or len(lines) < _FEWEST_INDEX_LINES:

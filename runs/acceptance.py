@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from environment.secrets import redact
 from environment.variables import Variables
-from formats.inline import one_line
+from formats.inline import plain_line
 from formats.markdown import to_markdown
 from models.errors import SettingsError
 from models.report import FLAGGED, Acceptance, FieldValue, Report, Sentence
@@ -16,7 +16,9 @@ LONGEST_NAME = 100
 
 
 def new_acceptance(note: str, by: str | None, variables: Variables) -> Acceptance:
-    note, by = (one_line(redact(each, variables)) for each in (note, _user() if by is None else by))
+    note, by = (
+        plain_line(redact(each, variables)) for each in (note, _user() if by is None else by)
+    )
     if not 0 < len(note) <= LONGEST_NOTE:
         raise SettingsError(f"Say why in a note of 1 to {LONGEST_NOTE} characters.")
     if not 0 < len(by) <= LONGEST_NAME:

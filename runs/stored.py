@@ -196,7 +196,7 @@ class Runs:
 
     async def export(self, run_id: str, path: Path | str) -> None:
         """Saves the report in the format of the file's extension."""
-        from formats.export import save
+        from formats.export import save_result
 
         record = await self.get(run_id)
         if record.result is None:
@@ -204,7 +204,7 @@ class Runs:
         cited = [source.id for source in record.result.sources]
         documents = await self._store.documents(record.run_id, cited)
         result = record.result
-        await asyncio.to_thread(lambda: save(result, Path(path).expanduser(), documents))
+        await asyncio.to_thread(lambda: save_result(result, Path(path).expanduser(), documents))
 
     async def delete(self, run_id: str, *, from_index: bool = False) -> None:
         """Removes the run and all that was stored for it. A running one must be stopped first.

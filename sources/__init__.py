@@ -1,1 +1,1 @@
-"""Finding and reading sources, and ranking their passages."""
+"""Finding and reading sources: the web, the user's files and tables, and tools."""

@@ -14,14 +14,14 @@ from text.addresses import is_web_address
 
 
 def has_own_text(hit: SearchHit) -> bool:
-    """A paper's may be only its abstract."""
+    """The text that comes with a paper may be only its abstract, so it does not count."""
     return bool(hit.text and hit.text.strip()) and not hit.paper
 
 
 def chunks_and_pages(
     hits: Iterable[SearchHit], options: ReadingOptions
 ) -> tuple[list[Document], list[SearchHit]]:
-    """Of a provider of the user's own. It blocks."""
+    """Sorts the results of a user's provider into texts and pages still to fetch. It blocks."""
     chunks, pages = [], []
     for hit in hits:
         if has_own_text(hit) and not _stands_for_a_page(chunk := _read(hit, options)):

@@ -11,35 +11,35 @@ from models.errors import UnreadableError
 from models.evidence import Document, Problem, Reading, Source
 from models.search import SearchRequest, SourceKind
 from models.settings import Settings
-from retrieval.collection import Collection
+from retrieval.collection import PassageCollection
 from retrieval.file_index import FileIndex
-from retrieval.meaning import Meaning
+from retrieval.meaning import MeaningScorer
 from sources.retrievers import RetrieverSearch
 from sources.tables.queries import Tables
 from sources.versions import CurrentFiles
 from sources.web.client import Web
-from sources.web.pages import merged
+from sources.web.pages import merged_readings
 from sources.web.shared import SharedWeb
 from store.journal import Journal
 
 OWN_PASSAGES = 3
 FEWEST_RESULTS = 3
 SMALL_SOURCE = 3000  # characters, up to which a source that a search finds is read whole
-SKIPS_ANNOUNCED = 20  # the result lists them all
+SKIPS_ANNOUNCED = 20  # as events; the result lists every skipped file
 
 
 @dataclass
 class Resources:
-    """What a stored run lends the graph. Without them, a run keeps everything in memory."""
+    """What a stored run gives the graph. Without them, a run keeps everything in memory."""
 
     journal: Journal = field(default_factory=Journal)
     index_folder: Path | None = None
-    memory: Collection | None = None
+    memory: PassageCollection | None = None
     shared_web: SharedWeb | None = None
     uploads: Sequence[str] = ()  # their addresses
     already_read: Sequence[str] = ()  # see `ReadingOptions`
-    readings: Path | None = None  # likewise
-    only_writing_left: bool = False  # which can do with the stored copies of files
+    readings: Path | None = None  # see `ReadingOptions`
+    only_writing_left: bool = False  # then a missing file's stored copy is enough
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,10 @@ class Library:
     web: Web | None  # None when the run may make no web request
     uses_web: bool  # whether searches go there too, or only the pages that the user named
     files: FileIndex | None
-    memory: Collection | None
+    memory: PassageCollection | None
     uploads: Sequence[str] = ()
     tables: Tables | None = None  # None when no file is a CSV file or a workbook
-    meaning: Meaning | None = None
+    meaning: MeaningScorer | None = None
     passages_per_search: int = 12  # from each collection
     file_ids: frozenset[str] | None = None  # the only files to search, if not all
     joint_queries: Sequence[str] = ()  # the first of them searches the collections for all
@@ -101,7 +101,7 @@ class Library:
         )
 
     async def search(self, request: SearchRequest) -> Reading:
-        """Passages from the user's own sources, and from the web only leads."""
+        """Passages from the user's own sources. Web results are listed as leads, and not read."""
         reading = await self._ask_retrievers(request)
         reading.documents[:0] = await self._search_collections(request)
         if web := self._web_for(request):
@@ -116,7 +116,7 @@ class Library:
     async def search_and_read(self, request: SearchRequest) -> Reading:
         web = self._web_for(request)
         reading = await web.search_and_read(request) if web else Reading()
-        reading = merged([await self._ask_retrievers(request), reading])
+        reading = merged_readings([await self._ask_retrievers(request), reading])
         documents = await self._search_collections(request)
         return Reading(
             documents=documents + reading.documents,
@@ -162,7 +162,7 @@ class Library:
         return CurrentFiles(self.files, self.uploads)
 
     @property
-    def local_collections(self) -> list[Collection]:
+    def local_collections(self) -> list[PassageCollection]:
         return [each for each in (self.files, self.memory) if each]
 
     def _web_for(self, request: SearchRequest) -> Web | None:
@@ -170,7 +170,9 @@ class Library:
 
     async def _ask_retrievers(self, request: SearchRequest) -> Reading:
         asked = self.retrievers if request.kind in ("any", "files") else ()
-        return merged(await asyncio.gather(*(each.search(request.query) for each in asked)))
+        return merged_readings(
+            await asyncio.gather(*(each.search(request.query) for each in asked))
+        )
 
     async def _search_collections(self, request: SearchRequest) -> list[Document]:
         searches = (

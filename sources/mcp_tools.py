@@ -115,5 +115,5 @@ def _why_not_started(error: Exception, log: TextIO) -> str:
     if isinstance(error, ValidationError):  # its text quotes pieces of the entry, keys too
         return 'its entry needs a "command", with "args" as a list, or else a "url".'
     log.seek(0)
-    last_words = log.read().strip().splitlines()[-1:]
-    return ". It said: ".join([str(error) or "it did not answer", *last_words])
+    last_line = log.read().strip().splitlines()[-1:]
+    return ". It said: ".join([str(error) or "it did not answer", *last_line])

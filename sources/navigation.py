@@ -54,7 +54,7 @@ def page_of(document: Document, page: int) -> list[Passage]:
     return [e for e in document.passages if e.page == page or e.place == f"slide {page}"]
 
 
-def around(document: Document, passage: Passage, count: int) -> list[Passage]:
+def with_neighbours(document: Document, passage: Passage, count: int) -> list[Passage]:
     """The passage with so many after it, or before it if `count` is negative."""
     first, last = sorted((passage.position, passage.position + count))
     return document.passages[max(first, 0) : last + 1]

@@ -15,7 +15,7 @@ from text.terms import terms
 PAGES_AT_ONCE = 16
 NO_TIME = "--max-time left no time to read it"
 _SHORT_NOTICE = 1000  # characters
-_LEAST_SHARED = 0.3  # of a page's terms, for a short page to be another text of the same
+_LEAST_SHARED = 0.3  # of a short page's terms, for it to be a new version of the old text
 
 
 async def reread_page(web: Web | None, source: Source, old: Document | None) -> Document:

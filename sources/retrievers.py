@@ -10,7 +10,7 @@ from environment.variables import Variables
 from models.evidence import Document, Problem, Reading
 from models.settings import Settings
 from sources.chunks import kept_chunks
-from sources.web.caller import Caller
+from sources.web.caller import ProviderCaller
 from sources.web.limits import Limiter
 from sources.web.provider import USUAL_RATE, SearchError
 from store.journal import Journal
@@ -25,7 +25,7 @@ class Retriever(Protocol):
 
 
 class RetrieverSearch:
-    """One run's use of one retriever, with a provider's limits and its rest after failures."""
+    """One run's use of one retriever, limited and retried as a search provider is."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class RetrieverSearch:
         options: ReadingOptions,
     ) -> None:
         self._retriever = retriever
-        self._caller = Caller(retriever.get_name(), Limiter(USUAL_RATE), variables)
+        self._caller = ProviderCaller(retriever.get_name(), Limiter(USUAL_RATE), variables)
         self._seconds = settings.fetch_timeout
         self._journal = journal
         self._options = options

@@ -8,7 +8,7 @@ from models.errors import UnreadableError
 from models.evidence import Document, Passage, Problem, Reading, Source
 from retrieval.ranking import rank_passages
 from sources.library import Library
-from sources.navigation import around, has_pages, outline_of, page_of, section_of
+from sources.navigation import has_pages, outline_of, page_of, section_of, with_neighbours
 
 OUTLINE_CHARACTERS = 8000
 SECTION_CHARACTERS = 16_000
@@ -67,7 +67,7 @@ class SourceReading:
             raise UnreadableError(f"no passage has the id {label}")
         document = await self._load(self.sources[passage.source_id])
         count = -PASSAGES_READ_ON if back else PASSAGES_READ_ON
-        return _showing(document, around(document, passage, count))
+        return _showing(document, with_neighbours(document, passage, count))
 
     async def whole(self, name: str) -> Reading:
         sources = self.library.files_named(name) or [self._source(name)]

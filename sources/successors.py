@@ -51,7 +51,7 @@ class NewText:
         return _words(" ".join([*texts, *labels, self.source.title]))
 
 
-def moved(evidence: Evidence, replaced: Mapping[str, NewText | None]) -> Evidence:
+def moved_evidence(evidence: Evidence, replaced: Mapping[str, NewText | None]) -> Evidence:
     """The evidence without the `replaced` sources, which are given by their ids. It blocks.
 
     A finding stays only if each of its passages reads exactly as before. Otherwise its statement

@@ -22,7 +22,7 @@ from text.addresses import is_file_address
 _ALWAYS = datetime.min.replace(tzinfo=UTC)
 
 
-class Version(BaseModel):
+class SourceVersion(BaseModel):
     """What this run found at an address. With no `source`, earlier evidence from it is void."""
 
     url: str
@@ -34,7 +34,7 @@ class Version(BaseModel):
 
 @dataclass(frozen=True)
 class CurrentFiles:
-    """The files as this stretch of a run has read them. `uploads` are addresses."""
+    """The files as they were read when the run last started or resumed. `uploads` are addresses."""
 
     index: FileIndex | None
     uploads: Collection[str] = ()
@@ -54,7 +54,7 @@ class CurrentFiles:
                 return read_bytes(path_of(source.url)) if is_pdf(file.read(1024)) else None
         return None
 
-    async def versions(self, sources: Iterable[Source], journal: Journal) -> list[Version]:
+    async def versions(self, sources: Iterable[Source], journal: Journal) -> list[SourceVersion]:
         """One for each address of a file among the sources."""
         files = {source.url: source for source in sources if is_file(source)}
         return [
@@ -62,12 +62,12 @@ class CurrentFiles:
             for source in files.values()
         ]
 
-    def _version(self, source: Source, stored_at: datetime | None) -> Version:
+    def _version(self, source: Source, stored_at: datetime | None) -> SourceVersion:
         if source.query:
             return self._version_of_result(source, source.query, stored_at)
         path, now = path_of(source.url), self.version_of(source)
         touched = _ALWAYS if self._upload_for(source.url) else touched_at(path)
-        version = Version(url=source.url, source=now, untouched_since=touched)
+        version = SourceVersion(url=source.url, source=now, untouched_since=touched)
         if now is None:
             skipped = self.index.skipped if self.index else []
             is_unreadable = any(problem.subject == str(path) for problem in skipped)
@@ -78,7 +78,7 @@ class CurrentFiles:
 
     def _version_of_result(
         self, source: Source, query: TableQuery, stored_at: datetime | None
-    ) -> Version:
+    ) -> SourceVersion:
         """A query's result is void once any of its files has changed."""
         is_missing = False
         for file in query.files:
@@ -86,9 +86,11 @@ class CurrentFiles:
             now = version.source
             is_same = now and (now.id == file.id or (now.digest and now.digest == file.digest))
             if not (is_same or version.is_missing):
-                return Version(url=source.url)
+                return SourceVersion(url=source.url)
             is_missing |= version.is_missing
-        return Version(url=source.url, source=None if is_missing else source, is_missing=is_missing)
+        return SourceVersion(
+            url=source.url, source=None if is_missing else source, is_missing=is_missing
+        )
 
     def _upload_for(self, url: str) -> str | None:
         name = upload_name(url)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from documents.table_parts import cells_of, row_text
 from models.evidence import PASSAGE_SEPARATOR, Passage
 from retrieval.query import Term
-from retrieval.ranking import Entry, Ranker
+from retrieval.ranking import Ranker, TextTerms
 from text.sentences import split_sentences
 from text.terms import terms
 from text.words import count_words
@@ -41,5 +41,5 @@ def lines_of(passage: Passage, wanted: Iterable[Term] = (), language: str = "en"
 
 
 def _with_terms(lines: list[Line], wanted: Iterable[Term], language: str) -> list[Line]:
-    held = Ranker(Entry(terms(line.text, language)) for line in lines).held(wanted)
+    held = Ranker(TextTerms(terms(line.text, language)) for line in lines).held(wanted)
     return [line._replace(held=own) for line, own in zip(lines, held, strict=True)]

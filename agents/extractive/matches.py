@@ -9,7 +9,7 @@ from agents.extractive.question import names_in, unframed
 from documents.table_parts import cells_of
 from models.evidence import PASSAGE_SEPARATOR, Passage, Source
 from retrieval.query import Term, query_terms
-from retrieval.ranking import Entry, Ranker, Weights, best_first, fused, passage_languages
+from retrieval.ranking import Ranker, TextTerms, Weights, best_first, fused, passage_languages
 from text.sentences import ends_sentence
 from text.terms import terms
 
@@ -65,7 +65,7 @@ class Matches:
         passage, entry = self.passages[at], self.ranker.entries[at]
         table = cells_of(passage) if passage.kind == "table" else None
         above = " ".join([table.caption, *table.columns]) if table else passage.lead_in
-        context = Entry(terms(above, self.languages[at]), entry.heading, entry.names)
+        context = TextTerms(terms(above, self.languages[at]), entry.heading, entry.names)
         return Ranker([context]).held(self.weights)[0]
 
     def lists_contents(self, at: int) -> bool:

@@ -17,7 +17,7 @@ from evidence.verify.bibliography import Entry
 from evidence.verify.shared_terms import by_shared_terms, language_of
 from models.errors import SettingsError, UnreadableError
 from models.evidence import Document, Problem, Source
-from retrieval.collection import Collection, by_source
+from retrieval.collection import PassageCollection, by_source
 from retrieval.file_index import FileIndex
 from retrieval.ranking import Queries, Ranker
 
@@ -28,7 +28,7 @@ _WEB = re.compile(r"https?://|www\.", re.IGNORECASE)
 
 
 class _Chunks:
-    """A `Collection` in memory."""
+    """A `PassageCollection` in memory."""
 
     def __init__(self, documents: Iterable[Document]) -> None:
         self._documents = {each.source.id: each for each in documents}
@@ -56,7 +56,7 @@ class _Chunks:
 class GivenSources:
     """Chunks are `numbered`: a text may cite the first of them as [1]."""
 
-    collection: Collection
+    collection: PassageCollection
     sources: Sequence[Source]
     numbered: Mapping[int, Source] = field(default_factory=dict)
     links: Mapping[str, Sequence[str]] = field(default_factory=dict)  # in each source, by its id

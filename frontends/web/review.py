@@ -7,7 +7,7 @@ from fastapi import HTTPException, Path, Response
 from pydantic import Field
 
 from documents.pdf.picture import page_picture
-from formats.layout import blocks_of
+from formats.layout import shown_blocks
 from formats.markdown import to_markdown
 from frontends.web import api
 from frontends.web.claim_view import ClaimView, StoredPdf, claim_view
@@ -88,7 +88,7 @@ def _report(run: RunRecord) -> Report:
 
 
 def _find(report: Report, sentence_id: str) -> tuple[Block, Sentence]:
-    for block in blocks_of(report):
+    for block in shown_blocks(report):
         for sentence in block.sentences:
             if sentence.id == sentence_id:
                 return block, sentence

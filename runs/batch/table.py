@@ -8,8 +8,8 @@ from typing import Any
 
 from environment.files import write_atomically
 from formats.export import check_place
-from formats.field_columns import OF_A_FIELD, field_cells, names_beside
-from formats.inline import one_line
+from formats.field_columns import COLUMN_ENDINGS, field_cells, names_beside
+from formats.inline import plain_line
 from formats.spreadsheets import Cell, to_csv, to_xlsx
 from models.errors import RunError, SettingsError
 from models.report import FieldValue
@@ -70,7 +70,7 @@ def _one_for_each_item(outcome: Outcome) -> Iterator[Outcome]:
 
 def _flat_header(header: Sequence[str], fields: Sequence[str]) -> list[str]:
     status, *closing = names_beside(header, ["status", "sources", "note", "cost_usd", "run_id"])
-    answers = names_beside([*header, status, *closing], fields, OF_A_FIELD)
+    answers = names_beside([*header, status, *closing], fields, COLUMN_ENDINGS)
     return [*header, status, *(answers or names_beside(header, ["answer"])), *closing]
 
 
@@ -83,7 +83,7 @@ def _flat(outcome: Outcome, fields: Sequence[str]) -> list[Cell]:
         cell for name in fields for cell in field_cells(_field(outcome, name), outcome.sources)
     ]
     sources = "\n".join(
-        f"[{each.number}] {one_line(each.title)} — {each.url}" for each in outcome.sources
+        f"[{each.number}] {plain_line(each.title)} — {each.url}" for each in outcome.sources
     )
     closing = [sources, outcome.note, _cost(outcome), outcome.run_id]
     return [outcome.status, *(answers or [outcome.answer]), *closing]

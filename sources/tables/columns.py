@@ -9,11 +9,11 @@ from typing import Literal
 from documents.tables.cells import Typed
 from documents.tables.headers import kind_of
 from sources.tables.spellings import (
-    Readings,
-    date_readings,
+    PossibleValues,
     date_text,
     is_code,
-    number_readings,
+    possible_dates,
+    possible_numbers,
     unit_of,
 )
 from text.normalising import fold, normalise
@@ -23,9 +23,9 @@ Kind = Literal["number", "date", "text"]
 
 _EXAMPLES = 3
 _SAMPLE = 500  # distinct texts, by which most columns of words are known at once
-_PARSERS: dict[Kind, Callable[[str], Readings | None]] = {
-    "number": number_readings,
-    "date": date_readings,
+_PARSERS: dict[Kind, Callable[[str], PossibleValues | None]] = {
+    "number": possible_numbers,
+    "date": possible_dates,
 }
 _CONVENTIONS = {"number": "decimal points and decimal commas", "date": "day and month first"}
 
@@ -45,7 +45,7 @@ class ColumnCells:
     name: str
     cells: Sequence[str]
     kind: Kind = "text"
-    readings: dict[str, Readings] = field(default_factory=dict)
+    possible: dict[str, PossibleValues] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         texts = Counter(each for each in self.cells if not isinstance(each, Typed) and each)
@@ -56,21 +56,24 @@ class ColumnCells:
         for kind, parse in _PARSERS.items():
             if not (stored[kind] or any(map(parse, sample))):
                 continue
-            readings = {text: found for text in texts if (found := parse(text))}
-            others = sum(n for text, n in texts.items() if text not in readings and kind_of(text))
+            possible = {text: found for text in texts if (found := parse(text))}
+            others = sum(n for text, n in texts.items() if text not in possible and kind_of(text))
             others += stored.total() - stored[kind]
-            if stored[kind] + sum(texts[text] for text in readings) > others:
-                self.kind, self.readings = kind, readings
+            if stored[kind] + sum(texts[text] for text in possible) > others:
+                self.kind, self.possible = kind, possible
                 return
 
     @property
     def votes(self) -> Counter[int]:
         """For each convention, how many of its texts can be read only by that."""
-        return Counter(int(each.first is None) for each in self.readings.values() if None in each)
+        return Counter(int(each.first is None) for each in self.possible.values() if None in each)
 
 
 def typed_columns(saved: Sequence[ColumnCells]) -> list[tuple[Column, list[Value]]]:
-    """A column that settles nothing follows the others of its kind. Unread cells get a twin."""
+    """Each column with its values. One that is ambiguous is read like the others of its kind.
+
+    A column with cells that are not of its kind is followed by a copy of it as text.
+    """
     votes = {
         kind: sum((each.votes for each in saved if each.kind == kind), Counter[int]())
         for kind in _PARSERS
@@ -79,23 +82,25 @@ def typed_columns(saved: Sequence[ColumnCells]) -> list[tuple[Column, list[Value
     columns: list[tuple[Column, list[Value]]] = []
     for each in saved:
         if each.kind == "text":
-            columns.append((Column(each.name, "text", notes=_twins(each)), _as_text(each.cells)))
+            columns.append(
+                (Column(each.name, "text", notes=_spelling_notes(each)), _as_text(each.cells))
+            )
             continue
         known = each.votes or votes[each.kind]
         convention = known.most_common(1)[0][0] if known else int(has_commas)
         values = [_value(cell, each, convention) for cell in each.cells]
-        column = Column(each.name, each.kind, notes=_doubts(each, known, convention))
+        column = Column(each.name, each.kind, notes=_ambiguity_notes(each, known, convention))
         if each.kind == "number":
             _note_units(column, each.cells, values)
         columns.append((column, values))
         pairs = zip(each.cells, values, strict=True)
         if unread := [cell for cell, value in pairs if value is None and _says_something(cell)]:
-            twin = f"{each.name} (as written)"
+            copy = f"{each.name} (as written)"
             column.notes.append(
                 f"In “{each.name}”, cells that are no {each.kind} count as empty"
-                f" ({len(unread):,} of them: {examples(unread)}); see “{twin}”."
+                f" ({len(unread):,} of them: {examples(unread)}); see “{copy}”."
             )
-            columns.append((Column(twin, "text"), _as_text(each.cells)))
+            columns.append((Column(copy, "text"), _as_text(each.cells)))
     return columns
 
 
@@ -122,9 +127,9 @@ def _says_something(cell: str) -> bool:
 
 def _value(cell: str, column: ColumnCells, convention: int) -> Value:
     if not isinstance(cell, Typed):
-        if not (readings := column.readings.get(cell)):
+        if not (possible := column.possible.get(cell)):
             return None
-        return readings[1 - convention] if readings[convention] is None else readings[convention]
+        return possible[1 - convention] if possible[convention] is None else possible[convention]
     if _stored_kind(cell) != column.kind:
         return None
     if column.kind == "date":
@@ -133,14 +138,14 @@ def _value(cell: str, column: ColumnCells, convention: int) -> Value:
     return float(f"{cell.value * 100:.15g}" if is_share else cell.value)
 
 
-def _doubts(column: ColumnCells, votes: Counter[int], convention: int) -> list[str]:
+def _ambiguity_notes(column: ColumnCells, votes: Counter[int], convention: int) -> list[str]:
     notes = []
     if len(column.votes) > 1:
         notes.append(f"“{column.name}” mixes {_CONVENTIONS[column.kind]}.")
-    for text, readings in column.readings.items() if len(votes) != 1 else ():
-        if None not in readings and readings.first != readings.second:
+    for text, possible in column.possible.items() if len(votes) != 1 else ():
+        if None not in possible and possible.first != possible.second:
             taken, other = (
-                str(readings[at]).removesuffix(".0") for at in (convention, ~convention)
+                str(possible[at]).removesuffix(".0") for at in (convention, ~convention)
             )
             return [
                 *notes,
@@ -149,7 +154,7 @@ def _doubts(column: ColumnCells, votes: Counter[int], convention: int) -> list[s
     return notes
 
 
-def _twins(column: ColumnCells) -> list[str]:
+def _spelling_notes(column: ColumnCells) -> list[str]:
     """Of a column to group by: two spellings of one text, which would make two groups."""
     texts = dict.fromkeys(column.cells)
     spellings: dict[str, str] = {}

@@ -28,7 +28,7 @@ _TOKEN = re.compile(
 )
 
 
-class Result(NamedTuple):
+class QueryResult(NamedTuple):
     columns: list[str]
     rows: list[tuple[Any, ...]]
     is_cut: bool
@@ -74,7 +74,7 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-class Database:
+class TableDatabase:
     """For one thread. Its methods block."""
 
     def __init__(self) -> None:
@@ -100,7 +100,7 @@ class Database:
             self._connection.executemany(f"INSERT INTO {name} VALUES ({places})", table.rows)
         self._tables.add(table.name)
 
-    def query(self, sql: str, is_stopped: Callable[[], bool]) -> Result:
+    def query(self, sql: str, is_stopped: Callable[[], bool]) -> QueryResult:
         read: dict[str, set[str]] = {}
 
         def authorise(action: int, first: str | None, second: str | None, *_: object) -> int:
@@ -132,7 +132,7 @@ class Database:
             connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, self._longest_row)
         if not (read and sql.upper().startswith(("SELECT", "WITH"))):
             raise UnreadableError("a query must SELECT from one of the tables")
-        return Result(names, rows[:MOST_ROWS], len(rows) > MOST_ROWS, read)
+        return QueryResult(names, rows[:MOST_ROWS], len(rows) > MOST_ROWS, read)
 
     def close(self) -> None:
         self._connection.close()

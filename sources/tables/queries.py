@@ -20,7 +20,7 @@ from documents.tidying import Tidier
 from models.errors import UnreadableError
 from models.evidence import Document, Source, digest_of
 from sources.tables.columns import examples
-from sources.tables.database import Database, on_one_line, quoted
+from sources.tables.database import TableDatabase, on_one_line, quoted
 from sources.tables.loading import PART_SEPARATOR, FileTable, file_names, read_tables
 from sources.tables.results import result_document
 from sources.versions import path_of
@@ -88,8 +88,8 @@ class Tables:
         self._thread.shutdown(wait=False)
 
     @cached_property
-    def _database(self) -> Database:
-        return Database()
+    def _database(self) -> TableDatabase:
+        return TableDatabase()
 
     async def _call(self, work: Callable[[Event], T]) -> T:
         stop, self._is_used = Event(), True

@@ -9,7 +9,7 @@ from documents.options import ReadingOptions
 from documents.reading import document_from_content
 from documents.tidying import Tidier
 from models.evidence import Document, QueriedFile, TableQuery, content_id
-from sources.tables.database import Result
+from sources.tables.database import QueryResult
 from sources.tables.loading import FileTable
 
 MOST_CHARACTERS = 16_000
@@ -17,7 +17,7 @@ _MOST_NOTES = 12
 
 
 def result_document(
-    sql: str, result: Result, tables: Sequence[FileTable], options: ReadingOptions
+    sql: str, result: QueryResult, tables: Sequence[FileTable], options: ReadingOptions
 ) -> Document:
     """`tables` are those that the query read. Each passage opens with the query and its notes."""
     tidier = Tidier(options.secrets)
@@ -63,6 +63,6 @@ def shown(value: object) -> str:
     return f"{number:f}"
 
 
-def _notes(table: FileTable, result: Result) -> list[str]:
+def _notes(table: FileTable, result: QueryResult) -> list[str]:
     used = (each for each in table.columns if each.name in result.read[table.name])
     return [*table.notes, *(note for column in used for note in column.notes)]

@@ -1,4 +1,4 @@
-"""Numbers and dates as people save them. A text may have two readings; its column decides."""
+"""Numbers and dates as people save them. A text may have two values; its column decides."""
 
 import math
 import re
@@ -29,7 +29,7 @@ _FIRST_SHORT_YEAR = 1969
 _LONGEST = 60
 
 
-class Readings(NamedTuple):
+class PossibleValues(NamedTuple):
     """With a decimal point and with a comma, or with the month first and with the day first."""
 
     first: float | str | None
@@ -46,17 +46,17 @@ def is_code(text: str) -> bool:
     return bool(_CODE.fullmatch(text))
 
 
-def number_readings(text: str) -> Readings | None:
+def possible_numbers(text: str) -> PossibleValues | None:
     text = text.translate(_NARROW)
     signed = len(text) <= _LONGEST and _SIGNED.fullmatch(_UNIT.sub("", text, count=1).strip())
     if not signed or not signed.lastindex:
         return None
     digits, sign = signed[signed.lastindex].strip(), 1 if signed[4] else -1
-    readings = Readings(_number(digits, sign), _number(digits.translate(_SWAP_MARKS), sign))
-    return None if readings == (None, None) else readings
+    values = PossibleValues(_number(digits, sign), _number(digits.translate(_SWAP_MARKS), sign))
+    return None if values == (None, None) else values
 
 
-def date_readings(text: str) -> Readings | None:
+def possible_dates(text: str) -> PossibleValues | None:
     """Each as 2024-03-05, followed by the time of day if there is one."""
     if not (found := len(text) <= _LONGEST and _DATE.fullmatch(text.translate(_NARROW))):
         return None
@@ -77,8 +77,8 @@ def date_readings(text: str) -> Readings | None:
     time = f" {hour:02}:{found[5]}:{found[6] or '00'}" if found[4] else ""
     days = [_date(*order) for order in orders]
     time = time.removesuffix(" 00:00:00")
-    readings = Readings(*(f"{day}{time}" if day else None for day in days))
-    return None if readings == (None, None) else readings
+    values = PossibleValues(*(f"{day}{time}" if day else None for day in days))
+    return None if values == (None, None) else values
 
 
 def date_text(moment: date) -> str:

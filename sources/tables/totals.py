@@ -16,7 +16,7 @@ _WORD = (
 )
 _LABEL = re.compile(rf"(?:{_WORD})\b.{{0,60}}|.{{1,60}}\b(?:{_WORD})\W*", re.IGNORECASE)
 _BARE_LABEL = re.compile(rf"\W*(?:{_WORD})\W*", re.IGNORECASE)
-_FEWEST_UNNAMED = 3  # rows, below which a sum may be chance
+_FEWEST_UNNAMED = 3  # rows; with fewer, an unlabelled row may equal their sum by chance
 
 
 class Totals(NamedTuple):
@@ -52,7 +52,7 @@ def find_totals(columns: Sequence[Column], rows: Sequence[Row], labels: Sequence
             left_out[at], group, start = label, _sums([], numeric), at + 1
         elif is_bare or stands_out or len(worded) < 2:
             doubtful[at] = label
-    # Rows of one name share one fate, or a query for that name would get only some of them.
+    # Rows of one name are all kept or all left out, or a query for it would get only some.
     unsure = set(doubtful.values())
     doubtful |= {at: left_out.pop(at) for at, label in [*left_out.items()] if label in unsure}
     if last not in named and len(plain) > _FEWEST_UNNAMED:

@@ -31,16 +31,16 @@ LONGEST_WAIT = 30.0
 REST_SECONDS = 60.0
 FAILURES_BEFORE_REST = 3
 TIMEOUTS_BEFORE_REST = 2
-Result = TypeVar("Result")
-NewCaller = Callable[[SearchProvider], "Caller"]
+T = TypeVar("Result")
+NewCaller = Callable[[SearchProvider], "ProviderCaller"]
 
 
 class _NoAnswerError(ProviderDownError):
     """One search timed out, which may be the query's fault."""
 
 
-class Caller:
-    """One run's dealings with one provider. The limiter may be shared with other runs."""
+class ProviderCaller:
+    """One run's calls to one provider. The limiter may be shared with other runs."""
 
     def __init__(self, name: str, limiter: Limiter, variables: Variables) -> None:
         self._name = name
@@ -56,16 +56,16 @@ class Caller:
         return cls(provider.name, limiter, variables)
 
     async def call(
-        self, work: Callable[[], Awaitable[Result]], seconds: float, query: str = ""
-    ) -> Result | Problem:
+        self, work: Callable[[], Awaitable[T]], seconds: float, query: str = ""
+    ) -> T | Problem:
         """However often one `query` fails, that alone does not show the provider to be down."""
-        # Retries keep their slot, so an outage is known before those in the queue have a go.
+        # Retries keep their slot, so an outage is known before the queued searches start.
         async with self._limiter.slots:
-            return await self._persist(work, seconds, query or object())
+            return await self._with_retries(work, seconds, query or object())
 
-    async def _persist(
-        self, work: Callable[[], Awaitable[Result]], seconds: float, subject: object
-    ) -> Result | Problem:
+    async def _with_retries(
+        self, work: Callable[[], Awaitable[T]], seconds: float, subject: object
+    ) -> T | Problem:
         waits, answers = list(BACK_OFF_SECONDS), self._answers
         while True:
             try:
@@ -79,7 +79,7 @@ class Caller:
                 self._note_answer()
                 return result
 
-    async def _attempt(self, work: Callable[[], Awaitable[Result]], seconds: float) -> Result:
+    async def _attempt(self, work: Callable[[], Awaitable[T]], seconds: float) -> T:
         if not self._rest_cause():
             await self._limiter.turn()
         if cause := self._rest_cause():
@@ -99,7 +99,7 @@ class Caller:
             return False
         wait = waits.pop(0)
         if isinstance(error, ProviderDownError):
-            waits.clear()  # one more try tells a slip from an outage
+            waits.clear()  # one more try tells a single failure from an outage
         if error.retry_after is None:
             await asyncio.sleep(wait)
         elif error.retry_after <= LONGEST_WAIT:

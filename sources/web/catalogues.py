@@ -20,7 +20,7 @@ from store.journal import Journal
 logger = logging.getLogger(__name__)
 
 
-class _Entry(BaseModel):
+class _LookUp(BaseModel):
     hit: SearchHit | None = None
 
 
@@ -52,13 +52,13 @@ class Catalogues:
             return None
         catalogue, caller = self._catalogues[name]
 
-        async def ask() -> _Entry:
+        async def ask() -> _LookUp:
             found = await caller.call(partial(catalogue.look_up, identifier), self._seconds)
             if isinstance(found, Problem) and found.kind != "nothing_found":
                 logger.info("No entry for %s from %s", identifier, found)
                 raise UnreadableError(found.reason)
-            return _Entry(hit=None if isinstance(found, Problem) else found)
+            return _LookUp(hit=None if isinstance(found, Problem) else found)
 
         with suppress(UnreadableError):  # the paper's own page may say as much
-            return (await self._journal.once("search", f"{name} {identifier}", _Entry, ask)).hit
+            return (await self._journal.once("search", f"{name} {identifier}", _LookUp, ask)).hit
         return None

@@ -10,13 +10,13 @@ from llm.call_context import CallContext
 from models.evidence import Document, Reading, content_id
 from models.search import SearchHit, SearchRequest
 from sources.chunks import chunks_and_pages, kept_chunks
-from sources.web.caller import Caller
+from sources.web.caller import ProviderCaller
 from sources.web.catalogues import Catalogues
 from sources.web.contents import ContentReader, Contents
 from sources.web.extraction import Extraction
 from sources.web.fetch import Fetcher
-from sources.web.loading import Loader
-from sources.web.pages import Pages, merged
+from sources.web.loading import ResultLoader
+from sources.web.pages import Pages, merged_readings
 from sources.web.papers import Papers
 from sources.web.provider import SearchProvider
 from sources.web.providers.choice import open_providers
@@ -39,23 +39,23 @@ class Web:
         settings, variables, journal = context.settings, context.variables, context.journal
         check_urls(settings.urls)
         self._named = settings.urls
-        self._is_lent = shared is not None
+        self._owns_shared = shared is None
         self._shared = shared = shared or SharedWeb(cache_characters=0)
         chosen = open_providers(
             settings, variables, providers, shared.connections, context.budget, has_files=has_files
         )
-        new_caller = partial(Caller.of, shared=shared, variables=variables)
+        new_caller = partial(ProviderCaller.of, shared=shared, variables=variables)
         extraction = Extraction(chosen, settings, journal, new_caller)
-        reading = ReadingOptions.of(settings, variables, readers)
-        self._journal, self._reading = journal, reading
-        fetcher = Fetcher(settings, variables, journal, shared, reading)
+        options = ReadingOptions.of(settings, variables, readers)
+        self._journal, self._options = journal, options
+        fetcher = Fetcher(settings, variables, journal, shared, options)
         self._searcher = Searcher(chosen, settings, journal, new_caller)
         self._pages = Pages(
-            fetcher, extraction, journal, Scope.of(settings), variables, reading, shared.processes
+            fetcher, extraction, journal, Scope.of(settings), variables, options, shared.processes
         )
         catalogues = Catalogues(chosen, settings, journal, new_caller)
         papers = Papers(self._pages, catalogues, journal, Scope.of(settings))
-        self._loader = Loader(self._pages, papers, journal, settings.fetch_timeout)
+        self._loader = ResultLoader(self._pages, papers, journal, settings.fetch_timeout)
         self._contents = ContentReader(self._pages, fetcher, extraction, self._loader.read)
         self.processes = shared.processes
         self.kinds = self._searcher.kinds
@@ -81,13 +81,13 @@ class Web:
         if pages:
             key = content_id(*(hit.url for hit in pages), ascii(request))
             readings += await self._loader.read_most(pages, key)
-        return merged(readings)
+        return merged_readings(readings)
 
     async def take_chunks(self, outcome: SearchOutcome) -> tuple[Reading, list[SearchHit]]:
         """The texts that a provider of the user's own gave, and the results still to be read."""
         if not outcome.is_own:
             return Reading(), outcome.hits
-        chunks, pages = await asyncio.to_thread(chunks_and_pages, outcome.hits, self._reading)
+        chunks, pages = await asyncio.to_thread(chunks_and_pages, outcome.hits, self._options)
         reading = await kept_chunks(chunks, self._journal)
         for document in reading.documents:
             await self._pages.count_as_read(document)
@@ -112,5 +112,5 @@ class Web:
 
     async def aclose(self) -> None:
         await self._loader.aclose()
-        if not self._is_lent:
+        if self._owns_shared:
             await self._shared.aclose()

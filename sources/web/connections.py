@@ -145,5 +145,5 @@ async def read_body(response: httpx.Response, cap: Callable[[bytearray], int]) -
     return bytes(body)
 
 
-def describe(error: Exception) -> str:
+def error_text(error: Exception) -> str:
     return str(error) or type(error).__name__

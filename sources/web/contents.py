@@ -13,7 +13,7 @@ from retrieval.ranking import rank_passages
 from sources.web.extraction import Extraction
 from sources.web.failures import RefusedError, UnreachableError
 from sources.web.fetch import Fetcher
-from sources.web.pages import Pages, merged
+from sources.web.pages import Pages, merged_readings
 from sources.web.providers.engine import Extract, PageOptions
 from sources.web.urls import clean_url, page_key
 
@@ -50,7 +50,7 @@ class ContentReader:
         too_many = UnreadableError(f"only {MOST_PAGES} pages are read at a time")
         left_out = [self._pages.unread(url, too_many) for url in urls[MOST_PAGES:]]
         return Contents(
-            reading=merged([*(part.reading for part in parts), *left_out]),
+            reading=merged_readings([*(part.reading for part in parts), *left_out]),
             summaries={url: text for part in parts for url, text in part.summaries.items()},
         )
 
@@ -68,7 +68,7 @@ class ContentReader:
         summaries = {}
         if options.summary is not None:
             summaries[document.source.url] = extract.summary or _excerpt(document, options.summary)
-        return Contents(reading=merged([reading, *below]), summaries=summaries)
+        return Contents(reading=merged_readings([reading, *below]), summaries=summaries)
 
     async def _reading(self, hit: SearchHit, options: PageOptions) -> Reading:
         return await self._pages.reading(hit, self._read_page(hit, options.live))
@@ -80,7 +80,7 @@ class ContentReader:
             url = clean_url(url)
             if options == PageOptions() and await self._pages.has_read(url):
                 return None
-            with suppress(UnreachableError):  # out of our reach is not forbidden
+            with suppress(UnreachableError):  # the engine may reach a host that we cannot
                 await self._fetcher.check(url)
         except UnreadableError:
             return None  # our own reading of it gives the reason

@@ -12,7 +12,7 @@ from environment.retry_after import retry_after
 from environment.variables import Variables
 from models.errors import UnreadableError
 from models.settings import Settings
-from sources.web.connections import NO_CONNECTION, describe, read_body
+from sources.web.connections import NO_CONNECTION, error_text, read_body
 from sources.web.failures import PageDownError, RefusedError, UnreachableError
 from sources.web.guard import checked_addresses
 from sources.web.limits import Limiter
@@ -107,9 +107,11 @@ class Downloader:
                         cookies.extract_cookies(response)
                         body = await (_body if response.is_success else _refusal)(response)
             except NO_CONNECTION as error:
-                raise UnreachableError(f"cannot connect to {url.host}: {describe(error)}") from None
+                raise UnreachableError(
+                    f"cannot connect to {url.host}: {error_text(error)}"
+                ) from None
             except (httpx.HTTPError, OSError) as error:
-                raise PageDownError(f"the transfer failed: {describe(error)}") from None
+                raise PageDownError(f"the transfer failed: {error_text(error)}") from None
         return Download(status=response.status_code, headers=response.headers, body=body)
 
 

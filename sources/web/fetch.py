@@ -1,4 +1,4 @@
-"""Our own reading of a page: permitted, downloaded, parsed, and really the page."""
+"""Fetches a page: checks that it is allowed, downloads and parses it, and refuses a wall."""
 
 import asyncio
 import re
@@ -42,12 +42,12 @@ class Fetcher:
         variables: Variables,
         journal: Journal,
         shared: SharedWeb,
-        reading: ReadingOptions,
+        options: ReadingOptions,
     ) -> None:
         self._settings = settings
         self._journal = journal
         self._has_contact = has_contact(variables)
-        self._reading = reading
+        self._options = options
         self._scope = Scope.of(settings)
         self._cache, self._processes = shared.cache, shared.processes
         self._downloader = Downloader(settings, variables, shared)
@@ -107,10 +107,10 @@ class Fetcher:
 
     async def _parse(self, download: Download) -> Document:
         url, media_type = clean_url(download.route[-1]), download.headers.get("content-type", "")
-        parse = partial(read_document, download.body, url, self._reading, media_type=media_type)
+        parse = partial(read_document, download.body, url, self._options, media_type=media_type)
         stop = Event()
         try:
-            if self._reading.readers:  # they may hold a model, or not be picklable
+            if self._options.readers:  # they may hold a model, or not be picklable
                 return await asyncio.to_thread(parse, stop=stop)
             return await self._processes.run(parse, len(download.body), stop=stop)
         finally:

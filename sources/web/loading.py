@@ -30,7 +30,7 @@ class _LatePages(BaseModel):
     stand_ins: dict[str, str] = {}  # by address, the source id of its abstract or teaser
 
 
-class Loader:
+class ResultLoader:
     def __init__(self, pages: Pages, papers: Papers, journal: Journal, timeout: float) -> None:
         self._pages = pages
         self._papers = papers

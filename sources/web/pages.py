@@ -14,7 +14,7 @@ from environment.variables import Variables
 from models.errors import UnreadableError
 from models.evidence import Document, Problem, Reading
 from models.search import SearchHit
-from sources.versions import Version
+from sources.versions import SourceVersion
 from sources.web.extraction import Extraction
 from sources.web.failures import GoneError, NoTextError, PageDownError, RefusedError
 from sources.web.fetch import Fetcher
@@ -28,7 +28,7 @@ from text.identifiers import arxiv_id_at, doi_at
 SHORTEST_TEASER = 80
 
 
-class _Page(BaseModel):
+class _PageOutcome(BaseModel):
     """How the reading of a page ended. Its text is the journal's document of that id."""
 
     source_id: str = ""
@@ -44,10 +44,10 @@ class Pages:
         journal: Journal,
         scope: Scope,
         variables: Variables,
-        reading: ReadingOptions,
+        options: ReadingOptions,
         processes: PageProcesses,
     ) -> None:
-        self._reading = replace(reading, readers=())  # an engine's text needs none
+        self._options = replace(options, readers=())  # an engine's text needs none
         self._processes = processes
         self._fetcher = fetcher
         self._extraction = extraction
@@ -68,15 +68,15 @@ class Pages:
         No date limit applies, since a file can be dated before the paper that it holds.
         """
 
-        async def fetch() -> _Page:
+        async def fetch() -> _PageOutcome:
             try:
                 document = await self._fetch(SearchHit(url=url), live=False)
             except PageDownError:
                 raise
             except UnreadableError as error:
-                return _Page(failure=redact(str(error), self._variables))
+                return _PageOutcome(failure=redact(str(error), self._variables))
             await self._journal.keep(document)
-            return _Page(source_id=document.source.id)
+            return _PageOutcome(source_id=document.source.id)
 
         self._scope.check(url := clean_url(url))
         return await self._once(f"copy {page_key(url)}", fetch)
@@ -107,20 +107,20 @@ class Pages:
         """The same text, with more known about it, is what its address gives from now on."""
         source = document.source
         await self._journal.keep(document)
-        await self._journal.put("version", source.url, Version(url=source.url, source=source))
-        await self._journal.put("page", page_key(source.url), _Page(source_id=source.id))
+        await self._journal.put("version", source.url, SourceVersion(url=source.url, source=source))
+        await self._journal.put("page", page_key(source.url), _PageOutcome(source_id=source.id))
 
     async def count_as_read(self, given: Document) -> None:
         """Whoever asks for its address gets this text, and nothing is fetched."""
 
-        async def page() -> _Page:
-            return _Page(source_id=given.source.id)
+        async def page() -> _PageOutcome:
+            return _PageOutcome(source_id=given.source.id)
 
         with suppress(RefusedError):  # not a web address
-            await self._journal.once("page", page_key(given.source.url), _Page, page)
+            await self._journal.once("page", page_key(given.source.url), _PageOutcome, page)
 
     async def has_read(self, url: str) -> bool:
-        page = await self._journal.get("page", page_key(url), _Page)
+        page = await self._journal.get("page", page_key(url), _PageOutcome)
         return bool(page and page.source_id)
 
     def is_loading(self, url: str) -> bool:
@@ -139,14 +139,14 @@ class Pages:
     def _shown(self, text: str) -> str:
         return hide_tokens(redact(text, self._variables))
 
-    async def _once(self, key: str, read: Callable[[], Awaitable[_Page]]) -> Document:
-        page = await self._journal.once("page", key, _Page, read)
+    async def _once(self, key: str, read: Callable[[], Awaitable[_PageOutcome]]) -> Document:
+        page = await self._journal.once("page", key, _PageOutcome, read)
         document = await self._journal.document(page.source_id)
         if document is None:
             raise (UnreadableError if page.citable else GoneError)(page.failure)
         return document
 
-    async def _first_reading(self, hit: SearchHit, live: bool) -> _Page:
+    async def _first_reading(self, hit: SearchHit, live: bool) -> _PageOutcome:
         key = page_key(hit.url)
         if key in self._down and not hit.text:
             raise PageDownError(self._down[key])
@@ -161,10 +161,10 @@ class Pages:
             raise PageDownError(self._down[key]) from None
         except UnreadableError as error:
             citable = not isinstance(error, RefusedError | GoneError)
-            return _Page(failure=redact(str(error), self._variables), citable=citable)
+            return _PageOutcome(failure=redact(str(error), self._variables), citable=citable)
         kept = await self._keep(document)
-        page, reached = _Page(source_id=kept.source.id), page_key(source.url)
-        if reached != key and not await self._journal.get("page", reached, _Page):
+        page, reached = _PageOutcome(source_id=kept.source.id), page_key(source.url)
+        if reached != key and not await self._journal.get("page", reached, _PageOutcome):
             await self._journal.put("page", reached, page)
         return page
 
@@ -174,7 +174,7 @@ class Pages:
                 return await self._fetch(hit, live)
             return await self._from_text(hit, hit.text)
         if hit.text:
-            with suppress(UnreadableError):  # the engine met a wall, which we may not
+            with suppress(UnreadableError):  # the engine was refused, but we may not be
                 return await self._from_text(hit, hit.text)
         return await self._fetch(hit, live)
 
@@ -203,7 +203,7 @@ class Pages:
             author=hit.author,
             published=hit.published,
             teaser=teaser,
-            options=self._reading,
+            options=self._options,
         )
         document = await self._processes.run(split, len(text))
         if not document.passages:
@@ -215,11 +215,13 @@ class Pages:
         """The first text that a run reads at an address stays, since it may have been quoted."""
         source = document.source
 
-        async def keep() -> Version:
+        async def keep() -> SourceVersion:
             await self._journal.keep(document)
-            return Version(url=source.url, source=source)
+            return SourceVersion(url=source.url, source=source)
 
-        first = (await self._journal.once("version", source.url, Version, keep)).source or source
+        first = (
+            await self._journal.once("version", source.url, SourceVersion, keep)
+        ).source or source
         return document if first == source else await self._journal.document(first.id) or document
 
 
@@ -227,7 +229,7 @@ def _is_about_a_paper(url: str) -> bool:
     return bool(doi_at(url) or ("/abs/" in url and arxiv_id_at(url)))
 
 
-def merged(readings: Sequence[Reading]) -> Reading:
+def merged_readings(readings: Sequence[Reading]) -> Reading:
     """In order, with each source once: two addresses may redirect to the same page."""
     documents: dict[str, Document] = {}
     for reading in readings:

@@ -65,7 +65,7 @@ class Searcher:
             return _without_asking("nothing_found", "the query is empty")
         try:
             scope = self._scope.narrowed(Scope.of(request))
-        except SettingsError as error:  # a model's slip, not the user's
+        except SettingsError as error:  # a model named a bad domain, which must not end the run
             return _without_asking("nothing_found", str(error))
         if scope is None:
             return _without_asking("nothing_found", "those domains are outside --include-domain")

@@ -1,4 +1,4 @@
-"""What a batch or a server lends to many runs."""
+"""What the runs of a batch or a server share."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -16,7 +16,7 @@ from sources.web.processes import PageProcesses
 CACHE_CHARACTERS = 32_000_000
 CACHE_SECONDS = 3600.0
 HOST_RATE = Rate(at_once=6)
-Entry = TypeVar("Entry", bound=BaseModel)
+Cached = TypeVar("Entry", bound=BaseModel)
 
 
 class PageCache:
@@ -28,8 +28,8 @@ class PageCache:
         self._under_way: dict[str, asyncio.Event] = {}
 
     async def once(
-        self, key: str, shape: type[Entry], work: Callable[[], Awaitable[Entry]]
-    ) -> Entry:
+        self, key: str, shape: type[Cached], work: Callable[[], Awaitable[Cached]]
+    ) -> Cached:
         """Waits for another run's attempt. If that fails, each waiter tries by its own rules."""
         if key in self._under_way:
             await self._under_way[key].wait()

@@ -1,6 +1,6 @@
-"""Recognises what a site serves, as a success, in place of the page.
+"""Recognises a wall: a bot check, sign-in form or notice that a site serves in place of a page.
 
-A wall gives itself away by its words, by how it is served, or by not being what the engine saw.
+It is known by its words, by how it is served, or by not being what the engine saw.
 """
 
 import re

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from formats.export import save
+from formats.export import save_result
 from tests.cli.conftest import FACT, PROGRAM, QUESTION, read_plan_file
 
 
@@ -68,10 +68,10 @@ def test_a_missing_key_is_exit_2_and_leaves_no_run(research, notes):
 def test_a_report_that_cannot_be_saved_is_printed_and_stored(research, notes, monkeypatch):
     def take_the_place_first(result, path, documents):
         path.mkdir()
-        save(result, path, documents)
+        save_result(result, path, documents)
 
     with monkeypatch.context() as patch:
-        patch.setattr("formats.export.save", take_the_place_first)
+        patch.setattr("formats.export.save_result", take_the_place_first)
         code, out, err = research(QUESTION, "--docs", notes, "-o", "out.md")
     run_id = research("runs", "--json").json[0]["run_id"]
     assert code == 1 and FACT in out

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from frontends.cli import interrupts
-from retrieval.index_database import Database
+from retrieval.index_database import IndexDatabase
 from runs.stored import Runs
 from store.reserve import RESERVE_BYTES
 from store.sqlite import Sqlite
@@ -94,7 +94,7 @@ def test_delete_can_clear_the_runs_files_from_the_index(research, notes, home):
     research("delete", first)
     assert b"dough" in stored_bytes()
 
-    open_elsewhere = Database(home / "index")
+    open_elsewhere = IndexDatabase(home / "index")
     refused = research("delete", second, "--from-index")
     open_elsewhere.close()
     assert refused.code == 1 and "Another run has the index open" in refused.err

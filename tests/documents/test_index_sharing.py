@@ -9,7 +9,7 @@ from threading import Event
 import pytest
 
 from retrieval import index_database, parallel_reading
-from retrieval.index_database import Database
+from retrieval.index_database import IndexDatabase
 from tests.documents.indexes import found, opened, write
 from tests.documents.test_workers import run_program
 
@@ -44,7 +44,7 @@ async def test_each_run_keeps_the_version_that_it_chose():
 async def test_a_large_file_lets_others_write_and_is_unseen_until_whole(monkeypatch):
     monkeypatch.setattr(index_database, "ROWS_AT_ONCE", 10)
     docs, other = write({"long.md": LONG}), write({"b.txt": "Otters dive."}, "other")
-    paused, go_on, writing = Event(), Event(), Database.writing
+    paused, go_on, writing = Event(), Event(), IndexDatabase.writing
 
     def pause_after_one_part(database):
         if not paused.is_set() and database.connection.execute("SELECT 1 FROM passages").fetchall():
@@ -52,7 +52,7 @@ async def test_a_large_file_lets_others_write_and_is_unseen_until_whole(monkeypa
             go_on.wait(60)
         return writing(database)
 
-    monkeypatch.setattr(Database, "writing", pause_after_one_part)
+    monkeypatch.setattr(IndexDatabase, "writing", pause_after_one_part)
     slow = asyncio.create_task(found(docs, "otters", limit=99))
     await asyncio.to_thread(paused.wait, 60)
     try:
@@ -74,7 +74,7 @@ from pathlib import Path
 from retrieval import index_database
 from tests.documents.indexes import found
 index_database.ROWS_AT_ONCE = 10
-index_database.Database._publish = lambda *_: signal.raise_signal(signal.SIGKILL)
+index_database.IndexDatabase._publish = lambda *_: signal.raise_signal(signal.SIGKILL)
 asyncio.run(found(Path("docs"), "otters"))
 """
     assert run_program(code).wait() == -9

@@ -10,7 +10,7 @@ from evidence.references import cite, number_sources
 from evidence.verify.from_blocks import read_markdown
 from evidence.verify.run import verify_report, verify_text
 from evidence.verify.statements import find_statements
-from formats.export import save
+from formats.export import save_result
 from models.errors import SettingsError
 from models.report import Account, Block, Report, Sentence
 from models.result import RunResult
@@ -264,7 +264,7 @@ def save_ours(name, site, language="en"):
     )
     report = number_sources(report, {each.source.id: each.source for each in documents})
     result = RunResult(query="Q", status="completed", document=report)
-    save(result, Path(name), {each.source.id: each for each in documents})
+    save_result(result, Path(name), {each.source.id: each for each in documents})
     return report
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from evidence.verify.run import verify_report
-from formats.export import save
+from formats.export import save_result
 from models.errors import SettingsError
 from models.result import RunResult
 from models.settings import Settings
@@ -174,7 +174,7 @@ async def test_a_brief_with_a_table_and_a_long_quotation_passes_verification(
     assert "> The Orla Bridge crosses the river Senn. It opened in 1931. [1]" in state.final_report
     path = tmp_path / f".brief.{extension}"
     try:
-        save(RunResult(query=state.query, status="completed", document=state.document), path)
+        save_result(RunResult(query=state.query, status="completed", document=state.document), path)
     except SettingsError as missing:
         pytest.skip(str(missing))
     checked = await verify_report(path, settings=Settings(model="none", docs=[tmp_path]))

@@ -5,7 +5,7 @@ import pytest
 
 from formats import bundle
 from formats.bundle import read_bundle
-from formats.export import save
+from formats.export import save_result
 from models.errors import UnreadableError
 from models.evidence import Document, Passage
 from tests.formats.samples import COLD, SALES, result_of, rich
@@ -20,7 +20,7 @@ def parts():
     page = Document(
         source=document.sources[0], passages=[Passage(id="p", source_id="s1", text=PAGE)]
     )
-    save(result_of(document), PATH, {"s1": page})
+    save_result(result_of(document), PATH, {"s1": page})
     with zipfile.ZipFile(PATH) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 

@@ -9,7 +9,7 @@ import pypdfium2
 import pytest
 
 from environment.files import write_atomically
-from formats.export import EXTENSIONS, check_destination, default_report_path, render, save
+from formats.export import EXTENSIONS, check_destination, default_report_path, render, save_result
 from models.errors import ResearchError, SettingsError
 from models.report import Sentence
 from models.result import RunResult
@@ -70,7 +70,7 @@ def test_saving_makes_the_folder(extension):
     path = Path(f"new/报告{extension.upper()}")
     check_destination(path)
     assert not path.parent.exists()
-    save(result_of(chinese()), path)
+    save_result(result_of(chinese()), path)
     assert list(path.parent.iterdir()) == [path]
 
 
@@ -88,7 +88,7 @@ def test_a_failed_write_leaves_the_old_file(monkeypatch):
     Path("a.md").write_bytes(b"old")
     monkeypatch.setattr(os, "fsync", disk_full)
     with pytest.raises(ResearchError, match="No space left"):
-        save(result_of(rich()), Path("a.md"))
+        save_result(result_of(rich()), Path("a.md"))
     assert [path.read_bytes() for path in Path().iterdir()] == [b"old"]
 
 
@@ -134,7 +134,7 @@ class TestPdf:
 
     def test_a_missing_font_is_named_and_the_report_kept(self):
         with pytest.raises(ResearchError, match=r"Noto Sans CJK.*saved as .*\.html"):
-            save(result_of(chinese()), Path("a.pdf"))
+            save_result(result_of(chinese()), Path("a.pdf"))
         (kept,) = Path().iterdir()
         assert "寒冷地区的热泵" in kept.read_text(encoding="utf-8")
 

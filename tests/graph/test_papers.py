@@ -68,9 +68,9 @@ async def test_a_late_paper_reaches_the_workers_next_step(serve, monkeypatch):
             arrived.set()
         return document
 
-    released, arrived, original = threading.Event(), threading.Event(), loading.Loader._read
+    released, arrived, original = threading.Event(), threading.Event(), loading.ResultLoader._read
     monkeypatch.setattr(loading, "GRACE_SECONDS", 0.05)
-    monkeypatch.setattr(loading.Loader, "_read", read)
+    monkeypatch.setattr(loading.ResultLoader, "_read", read)
     monkeypatch.setattr("agents.planner.first_results", no_results)
     services = serve(Analyst(PLAN, override=hold_the_worker))
     pages = {ARXIV_API: arxiv_feed("2403.00001v1", "2403.01234v2")}

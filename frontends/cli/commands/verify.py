@@ -65,10 +65,10 @@ async def run(args: argparse.Namespace) -> int:
 
 
 async def _save(result: RunResult, args: argparse.Namespace) -> bool:
-    from formats.export import save
+    from formats.export import save_result
 
     try:
-        await asyncio.to_thread(save, result, args.output)
+        await asyncio.to_thread(save_result, result, args.output)
     except (SettingsError, OSError) as error:
         say(f"Could not save {args.output}: {error}")
         return False

@@ -12,7 +12,7 @@ from environment.variables import Variables
 from llm.budget import Budget
 from models.errors import SettingsError
 from models.search import SearchHit, SearchRequest, SourceKind
-from sources.web.connections import NO_CONNECTION, Connections, describe, read_body
+from sources.web.connections import NO_CONNECTION, Connections, error_text, read_body
 from sources.web.limits import Rate
 from sources.web.provider import (
     MisconfiguredError,
@@ -147,11 +147,11 @@ class Engine:
             raise MisconfiguredError(f"{self.url_variable} is not a valid address") from None
         except NO_CONNECTION as error:
             raise ProviderDownError(
-                f"cannot connect to {request.url.host} ({describe(error)}); "
+                f"cannot connect to {request.url.host} ({error_text(error)}); "
                 f"check the network and {self.url_variable}"
             ) from None
         except (httpx.HTTPError, OSError) as error:
-            raise ProviderBusyError(f"the reply broke off ({describe(error)})") from None
+            raise ProviderBusyError(f"the reply broke off ({error_text(error)})") from None
         if response.status_code != 200:
             raise self.failure(response, error_reply(data))
         return data

@@ -12,7 +12,7 @@ from sources.web.providers.engine import Engine
 from sources.web.providers.queries import how_many, period, with_sites
 from sources.web.providers.replies import Json, hit, items
 
-# Its own choice, "auto", puts encyclopedias above every other result.
+# The package's default, "auto", puts encyclopedias above every other result.
 _TEXT_BACKENDS = "duckduckgo,brave,mojeek,startpage,yahoo"
 
 
