@@ -36,7 +36,9 @@ class Checker:
         self._question = question
         self._shared_results = ReportResults()
         self._results_by_task: dict[object, ReportResults] | None = None
-        self._judge = models and ClaimJudge(models, evidence.sources, today, not models.is_capped)
+        self._judge = (
+            ClaimJudge(models, evidence.sources, today, not models.is_capped) if models else None
+        )
 
     @property
     def failures(self) -> list[str]:

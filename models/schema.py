@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from functools import reduce
 from itertools import count
-from typing import Any, get_origin
+from typing import Any, cast, get_origin
 from urllib.parse import unquote
 
 from pydantic import BaseModel, TypeAdapter
@@ -30,7 +30,7 @@ def usable_schema(given: object) -> object:
         if isinstance(given, type) and issubclass(given, BaseModel):
             given = given.model_json_schema()
         elif get_origin(given) is list:
-            given = TypeAdapter[Any](given).json_schema()
+            given = TypeAdapter(cast(Any, given)).json_schema()
         schema = _inlined(given, given, count())
         fields = fields_of(schema)
         if not 0 < len(fields) <= MOST_FIELDS or not all(map(str.strip, fields)):

@@ -51,7 +51,7 @@ async def pair_file(run: Verification, path: Path, title: str) -> PairedReport:
     """`title` is for a report that opens with no heading."""
     if path.suffix.lower() == ".zip":
         return await asyncio.to_thread(lambda: pair_with_bundled_texts(read_bundle(path)))
-    pieces = await asyncio.to_thread(_read_file, path, run.settings.encodings)
+    pieces = await asyncio.to_thread(_read_file, path, run.context.settings.encodings)
     return await run.pair(pieces, title, path.parent)
 
 
@@ -59,7 +59,7 @@ async def opening_statement(run: Verification, path: Path) -> str:
     """Refuses every file that `pair_file` would, and reads no source."""
     if path.suffix.lower() == ".zip":
         return (await asyncio.to_thread(read_bundle, path)).result.query
-    pieces = await asyncio.to_thread(_read_file, path, run.settings.encodings)
+    pieces = await asyncio.to_thread(_read_file, path, run.context.settings.encodings)
     paragraphs, _ = await run.statements(pieces)
     return next(each.text for paragraph in paragraphs for each in paragraph.statements)
 
@@ -90,11 +90,11 @@ async def verify_against_docs(text: Path | str, settings: Settings) -> RunResult
         str(text) if isinstance(text, Path) else "the text", settings
     ) as run:
         if isinstance(text, Path):
-            pieces = await asyncio.to_thread(_read_file, text, run.settings.encodings)
+            pieces = await asyncio.to_thread(_read_file, text, run.context.settings.encodings)
             title, own_address = text.name, (await asyncio.to_thread(text.resolve)).as_uri()
         else:
             pieces, title, own_address = await asyncio.to_thread(_read_text, text), "Report", ""
-        async with aclosing(await open_docs(run.settings, run.variables)) as files:
+        async with aclosing(await open_docs(run.context.settings, run.context.variables)) as files:
             given = GivenSources.of_files(files, without=own_address)
             return await run.conclude(await run.pair_with_given(pieces, title, given))
 
