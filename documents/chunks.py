@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from documents.blocks import stated_date
 from documents.identity import identified
 from documents.mirrors import sketch
-from documents.options import ReadingOptions
+from documents.options import DEFAULT_OPTIONS, ReadingOptions
 from documents.problems import is_local
 from documents.reading import document_from_text
 from environment.secrets import hide_tokens, mask_secrets, redact
@@ -19,7 +19,6 @@ from models.evidence import PASSAGE_SEPARATOR, Document, content_id
 from text.addresses import is_file_address, is_web_address
 from text.cleaning import one_line
 
-_USUAL = ReadingOptions()
 NO_ADDRESS = "chunk://"
 _ADDRESS_KEYS = (
     *("source", "url", "file_path", "filename", "file_name", "link", "uri"),
@@ -46,7 +45,7 @@ class HasContent(Protocol):
 Chunk = str | HasContent
 
 
-def document_from_chunk(chunk: Chunk, options: ReadingOptions = _USUAL) -> Document:
+def document_from_chunk(chunk: Chunk, options: ReadingOptions = DEFAULT_OPTIONS) -> Document:
     """A source of its own, even where other chunks have its address. It may have no passages."""
     text, metadata = _parts(chunk)
     own_id = str(getattr(chunk, "id", None) or metadata.get("id") or "")
@@ -87,7 +86,7 @@ def by_origin(chunks: Iterable[Document]) -> list[list[Document]]:
     return [*groups.values()]
 
 
-def joined(chunks: Sequence[Document]) -> Document:
+def joined_chunks(chunks: Sequence[Document]) -> Document:
     """One source with all their passages, by page and otherwise in the order given."""
     passages = [passage.model_copy() for chunk in chunks for passage in chunk.passages]
     passages.sort(key=lambda each: each.page or 0)
@@ -135,7 +134,7 @@ def _page(metadata: Mapping[Any, Any]) -> int | None:
     return (int(label[1]) or None) if label else None
 
 
-def shown_address(address: str, options: ReadingOptions = _USUAL) -> str:
+def shown_address(address: str, options: ReadingOptions = DEFAULT_OPTIONS) -> str:
     """With no password or token. A `file:` address becomes a path, which nothing opens."""
     address = one_line(address)
     while is_file_address(address.lower()):

@@ -1,10 +1,13 @@
-"""Refuses files that are damaged."""
+"""Refuses files that are damaged, encrypted or too large to parse."""
 
 import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from models.errors import ResearchError, UnreadableError
+
+ENCRYPTED = "encrypted; save a copy with no password"
+OUT_OF_MEMORY = "too large for the memory that is free"
 
 
 @contextmanager
@@ -17,6 +20,6 @@ def refusing_corrupt(format_name: str) -> Iterator[None]:
     except csv.Error as error:
         raise UnreadableError(f"corrupt: {error}; look for a quotation mark left open") from error
     except MemoryError as error:
-        raise UnreadableError("too large for the memory that is free") from error
+        raise UnreadableError(OUT_OF_MEMORY) from error
     except Exception as error:
         raise UnreadableError(f"corrupt: not a valid {format_name} file") from error

@@ -15,12 +15,12 @@ _STRETCH = 200_000
 
 
 def fits(length: int, added: int) -> bool:
-    """Whether a passage has room for more. What is short may overrun rather than stand alone."""
+    """Whether a passage has room for more. It may run over, so that no short text is left alone."""
     short = min(length, added) < SHORT // 4
     return not length or length + added <= LONG + short * SHORT // 4
 
 
-def pieces_of(text: str) -> list[str]:
+def paragraph_pieces(text: str) -> list[str]:
     """A long paragraph in even pieces, ended at a sentence, or failing that at a word."""
     if len(text) <= WHOLE_PARAGRAPH:
         return [text] if text else []

@@ -1,4 +1,4 @@
-"""Tables typeset for the eye, as in company filings, made into one cell for each figure.
+"""Tables laid out for print, as in company filings, made into one cell for each figure.
 
 They have columns that only make space, "$" and ")" in cells of their own, and no marked header.
 """
@@ -29,7 +29,7 @@ _LONGEST_AMOUNT = 40
 Rows = list[list[str]]
 
 
-def table_of(rows: Rows, marked_header: int = 0, caption: str = "") -> Table:
+def typeset_table(rows: Rows, marked_header: int = 0, caption: str = "") -> Table:
     """For rows whose cells stand under their columns."""
     header = [row for row in map(_trimmed, rows[:marked_header]) if any(row)]
     named = {at for row in header[-1:] for at, cell in enumerate(row) if cell}
@@ -44,10 +44,10 @@ def table_of(rows: Rows, marked_header: int = 0, caption: str = "") -> Table:
     return Table(header, rows[length:], _lines(caption, *(" ".join(r).strip() for r in units)))
 
 
-def table_of_ragged(rows: Rows) -> Table:
+def ragged_table(rows: Rows) -> Table:
     """For rows that have lost their empty cells, so that only their lengths tell the columns."""
     if len(set(map(len, rows))) == 1:
-        return table_of(rows)
+        return typeset_table(rows)
     rows = [list(filter(None, _with_signs(list(filter(None, _trimmed(r))), set()))) for r in rows]
     rows = list(filter(None, rows))
     top = list(takewhile(lambda row: not _has_amount(row, start=len(row) == 1), rows))

@@ -23,7 +23,7 @@ from models.errors import SettingsError, UnreadableError
 from models.evidence import Problem
 
 _INSTALLED = {"node_modules", "__pycache__", "site-packages"}
-# What systems and Office leave in folders unasked. Nobody wrote it, so nobody misses it.
+# What systems and Office leave in folders unasked. It is passed over without a word.
 _SYSTEM_FILES = re.compile(r"\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|(?:~\$|\._|\.~lock\.).*")
 # Beside its pages, a built Sphinx site holds their sources and lists of every word in them.
 _SPHINX_SIGN = "searchindex.js"

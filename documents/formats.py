@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from documents.blocks import Block, Content, Location
-from documents.corruption import refusing_corrupt
+from documents.corruption import ENCRYPTED, refusing_corrupt
 from documents.epub import CONTAINER, read_epub
 from documents.html.page import read_html
 from documents.json_data import read_json
@@ -143,7 +143,7 @@ def extensions_of(reader: Reader) -> set[str]:
 
 
 def _our_format(file: RawFile) -> Format:
-    """By signature, which does not lie, then by media type, then by extension."""
+    """By the first bytes, which are the surest sign, then by media type, then by extension."""
     data, extension = file.data, extension_of(file.name)
     if is_pdf(data):
         return PDF
@@ -151,7 +151,7 @@ def _our_format(file: RawFile) -> Format:
         return _archive_format(data)
     if data.startswith(_OLE_SIGNATURE):
         locked = "EncryptedPackage".encode("utf-16-le") in data
-        raise UnreadableError("encrypted; save a copy with no password" if locked else _UNSUPPORTED)
+        raise UnreadableError(ENCRYPTED if locked else _UNSUPPORTED)
     media_type = file.media_type.partition(";")[0].strip().lower()
     named = EXTENSIONS.get(extension)
     # Servers send a notebook as JSON, which it also is.
@@ -166,7 +166,7 @@ def _our_format(file: RawFile) -> Format:
     binary = b"\0" in data[:1024] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
     if binary or extension in OTHER_DOCUMENTS or media_type.startswith(("image", "audio", "video")):
         raise UnreadableError(_UNSUPPORTED)
-    if file.depth and not known and media_type != "text/plain":  # an attached key, perhaps
+    if file.depth and not known and media_type != "text/plain":  # it may be a key file
         raise UnreadableError(_UNSUPPORTED)
     return known or TEXT
 

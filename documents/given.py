@@ -9,7 +9,7 @@ from documents.chunks import (
     HasContent,
     by_origin,
     document_from_chunk,
-    joined,
+    joined_chunks,
     last_step,
     shown_address,
 )
@@ -60,5 +60,5 @@ def read_given(
             read.add(identified(document, name))
             read.data[document.source.id] = data
     for parts in by_origin(chunks):
-        read.add(joined(parts))
+        read.add(joined_chunks(parts))
     return read

@@ -1,10 +1,12 @@
 """Text that knows where its stretches lead, and where they stand on a page."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from models.evidence import Box
 
+NOTE_NUMBERS = re.compile(r"\d[\d,–\- ]*")  # as raised after a sentence: "3", or "1, 4–6"
 _LONGEST_REWRITE = 80  # characters that may be gained or lost between two marks
 
 

@@ -36,6 +36,9 @@ class ReadingOptions:
         return cls(settings.encodings, secrets_in(variables), readers, doc_types=settings.doc_types)
 
 
+DEFAULT_OPTIONS = ReadingOptions()
+
+
 def reading_file(readings: Path, url: str) -> Path:
     """Where the `Document` of the file at this address is, as JSON, if it was read earlier."""
     return readings / content_id(url)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from documents.blocks import Block, Code, Footnote, Heading, Item, Location, Paragraph, Table
-from documents.cutting import fits, pieces_of
+from documents.cutting import fits, paragraph_pieces
 from documents.dependence import LeadIns
 from documents.lead_ins import is_title, split_lead_in
 from documents.limits import MAX_TEXT_BYTES, check_size
@@ -17,7 +17,7 @@ from models.evidence import (
     PassageKind,
     TableCells,
     TextBox,
-    content_id,
+    passage_id,
 )
 
 SHORT_CODE = 160  # a command or a one-line example stays with the prose that introduces it
@@ -60,7 +60,7 @@ class _Splitter:
     def add(self, block: Block) -> None:
         match block:
             case Paragraph(text, quoted):
-                if _UNIT_LINE.fullmatch(text):  # it stands alone, so it is no one table's
+                if _UNIT_LINE.fullmatch(text):  # on its own, it holds for all that follows
                     self._flush()
                     self._unit_line = str(text)
                 self._add_prose(text, is_set_off=quoted)
@@ -87,7 +87,7 @@ class _Splitter:
                 self._location = block
 
     def _add_prose(self, text: str, *, is_set_off: bool = False) -> None:
-        for piece in pieces_of(text):
+        for piece in paragraph_pieces(text):
             if not fits(self._length, len(piece)):
                 self._flush(keeping_lead_in=True)
             lead_in = self._lead_ins.of(piece, is_set_off=is_set_off)
@@ -102,7 +102,7 @@ class _Splitter:
         lines = [line for lead_in in self._take_paragraphs() for line in (lead_in, "")]
         length, first = 0, len(lines)
         for found in _LINE.finditer(code):
-            for piece in pieces_of(cut(code, *found.span())) or [""]:
+            for piece in paragraph_pieces(cut(code, *found.span())) or [""]:
                 if piece and not fits(length, len(piece)):
                     self._emit_listing(lines, first)
                     lines, length, first = [], 0, 0
@@ -139,7 +139,7 @@ class _Splitter:
             if len(paragraphs) > 1 and is_title(own) and not is_title(paragraphs[-2]):
                 own, lead_in = "", paragraphs[-1]
             paragraphs[-1:] = [own] if own else []
-            self._paragraphs = [lead_in] if lead_in else []  # and takes none of the room
+            self._paragraphs = [lead_in] if lead_in else []  # not counted in `_length`
         self._emit(join(paragraphs, PASSAGE_SEPARATOR), "prose")
 
     def _take_paragraphs(self) -> list[str]:
@@ -158,7 +158,7 @@ class _Splitter:
         position, location = len(self.passages), self._location
         self.passages.append(
             Passage(
-                id=content_id(self._source_id, str(position), text),
+                id=passage_id(self._source_id, position, text),
                 source_id=self._source_id,
                 text=str(text),
                 kind=kind,

@@ -17,7 +17,7 @@ from documents.lead_ins import with_captions
 from documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, check_size
 from documents.markdown.reader import markdown_content
 from documents.mirrors import sketch
-from documents.options import Reader, ReadingOptions, reading_file
+from documents.options import DEFAULT_OPTIONS, Reader, ReadingOptions, reading_file
 from documents.passages import split_passages
 from documents.raw_file import RawFile, file_name, unix_lines
 from documents.tidying import Tidier
@@ -28,14 +28,13 @@ from text.cleaning import clean_text, one_line
 
 T = TypeVar("T")
 
-_USUAL = ReadingOptions()
 _LONGEST_NAME = 300
 
 
 def read_document(
     data: bytes,
     url: str,
-    options: ReadingOptions = _USUAL,
+    options: ReadingOptions = DEFAULT_OPTIONS,
     *,
     media_type: str = "",
     stop: Event | None = None,
@@ -77,7 +76,7 @@ def document_from_text(
     author: str | None = None,
     published: date | None = None,
     teaser: bool = False,
-    options: ReadingOptions = _USUAL,
+    options: ReadingOptions = DEFAULT_OPTIONS,
 ) -> Document:
     """Markdown or plain text, as a search engine or a tool gives it. It may have no passages."""
     content = markdown_content(clean_text(unix_lines(text[:MAX_MARKUP_BYTES])), loose=True)

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from documents.blocks import Table
-from documents.cutting import LONG, SHORT, WHOLE_PARAGRAPH, fits, pieces_of
+from documents.cutting import LONG, SHORT, WHOLE_PARAGRAPH, fits, paragraph_pieces
 from documents.marks import join, stripped
 from models.evidence import CELL_SEPARATOR, Passage, TableCells
 
@@ -86,7 +86,7 @@ def _parts_of_row(caption: str, columns: list[str], row: list[str]) -> Iterator[
     groups: list[list[tuple[str, str]]] = [[]]
     length = 0
     for name, cell in cells:
-        for piece in pieces_of(cell):
+        for piece in paragraph_pieces(cell):
             added = _length([name, piece])
             if not fits(length, added):
                 groups.append([])

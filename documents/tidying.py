@@ -1,4 +1,4 @@
-"""A reader's blocks, with the words that may be quoted: on one line, and with no key."""
+"""A reader's blocks, with the words that may be quoted: on one line, with no API key."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,7 +16,7 @@ _SHORTEST_WRAPPED_KEY = 16  # a shorter one could be two ordinary words
 
 
 class Tidier:
-    """All of a document's text comes in through here, so this is where keys are blotted out."""
+    """All of a document's text comes in through here, so this is where API keys are masked."""
 
     def __init__(self, secrets: Mapping[str, str]) -> None:
         self._secrets = secrets
@@ -40,7 +40,7 @@ class Tidier:
                     yield replace(block, text=rewritten(block.text, self._words))
 
     def line(self, text: str) -> str:
-        return self._blotted(one_line(text))
+        return self._masked(one_line(text))
 
     def paper(self, paper: Paper) -> Paper:
         def detail(text: str) -> str:
@@ -65,15 +65,15 @@ class Tidier:
         return "\n".join(filter(None, map(self._words, text.split("\n"))))
 
     def _listing(self, text: str) -> str:
-        return self._blotted(clean_text(text).strip("\n").rstrip())
+        return self._masked(clean_text(text).strip("\n").rstrip())
 
-    def _blotted(self, text: str) -> str:
-        blotted = mask_secrets(text, self._secrets)
+    def _masked(self, text: str) -> str:
+        masked = mask_secrets(text, self._secrets)
         for name, key in self._wrapped.items():
-            if key.search(blotted):
-                blotted = f"<{name}>".join(key.split(blotted))
-        self._met_a_secret |= blotted != text
-        return blotted
+            if key.search(masked):
+                masked = f"<{name}>".join(key.split(masked))
+        self._met_a_secret |= masked != text
+        return masked
 
 
 def wrapped_keys(secrets: Mapping[str, str]) -> dict[str, re.Pattern[str]]:

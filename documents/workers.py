@@ -55,13 +55,13 @@ class WorkerPool:
         return self._threads.submit(self._call, partial(function, *arguments), [])
 
     async def call(self, work: "partial[T]") -> T:
-        """Like `submit`, but to cancel it ends the worker that is at it."""
-        at_it: list[_Worker] = []
+        """Like `submit`, but cancelling it kills the worker that makes the call."""
+        busy: list[_Worker] = []
         try:
-            return await asyncio.wrap_future(self._threads.submit(self._call, work, at_it))
+            return await asyncio.wrap_future(self._threads.submit(self._call, work, busy))
         finally:
             with self._lock:
-                for worker in at_it:
+                for worker in busy:
                     worker.process.kill()
 
     def close(self) -> None:
@@ -74,19 +74,19 @@ class WorkerPool:
         while self._workers:
             self._workers.pop().end()
 
-    def _call(self, work: "partial[T]", at_it: list["_Worker"]) -> T:
+    def _call(self, work: "partial[T]", busy: list["_Worker"]) -> T:
         worker: _Worker | None = getattr(self._own, "worker", None)
         if worker is None or worker.process.poll() is not None:
             worker = self._own.worker = self._start(work.func.__module__)
         result: T
-        at_it.append(worker)
+        busy.append(worker)
         try:
             result, error = worker.ask(pickle.dumps(work))
         except _BROKEN_PIPE:
             raise UnreadableError(_cause_of_death(worker.end())) from None
         finally:
             with self._lock:
-                at_it.clear()
+                busy.clear()
         if error:
             raise error
         return result
@@ -110,7 +110,7 @@ class WorkerPool:
 class _Worker:
     def __init__(self) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", _PROGRAM],  # without -P, our html.py would hide Python's
+            [sys.executable, "-P", _PROGRAM],  # without -P, our html/ would hide Python's
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -18,7 +18,7 @@ _CHAPTER = re.compile(
     r"|capitolo|hoofdstuk|глава)[\W_]*\d|第\w{1,4}章",
     re.IGNORECASE,
 )
-# Office files and PDFs are numbered in this way to be filed, as exhibits are.
+# Such as 01-intro.md. Numbered Office files and PDFs are more often separate documents.
 _IN_READING_ORDER = re.compile(r"\d\d?[-_. ]+[^\W\d].*\.(?:md|rst|txt|html?|adoc)")
 _NAMES_A_WORK = re.compile(
     r"(?<![^\W_])(?:manual|handbook|guide|book|documentation|handbuch|manuel|manuale|handleiding"
@@ -29,7 +29,7 @@ _TITLE_BREAK = re.compile(r" [-–—|·»] |: ")
 
 
 def linked_files(data: bytes, url: str) -> list[int]:
-    """Hashes of the first files that a file links to. A chapter's lead to the table of contents."""
+    """Hashes of the first files that a file links to. Chapters all link to their contents."""
     if not is_file_address(url):
         return []
     names = dict.fromkeys(_LINKS_TO_A_FILE.findall(data, 0, _SEARCHED_BYTES))

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
-from string import ascii_lowercase
 from typing import NamedTuple
 
+from documents.numerals import letters_for
 from formats.inline import Span, literal
 from formats.labels import every_label
 from formats.parts import ReportPart, Wording
@@ -45,7 +45,9 @@ class Notes:
         note = "; ".join([*given, *worked_out(sentence)])
         if not note:
             return []
-        return [Span(self._signs.setdefault(note, f"[{_letters(len(self._signs))}]"), "note")]
+        return [
+            Span(self._signs.setdefault(note, f"[{letters_for(len(self._signs) + 1)}]"), "note")
+        ]
 
     def parts(self) -> list[ReportPart]:
         notes = self._signs.items()
@@ -107,12 +109,6 @@ def cells_named(citations: Iterable[Citation]) -> str:
 
 def _row(row: str, columns: Sequence[str]) -> str:
     return ": ".join(filter(None, [row, ", ".join(filter(None, columns))]))
-
-
-def _letters(index: int) -> str:
-    """From a to z, and then aa."""
-    rounds, place = divmod(index, len(ascii_lowercase))
-    return (_letters(rounds - 1) if rounds else "") + ascii_lowercase[place]
 
 
 def _result(calculation: str) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from documents.chunks import by_origin, joined
+from documents.chunks import by_origin, joined_chunks
 from models.evidence import Document, Evidence, Passage, Reading, Source
 from models.state import AgentState
 from store.journal import Journal
@@ -32,7 +32,7 @@ async def with_chunks_joined(state: AgentState, journal: Journal) -> AgentState:
     source_ids: dict[str, str] = {}
     for parts in by_origin(chunks[key] for key in sorted(chunks)):
         if len(parts) > 1:
-            whole = await asyncio.to_thread(joined, parts)
+            whole = await asyncio.to_thread(joined_chunks, parts)
             await journal.keep(whole)
             sources[whole.source.id] = whole.source
             old = sorted((p for each in parts for p in each.passages), key=lambda p: p.page or 0)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from threading import Event
 
+from documents.corruption import OUT_OF_MEMORY
 from documents.files import reason_for
 from documents.formats import extensions_of
 from documents.options import ReadingOptions
@@ -21,7 +22,7 @@ def read_rows(version: FileVersion, options: ReadingOptions, stop: Event | None 
     except OSError as error:
         return FileRows([reason_for(error)], lasting=False)
     except MemoryError:
-        return FileRows(["too large for the memory that is free"], lasting=False)
+        return FileRows([OUT_OF_MEMORY], lasting=False)
     except SettingsError as error:  # an extra is missing
         return FileRows([str(error)], lasting=False)
     except UnreadableError as error:

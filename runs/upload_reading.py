@@ -26,7 +26,7 @@ async def newly_read(
 ) -> dict[str, Upload]:
     """Those of the files that had no reading which still holds, each with a new one.
 
-    Of a file that holds a key, only what was read is left, with the key blotted out.
+    Of a file that holds a key, only what was read is left, with the key masked.
     """
     stamp = await asyncio.to_thread(reading_stamp, options)
     due = await asyncio.to_thread(

@@ -96,6 +96,12 @@ def as_superscript(text: str) -> str:
     return shifted if _ALL_RAISED.fullmatch(shifted) else f"^({text.strip()})"
 
 
+def as_exponent(text: str) -> str:
+    """A superscript in a formula, where a raised "e" is no ending of an ordinal."""
+    written = as_superscript(text)
+    return f"^({text})" if written == text and text.isalpha() else written
+
+
 def as_subscript(text: str) -> str:
     """A subscript. Only its digits could be misread, as in 101₂."""
     return text.translate(_LOWERED)

@@ -94,7 +94,7 @@ def find_article(page: Element) -> Article | None:
     )
 
 
-def blocks_in(article: Article, blocks: Sequence[Block]) -> list[Block] | None:
+def blocks_of_article(article: Article, blocks: Sequence[Block]) -> list[Block] | None:
     """The article's blocks, with the structure between them. None if much of it is missing."""
     matches = [_match(article, block) for block in blocks]
     covered = sum(len(match.letters) for match in matches if match.is_found)

@@ -5,7 +5,7 @@ import re
 from lxml.etree import _Element as Element
 
 from documents.html.lists import defined_names
-from documents.html.tree import HEADINGS, text_of
+from documents.html.tree import HEADINGS, element_text
 
 BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details"),
@@ -44,7 +44,7 @@ def is_box(element: Element) -> bool:
 
 def is_long_definition(element: Element | None) -> bool:
     """It may fill several passages, so its term becomes their heading."""
-    if element is None or element.tag != "dd" or len(text_of(element)) < _LONG_DEFINITION:
+    if element is None or element.tag != "dd" or len(element_text(element)) < _LONG_DEFINITION:
         return False
     term = element.getprevious()
     if term is None or term.tag != "dt":

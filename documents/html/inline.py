@@ -5,13 +5,12 @@ import re
 from lxml.etree import _Element as Element
 
 from documents.html.tree import holds
-from documents.marks import as_code, as_link, as_note, marks_of
+from documents.marks import NOTE_NUMBERS, as_code, as_link, as_note, marks_of
 from text.cleaning import as_subscript, as_superscript
 
 _LINK_SIGN = re.compile(
     r"[¶#§🔗↩◆\u200b\ufe0e\ue000-\uf8ff]+|\[(?:\d{1,3}|[a-z]|note \d+|source|edit)\]"
 )
-_NOTE_NUMBERS = re.compile(r"\d[\d,–\- ]*")
 _LONGEST_NOTE_SIGN = 30
 
 
@@ -42,7 +41,7 @@ def in_report(element: Element, text: str) -> str:
     in_link = any(link.get("href") for link in element.iterancestors("a"))
     if marks_of(text) or in_link or text.lstrip().startswith("["):
         return text
-    is_note = element.tag == "sup" and _NOTE_NUMBERS.fullmatch(text)
+    is_note = element.tag == "sup" and NOTE_NUMBERS.fullmatch(text)
     return as_note(text) if is_note else _shifted(element, text)
 
 

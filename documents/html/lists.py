@@ -7,19 +7,17 @@ from typing import Self
 
 from lxml.etree import _Element as Element
 
+from documents.numerals import letters_for, roman
+
 _STYLE = re.compile(r"list-style(?:-type)?\s*:\s*([a-z-]+)")
 _TYPES = {
     **{"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"},
     **{"lower-roman": "i", "upper-roman": "I", "decimal": "1", "none": "", "disc": ""},
 }
-_ROMAN = (
-    *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),
-    *((40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),
-)
 
 
 @dataclass
-class Numbering:
+class ListNumbering:
     kind: str  # as in the attribute `type`; empty for bullets
     upcoming: int = 1
     step: int = 1
@@ -70,12 +68,5 @@ def _integer(text: str | None, default: int) -> int:
 def _written(value: int, kind: str) -> str:
     if kind not in ("a", "A", "i", "I") or not 0 < value < 4000:
         return str(value)
-    letters = ""
-    if kind in "iI":
-        for worth, numeral in _ROMAN:
-            times, value = divmod(value, worth)
-            letters += numeral * times
-    while value:
-        value, place = divmod(value - 1, 26)
-        letters = chr(ord("a") + place) + letters
+    letters = roman(value) if kind in "iI" else letters_for(value)
     return letters.upper() if kind.isupper() else letters

@@ -4,7 +4,7 @@ import re
 
 from lxml.etree import _Element as Element
 
-from text.cleaning import as_subscript, as_superscript
+from text.cleaning import as_exponent, as_subscript
 
 _NOT_SHOWN = ("annotation", "annotation-xml", "mphantom")
 _INVISIBLE_OPERATORS = re.compile("[\u2061-\u2064]")
@@ -29,11 +29,11 @@ def mathml_text(element: Element) -> str:
             fraction = f"{_grouped(above)}/{_grouped(below)}"
             return f"({fraction})" if _touches_a_term(element) else fraction
         case "msup", [base, power]:
-            return _grouped(base) + _power(power)
+            return _grouped(base) + as_exponent(power)
         case "msub" | "munder", [base, index]:
             return base + _index(index)
         case "msubsup" | "munderover", [base, index, power]:
-            return base + _index(index) + _power(power)
+            return base + _index(index) + as_exponent(power)
         case "msqrt", _:
             return f"√{_grouped(own + ''.join(parts))}"
         case "mroot", [base, degree]:
@@ -64,9 +64,3 @@ def _grouped(text: str) -> str:
 
 def _index(text: str) -> str:
     return as_subscript(text) if text.isdecimal() else f"_{_grouped(text)}"
-
-
-def _power(text: str) -> str:
-    """In a formula, a raised "e" ends no ordinal."""
-    written = as_superscript(text)
-    return f"^({text})" if written == text and text.isalpha() else written

@@ -6,11 +6,12 @@ from itertools import islice
 from lxml.etree import _Element as Element
 
 from documents.blocks import Block, Content, Heading
-from documents.html.article import blocks_in, find_article, is_publishers_page
-from documents.html.furniture import furniture_of
+from documents.html.article import blocks_of_article, find_article, is_publishers_page
+from documents.html.boilerplate import boilerplate_of
+from documents.html.element_filter import ElementFilter
 from documents.html.metadata import links_of, meta_tags, published_on, title_of
 from documents.html.paper_tags import paper_of
-from documents.html.tree import holds, parse, select, text_of
+from documents.html.tree import element_text, holds, parse_html, select
 from documents.html.visibility import HIDDEN, STRUCK, Visibility
 from documents.html.walker import Walk
 from documents.raw_file import RawFile
@@ -24,9 +25,9 @@ _SHORTEST_ARTICLE = 500  # letters
 def read_html(file: RawFile) -> Content:
     """A report, a mail's body and a book's chapter are read whole."""
     html = file.text(file.data[:2048].decode("latin-1"))
-    page = parse(html, file.check_stop)
+    page = parse_html(html, file.check_stop)
     stated, is_local = meta_tags(page), is_file_address(file.url)
-    walk = Walk(Visibility(page), file.check_stop, file.is_report)
+    walk = Walk(ElementFilter(Visibility(page)), file.check_stop, file.is_report)
     content = Content([], author=stated.get("citation_author") or stated.get("author"))
     content.published = published_on(page, stated)
     content.paper = paper_of(page, stated, file.url)
@@ -35,9 +36,8 @@ def read_html(file: RawFile) -> Content:
     content.links = [] if is_local else links_of(main, page, file.url)
     blocks: Iterable[Block]
     if file.is_report or file.depth:
-        walk.skipped = set(page.iter("nav", "button")) | set(
-            select(page, "//*[@role='navigation']")
-        )
+        menus = select(page, "//*[@role='navigation']")
+        walk.elements.skipped = {*page.iter("nav", "button"), *menus}
         blocks = walk.blocks(page)
     elif is_publishers_page(page, stated):
         blocks = _article_blocks(page, main, walk, content)
@@ -52,7 +52,9 @@ def read_html(file: RawFile) -> Content:
             is_empty = False
             yield block
         # Nearly every page on the web hides a menu or a dialogue.
-        content.unread += sorted(walk.unseen & ({STRUCK, HIDDEN} if is_local else {STRUCK}))
+        content.unread += sorted(
+            walk.elements.unseen & ({STRUCK, HIDDEN} if is_local else {STRUCK})
+        )
         if is_empty and holds(page, "script") and not (file.depth or content.unread):
             raise UnreadableError("no text; the page may be drawn by JavaScript")
 
@@ -63,20 +65,20 @@ def read_html(file: RawFile) -> Content:
 def _marked_main(page: Element) -> Element:
     for path in ("//*[@role='main']", "//main"):
         found = select(page, path)
-        if len(found) == 1 and text_of(found[0]).strip():
+        if len(found) == 1 and element_text(found[0]).strip():
             return found[0]
     return page
 
 
 def _main_blocks(main: Element, walk: Walk) -> Iterator[Block]:
-    """Without the furniture, unless the page is nothing else, as an index is."""
-    walk.skipped = furniture_of(main, walk.check_stop)
+    """Without the boilerplate, unless the page is nothing else, as an index is."""
+    walk.elements.skipped = boilerplate_of(main, walk.check_stop)
     has_text = False
-    for block in _under_kicker(walk.blocks(main)):
+    for block in _under_series_title(walk.blocks(main)):
         has_text |= not isinstance(block, Heading) or bool(block.text)
         yield block
     if not has_text:
-        walk.skipped = set(main.iter("nav", "button"))
+        walk.elements.skipped = set(main.iter("nav", "button"))
         yield from walk.blocks(main)
 
 
@@ -86,15 +88,16 @@ def _article_blocks(page: Element, main: Element, walk: Walk, content: Content) 
         return _main_blocks(main, walk)
     content.author = article.author or content.author
     blocks = list(_main_blocks(main, walk))
-    if chosen := blocks_in(article, blocks):
+    if chosen := blocks_of_article(article, blocks):
         return chosen
-    if len(article.letters) < _SHORTEST_ARTICLE:  # with little else to find, it takes the menu
+    if len(article.letters) < _SHORTEST_ARTICLE:  # what was found is then likely a menu
         return blocks
-    walk.skipped = set(page.iter("nav", "button"))  # some of the article was taken for furniture
-    return blocks_in(article, list(walk.blocks(page))) or blocks
+    # Some of the article was taken for boilerplate.
+    walk.elements.skipped = set(page.iter("nav", "button"))
+    return blocks_of_article(article, list(walk.blocks(page))) or blocks
 
 
-def _under_kicker(blocks: Iterator[Block]) -> Iterator[Block]:
+def _under_series_title(blocks: Iterator[Block]) -> Iterator[Block]:
     """Of two like headings that open a page, the first names the series that it belongs to."""
     match list(islice(blocks, 2)):
         case [Heading(series, level), Heading() as own] if level == own.level > 1:

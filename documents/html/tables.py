@@ -6,16 +6,16 @@ from itertools import takewhile
 from lxml.etree import _Element as Element
 
 from documents.blocks import SPANNED
-from documents.html.tree import holds, text_of
+from documents.html.tree import element_text, holds
 
 _PARTS = {"tr", "thead", "tbody", "tfoot", "caption", "script", "style"}
 _WIDEST_SPAN = 100
-_SPANNED_FOR_EACH_CELL = 30  # on average; past that, a small page could fill any memory
+_SPANNED_FOR_EACH_CELL = 30  # on average; unlimited spans could fill the memory
 _MOST_PARAGRAPHS_IN_A_CELL = 6
 _LONGEST_CELL = 1500
 
 
-def rows_of(table: Element) -> list[Element]:
+def row_elements(table: Element) -> list[Element]:
     """In the order shown, which has the foot last wherever it was written."""
     rows: list[Element] = []
     foot: list[Element] = []
@@ -39,17 +39,17 @@ def holds_data(table: Element, rows: list[Element]) -> bool:
     return len(rows) > 4 or not any(_is_a_page(cell) for row in rows for cell in row)
 
 
-def header_length(rows: list[Element]) -> int:
+def marked_header_length(rows: list[Element]) -> int:
     """How many rows are marked as the header."""
 
     def is_header(row: Element) -> bool:
         parent = row.getparent()
         if parent is not None and parent.tag == "thead":
             return True
-        return all(cell.tag == "th" or not text_of(cell).strip() for cell in row)
+        return all(cell.tag == "th" or not element_text(cell).strip() for cell in row)
 
     marked = list(takewhile(is_header, rows))
-    has_words = any(text_of(row).strip() for row in marked)
+    has_words = any(element_text(row).strip() for row in marked)
     return min(len(marked), 1 if len(marked) == len(rows) else len(rows)) * has_words
 
 
@@ -92,11 +92,11 @@ def _has_stray_text(table: Element, rows: list[Element]) -> bool:
             return True
         for child in parent:
             is_part = child.tag in ("td", "th") if parent.tag == "tr" else child.tag in _PARTS
-            if (child.tail or "").strip() or (not is_part and text_of(child).strip()):
+            if (child.tail or "").strip() or (not is_part and element_text(child).strip()):
                 return True
     return False
 
 
 def _is_a_page(cell: Element) -> bool:
     breaks = sum(1 for _ in cell.iterdescendants("p", "br", "li"))
-    return breaks > _MOST_PARAGRAPHS_IN_A_CELL and len(text_of(cell)) > _LONGEST_CELL
+    return breaks > _MOST_PARAGRAPHS_IN_A_CELL and len(element_text(cell)) > _LONGEST_CELL

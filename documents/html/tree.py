@@ -12,7 +12,7 @@ MOST_TAGS = 2_000_000  # each takes about 250 bytes in the tree
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 # Browsers read on past these, where libxml2 would stop.
 _EARLY_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
-# libxml2 ends these at the next paragraph, which browsers strike out too.
+# libxml2 ends <s> at the next paragraph, where browsers go on striking. It keeps <del> open.
 _STRIKE = re.compile(r"<(/?)s(?:trike)?(?=[\s>])", re.IGNORECASE)
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NAME = re.compile(r"[a-z][a-z\d-]*")
@@ -20,7 +20,7 @@ _STRETCH = re.compile(r".{1,4000}[^<]*", re.DOTALL)
 _DEEP, _DEEPEST = 150, 200
 
 
-def parse(html: str, check_stop: Callable[[], None]) -> Element:
+def parse_html(html: str, check_stop: Callable[[], None]) -> Element:
     if html.count("<") - html.count("</") > MOST_TAGS:
         raise UnreadableError(f"too large: over the limit of {MOST_TAGS:,} tags; split it")
     html = _STRIKE.sub(r"<\1del", _EARLY_END.sub("", html.replace("\0", "")))
@@ -36,7 +36,7 @@ def select(element: Element, path: str) -> list[Element]:
     return [node for node in found if isinstance(node, Element)] if isinstance(found, list) else []
 
 
-def text_of(element: Element) -> str:
+def element_text(element: Element) -> str:
     if not len(element):
         return element.text or ""
     return etree.tostring(element, method="text", encoding="unicode", with_tail=False)

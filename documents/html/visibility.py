@@ -6,7 +6,7 @@ from functools import cached_property
 
 from lxml.etree import _Element as Element
 
-from documents.html.tree import holds, select, text_of
+from documents.html.tree import element_text, holds, select
 
 STRUCK = "struck-out text was left out"
 HIDDEN = "hidden text was left out"
@@ -86,11 +86,13 @@ class Visibility:
 
 
 def _wraps_listing(element: Element) -> bool:
-    return any(re.search("[a-z]", text_of(listing)) for listing in element.iter("pre"))
+    return any(re.search("[a-z]", element_text(listing)) for listing in element.iter("pre"))
 
 
 def _prose_length(element: Element) -> int:
-    return len(text_of(element)) - sum(len(e.text or "") for e in element.iter("script", "style"))
+    return len(element_text(element)) - sum(
+        len(e.text or "") for e in element.iter("script", "style")
+    )
 
 
 def _styled_away(page: Element) -> dict[str, str]:

@@ -1,31 +1,29 @@
 """An HTML tree as blocks, in one pass and without recursion."""
 
 import re
-from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from lxml import etree
 from lxml.etree import _Element as Element
 
 from documents.blocks import Anchor, Block, Code, Heading, Item, Paragraph, Table
-from documents.figure_tables import items_of, table_of
+from documents.figure_tables import items_of, typeset_table
+from documents.html.element_filter import ElementFilter
 from documents.html.elements import (
     BLOCKS,
-    NOT_TEXT,
     heading_level,
     is_box,
     is_listing,
     is_long_definition,
 )
 from documents.html.inline import in_report, in_source
-from documents.html.lists import Numbering, defined_names, is_subject_of_section
+from documents.html.lists import ListNumbering, defined_names, is_subject_of_section
 from documents.html.mathml import mathml_text
-from documents.html.tables import grid, header_length, holds_data, rows_of
-from documents.html.tree import text_of
-from documents.html.visibility import STRUCK, Visibility
+from documents.html.tables import grid, holds_data, marked_header_length, row_elements
+from documents.html.visibility import STRUCK
 from documents.marks import join, stripped
 
-_STYLING = {"span", "code", "em", "strong", "b", "i", "tt", "var", "font"}
 _FORMULAS = ("math", "m:math", "mml:math")
 _SHIFTED = re.compile(r"vertical-align\s*:\s*(super|sub)\b")
 _ENTRY_NUMBER = re.compile(r"\s*\[\d+\]\s*")
@@ -34,14 +32,11 @@ _BELOW_HEADINGS = 7
 
 @dataclass
 class Walk:
-    """How one page is read, and what was found unseen in it."""
+    """How one page is read."""
 
-    visibility: Visibility
+    elements: ElementFilter
     check_stop: Callable[[], None]
     is_report: bool = False
-    skipped: Container[Element] = ()
-    unseen: set[str] = field(default_factory=set)
-    _plain: dict[object, bool] = field(default_factory=dict)
 
     def blocks(self, root: Element) -> Iterator[Block]:
         return _Walker(self, _Context()).read(root)
@@ -52,24 +47,6 @@ class Walk:
             return (element.text or "").strip()
         walker = _Walker(self, _Context(is_one_block=True))
         return join((b.text for b in walker.read(element) if isinstance(b, Paragraph)), " ")
-
-    def is_plain(self, element: Element) -> bool:
-        """Whether it only styles its words, as most of a manual's elements do."""
-        if self.is_report or element.tag not in _STYLING:
-            return False
-        kind = (element.tag, *element.items())
-        if kind not in self._plain:
-            depends_on_more = any(name in ("style", "aria-hidden") for name, _ in element.items())
-            self._plain[kind] = not (depends_on_more or self.visibility.declared(element))
-        return self._plain[kind] and element not in self.skipped
-
-    def shows(self, element: Element) -> bool:
-        if element.tag in NOT_TEXT or element in self.skipped:
-            return False
-        why = self.visibility.why_unseen(element)
-        if why and why not in self.unseen and text_of(element).strip():
-            self.unseen.add(why)
-        return not why
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +59,7 @@ class _Context:
     is_quoted: bool = False
     in_item: bool = False
     in_box: bool = False
-    numbering: Numbering | None = None
+    numbering: ListNumbering | None = None
     list_level: int = 0
     free_level: int = _BELOW_HEADINGS  # for a heading that lasts only as long as its element
 
@@ -102,7 +79,7 @@ class _Walker:
         for count, (event, element) in enumerate(events):
             if event == "start":
                 outer = self._context
-                is_plain = self._walk.is_plain(element)
+                is_plain = not self._walk.is_report and self._walk.elements.is_plain(element)
                 if is_plain or self._start(element):
                     opened.append(None if is_plain else (outer, self._parts, len(self._parts)))
                     if text := element.text:
@@ -126,7 +103,7 @@ class _Walker:
     def _start(self, element: Element) -> bool:
         """Whether what is inside the element is still to be read."""
         tag, walk = element.tag, self._walk
-        if not walk.shows(element):
+        if not walk.elements.shows(element):
             if tag == "script" and element.get("type", "").startswith("math/tex"):
                 self._parts.append(element.text or "")
             elif tag in BLOCKS:
@@ -161,14 +138,14 @@ class _Walker:
         elif is_listing(element):
             context = replace(context, is_code=True, is_one_block=True)
         elif tag in ("ol", "ul", "menu"):
-            numbering = Numbering.of(element)
+            numbering = ListNumbering.of(element)
             context = replace(context, numbering=numbering, list_level=context.list_level + 1)
         elif tag == "li":
             self._number = context.numbering.number(element) if context.numbering else ""
             context = replace(context, in_item=True)
         elif tag == "blockquote":
             context = replace(context, is_quoted=True, in_item=False)
-        elif tag == "table" and holds_data(element, rows := rows_of(element)):
+        elif tag == "table" and holds_data(element, rows := row_elements(element)):
             self._add_table(element, rows)
             return False
         elif self._walk.is_report:
@@ -225,24 +202,24 @@ class _Walker:
         return self._walk.line(element)[:100] if is_term else ""
 
     def _add_table(self, table: Element, rows: list[Element]) -> None:
-        walk = self._walk
-        rows = list(filter(walk.shows, rows))
+        walk, elements = self._walk, self._walk.elements
+        rows = list(filter(elements.shows, rows))
 
         def cells(row: Element) -> Iterator[Element]:
             walk.check_stop()
             # A hidden cell takes no room, where a struck one leaves its place empty.
-            shown = row.iterchildren("td", "th")
-            return (c for c in shown if walk.shows(c) or walk.visibility.why_unseen(c) == STRUCK)
+            own, why_unseen = row.iterchildren("td", "th"), elements.visibility.why_unseen
+            return (cell for cell in own if elements.shows(cell) or why_unseen(cell) == STRUCK)
 
         texts = list(grid(map(cells, rows), walk.line))
         caption = join(map(walk.line, table.iterchildren("caption")), "\n")
-        headed = header_length(rows)
+        headed = marked_header_length(rows)
         if not (headed or caption or walk.is_report) and (items := items_of(texts)):
             self._ready += items
         elif walk.is_report:
             self._ready.append(Table(texts[:headed], texts[headed:], caption))
         else:
-            self._ready.append(table_of(texts, headed, caption))
+            self._ready.append(typeset_table(texts, headed, caption))
 
     def _break(self) -> None:
         parts = self._parts

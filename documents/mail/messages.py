@@ -55,7 +55,7 @@ def unflowed(text: str, part: Message) -> str:
     return "".join(lines)
 
 
-def file_name(part: Message) -> str:
+def attachment_name(part: Message) -> str:
     return _decoded(part.get_filename() or "")[-_LONGEST_NAME:]
 
 
@@ -103,7 +103,7 @@ def sent_on(message: Message) -> date | None:
     return None
 
 
-def described(name: str, message: Message) -> str:
+def message_label(name: str, message: Message) -> str:
     sender = header(message, "From")
     sender = (sender.partition("<")[0].strip('" ') or sender.strip("<>"))[:_LONGEST_NAME]
     day = sent_on(message)

@@ -12,12 +12,12 @@ from documents.blocks import Block, Content, Heading, Location, Paragraph, Table
 from documents.corruption import refusing_corrupt
 from documents.mail.messages import (
     ShortHeaders,
+    attachment_name,
     best_version,
-    described,
-    file_name,
     header,
     inner_parts,
     is_attachment,
+    message_label,
     payload,
     plain_blocks,
     sent_on,
@@ -50,7 +50,7 @@ def read_mbox(file: RawFile) -> Content:
             try:
                 with refusing_corrupt("mail"):  # one bad message must not cost the others
                     message = mail.parsed(_ESCAPED_FROM.sub(b"", file.data[start:end]))
-                    yield from mail.blocks(message, described(f"message {number}", message))
+                    yield from mail.blocks(message, message_label(f"message {number}", message))
             except UnreadableError as error:
                 mail.leave_out(f"message {number}", str(error))
 
@@ -78,7 +78,7 @@ class _Mail:
             raise UnreadableError("its parts are nested too deeply") from error
 
     def leave_out(self, place: str, reason: str) -> None:
-        self._file.check_stop()  # which an attachment's reader reports like any other fault
+        self._file.check_stop()  # a stop arrives here as an attachment's fault
         self._left_out.setdefault(reason, []).append(place or "the message")
 
     def with_reasons(self, blocks: Iterator[Block]) -> Iterator[Block]:
@@ -101,10 +101,10 @@ class _Mail:
         for part in sorted(parts, key=is_attachment):
             if part.get_content_maintype() == "message" and part.is_multipart():
                 for inner in inner_parts(part):
-                    name = described("attached message", inner)
+                    name = message_label("attached message", inner)
                     yield from self.blocks(inner, _within(place, name), depth + 1)
             elif is_attachment(part):
-                name = file_name(part)
+                name = attachment_name(part)
                 label = f"attachment {name or part.get_content_type()}"
                 yield from self._read(part, name, _within(place, label))
             else:
@@ -122,7 +122,7 @@ class _Mail:
             inner = [list(self._parts(each, place, depth + 1)) for each in inner_parts(part)]
             yield from best_version(inner) if subtype == "alternative" else chain(*inner)
         elif subtype not in _SIGNATURES and not (kind == "image" and part["Content-ID"]):
-            yield part  # but not a logo or the like, which the text shows
+            yield part  # signatures and inline pictures, such as logos, are left out
 
     def _read(self, part: Message, name: str, place: str) -> Iterator[Block]:
         is_body, data = not is_attachment(part), payload(part)

@@ -18,12 +18,13 @@ from documents.blocks import (
     Table,
     stated_date,
 )
-from documents.figure_tables import items_of, table_of, table_of_ragged
-from documents.html.tree import parse
+from documents.figure_tables import items_of, ragged_table, typeset_table
+from documents.html.element_filter import ElementFilter
+from documents.html.tree import parse_html
 from documents.html.visibility import HIDDEN, STRUCK, Visibility
 from documents.html.walker import Walk
 from documents.markdown.front_matter import split_front_matter
-from documents.markdown.sections import PipeTable, sections_of
+from documents.markdown.sections import PipeTable, stretches_and_tables
 from documents.raw_file import RawFile
 from text.cleaning import unwrap_lines
 
@@ -64,7 +65,7 @@ def markdown_content(
 ) -> Content:
     """`loose` is for text that may be plain, where a line break can end a paragraph."""
     fields, text = split_front_matter(text.replace("\0", "").encode(errors="ignore").decode())
-    reader = _Reader(text, loose, is_report, check_stop)
+    reader = _MarkdownReader(text, loose, is_report, check_stop)
     blocks = reader.blocks()
     first = list(islice(blocks, _BLOCKS_BEFORE_TITLE))
     known = {name.lower(): value for name, value in fields.items()}
@@ -84,7 +85,7 @@ def _title_among(headlines: list[str]) -> str:
     return "" if not headlines or (series[0] and series[0] in series[1:]) else headlines[0]
 
 
-class _Reader:
+class _MarkdownReader:
     def __init__(
         self, text: str, loose: bool, is_report: bool, check_stop: Callable[[], None]
     ) -> None:
@@ -102,7 +103,7 @@ class _Reader:
         self.unread: list[str] = []
 
     def blocks(self) -> Iterator[Block]:
-        for section in sections_of(self._text, self._check_stop):
+        for section in stretches_and_tables(self._text, self._check_stop):
             if isinstance(section, PipeTable):
                 yield from self._table(section)
             elif section.strip():
@@ -115,9 +116,9 @@ class _Reader:
         self.unread += sorted(self._unseen & {STRUCK, HIDDEN})
 
     def _rendered(self, text: str) -> tuple[Walk, Element]:
-        page = parse(f"<body>{self._html(text)}", self._check_stop)
-        walk = Walk(Visibility(page), self._check_stop, self._is_report, unseen=self._unseen)
-        return walk, page
+        page = parse_html(f"<body>{self._html(text)}", self._check_stop)
+        elements = ElementFilter(Visibility(page), unseen=self._unseen)
+        return Walk(elements, self._check_stop, self._is_report), page
 
     def _html(self, text: str) -> str:
         if self._loose:  # what is indented there is seldom code
@@ -156,8 +157,8 @@ class _Reader:
             return [Table(list(islice(rows, table.is_headed)), rows)]
         cells = list(rows)
         if table.is_headed:
-            return [table_of(cells, marked_header=1)]
-        return items_of(cells) or [table_of_ragged(cells)]
+            return [typeset_table(cells, marked_header=1)]
+        return items_of(cells) or [ragged_table(cells)]
 
     def _rows(self, rows: Iterator[list[str]]) -> Iterator[list[str]]:
         while batch := list(islice(rows, _ROWS_AT_A_TIME)):

@@ -31,7 +31,7 @@ class PipeTable(NamedTuple):
                 yield [cell.strip().replace("\\|", "|") for cell in cells]
 
 
-def sections_of(text: str, check_stop: Callable[[], None]) -> Iterator[str | PipeTable]:
+def stretches_and_tables(text: str, check_stop: Callable[[], None]) -> Iterator[str | PipeTable]:
     start = at = 0
     fence, in_comment, after_blank = "", False, False
     while found := _LINE.match(text, at):

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from lxml.etree import _Element as Element
 
 from documents.blocks import Block, Item, Paragraph
+from documents.numerals import numeral
 from documents.office.charts import chart_tables
 from documents.office.equations import equation_text
-from documents.office.grids import Grid, words_of
-from documents.office.numerals import numeral
-from documents.office.package import RELATION_ID, Package, children, integer, is_true, name_of
-from documents.office.spans import STRUCK, Span, in_font, text_of
+from documents.office.grids import Grid, blocks_as_line
+from documents.office.package import RELATION_ID, Package, children, integer, is_true, local_name
+from documents.office.spans import STRUCK, OfficeSpan, in_font, spans_as_text
 from documents.tables.cells import CellAllowance
 
 A = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
@@ -38,8 +38,12 @@ class Drawings:
         for element in children(parent):
             self._package.check_stop()
             about = element.find("*/{*}cNvPr")
-            is_shape = name_of(element) in ("sp", "graphicFrame")
-            if about is not None and is_true(about.get("hidden")) and name_of(element) != "spTree":
+            is_shape = local_name(element) in ("sp", "graphicFrame")
+            if (
+                about is not None
+                and is_true(about.get("hidden"))
+                and local_name(element) != "spTree"
+            ):
                 if any(each.text for each in element.iter(f"{A}t")):
                     self._package.leave_out("hidden shapes")
             elif is_shape:
@@ -61,7 +65,7 @@ class Drawings:
 
     def linked_blocks(self, reference: Element) -> Iterator[Block]:
         """Of a chart or of SmartArt, which have parts of their own."""
-        kind = name_of(reference)
+        kind = local_name(reference)
         if kind in ("chart", "relIds"):
             relation = reference.get(RELATION_ID if kind == "chart" else _DIAGRAM_DATA)
             if (name := self._package.target(self._part, relation)) not in self._package:
@@ -83,23 +87,25 @@ class Drawings:
             level = integer(own[0].get("lvl") if own else None) + 1
             styles = [style for each in lists for style in each.iterfind(f"{A}lvl{abs(level)}pPr")]
             looks = [look for style in styles for look in style.iterfind(f"{A}defRPr")]
-            text = text_of(self._spans(paragraph, looks))
+            text = spans_as_text(self._spans(paragraph, looks))
             if not text.strip() and not paragraph.findtext(f"{A}r/{A}t"):
                 continue
-            bullets = (e for style in own + styles for e in style if _BULLETS.fullmatch(name_of(e)))
+            bullets = (
+                e for style in own + styles for e in style if _BULLETS.fullmatch(local_name(e))
+            )
             bullet = next(bullets, None)
             number = _number(bullet, level, counts)
-            is_item = bullet is not None and name_of(bullet) != "buNone"
+            is_item = bullet is not None and local_name(bullet) != "buNone"
             if text.strip():
                 yield Item(text, number, level) if is_item else Paragraph(text)
 
-    def _spans(self, paragraph: Element, inherited: list[Element]) -> Iterator[Span]:
+    def _spans(self, paragraph: Element, inherited: list[Element]) -> Iterator[OfficeSpan]:
         for element in children(paragraph):
-            name = name_of(element)
+            name = local_name(element)
             if name == "br":
-                yield Span("\n")
+                yield OfficeSpan("\n")
             elif name == "m":
-                yield Span(equation_text(element))
+                yield OfficeSpan(equation_text(element))
             elif text := element.findtext(f"{A}t"):
                 looks = [*element.iterfind(f"{A}rPr"), *inherited]
                 if _first(looks, "strike") not in ("", "noStrike") and text.strip():
@@ -108,7 +114,7 @@ class Drawings:
                 shift = float(_first(looks, "baseline").rstrip("%") or 0)
                 font = _first(element.findall(f"{A}rPr/{A}latin"), "typeface")
                 script = "superscript" if shift > 0 else "subscript" if shift < 0 else ""
-                yield Span(in_font(text, font), script)
+                yield OfficeSpan(in_font(text, font), script)
 
     def _table(self, table: Element) -> Iterator[Block]:
         grid = Grid(self._allowance)
@@ -126,7 +132,7 @@ class Drawings:
     def _diagram(self, model: Element) -> Iterator[Block]:
         """As the outline that its author typed. Points are stored in no particular order."""
         texts = {
-            point.get("modelId", ""): words_of(
+            point.get("modelId", ""): blocks_as_line(
                 block for body in point.iterfind("{*}t") for block in self.paragraphs(body)
             )
             for point in model.iterfind("{*}ptLst/{*}pt")
@@ -154,7 +160,7 @@ def _number(bullet: Element | None, level: int, counts: dict[int, tuple[object, 
     before = counts.get(level)
     for deeper in [each for each in counts if each >= level]:
         del counts[deeper]
-    if bullet is None or name_of(bullet) != "buAutoNum":
+    if bullet is None or local_name(bullet) != "buAutoNum":
         return ""
     scheme, start = bullet.get("type", ""), integer(bullet.get("startAt"), 1)
     count = before[1] + 1 if before and before[0] == (scheme, start) else start

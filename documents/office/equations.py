@@ -4,23 +4,23 @@ import re
 
 from lxml.etree import _Element as Element
 
-from documents.office.package import name_of
-from text.cleaning import as_subscript, as_superscript
+from documents.office.package import local_name
+from text.cleaning import as_exponent, as_subscript
 
 _ONE_TERM = re.compile(r"[\d.,]+|[^\W\d]+[⁰-₉¹²³]*|\([^()]*\)|.?")
 
 
 def equation_text(element: Element) -> str:
     """Of Office's own markup for mathematics."""
-    name = name_of(element)
+    name = local_name(element)
     if name == "t":
         return element.text or ""
     if name.endswith("Pr") or name in ("del", "moveFrom") or _is_unseen(element):
         return ""
-    written = [(name_of(child), equation_text(child)) for child in element]
+    written = [(local_name(child), equation_text(child)) for child in element]
     part = dict(written)
     base, entries = part.get("e", ""), [text for key, text in written if key in ("e", "mr")]
-    scripts = _subscript(part.get("sub", "")) + _power(part.get("sup", ""))
+    scripts = _subscript(part.get("sub", "")) + as_exponent(part.get("sup", ""))
     match name:
         case "f" if _setting(element, "type") == "noBar":
             return f"{part.get('num', '')}; {part.get('den', '')}"
@@ -31,7 +31,7 @@ def equation_text(element: Element) -> str:
         case "sPre":
             return scripts + base
         case "rad":
-            return f"{_power(part.get('deg', ''))}√{_term(base)}"
+            return f"{as_exponent(part.get('deg', ''))}√{_term(base)}"
         case "nary":
             return f"{_setting(element, 'chr', '∫')}{scripts} {base}"
         case "d":
@@ -42,7 +42,7 @@ def equation_text(element: Element) -> str:
         case "limLow":
             return base + _subscript(part.get("lim", ""))
         case "limUpp":
-            return base + _power(part.get("lim", ""))
+            return base + as_exponent(part.get("lim", ""))
         case "acc" | "bar":
             return _term(base) + _setting(element, "chr", "\u0302" if name == "acc" else "\u0305")
         case "m" | "eqArr" | "mr":
@@ -65,22 +65,17 @@ def _term(text: str) -> str:
     return text if _ONE_TERM.fullmatch(text) else f"({text})"
 
 
-def _power(text: str) -> str:
-    written = as_superscript(text)
-    return f"^({text})" if written == text and text.isalpha() else written
-
-
 def _subscript(text: str) -> str:
     return as_subscript(text) if text.isdigit() or not text else f"_{_term(text)}"
 
 
 def _setting(element: Element, name: str, default: str = "") -> str:
-    found = element.find(f"{{*}}{name_of(element)}Pr/{{*}}{name}")
+    found = element.find(f"{{*}}{local_name(element)}Pr/{{*}}{name}")
     return default if found is None else str(next(iter(found.attrib.values()), default))
 
 
 def _is_unseen(run: Element) -> bool:
-    return name_of(run) == "r" and any(
+    return local_name(run) == "r" and any(
         next(iter(each.attrib.values()), "1") in ("1", "true", "on")
         for each in run.iter("{*}strike", "{*}dstrike", "{*}vanish")
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from documents.blocks import SPANNED, Block, Footnote, Heading, Item, Paragraph, Table
-from documents.figure_tables import table_of
+from documents.figure_tables import typeset_table
 from documents.marks import join
 from documents.tables.cells import CellAllowance
 from documents.tables.headers import MOST_HEADER_ROWS, header_of, kind_of
@@ -27,7 +27,7 @@ class Grid:
     def add_cell(self, blocks: Sequence[Block], width: int = 1) -> None:
         self._contents += blocks
         self._holds_tables |= any(isinstance(block, Table) for block in blocks)
-        self._extend(words_of(blocks), width)
+        self._extend(blocks_as_line(blocks), width)
 
     def continue_above(self, width: int = 1) -> None:
         above, column = self._rows[-2] if len(self._rows) > 1 else [], len(self._rows[-1])
@@ -45,7 +45,7 @@ class Grid:
         elif len(rows) < 2 or full_rows < (3 if self._holds_tables else 1):
             yield from self._contents
         elif any(a in _LONE_SIGNS and kind_of(b) == "figure" for r in rows for a, b in pairwise(r)):
-            yield table_of(rows, self._declared_header)
+            yield typeset_table(rows, self._declared_header)
         else:
             titles = 0
             while titles < min(len(rows) - 2, MOST_HEADER_ROWS) and _is_title(rows[titles]):
@@ -59,7 +59,7 @@ class Grid:
         self._rows[-1] += [text, *[SPANNED] * (width - 1)]
 
 
-def words_of(blocks: Iterable[Block]) -> str:
+def blocks_as_line(blocks: Iterable[Block]) -> str:
     """On one line, as a cell or a note holds them."""
     parts: list[str] = []
     for block in blocks:

@@ -8,22 +8,24 @@ from dataclasses import dataclass, field
 from lxml.etree import _Element as Element
 
 from documents.blocks import Block, Content, Footnote, Heading, Item, Paragraph
+from documents.corruption import ENCRYPTED
 from documents.html.mathml import mathml_text
 from documents.marks import as_note, stripped
-from documents.office.grids import Grid, words_of
-from documents.office.open_document_styles import ListCounter, Styles, attribute
-from documents.office.package import Package, integer, name_of
+from documents.office.grids import Grid, blocks_as_line
+from documents.office.open_document_styles import ListCounter, OdtStyles, attribute
+from documents.office.package import Package, integer, local_name
 from documents.office.spans import (
     DELETED,
     HIDDEN,
-    Span,
+    MOST_SPANS_IN_A_SUBJECT,
+    OfficeSpan,
+    at_place,
     comment,
+    comment_subject,
     heading_or_clause,
     margin_blocks,
-    placed,
-    quotation,
-    text_of,
-    titled,
+    spans_as_text,
+    with_opening_title,
 )
 from documents.raw_file import RawFile
 from documents.tables.cells import CellAllowance
@@ -32,9 +34,8 @@ from models.errors import UnreadableError
 _DRAWING = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _NO_TEXT = re.compile(r"table-of-content|.*-index|forms|.*-decls|desc|title|image|ruby-text|number")
 _CHARACTERS = {"s": " ", "tab": " ", "line-break": "\n"}
-_COST_OF_A_COPY = 100  # in cells: more than it earns when it is added as if stored
+_COST_OF_A_COPY = 100  # in cells; more than the allowance that adding the copy earns
 _MOST_OPEN_COMMENTS = 20
-_MOST_SPANS_IN_A_SUBJECT = 60
 
 
 def read_odt(file: RawFile) -> Content:
@@ -43,8 +44,8 @@ def read_odt(file: RawFile) -> Content:
         raise UnreadableError("not a format that can be read; save it as XLSX, PPTX or PDF")
     manifest = "META-INF/manifest.xml"
     if manifest in package and package.xml(manifest).find("*/{*}encryption-data") is not None:
-        raise UnreadableError("encrypted; save a copy with no password")
-    return titled(package.content(_Document(package).all_blocks()))
+        raise UnreadableError(ENCRYPTED)
+    return with_opening_title(package.content(_OdtReader(package).all_blocks()))
 
 
 @dataclass
@@ -54,12 +55,12 @@ class _Comment:
     subject: list[str] = field(default_factory=list)
 
 
-class _Document:
+class _OdtReader:
     def __init__(self, package: Package) -> None:
         self._package, self._allowance = package, CellAllowance()
         self._content = package.xml("content.xml")
         self._shared = package.xml("styles.xml") if "styles.xml" in package else self._content
-        self._styles = Styles(self._shared, self._content)
+        self._styles = OdtStyles(self._shared, self._content)
         self._outline = ListCounter(self._styles.outline)
         self._lists: dict[str, ListCounter] = {}  # the latest of each style, and each by its id
         self._notes: list[Block] = []
@@ -70,15 +71,17 @@ class _Document:
         for body in self._content.iterfind("{*}body"):
             yield from self._blocks(body)
         yield from [Heading("", 0), *self._notes]
-        self._styles = Styles(self._shared)  # whose automatic styles reuse the body's names
+        self._styles = OdtStyles(self._shared)  # whose automatic styles reuse the body's names
         for kind in ("header", "footer"):
             margins = self._shared.iterfind("{*}master-styles/*/*")
             shown = (
-                m for m in margins if kind in name_of(m) and attribute(m, "display") != "false"
+                m for m in margins if kind in local_name(m) and attribute(m, "display") != "false"
             )
-            yield from placed(kind, margin_blocks(b for m in shown for b in self._blocks(m)))
-        said = (comment(c.author, quotation("".join(c.subject)), c.text) for c in self._comments)
-        yield from placed("comments", (block for blocks in said for block in blocks))
+            yield from at_place(kind, margin_blocks(b for m in shown for b in self._blocks(m)))
+        said = (
+            comment(c.author, comment_subject("".join(c.subject)), c.text) for c in self._comments
+        )
+        yield from at_place("comments", (block for blocks in said for block in blocks))
 
     def _blocks(self, parent: Element) -> Iterator[Block]:
         for element in parent:
@@ -86,7 +89,7 @@ class _Document:
 
     def _block(self, element: Element) -> Iterator[Block]:
         self._package.check_stop()
-        match name_of(element):
+        match local_name(element):
             case "p" | "h":
                 yield from self._paragraph(element)
             case "list":
@@ -108,12 +111,12 @@ class _Document:
         look = self._styles.look(paragraph, {})
         frames: list[Element] = []
         first_comment = len(self._comments)
-        text = stripped(text_of(self._spans(paragraph, look, frames)))
+        text = stripped(spans_as_text(self._spans(paragraph, look, frames)))
         for each in self._comments[first_comment:]:
             each.subject = each.subject or [text]
         if any(map(_is_hidden, paragraph.iter("{*}hidden-paragraph"))):
             self._package.leave_out(HIDDEN)
-        elif name_of(paragraph) == "h":
+        elif local_name(paragraph) == "h":
             level = integer(attribute(paragraph, "outline-level"), 1)
             if not depth and look.get("list") != "" and not attribute(paragraph, "is-list-header"):
                 restarts = attribute(paragraph, "restart-numbering") == "true"
@@ -129,46 +132,48 @@ class _Document:
 
     def _spans(
         self, parent: Element, look: dict[str, str], frames: list[Element]
-    ) -> Iterator[Span]:
+    ) -> Iterator[OfficeSpan]:
         yield from self._words(parent.text, look)
         for element in parent:
-            name = name_of(element)
+            name = local_name(element)
             if name in _CHARACTERS:
-                yield Span(_CHARACTERS[name])
+                yield OfficeSpan(_CHARACTERS[name])
             elif name == "note" and not look.get("unseen"):
-                text = words_of(self._blocks(element))
+                text = blocks_as_line(self._blocks(element))
                 self._notes.append(Footnote(text, f"note{len(self._notes) + 1}"))
-                yield Span(as_note("", f"#note{len(self._notes)}"))
+                yield OfficeSpan(as_note("", f"#note{len(self._notes)}"))
             elif name in ("annotation", "annotation-end"):
                 self._mark_comment(element)
             elif name == "hidden-text" and _is_hidden(element):
                 self._package.leave_out(HIDDEN)
             elif str(element.tag).startswith(_DRAWING):
                 if formula := self._formula(element):
-                    yield Span(formula)
+                    yield OfficeSpan(formula)
                 else:
                     frames.append(element)
             elif name not in ("ruby-text", "number", "placeholder"):
                 yield from self._spans(element, self._styles.look(element, look), frames)
             yield from self._words(element.tail, look)
 
-    def _words(self, text: str | None, look: dict[str, str]) -> Iterator[Span]:
+    def _words(self, text: str | None, look: dict[str, str]) -> Iterator[OfficeSpan]:
         self._package.check_stop()
         if text and text.strip() and look.get("unseen"):
             self._package.leave_out(look["unseen"])
         elif text:
             for each in self._open_comments.values():
-                if len(each.subject) < _MOST_SPANS_IN_A_SUBJECT:
+                if len(each.subject) < MOST_SPANS_IN_A_SUBJECT:
                     each.subject.append(text)
-            yield Span(text, look.get("script", ""))
+            yield OfficeSpan(text, look.get("script", ""))
 
     def _mark_comment(self, mark: Element) -> None:
         name = attribute(mark, "name") or ""
-        if name_of(mark) == "annotation-end":
+        if local_name(mark) == "annotation-end":
             self._open_comments.pop(name, None)
             return
         outer, self._open_comments = self._open_comments, {}
-        self._comments.append(_Comment(mark.findtext("{*}creator"), words_of(self._blocks(mark))))
+        self._comments.append(
+            _Comment(mark.findtext("{*}creator"), blocks_as_line(self._blocks(mark)))
+        )
         self._open_comments = outer
         if name and len(outer) < _MOST_OPEN_COMMENTS:
             outer[name] = self._comments[-1]
@@ -176,7 +181,7 @@ class _Document:
     def _formula(self, frame: Element) -> str:
         for each in frame.iterfind("{*}object"):
             part = posixpath.normpath(f"{attribute(each, 'href')}/content.xml")
-            if part in self._package and name_of(root := self._package.xml(part)) == "math":
+            if part in self._package and local_name(root := self._package.xml(part)) == "math":
                 return mathml_text(root)
         return ""
 
@@ -190,16 +195,16 @@ class _Document:
 
     def _list(self, entries: Element, counter: ListCounter, depth: int) -> Iterator[Block]:
         for entry in entries:
-            is_counted = name_of(entry) == "list-item"
+            is_counted = local_name(entry) == "list-item"
             for element in entry:
-                if name_of(element) == "list":
+                if local_name(element) == "list":
                     yield from self._list(element, counter, depth + 1)
-                elif is_counted and name_of(element) in ("p", "h"):
+                elif is_counted and local_name(element) in ("p", "h"):
                     number = counter.count(depth, attribute(entry, "start-value"))
                     yield from self._paragraph(element, number, depth)
                 else:
                     yield from self._block(element)
-                is_counted &= name_of(element) == "soft-page-break"
+                is_counted &= local_name(element) == "soft-page-break"
 
     def _table(self, table: Element) -> Iterator[Block]:
         grid = Grid(self._allowance)
@@ -214,7 +219,7 @@ class _Document:
                 spanned = 0
                 for cell, blocks in cells:
                     for _ in range(self._repeats(cell, "columns")):
-                        if name_of(cell) == "table-cell":
+                        if local_name(cell) == "table-cell":
                             grid.add_cell(blocks)
                             spanned = integer(attribute(cell, "number-columns-spanned"), 1)
                         elif (spanned := spanned - 1) > 0:
@@ -231,8 +236,8 @@ class _Document:
 
 def _rows(parent: Element) -> Iterator[tuple[Element, bool]]:
     for element in parent:
-        if name_of(element) == "table-row":
-            yield element, name_of(parent) == "table-header-rows"
+        if local_name(element) == "table-row":
+            yield element, local_name(parent) == "table-header-rows"
         else:
             yield from _rows(element)
 

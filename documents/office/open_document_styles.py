@@ -2,9 +2,9 @@
 
 from lxml.etree import _Element as Element
 
-from documents.office.numerals import numeral
-from documents.office.package import integer, name_of
-from documents.office.spans import HIDDEN, STRUCK
+from documents.numerals import numeral
+from documents.office.package import integer, local_name
+from documents.office.spans import HIDDEN, MOST_PARENT_STYLES, STRUCK
 
 Levels = dict[int, dict[str, str]]
 
@@ -16,7 +16,6 @@ _NUMERALS = {
     "I": "upperRoman",
 }
 _ROLES = {"Title": "title", "Quotations": "quote", "Quote": "quote"}
-_LONGEST_ANCESTRY = 20
 _LONGEST_AFFIX = 100
 _DEEPEST_LEVEL = 10
 
@@ -25,7 +24,7 @@ def attribute(element: Element, name: str) -> str | None:
     return _attributes(element).get(name)
 
 
-class Styles:
+class OdtStyles:
     def __init__(self, *roots: Element) -> None:
         self._styles: dict[tuple[str, str], Element] = {}
         self._looks: dict[tuple[str, str], dict[str, str]] = {}
@@ -34,16 +33,16 @@ class Styles:
         for root in roots:
             for each in [*root.iterfind("{*}styles/*"), *root.iterfind("{*}automatic-styles/*")]:
                 name = attribute(each, "name") or ""
-                if name_of(each) == "style":
+                if local_name(each) == "style":
                     self._styles[attribute(each, "family") or "", name] = each
-                elif name_of(each) == "list-style":
+                elif local_name(each) == "list-style":
                     self.lists[name] = _levels(each)
-                elif name_of(each) == "outline-style":
+                elif local_name(each) == "outline-style":
                     self.outline = self.lists[name] = _levels(each)
 
     def look(self, element: Element, outer: dict[str, str]) -> dict[str, str]:
         """Its "script", why it is "unseen", its "list" style, and whether "title" or "quote"."""
-        family = "paragraph" if name_of(element) in ("p", "h") else "text"
+        family = "paragraph" if local_name(element) in ("p", "h") else "text"
         key = family, attribute(element, "style-name") or ""
         if key not in self._looks:
             self._looks[key] = self._inherited(*key)
@@ -52,7 +51,7 @@ class Styles:
 
     def _inherited(self, family: str, name: str) -> dict[str, str]:
         look: dict[str, str] = {}
-        for _ in range(_LONGEST_ANCESTRY):
+        for _ in range(MOST_PARENT_STYLES):
             if name in _ROLES:
                 look[_ROLES[name]] = name
             if (style := self._styles.get((family, name))) is None:

@@ -133,7 +133,7 @@ class Package:
         return Content(all_blocks(), title, stated(author), unread=unread)
 
 
-def name_of(element: Element) -> str:
+def local_name(element: Element) -> str:
     """Without its namespace."""
     tag = element.tag
     return tag[tag.find("}") + 1 :] if isinstance(tag, str) else ""
@@ -142,7 +142,7 @@ def name_of(element: Element) -> str:
 def children(parent: Element) -> Iterator[Element]:
     """Of content that is stored twice, for newer and for older programs, one copy."""
     for child in parent:
-        if name_of(child) != "AlternateContent":
+        if local_name(child) != "AlternateContent":
             yield child
         elif len(child):
             has_content = next(child[0].iter("{*}t", "{*}graphicData"), None) is not None

@@ -8,8 +8,8 @@ from lxml.etree import _Element as Element
 
 from documents.blocks import SPANNED, Block, Content, Location, Paragraph
 from documents.office.drawings import Drawings
-from documents.office.package import Package, integer, is_true, name_of
-from documents.office.spans import comment, margin_blocks, placed, quotation
+from documents.office.package import Package, integer, is_true, local_name
+from documents.office.spans import at_place, comment, comment_subject, margin_blocks
 from documents.office.workbook import Sheet, Workbook, column_index
 from documents.raw_file import RawFile
 from documents.tables.cells import Emphasised
@@ -29,7 +29,7 @@ class _Range(NamedTuple):
     right: int
 
 
-class _Comment(NamedTuple):
+class _CellComment(NamedTuple):
     address: str
     author: str | None
     text: str
@@ -74,15 +74,15 @@ class _SeenSheet:
             for shape in drawings.shapes(self._package.xml(name)):
                 if shape.find(".//{*}chart") is None:  # whose figures are in the cells
                     yield from drawings.blocks(shape)
-        yield from placed(f"{place}, header and footer", margin_blocks(self._margins))
-        yield from placed(f"{place}, comments", self._comment_blocks())
+        yield from at_place(f"{place}, header and footer", margin_blocks(self._margins))
+        yield from at_place(f"{place}, comments", self._comment_blocks())
 
     def rows(self) -> Iterator[list[str]]:
         """Numbers and dates are `Typed`. One empty row stands for any number of them."""
         merges, headers = _Merges(self._merged(), self._workbook), self._table_headers()
         number = 0
         for element in self._package.stream(self._sheet.part, "row", "col", "headerFooter"):
-            if name_of(element) != "row":
+            if local_name(element) != "row":
                 self._note_setting(element)
                 continue
             before, number = number, integer(element.get("r"), number + 1)
@@ -100,7 +100,7 @@ class _SeenSheet:
                 self._package.leave_out("hidden rows")
 
     def _note_setting(self, element: Element) -> None:
-        if name_of(element) == "headerFooter":
+        if local_name(element) == "headerFooter":
             for line in element:
                 self._margins += map(Paragraph, _margin_texts(line.text or ""))
         elif is_true(element.get("hidden")) or element.get("width") == "0":
@@ -138,19 +138,19 @@ class _SeenSheet:
                 headers.setdefault(cells.top, []).append(cells)
         return headers
 
-    def _threads(self, people: dict[str | None, str | None]) -> Iterator[_Comment]:
+    def _threads(self, people: dict[str | None, str | None]) -> Iterator[_CellComment]:
         root = self._package.related_xml(self._sheet.part, "threadedComment")
         for each in root.iterfind("{*}threadedComment"):
             text = each.findtext("{*}text") or ""
-            yield _Comment(each.get("ref", ""), people.get(each.get("personId")), text)
+            yield _CellComment(each.get("ref", ""), people.get(each.get("personId")), text)
 
-    def _notes(self) -> Iterator[_Comment]:
+    def _notes(self) -> Iterator[_CellComment]:
         root = self._package.related_xml(self._sheet.part, "comments")
         authors = dict(enumerate(each.text for each in root.iterfind("{*}authors/*")))
         for each in root.iterfind("{*}commentList/{*}comment"):
             author = authors.get(integer(each.get("authorId")))
             text = "".join(map(self._workbook.text, each.iterfind("{*}text")))
-            yield _Comment(each.get("ref", ""), author, text.removeprefix(f"{author}:"))
+            yield _CellComment(each.get("ref", ""), author, text.removeprefix(f"{author}:"))
 
     def _note_subjects(self, number: int, cells: list[str], *, is_hidden: bool) -> None:
         """A comment is on a cell, which its row's first cell helps to name."""
@@ -160,7 +160,7 @@ class _SeenSheet:
                 continue
             shown = self._in_shown_columns(cells) if self._hidden_columns else cells
             words = dict.fromkeys([next(filter(None, shown), ""), *cells[column : column + 1]])
-            self._subjects[address] = quotation(CELL_SEPARATOR.join(filter(None, words)))
+            self._subjects[address] = comment_subject(CELL_SEPARATOR.join(filter(None, words)))
 
     def _comment_blocks(self) -> Iterator[Block]:
         for address, author, text in self._comments:

@@ -7,9 +7,9 @@ from lxml.etree import _Element as Element
 
 from documents.blocks import Block, Content, Heading, Location
 from documents.office.drawings import A, Drawings
-from documents.office.grids import words_of
+from documents.office.grids import blocks_as_line
 from documents.office.package import RELATION_ID, Package, is_true
-from documents.office.spans import comment, margin_blocks, placed, quotation
+from documents.office.spans import at_place, comment, comment_subject, margin_blocks
 from documents.raw_file import RawFile
 from documents.tables.cells import CellAllowance
 
@@ -50,7 +50,7 @@ class _Deck:
                 yield from self._slide(slide, name, f"slide {number}")
             else:
                 self._package.leave_out(f"hidden slide {number}")
-        yield from placed("footer", margin_blocks(self._footers))
+        yield from at_place("footer", margin_blocks(self._footers))
 
     def _slide(self, slide: Element, name: str, place: str) -> Iterator[Block]:
         yield Location(place=place)
@@ -64,7 +64,7 @@ class _Deck:
             inherited = [styles[key] for styles in templates for key in role[::-1] if key in styles]
             blocks = drawings.blocks(shape, inherited)
             if role[0] in _TITLES and not title:
-                yield Heading(title := words_of(blocks))
+                yield Heading(title := blocks_as_line(blocks))
             elif role[0] in _MARGINS:
                 self._footers += blocks
             elif role[0] != "sldNum":
@@ -74,7 +74,9 @@ class _Deck:
             for shape in drawings.shapes(self._package.xml(notes)):
                 if _role(shape)[0] not in (*_MARGINS, "sldNum"):
                     yield from drawings.blocks(shape)
-        yield from placed(f"{place}, comments", self._comments(name, quotation(title) or place))
+        yield from at_place(
+            f"{place}, comments", self._comments(name, comment_subject(title) or place)
+        )
 
     def _list_styles(self, template: str) -> dict[str, Element]:
         """Of a layout or a master, by the kind and by the index of each placeholder."""
@@ -97,7 +99,7 @@ class _Deck:
             drawings = Drawings(self._package, name, self._allowance)
             for entry in self._package.xml(name).iterfind("{*}cm"):
                 for each in [entry, *entry.iterfind("{*}replyLst/{*}reply")]:
-                    text = each.findtext("{*}text") or words_of(drawings.blocks(each))
+                    text = each.findtext("{*}text") or blocks_as_line(drawings.blocks(each))
                     yield from comment(self._authors.get(each.get("authorId")), subject, text)
 
 

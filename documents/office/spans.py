@@ -6,11 +6,12 @@ from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from documents.blocks import Block, Content, Heading, Item, Location, Paragraph
-from documents.marks import as_link, as_note, join, marks_of
+from documents.marks import NOTE_NUMBERS, as_link, as_note, join, marks_of
 from text.cleaning import as_subscript, as_superscript, one_line
 
 STRUCK, DELETED, HIDDEN = "struck-through text", "deleted text", "hidden text"
-_CITATION = re.compile(r"\d[\d,–\- ]*")
+MOST_SPANS_IN_A_SUBJECT = 60  # the text that a comment is on
+MOST_PARENT_STYLES = 20  # a style may be based on itself
 _PAGE_COUNT = re.compile(
     r"\W{0,3}(?:(?:p[aá]g\w{0,4}|p|seite|sid[ae])\W{0,3})?\d{0,3}"
     r"(?: ?(?:/|of|von|de|sur|di) ?\d{0,3})?\W{0,3}",
@@ -27,13 +28,13 @@ _WINGDINGS = {"û": "✗", "ü": "✓", "ý": "☒", "þ": "☑", "¨": "☐", "
 _SYMBOL_AREA = {0xF000 + code: code for code in range(0x20, 0x100)}
 
 
-class Span(NamedTuple):
+class OfficeSpan(NamedTuple):
     text: str
     script: str = ""  # "superscript" or "subscript"
     link: str = ""
 
 
-def text_of(spans: Iterable[Span], *, is_report: bool = False) -> str:
+def spans_as_text(spans: Iterable[OfficeSpan], *, is_report: bool = False) -> str:
     """Editors cut text at any point, so like stretches are joined before they are written."""
     parts = []
     for (script, link), alike in groupby(spans, key=lambda span: span[1:]):
@@ -45,7 +46,7 @@ def text_of(spans: Iterable[Span], *, is_report: bool = False) -> str:
                 else as_superscript(text)
             )
         elif script == "superscript" and text.strip():
-            cites = is_report and _CITATION.fullmatch(text)
+            cites = is_report and NOTE_NUMBERS.fullmatch(text)
             text = (
                 as_note(text) if cites else text.replace(text.strip(), as_superscript(text.strip()))
             )
@@ -81,7 +82,7 @@ def comment(author: str | None, subject: str, text: str) -> list[Block]:
     return [Paragraph(f"Comment{by}{on}: {text}")] if text.strip() else []
 
 
-def quotation(text: str) -> str:
+def comment_subject(text: str) -> str:
     """The start of the text that a comment is on."""
     words = one_line(text[: 2 * _LONGEST_SUBJECT])
     if len(words) > _LONGEST_SUBJECT:
@@ -89,7 +90,7 @@ def quotation(text: str) -> str:
     return f"“{words.rstrip('.')}”" if words else ""
 
 
-def placed(place: str, blocks: Iterable[Block]) -> Iterator[Block]:
+def at_place(place: str, blocks: Iterable[Block]) -> Iterator[Block]:
     for count, block in enumerate(blocks):
         if not count:
             yield Location(place=place)
@@ -108,7 +109,7 @@ def margin_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
             yield block
 
 
-def titled(content: Content) -> Content:
+def with_opening_title(content: Content) -> Content:
     """A title at the top counts for more than the one in the file's properties."""
     blocks = iter(content.blocks)
     opening = list(islice(blocks, 1))

@@ -9,21 +9,28 @@ from lxml.etree import _Element as Element
 from documents.blocks import Anchor, Block, Code, Content, Footnote, Heading, Item, Paragraph
 from documents.marks import stripped
 from documents.office.drawings import Drawings
-from documents.office.grids import Grid, words_of
-from documents.office.package import RELATION_ID, Package, children, integer, is_true, name_of
+from documents.office.grids import Grid, blocks_as_line
+from documents.office.package import RELATION_ID, Package, children, integer, is_true, local_name
 from documents.office.spans import (
     DELETED,
     HIDDEN,
-    Span,
+    OfficeSpan,
+    at_place,
     comment,
+    comment_subject,
     heading_or_clause,
     margin_blocks,
-    placed,
-    quotation,
-    text_of,
-    titled,
+    spans_as_text,
+    with_opening_title,
 )
-from documents.office.word_styles import Numbering, Styles, W, heading_level, is_on, properties
+from documents.office.word_styles import (
+    W,
+    WordNumbering,
+    WordStyles,
+    is_on,
+    outline_level,
+    properties,
+)
 from documents.office.word_text import References, WordText, is_prompt
 from documents.raw_file import RawFile
 from documents.tables.cells import CellAllowance
@@ -32,17 +39,17 @@ _CONTENTS_STYLE = re.compile(r"toc \w+|table of figures")
 
 
 def read_docx(file: RawFile) -> Content:
-    document = _Document(file)
-    return titled(document.package.content(document.blocks()))
+    document = _DocxReader(file)
+    return with_opening_title(document.package.content(document.blocks()))
 
 
-class _Document:
+class _DocxReader:
     def __init__(self, file: RawFile) -> None:
         self.is_report = file.is_report
         self.package = package = Package(file.data, file.check_stop)
         self._main = package.main_part("word/document.xml")
-        self.styles = Styles(package.related_xml(self._main, "styles"))
-        self.numbering = Numbering(package.related_xml(self._main, "numbering"), self.styles)
+        self.styles = WordStyles(package.related_xml(self._main, "styles"))
+        self.numbering = WordNumbering(package.related_xml(self._main, "numbering"), self.styles)
         self.references = References()
         self.allowance = CellAllowance()
 
@@ -53,8 +60,8 @@ class _Document:
         yield from self._notes()
         if not self.is_report:
             for kind in ("header", "footer"):
-                yield from placed(kind, margin_blocks(self._margins(body, kind)))
-            yield from placed("comments", self._comments())
+                yield from at_place(kind, margin_blocks(self._margins(body, kind)))
+            yield from at_place("comments", self._comments())
 
     def _entries(self, kind: str) -> Iterator[tuple[Element, "_Part"]]:
         for name in self.package.related(self._main, kind):
@@ -63,15 +70,15 @@ class _Document:
 
     def _notes(self) -> Iterator[Block]:
         for note, part in chain(self._entries("footnotes"), self._entries("endnotes")):
-            name = name_of(note) + note.get(f"{W}id", "")
+            name = local_name(note) + note.get(f"{W}id", "")
             if name in self.references.notes:
-                yield Footnote(words_of(part.blocks(note)), name)
+                yield Footnote(blocks_as_line(part.blocks(note)), name)
 
     def _comments(self) -> Iterator[Block]:
         for entry, part in self._entries("comments"):
             subject = "".join(self.references.comments.get(entry.get(f"{W}id", ""), ()))
-            text = words_of(part.blocks(entry))
-            yield from comment(entry.get(f"{W}author"), quotation(subject), text)
+            text = blocks_as_line(part.blocks(entry))
+            yield from comment(entry.get(f"{W}author"), comment_subject(subject), text)
 
     def _margins(self, body: Element, kind: str) -> Iterator[Block]:
         """Word keeps those of first and even pages when they are switched off."""
@@ -92,16 +99,16 @@ class _Document:
 
 
 class _Part:
-    def __init__(self, document: _Document, name: str) -> None:
+    def __init__(self, document: _DocxReader, name: str) -> None:
         self._document, self._package = document, document.package
         self._text = WordText(self._package, name, document.styles, document.references)
         self._drawings = Drawings(self._package, name, document.allowance)
 
     def blocks(self, parent: Element) -> Iterator[Block]:
-        spans: list[Span] = []
+        spans: list[OfficeSpan] = []
         for element in children(parent):
             self._package.check_stop()
-            match name_of(element):
+            match local_name(element):
                 case "p":
                     yield from self._paragraph(element, spans)
                 case "tbl":
@@ -117,9 +124,9 @@ class _Part:
                 case name if not name.endswith("Pr") and not is_prompt(element):
                     yield from self.blocks(element)
         if spans:
-            yield Paragraph(text_of(spans))
+            yield Paragraph(spans_as_text(spans))
 
-    def _paragraph(self, paragraph: Element, spans: list[Span]) -> Iterator[Block]:
+    def _paragraph(self, paragraph: Element, spans: list[OfficeSpan]) -> Iterator[Block]:
         """`spans` holds the text of those before it whose ends were deleted, which join it."""
         styles = self._document.styles
         settings = styles.paragraph(paragraph)
@@ -129,7 +136,7 @@ class _Part:
         end = styles.run(paragraph.find(f"{W}pPr/{W}rPr"), style)
         is_gone = "del" in end or "moveFrom" in end or (is_on(end, "vanish") and not own)
         if not is_gone:
-            text = stripped(text_of(spans, is_report=self._document.is_report))
+            text = stripped(spans_as_text(spans, is_report=self._document.is_report))
             spans.clear()
             listed = self._document.numbering.count(settings)
             number, depth = listed or ("", 1)
@@ -138,7 +145,7 @@ class _Part:
                 yield from (Anchor(mark.get(f"{W}name", "")) for mark in marks)
             if _CONTENTS_STYLE.fullmatch(style_name) or not (text or number):
                 pass
-            elif (level := heading_level(settings)) is not None:
+            elif (level := outline_level(settings)) is not None:
                 yield heading_or_clause(text, number, level)
             elif style_name in ("source code", "html preformatted"):
                 yield Code(text)
@@ -151,7 +158,7 @@ class _Part:
 
     def _drawn(self, parent: Element) -> Iterator[Block]:
         for element in children(parent):
-            name = name_of(element)
+            name = local_name(element)
             if name == "docPr" and is_true(element.get("hidden")):
                 if parent.find(f".//{W}t") is not None:
                     self._package.leave_out(HIDDEN)
@@ -193,5 +200,5 @@ def _within(parent: Element, name: str) -> Iterator[Element]:
     for child in parent:
         if child.tag == W + name:
             yield child
-        elif name_of(child) in ("sdt", "sdtContent", "customXml"):
+        elif local_name(child) in ("sdt", "sdtContent", "customXml"):
             yield from _within(child, name)

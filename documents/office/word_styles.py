@@ -6,8 +6,9 @@ from itertools import islice
 
 from lxml.etree import _Element as Element
 
-from documents.office.numerals import numeral
-from documents.office.package import integer, name_of
+from documents.numerals import numeral
+from documents.office.package import integer, local_name
+from documents.office.spans import MOST_PARENT_STYLES
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 VALUE = f"{W}val"
@@ -15,7 +16,6 @@ Properties = dict[str, str]
 
 _LEVELS = 9
 _MOST_SETTINGS = 100
-_LONGEST_ANCESTRY = 20
 _LONGEST_PATTERN = 100
 _HEADING_NAME = re.compile(r"heading (\d)|title")
 _TOGGLES = ("strike", "vanish")
@@ -25,9 +25,9 @@ def properties(element: Element | None) -> Properties:
     """The settings in a pPr, rPr or the like. One that is merely present is "1"."""
     found: Properties = {}
     for child in () if element is None else islice(element, _MOST_SETTINGS):
-        name = name_of(child)
+        name = local_name(child)
         if name == "numPr":
-            found |= {name_of(each): each.get(VALUE, "") for each in child}
+            found |= {local_name(each): each.get(VALUE, "") for each in child}
         elif name == "rFonts":
             found["font"] = child.get(f"{W}ascii", "")
         else:
@@ -39,7 +39,7 @@ def is_on(settings: Properties, name: str) -> bool:
     return settings.get(name, "0") not in ("0", "false", "off")
 
 
-class Styles:
+class WordStyles:
     def __init__(self, root: Element) -> None:
         self._styles = {each.get(f"{W}styleId", ""): each for each in root.iterfind(f"{W}style")}
         self._resolved: dict[tuple[str, str], Properties] = {}
@@ -63,7 +63,7 @@ class Styles:
         if (style_id, kind) not in self._resolved:
             found: Properties = {}
             ancestor = style_id
-            for _ in range(_LONGEST_ANCESTRY):
+            for _ in range(MOST_PARENT_STYLES):
                 if (style := self._styles.get(ancestor)) is None:
                     break
                 about = properties(style)
@@ -74,7 +74,7 @@ class Styles:
         return self._resolved[style_id, kind]
 
 
-def heading_level(paragraph: Properties) -> int | None:
+def outline_level(paragraph: Properties) -> int | None:
     """The title's is 0."""
     if named := _HEADING_NAME.fullmatch(paragraph.get("name", "")):
         return int(named[1] or 0)
@@ -82,10 +82,10 @@ def heading_level(paragraph: Properties) -> int | None:
     return outline + 1 if 0 <= outline < _LEVELS else None
 
 
-class Numbering:
+class WordNumbering:
     """Counts paragraphs as Word does: lists with one definition share their counters."""
 
-    def __init__(self, root: Element, styles: Styles) -> None:
+    def __init__(self, root: Element, styles: WordStyles) -> None:
         self._lists = {each.get(f"{W}numId", ""): each for each in root.iterfind(f"{W}num")}
         self._definitions = {
             each.get(f"{W}abstractNumId", ""): each for each in root.iterfind(f"{W}abstractNum")

@@ -8,16 +8,22 @@ from lxml.etree import _Element as Element
 
 from documents.marks import as_note
 from documents.office.equations import equation_text
-from documents.office.package import RELATION_ID, Package, children, integer, name_of
-from documents.office.spans import DELETED, HIDDEN, STRUCK, Span, in_font
-from documents.office.word_styles import VALUE, Properties, Styles, W, is_on, properties
+from documents.office.package import RELATION_ID, Package, children, integer, local_name
+from documents.office.spans import (
+    DELETED,
+    HIDDEN,
+    MOST_SPANS_IN_A_SUBJECT,
+    STRUCK,
+    OfficeSpan,
+    in_font,
+)
+from documents.office.word_styles import VALUE, Properties, W, WordStyles, is_on, properties
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _LINK_FIELD = re.compile(r'HYPERLINK +(\\l +)?"([^"]+)"')
 _SMALLEST_SHIFT = 4  # half points; less only evens out a line
 _LONGEST_SHIFTED = 4  # characters
 _MOST_OPEN_RANGES = 20  # of fields, or of comments
-_MOST_SPANS_IN_A_SUBJECT = 60
 
 
 @dataclass
@@ -37,7 +43,9 @@ class _Field:
 class WordText:
     """Reads one part's paragraphs in order, since a field or a comment can run over several."""
 
-    def __init__(self, package: Package, part: str, styles: Styles, references: References) -> None:
+    def __init__(
+        self, package: Package, part: str, styles: WordStyles, references: References
+    ) -> None:
         self._package, self._part, self._styles = package, part, styles
         self._references = references
         self._fields: list[_Field] = []
@@ -45,19 +53,19 @@ class WordText:
         self._drawings: list[Element] = []
         self._comments_here: list[str] = []
 
-    def read(self, paragraph: Element, style: str) -> tuple[list[Span], list[Element]]:
+    def read(self, paragraph: Element, style: str) -> tuple[list[OfficeSpan], list[Element]]:
         """A paragraph's text, and the drawings that are anchored in it."""
         self._drawings, self._comments_here = [], []
         spans = []
         for span in self._spans(paragraph, style, ""):
             spans.append(span)
             for words in self._commented.values():
-                if len(words) < _MOST_SPANS_IN_A_SUBJECT:
+                if len(words) < MOST_SPANS_IN_A_SUBJECT:
                     words.append(span.text)
         for words in self._commented.values():
             words.append(" ")
         if self._comments_here:  # those that were put at a point are on the whole paragraph
-            whole = [span.text for span in spans[:_MOST_SPANS_IN_A_SUBJECT]]
+            whole = [span.text for span in spans[:MOST_SPANS_IN_A_SUBJECT]]
             for name in self._comments_here:
                 if not any(self._references.comments.get(name, ())):
                     self._references.comments[name] = whole
@@ -67,18 +75,18 @@ class WordText:
 
     def mark_comment(self, mark: Element) -> None:
         name = mark.get(f"{W}id", "")
-        if name_of(mark) == "commentRangeEnd":
+        if local_name(mark) == "commentRangeEnd":
             self._commented.pop(name, None)
         elif len(self._commented) < _MOST_OPEN_RANGES:
             self._commented[name] = self._references.comments[name] = []
 
-    def _spans(self, parent: Element, style: str, link: str) -> Iterator[Span]:
+    def _spans(self, parent: Element, style: str, link: str) -> Iterator[OfficeSpan]:
         for element in children(parent):
-            match name_of(element):
+            match local_name(element):
                 case "r":
                     yield from self._run(element, style, link)
                 case "oMath" | "oMathPara":
-                    yield Span(equation_text(element))
+                    yield OfficeSpan(equation_text(element))
                 case "del" | "moveFrom" as name:
                     if name == "del" and len(element):
                         self._package.leave_out(DELETED)
@@ -94,13 +102,13 @@ class WordText:
                 case name if not name.endswith("Pr") and not is_prompt(element):
                     yield from self._spans(element, style, link)
 
-    def _run(self, run: Element, style: str, link: str) -> Iterator[Span]:
+    def _run(self, run: Element, style: str, link: str) -> Iterator[OfficeSpan]:
         self._package.check_stop()
         look = self._styles.run(run.find(f"{W}rPr"), style)
         unseen = why_unseen(look)
         script = look.get("vertAlign", "").replace("baseline", "") or _shift_of(run, look)
         for element in children(run):
-            name, text = name_of(element), ""
+            name, text = local_name(element), ""
             if name == "t":
                 text = in_font(element.text or "", look.get("font", ""))
             elif name in ("fldChar", "instrText"):
@@ -110,7 +118,7 @@ class WordText:
                 text = in_font(chr(code), element.get(f"{W}font", ""))
             elif name in _CHARACTERS:
                 text = _CHARACTERS[name]
-            elif name == "ruby":  # its reading aid would cut the word in two
+            elif name == "ruby":  # its phonetic guide would split the word
                 text = "".join(t.text or "" for t in element.iterfind(f"{W}rubyBase//{W}t"))
             elif name in ("drawing", "pict", "object") and unseen != HIDDEN:
                 self._drawings.append(element)
@@ -119,12 +127,12 @@ class WordText:
             elif name in ("footnoteReference", "endnoteReference") and not unseen:
                 note = name.removesuffix("Reference") + element.get(f"{W}id", "")
                 self._references.notes[note] = None
-                yield Span(as_note("", f"#{note}"))
+                yield OfficeSpan(as_note("", f"#{note}"))
             if unseen and text.strip():
                 self._package.leave_out(unseen)
             elif text and (name == "fldChar" or all(f.link is not None for f in self._fields)):
                 fields_link = next((each.link for each in self._fields if each.link), "")
-                yield Span(text, script, link or fields_link)
+                yield OfficeSpan(text, script, link or fields_link)
 
     def _follow_field(self, element: Element) -> str:
         """A form's tick box or list has no result, so its value is returned."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from lxml.etree import _Element as Element
 
-from documents.office.package import RELATION_ID, Package, integer, is_true, name_of
-from documents.office.spans import HIDDEN, STRUCK, Span, text_of
+from documents.office.package import RELATION_ID, Package, integer, is_true, local_name
+from documents.office.spans import HIDDEN, STRUCK, OfficeSpan, spans_as_text
 from documents.tables.cells import CellAllowance, Emphasised
 from documents.tables.number_formats import as_shown, typed, typed_number
 
@@ -88,7 +88,7 @@ class Workbook:
 
     def _value(self, cell: Element) -> str:
         kind, look = cell.get("t", "n"), self._looks.get(cell.get("s", "0"), _PLAIN)
-        parts = {name_of(part): part for part in cell}
+        parts = {local_name(part): part for part in cell}
         stored = parts["v"].text or "" if "v" in parts else ""
         if "is" in parts:
             return self._written(_stored_text(parts["is"]), look)
@@ -123,8 +123,8 @@ class Workbook:
                 if self._as_seen and (own or look).is_struck and words.strip():
                     self.package.leave_out(STRUCK)
                 else:
-                    spans.append(Span(words, (own or look).script))
-            text = text_of(spans)
+                    spans.append(OfficeSpan(words, (own or look).script))
+            text = spans_as_text(spans)
         if not self._as_seen:
             return text
         if look.number_format == ";;;":
@@ -147,9 +147,9 @@ def column_index(letters: str) -> int:
 def _stored_text(element: Element) -> _Text:
     runs = []
     for child in element:
-        if name_of(child) == "t":
+        if local_name(child) == "t":
             runs.append(_Run(_unescaped(child.text or ""), None))
-        elif name_of(child) == "r":
+        elif local_name(child) == "r":
             font = child.find("{*}rPr")
             text = _unescaped(child.findtext("{*}t") or "")
             runs.append(_Run(text, None if font is None else _font(font)))
@@ -167,7 +167,7 @@ def _date(text: str) -> datetime | time:
 
 
 def _font(font: Element) -> _Look:
-    settings = {name_of(each): each.get("val", "1") for each in font}
+    settings = {local_name(each): each.get("val", "1") for each in font}
     return _Look(
         is_bold=is_true(settings.get("b")),
         is_struck=is_true(settings.get("strike")),

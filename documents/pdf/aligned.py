@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from documents.pdf.cells import Cell, LaidOutTable
+from documents.pdf.cells import LaidOutCell, LaidOutTable
 from documents.pdf.figures import amounts_in, as_cells, is_amount, is_figure
 from documents.pdf.rows import body_rows, has_amounts, header_length, header_rows
-from documents.pdf.spans import BULLET, NUMBER, Line, Rule, Span, as_one
-from documents.pdf.table_columns import columns_of, placed, widen
+from documents.pdf.spans import BULLET, NUMBER, Line, PdfSpan, Rule, as_one
+from documents.pdf.table_columns import columns_of, line_as_row, widen
 
 _LONGEST_RUN_OF_LABELS = 8
 # What a clause, a heading or a note is numbered with, and may be set well apart from.
@@ -37,7 +37,7 @@ def aligned_table(lines: list[Line], rules: Sequence[Rule]) -> LaidOutTable | No
     columns = columns_of(lines) if len(lines) > 1 else []
     if len(columns) < 2:
         return None
-    rows = [placed(line, columns) for line in lines]
+    rows = [line_as_row(line, columns) for line in lines]
     count = header_length(rows, rules)
     header, units = [], []
     for row in rows[:count]:
@@ -55,7 +55,7 @@ def aligned_table(lines: list[Line], rules: Sequence[Rule]) -> LaidOutTable | No
 def lone_row(line: Line, width: int) -> LaidOutTable | None:
     """The last row of a table with so many columns, which is all that goes on to a new page."""
     cells = as_cells(line)
-    row = [Cell(at, at, [span]) for at, span in enumerate(cells)]
+    row = [LaidOutCell(at, at, [span]) for at, span in enumerate(cells)]
     return LaidOutTable([], [row]) if len(cells) == width > 1 else None
 
 
@@ -144,7 +144,7 @@ def _start(lines: list[Line], first: int, end: int, earliest: int) -> int:
     return first
 
 
-def _is_close_above(span: Span, below: Span) -> bool:
+def _is_close_above(span: PdfSpan, below: PdfSpan) -> bool:
     return below.y - span.y < span.size * 2.4 and span.size < below.size * 1.25
 
 

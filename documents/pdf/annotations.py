@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from documents.pdf.pdfium import upright_box
-from documents.pdf.spans import Rule, Span, Word
+from documents.pdf.spans import PdfSpan, Rule, Word
 from documents.pdf.text_layer import Link
 
 _USUAL_SIZE = 10.0
 
 
-def links_of(pdf: Any, page: Any) -> Iterator[Link]:
+def link_areas(pdf: Any, page: Any) -> Iterator[Link]:
     """Those that lead to an address outside the file."""
     from pypdfium2 import raw  # type: ignore[import-untyped]
 
@@ -39,7 +39,7 @@ def strike_outs(page: Any, turns: int) -> Iterator[Rule]:
             yield Rule((top + bottom) / 2, left, right)
 
 
-def form_values(pdf: Any, page: Any, turns: int, printed: list[Span]) -> Iterator[Span]:
+def form_values(pdf: Any, page: Any, turns: int, printed: list[PdfSpan]) -> Iterator[PdfSpan]:
     """Each on the baseline of the words that are printed beside its field."""
     from pypdfium2 import raw
 
@@ -50,7 +50,7 @@ def form_values(pdf: Any, page: Any, turns: int, printed: list[Span]) -> Iterato
             label = min(beside, key=lambda span: abs(left - span.right), default=None)
             y, size = (label.y, label.size) if label else (top + _USUAL_SIZE, _USUAL_SIZE)
             right = min(right, left + len(value) * size * 0.6)
-            yield Span(value, left, right, y, size, [Word(value, left, right)])
+            yield PdfSpan(value, left, right, y, size, [Word(value, left, right)])
 
 
 def _shown_annotations(page: Any, subtype: int) -> Iterator[Any]:

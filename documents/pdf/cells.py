@@ -2,34 +2,34 @@
 
 from dataclasses import dataclass, field
 
-from documents.pdf.spans import Span
+from documents.pdf.spans import PdfSpan
 
 
 @dataclass
-class Cell:
+class LaidOutCell:
     first: int  # column
     last: int
-    spans: list[Span] = field(default_factory=list)  # one for each of its lines
+    spans: list[PdfSpan] = field(default_factory=list)  # one for each of its lines
 
     @property
     def text(self) -> str:
         return " ".join(span.text for span in self.spans)
 
 
-Row = list[Cell]  # those that are not empty, from left to right
+Row = list[LaidOutCell]  # those that are not empty, from left to right
 
 
 @dataclass
 class LaidOutTable:
     header: list[Row]
     rows: list[Row]
-    above: list[Span] = field(default_factory=list)  # its title, where that is inside its frame
-    below: list[Span] = field(default_factory=list)
+    above: list[PdfSpan] = field(default_factory=list)  # its title, where that is inside its frame
+    below: list[PdfSpan] = field(default_factory=list)
 
     @property
     def width(self) -> int:
         return 1 + max(cell.last for row in self.header + self.rows for cell in row)
 
     @property
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[PdfSpan]:
         return [span for row in self.header + self.rows for cell in row for span in cell.spans]

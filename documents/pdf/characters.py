@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from documents.pdf.drawings import text_objects
-from documents.pdf.pdfium import pointer_to, quick
+from documents.pdf.pdfium import bare_function, pointer_to
 
 NO_CHARACTER = "\x01"  # holds the place of one that is not to be read
 # PDFium puts \x02 or \ufffe for a hyphen that ends a line, and no break after it.
@@ -19,11 +19,11 @@ _SURROGATES = re.compile("[\ud800-\udbff][\udc00-\udfff]")
 _LINE_RETURN = 30  # points to the left
 
 
-def words_of(layer: Any) -> tuple[str, Iterable[tuple[int, int]]]:
+def characters_and_words(layer: Any) -> tuple[str, Iterable[tuple[int, int]]]:
     """The page's characters, and where each word among them starts and ends."""
     count, text = layer.count_chars(), layer.get_text_range()
     if len(text) != count:
-        unicode, handle = quick("FPDFText_GetUnicode"), pointer_to(layer)
+        unicode, handle = bare_function("FPDFText_GetUnicode"), pointer_to(layer)
         text = "".join(chr(min(unicode(handle, at), 0x10FFFF)) for at in range(count))
         text = _SURROGATES.sub(_as_one_character, text)
     if _INDIC.search(text):
@@ -46,7 +46,7 @@ def _as_one_character(surrogates: re.Match[str]) -> str:
 def _owners(layer: Any) -> list[int | None]:
     """The text object of each character. One that PDFium has guessed has none."""
     handle = pointer_to(layer)
-    owner, is_guess = quick("FPDFText_GetTextObject"), quick("FPDFText_IsGenerated")
+    owner, is_guess = bare_function("FPDFText_GetTextObject"), bare_function("FPDFText_IsGenerated")
     return [
         None if is_guess(handle, at) else owner(handle, at) for at in range(layer.count_chars())
     ]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from documents.pdf.spans import Line, Span, is_right_to_left
+from documents.pdf.spans import Line, PdfSpan, reads_right_to_left
 
 _NARROWEST_COLUMN = 9  # in units of the type size
 _DEEPEST = 6
@@ -20,13 +20,13 @@ def in_columns(lines: list[Line], depth: int = 0) -> Iterator[list[Line]]:
         return
     _, start, end, x = best
     sides = _sides(lines[start:end], x)
-    if is_right_to_left(" ".join(line[0].text for line in sides[0])):
+    if reads_right_to_left(" ".join(line[0].text for line in sides[0])):
         sides = sides[::-1]
     for part in (lines[:start], *sides, lines[end:]):
         yield from in_columns(part, depth + 1)
 
 
-def _is_wide(span: Span) -> bool:
+def _is_wide(span: PdfSpan) -> bool:
     return span.right - span.left > span.size * _NARROWEST_COLUMN
 
 
@@ -74,7 +74,7 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
     return max(flowing) >= 6 and max(shares) >= 0.55 and min(widths) > max(widths) * 0.6
 
 
-def _flowing(spans: list[Span]) -> int:
+def _flowing(spans: list[PdfSpan]) -> int:
     """How many lines go on with the sentence of a full line above them."""
     wide = sorted(span.right - span.left for span in spans if _is_wide(span))
     full = wide[len(wide) * 3 // 4] * 0.8 if wide else math.inf

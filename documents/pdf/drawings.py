@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import compress, repeat
 from typing import Any
 
-from documents.pdf.pdfium import Pointer, pointer, pointer_to, quick, slots, upright_box
+from documents.pdf.pdfium import Pointer, bare_function, pointer, pointer_to, slots, upright_box
 from documents.pdf.spans import Rule, Rules
 
 _TEXT, _PATH, _IMAGE, _FORM = 1, 2, 3, 5
@@ -61,11 +61,11 @@ def _objects(
 ) -> Iterator[tuple[int, tuple[_Matrix, ...]]]:
     """Each with the matrices of the forms that it is in, innermost first."""
     owner = "FPDFFormObj" if matrices else "FPDFPage"
-    count = quick(f"{owner}_CountObjects")(holder)
-    object_at = quick(f"{owner}_GetObject")
+    count = bare_function(f"{owner}_CountObjects")(holder)
+    object_at = bare_function(f"{owner}_GetObject")
     # Some programs make an object of every letter, so all are looked at without a loop of ours.
     objects = map(pointer, map(object_at, repeat(holder), range(count)))
-    kinds = list(map(quick("FPDFPageObj_GetType"), objects))
+    kinds = list(map(bare_function("FPDFPageObj_GetType"), objects))
     for at in compress(range(count), map({kind, _FORM}.__contains__, kinds)):
         if kinds[at] == kind:
             yield object_at(holder, at), matrices
@@ -76,9 +76,9 @@ def _objects(
 
 def _strokes(shape: Pointer) -> Iterator[_Corners]:
     """The straight strokes of a shape, or the bounds of each part of one that is only filled."""
-    quick("FPDFPath_GetDrawMode")(shape, *_TWO_MODES)
+    bare_function("FPDFPath_GetDrawMode")(shape, *_TWO_MODES)
     is_filled, is_stroked = _MODES[:]
-    count = quick("FPDFPath_CountSegments")(shape)
+    count = bare_function("FPDFPath_CountSegments")(shape)
     if not is_stroked and count <= 5:
         if is_filled:
             yield _bounds(shape)
@@ -86,10 +86,10 @@ def _strokes(shape: Pointer) -> Iterator[_Corners]:
     matrices = (_matrix(shape),)
     parts: list[list[tuple[float, float]]] = []
     for index in range(min(count, _MOST_SHAPES)):
-        segment = pointer(quick("FPDFPath_GetPathSegment")(shape, index))
-        quick("FPDFPathSegment_GetPoint")(segment, _FOUR_FLOATS[0], _FOUR_FLOATS[1])
+        segment = pointer(bare_function("FPDFPath_GetPathSegment")(shape, index))
+        bare_function("FPDFPathSegment_GetPoint")(segment, _FOUR_FLOATS[0], _FOUR_FLOATS[1])
         point = _FLOATS[0], _FLOATS[1]
-        if parts and quick("FPDFPathSegment_GetType")(segment) == _LINE_TO:
+        if parts and bare_function("FPDFPathSegment_GetType")(segment) == _LINE_TO:
             if is_stroked:
                 yield _placed((*parts[-1][-1], *point), matrices)
             parts[-1].append(point)
@@ -102,12 +102,12 @@ def _strokes(shape: Pointer) -> Iterator[_Corners]:
 
 
 def _bounds(handle: Pointer) -> Any:
-    found = quick("FPDFPageObj_GetBounds")(handle, *_FOUR_FLOATS)
+    found = bare_function("FPDFPageObj_GetBounds")(handle, *_FOUR_FLOATS)
     return _FLOATS[:4] if found else (0, 0, 0, 0)
 
 
 def _matrix(handle: Pointer) -> _Matrix:
-    quick("FPDFPageObj_GetMatrix")(handle, _FLOATS)
+    bare_function("FPDFPageObj_GetMatrix")(handle, _FLOATS)
     return _FLOATS[:]
 
 

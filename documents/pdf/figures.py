@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from documents.pdf.spans import Line, Span, Word, as_one
+from documents.pdf.spans import Line, PdfSpan, Word, as_one
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩])"
 _NOTE_SIGNS = r"(?:\^?\(+\w{1,2}\)+|[*†‡⁰¹²³⁴-⁹⁽⁾, ])*"
@@ -57,14 +57,14 @@ def _kind(text: str) -> int:
     return 1 if _YEAR.fullmatch(text) else 2
 
 
-def _belong_together(left: Span, right: Span) -> bool:
+def _belong_together(left: PdfSpan, right: PdfSpan) -> bool:
     if _OPENING.fullmatch(left.text):
         return is_figure(right.text)
     is_near = right.left - left.right < right.size * 2
     return is_near and bool(_CLOSING.fullmatch(right.text)) and is_figure(left.text)
 
 
-def _parts(span: Span) -> list[Span]:
+def _parts(span: PdfSpan) -> list[PdfSpan]:
     """Cut at leaders, and before a currency sign that stands close to the figure on its left."""
     words = span.words
     if _HAS_LEADER.search(span.text):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from documents.blocks import Heading
-from documents.pdf.spans import BULLET, Span
+from documents.pdf.spans import BULLET, PdfSpan
 
 _LONGEST = 200
 # A word and a number, as in "Item 7." or "PART II".
@@ -39,7 +39,7 @@ class Headings:
         return page in self._outline and _key(text) in self._outline[page]
 
     def level(
-        self, lines: Sequence[Span], text: str, page: int, body_size: float, after_heading: bool
+        self, lines: Sequence[PdfSpan], text: str, page: int, body_size: float, after_heading: bool
     ) -> int | None:
         """The level of the heading that the lines are, or None."""
         if len(text) > _LONGEST or len(lines) > 3:
@@ -53,7 +53,7 @@ class Headings:
             return level
         if not _stands_out(lines, text, body_size, bool(division)):
             return None
-        # A heading directly under its like is a subtitle, and both belong to what follows.
+        # A heading right under one of equal rank is its subtitle, so both stay open.
         if division or not (after_heading and self._open and self._open[-1].rank == heading.rank):
             self._close_before(heading)
         self._open.append(heading)
@@ -74,13 +74,13 @@ class Headings:
             self._open.pop()
 
 
-def _rank(line: Span, text: str, body_size: float) -> tuple[float, ...]:
+def _rank(line: PdfSpan, text: str, body_size: float) -> tuple[float, ...]:
     decimal = _DECIMAL.match(text)
     depth = decimal[1].count(".") if decimal else 9
     return round(line.size / body_size * 12), -depth, line.bold, text.isupper(), not line.italic
 
 
-def _stands_out(lines: Sequence[Span], text: str, body_size: float, is_division: bool) -> bool:
+def _stands_out(lines: Sequence[PdfSpan], text: str, body_size: float, is_division: bool) -> bool:
     size = lines[0].size / body_size
     if sum(map(str.isalpha, text)) < 2 or text[0] in "([*$€£" or text[0].islower() or size < 0.85:
         return False

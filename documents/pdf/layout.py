@@ -13,8 +13,8 @@ from documents.pdf.columns import in_columns
 from documents.pdf.grids import take_grids
 from documents.pdf.headings import Headings
 from documents.pdf.pages import Page
-from documents.pdf.paragraphs import paragraphs_of, text_edges, usual_leading
-from documents.pdf.spans import BULLET, NUMBER, Frame, Line, Span, as_one, is_right_to_left
+from documents.pdf.paragraphs import lines_by_paragraph, text_edges, usual_leading
+from documents.pdf.spans import BULLET, NUMBER, Frame, Line, PdfSpan, as_one, reads_right_to_left
 from documents.pdf.wrapping import Spelling
 
 
@@ -22,7 +22,7 @@ class Placed(NamedTuple):
     """A block, with the lines that it was made from and the edges of their column."""
 
     block: Block
-    lines: Sequence[Span]
+    lines: Sequence[PdfSpan]
     edges: tuple[float, float]
 
 
@@ -54,13 +54,15 @@ class Layout:
     def columns(self, page: Page) -> Iterator[list[Placed]]:
         lines, grids = take_grids(page.lines, page.rules)
         # A drawn table holds its place among the lines as a single span.
-        holders = {id(holder := _holder(table)): (holder, table) for table in grids}
-        lines = sorted([*lines, *([h] for h, _ in holders.values())], key=lambda line: line[0].y)
+        placeholders = {id(span := _placeholder(table)): (span, table) for table in grids}
+        lines = sorted(
+            [*lines, *([h] for h, _ in placeholders.values())], key=lambda line: line[0].y
+        )
         for column in in_columns(lines):
             parts: list[Line | LaidOutTable] = []
-            for is_grid, group in groupby(column, lambda line: id(line[0]) in holders):
+            for is_grid, group in groupby(column, lambda line: id(line[0]) in placeholders):
                 if is_grid:
-                    parts += [holders[id(line[0])][1] for line in group]
+                    parts += [placeholders[id(line[0])][1] for line in group]
                 else:
                     parts += with_tables(list(group), page.rules.horizontal)
             if isinstance(parts[0], list) and (row := lone_row(parts[0], self._open_width)):
@@ -80,7 +82,7 @@ class Layout:
         self, parts: list[Line | LaidOutTable], frame: Frame, edges: tuple[float, float]
     ) -> Iterator[Placed]:
         items = [as_one(part) if isinstance(part, list) else part for part in parts]
-        prose = [item for item in items if isinstance(item, Span)]
+        prose = [item for item in items if isinstance(item, PdfSpan)]
         leading = usual_leading(prose, self._leading)
         edges = text_edges(prose, edges)
         after_heading = False
@@ -94,23 +96,23 @@ class Layout:
 
     def _gathered(
         self,
-        items: list[Span | LaidOutTable],
+        items: list[PdfSpan | LaidOutTable],
         page: int,
         leading: float,
         edges: tuple[float, float],
-    ) -> Iterator[list[Span] | LaidOutTable]:
+    ) -> Iterator[list[PdfSpan] | LaidOutTable]:
         """Tables, and the lines of each paragraph."""
-        lines: list[Span] = []
+        lines: list[PdfSpan] = []
         for item in items:
-            if isinstance(item, Span) and not self._headings.is_in_outline(item.text, page):
+            if isinstance(item, PdfSpan) and not self._headings.is_in_outline(item.text, page):
                 lines += [item] if item.text.strip("_-= ") or not item.text else []
                 continue
-            yield from paragraphs_of(lines, leading, edges)
-            yield [item] if isinstance(item, Span) else item
-            lines = [] if isinstance(item, Span) else list(item.below)
-        yield from paragraphs_of(lines, leading, edges)
+            yield from lines_by_paragraph(lines, leading, edges)
+            yield [item] if isinstance(item, PdfSpan) else item
+            lines = [] if isinstance(item, PdfSpan) else list(item.below)
+        yield from lines_by_paragraph(lines, leading, edges)
 
-    def _text_block(self, lines: list[Span], frame: Frame, after_heading: bool) -> Block:
+    def _text_block(self, lines: list[PdfSpan], frame: Frame, after_heading: bool) -> Block:
         is_code = not self._is_typewritten and all(line.monospaced for line in lines)
         if is_code and len(lines) >= self._shortest_listing:
             return _listing(lines, frame)
@@ -125,7 +127,7 @@ class Layout:
 
     def _table(self, table: LaidOutTable, frame: Frame) -> Table:
         width = table.width
-        is_mirrored = is_right_to_left(" ".join(span.text for span in table.spans[:20]))
+        is_mirrored = reads_right_to_left(" ".join(span.text for span in table.spans[:20]))
 
         def texts(row: Row, filler: str) -> list[str]:
             cells = [""] * width
@@ -141,18 +143,18 @@ class Layout:
         return Table(header, [texts(row, "") for row in table.rows], caption)
 
 
-def _holder(table: LaidOutTable) -> Span:
+def _placeholder(table: LaidOutTable) -> PdfSpan:
     spans = table.spans
     left, right = min(span.left for span in spans), max(span.right for span in spans)
-    return Span("", left, right, min(span.y for span in spans), spans[0].size, [])
+    return PdfSpan("", left, right, min(span.y for span in spans), spans[0].size, [])
 
 
-def _has_gap_after_sign(line: Span) -> bool:
+def _has_gap_after_sign(line: PdfSpan) -> bool:
     """Word draws a bullet as the letter o, which is also a word."""
     return len(line.words) > 1 and line.words[1].left - line.words[0].right > line.size * 0.6
 
 
-def _listing(lines: list[Span], frame: Frame) -> Code:
+def _listing(lines: list[PdfSpan], frame: Frame) -> Code:
     left = min(line.left for line in lines)
     indented = (
         join([" " * round((line.left - left) / line.size / 0.6), frame.boxed(line)])

@@ -87,7 +87,7 @@ def _is_apart_soon(lines: list[Line]) -> bool:
 
 
 def _is_large(line: Line, page: Page) -> bool:
-    """As a heading is, though every page may open with one, as in "Invoice 12"."""
+    """Large type is a heading and no running head, even if each page has one, as "Invoice 12"."""
     return line[0].size > median_low(each[0].size for each in page.lines) * 1.3
 
 

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from statistics import fmean, median
 from typing import Any
 
-from documents.pdf.spans import Frame, Span, Word
+from documents.pdf.spans import Frame, PdfSpan, Word
 
 HOW_TO_INSTALL = 'OCR needs the ocr extra. In a clone, run: pip install ".[ocr]"'
 LONGEST_SIDE = 2000  # pixels
@@ -20,7 +20,7 @@ def is_installed() -> bool:
     return all(map(find_spec, ("rapidocr", "onnxruntime")))
 
 
-def recognise(picture: Any, number: int) -> tuple[list[Span], Frame]:
+def recognise(picture: Any, number: int) -> tuple[list[PdfSpan], Frame]:
     """`picture` is a Pillow image. Positions are scaled to those of an ordinary page."""
     with _LOCK:
         turns, result = _read_upright(picture)
@@ -39,7 +39,7 @@ def recognise(picture: Any, number: int) -> tuple[list[Span], Frame]:
         size = (bottom - top if bottom - top > usual * 1.5 else usual) * 0.75
         y = (top + bottom) / 2 + size * 0.3 - slope * (left - frame.width / 2)
         if text := text.strip():
-            spans.append(Span(text, left, right, y, size, [Word(text, left, right)]))
+            spans.append(PdfSpan(text, left, right, y, size, [Word(text, left, right)]))
     return spans, frame
 
 

@@ -6,10 +6,10 @@ from statistics import median_low
 from typing import Any
 
 from documents.pdf import ocr
-from documents.pdf.annotations import form_values, links_of, strike_outs
+from documents.pdf.annotations import form_values, link_areas, strike_outs
 from documents.pdf.drawings import picture_share, rules_of
 from documents.pdf.pdfium import PDFIUM_LOCK, upright_box
-from documents.pdf.spans import BULLET, Frame, Line, Rules, Span, lines_of
+from documents.pdf.spans import BULLET, Frame, Line, PdfSpan, Rules, lines_of_spans
 from documents.pdf.striking import STRUCK, strikes_among, without_struck
 from documents.pdf.text_layer import spans_by_direction
 
@@ -52,11 +52,11 @@ def read_page(pdf: Any, number: int, *, is_report: bool) -> Page:
 def recognised_page(picture: Any, number: int) -> Page:
     spans, frame = ocr.recognise(picture, number)
     problem = "" if spans else "a picture in which OCR found no text"
-    return Page(frame, lines_of(spans), ocr=True, problem=problem)
+    return Page(frame, lines_of_spans(spans), ocr=True, problem=problem)
 
 
 def _from_text_layer(pdf: Any, source: Any, number: int, is_report: bool) -> Page:
-    links = list(links_of(pdf, source)) if is_report else []
+    links = list(link_areas(pdf, source)) if is_report else []
     with closing(source.get_textpage()) as layer:
         found = spans_by_direction(layer, links)
         main, *others = sorted(found, key=lambda n: -sum(len(s.text) for s in found[n])) or [0]
@@ -82,15 +82,17 @@ def _frame(source: Any, number: int, turns: int) -> Frame:
     return Frame(number, left, top, right - left or 1, bottom - top or 1, shown)
 
 
-def _page_of(spans: list[Span], frame: Frame, is_report: bool) -> Page:
-    return Page(frame, lines_of((s for s in spans if _is_on_page(s, frame)), with_notes=is_report))
+def _page_of(spans: list[PdfSpan], frame: Frame, is_report: bool) -> Page:
+    return Page(
+        frame, lines_of_spans((s for s in spans if _is_on_page(s, frame)), with_notes=is_report)
+    )
 
 
 def _may_be_a_row(line: Line) -> bool:
     return len(line) > 1 + bool(BULLET.fullmatch(line[0].text))
 
 
-def _is_on_page(span: Span, frame: Frame) -> bool:
+def _is_on_page(span: PdfSpan, frame: Frame) -> bool:
     across = span.right > frame.left and span.left < frame.left + frame.width
     return across and 0 < span.y - frame.top < frame.height + span.size and bool(span.text)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from documents.pdf.spans import BULLET, NUMBER, Span, is_right_to_left
+from documents.pdf.spans import BULLET, NUMBER, PdfSpan, reads_right_to_left
 
 SENTENCE_END = re.compile(r"[.!?:。！？؟।][\"'”’)\]⁰¹²³⁴-⁹]*$|\]$")
 _CITATION = re.compile(r"\[(?:\d+\]|⚠)(?!.*://)")
@@ -12,7 +12,7 @@ _ENTRY = re.compile(r"\[\d{1,3}\] |[⁰¹²³⁴-⁹⁽⁾]+ ?\w|\^\(|[*†‡]+
 _FIELD = re.compile(r"[A-Z][\w ]{0,24}: ")
 
 
-def usual_leading(lines: Sequence[Span], otherwise: float) -> float:
+def usual_leading(lines: Sequence[PdfSpan], otherwise: float) -> float:
     """The distance between the lines of a paragraph, in units of their size."""
     steps = sorted(
         (line.y - above.y) / line.size
@@ -23,7 +23,7 @@ def usual_leading(lines: Sequence[Span], otherwise: float) -> float:
     return steps[(len(steps) - 1) // 2] if steps else otherwise
 
 
-def text_edges(lines: Sequence[Span], column: tuple[float, float]) -> tuple[float, float]:
+def text_edges(lines: Sequence[PdfSpan], column: tuple[float, float]) -> tuple[float, float]:
     """Where prose is wrapped, which may be short of a wide table or beyond every short line."""
     wrapped = [
         a.right for a, b in pairwise(lines) if b.text[:1].isalpha() and not b.text[0].isupper()
@@ -33,10 +33,10 @@ def text_edges(lines: Sequence[Span], column: tuple[float, float]) -> tuple[floa
     return column[0], max([column[1], *(column[0] + line.size * 25 for line in lines[:1])])
 
 
-def paragraphs_of(
-    lines: Sequence[Span], leading: float, edges: tuple[float, float]
-) -> list[list[Span]]:
-    paragraphs: list[list[Span]] = []
+def lines_by_paragraph(
+    lines: Sequence[PdfSpan], leading: float, edges: tuple[float, float]
+) -> list[list[PdfSpan]]:
+    paragraphs: list[list[PdfSpan]] = []
     for line in lines:
         if paragraphs and _runs_on(paragraphs[-1], line, leading, edges):
             paragraphs[-1].append(line)
@@ -45,14 +45,16 @@ def paragraphs_of(
     return paragraphs
 
 
-def is_full(above: Span, line: Span, edges: tuple[float, float]) -> bool:
+def is_full(above: PdfSpan, line: PdfSpan, edges: tuple[float, float]) -> bool:
     """Whether the first word of `line` had no room on the line above."""
-    room = above.left - edges[0] if is_right_to_left(above.text) else edges[1] - above.right
+    room = above.left - edges[0] if reads_right_to_left(above.text) else edges[1] - above.right
     word = len(line.text.partition(" ")[0]) * (line.right - line.left) / max(len(line.text), 1)
     return room < min(word, line.size * 12) + line.size * 2.5
 
 
-def _runs_on(paragraph: list[Span], line: Span, leading: float, edges: tuple[float, float]) -> bool:
+def _runs_on(
+    paragraph: list[PdfSpan], line: PdfSpan, leading: float, edges: tuple[float, float]
+) -> bool:
     above = paragraph[-1]
     step = (line.y - above.y) / max(line.size, above.size)
     has_ended = bool(SENTENCE_END.search(above.text[-8:]))
@@ -73,7 +75,7 @@ def _runs_on(paragraph: list[Span], line: Span, leading: float, edges: tuple[flo
             return False
     if above.bold != line.bold and (has_ended or not full):
         return False
-    is_indented = line.left > above.left + line.size * 0.8 and not is_right_to_left(line.text)
+    is_indented = line.left > above.left + line.size * 0.8 and not reads_right_to_left(line.text)
     if has_ended and is_indented and not (len(paragraph) == 1 and _is_listed(above)):
         return False
     if _FIELD.match(line.text) and _FIELD.match(above.text):
@@ -81,10 +83,10 @@ def _runs_on(paragraph: list[Span], line: Span, leading: float, edges: tuple[flo
     return full or (not has_ended and is_nearly_full(above, edges))
 
 
-def is_nearly_full(line: Span, edges: tuple[float, float]) -> bool:
+def is_nearly_full(line: PdfSpan, edges: tuple[float, float]) -> bool:
     return line.right - line.left > (edges[1] - edges[0]) * 0.75
 
 
-def _is_listed(line: Span) -> bool:
+def _is_listed(line: PdfSpan) -> bool:
     """A space comes first where the number of a note was taken out."""
     return line.text[:1] == " " or any(sign.match(line.text) for sign in (BULLET, NUMBER, _ENTRY))

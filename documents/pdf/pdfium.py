@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+from documents.corruption import ENCRYPTED
 from models.errors import UnreadableError
 
 # PDFium must never run in two threads at once, even on different files. So every object of its
@@ -23,12 +24,12 @@ def open_pdf(data: bytes) -> Any:
         return PdfDocument(data)
     except PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise UnreadableError("encrypted; save a copy with no password") from error
+            raise UnreadableError(ENCRYPTED) from error
         raise
 
 
 @cache
-def quick(name: str) -> Any:
+def bare_function(name: str) -> Any:
     """A function that is called for each word or shape. It gives a pointer as a number.
 
     Its arguments are not converted, which halves its cost, so a pointer must never be passed as

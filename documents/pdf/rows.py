@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from documents.pdf.cells import Cell, Row
+from documents.pdf.cells import LaidOutCell, Row
 from documents.pdf.figures import is_amount, is_figure
-from documents.pdf.spans import BULLET, Rule, Span
+from documents.pdf.spans import BULLET, PdfSpan, Rule
 
 _MOST_HEADER_LINES = 9
 _LINKING = (",", "-", "–", "/", "&", " and", " of", " or", " to", " in", " for", " the", " from")
@@ -61,16 +61,16 @@ def body_rows(lines: Sequence[Row], rules: Sequence[Rule] = ()) -> list[Row]:
     rows = list(lines[:1])
     for above, line, following in zip(lines, lines[1:], [*lines[2:], []], strict=False):
         if _continues(rows[-1], line, following, margin) and not _is_ruled_off(above, line, rules):
-            rows[-1] = merged([rows[-1], line])
+            rows[-1] = merged_row([rows[-1], line])
         else:
             rows.append(line)
     return rows
 
 
-def merged(lines: Sequence[Row]) -> Row:
-    cells: dict[int, Cell] = {}
+def merged_row(lines: Sequence[Row]) -> Row:
+    cells: dict[int, LaidOutCell] = {}
     for cell in (cell for line in lines for cell in line):
-        cells.setdefault(cell.first, Cell(cell.first, cell.last)).spans.extend(cell.spans)
+        cells.setdefault(cell.first, LaidOutCell(cell.first, cell.last)).spans.extend(cell.spans)
     return [cells[first] for first in sorted(cells)]
 
 
@@ -124,7 +124,7 @@ def _continues(row: Row, line: Row, following: Row, margin: float) -> bool:
     return len(line) == 1 and (not following or span.left > max(above[0].left, next_left) + 1)
 
 
-def _wraps(above: Span, span: Span, margin: float) -> bool:
+def _wraps(above: PdfSpan, span: PdfSpan, margin: float) -> bool:
     """Whether `span` is the next line of the label that `above` is a line of."""
     if above.text.endswith(":") or above.bold != span.bold or BULLET.match(span.text):
         return False

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from documents.pdf.aligned import aligned_table
-from documents.pdf.cells import Cell, LaidOutTable, Row
+from documents.pdf.cells import LaidOutCell, LaidOutTable, Row
 from documents.pdf.figures import as_cells, is_amount, is_figure
-from documents.pdf.rows import body_rows, has_amounts, header_rows, merged
-from documents.pdf.spans import Line, Rule, Rules, Span, as_one
+from documents.pdf.rows import body_rows, has_amounts, header_rows, merged_row
+from documents.pdf.spans import Line, PdfSpan, Rule, Rules, as_one
 
 SAME_RULE = 4.5  # points; no cell is narrower
 _MOST_HEADER_ROWS = 4
@@ -31,7 +31,7 @@ def ruled_table(
     bands = _bands(printed, grid.horizontal, ys)
     above, below = _take_notes(bands, 0, len(xs) - 2), _take_notes(bands, -1, len(xs) - 2)
     count = _header_length(bands)
-    header = header_rows([merged(band) for band in bands[:count]])
+    header = header_rows([merged_row(band) for band in bands[:count]])
     rows = [row for band in bands[count:] for row in _rows(band, len(bands) == count + 1)]
     every = header + rows
     used = sorted({cell.first for row in every for cell in row})
@@ -64,13 +64,13 @@ def _placed(line: Line, vertical: Sequence[Rule], xs: list[float]) -> Row:
         first, last, spans = walls[at], walls[at + 1] - 1, as_cells(between[at])
         columns = [min(max(bisect(xs, span.middle) - 1, first), last) for span in spans]
         if len(set(columns)) == len(spans) > 1:  # columns that are ruled only in the header
-            row += [Cell(n, n, [span]) for n, span in zip(columns, spans, strict=True)]
+            row += [LaidOutCell(n, n, [span]) for n, span in zip(columns, spans, strict=True)]
         else:
-            row.append(Cell(first, last, spans))
+            row.append(LaidOutCell(first, last, spans))
     return row
 
 
-def _holds_several(cell: Cell) -> bool:
+def _holds_several(cell: LaidOutCell) -> bool:
     """Whether columns that no rule divides stand inside it."""
     amounts = [is_amount(span.text) for span in cell.spans[-2:]]
     return len(amounts) > 1 and amounts[1] and (amounts[0] or cell.first == 0)
@@ -99,16 +99,16 @@ def _bands(printed: list[Row], horizontal: Sequence[Rule], ys: list[float]) -> l
     return [bands[band] for band in sorted(bands)]
 
 
-def _take_notes(bands: list[_Band], end: int, last: int) -> list[Span]:
+def _take_notes(bands: list[_Band], end: int, last: int) -> list[PdfSpan]:
     """Removes from one end the bands that are a single cell across the whole table."""
-    spans: list[Span] = []
+    spans: list[PdfSpan] = []
     while len(bands) > 2 and all((row[0].first, row[0].last) == (0, last) for row in bands[end]):
         spans += [row[0].spans[0] for row in bands.pop(end)]
     return sorted(spans, key=lambda span: span.y)
 
 
 def _header_length(bands: list[_Band]) -> int:
-    rows = [merged(band) for band in bands[: _MOST_HEADER_ROWS + 2]]
+    rows = [merged_row(band) for band in bands[: _MOST_HEADER_ROWS + 2]]
     is_body = [has_amounts(row) and not row[0].first for row in rows]
     has_only_amounts = all(is_amount(cell.text) for cell in rows[0][1:])
     if sum(has_amounts(line) and not line[0].first for line in bands[0]) > 1 or (
@@ -133,4 +133,4 @@ def _rows(band: _Band, is_whole_body: bool) -> list[Row]:
     is_wrapped = band[-1][0].text[:1].islower()
     if repeats > is_wrapped or (is_whole_body and len(band) > 3):
         return body_rows(band)
-    return [merged(band)]
+    return [merged_row(band)]

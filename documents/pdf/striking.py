@@ -11,7 +11,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from documents.marks import cut, join, stripped
-from documents.pdf.spans import Line, Rule, Span, Word
+from documents.pdf.spans import Line, PdfSpan, Rule, Word
 
 STRUCK = "\x03"
 _KEPT = re.compile(f"[^{STRUCK}]+")
@@ -22,7 +22,7 @@ def is_at_mid_height(rule: Rule, baseline: float, size: float) -> bool:
     return 0.15 < (baseline - rule.at) / size < 0.55
 
 
-def strikes_among(rules: Sequence[Rule], spans: Sequence[Span]) -> Iterator[Rule]:
+def strikes_among(rules: Sequence[Rule], spans: Sequence[PdfSpan]) -> Iterator[Rule]:
     """Those that begin and end with words they run through, as no rule of a table or chart does."""
     baseline = attrgetter("y")
     spans = sorted(spans, key=baseline)
@@ -44,12 +44,12 @@ def without_struck(lines: list[Line]) -> Iterator[Line]:
             yield kept
 
 
-def _crosses(rule: Rule, span: Span) -> bool:
+def _crosses(rule: Rule, span: PdfSpan) -> bool:
     shared = min(rule.end, span.right) - max(rule.start, span.left)
     return shared > span.size * 0.2 and is_at_mid_height(rule, span.y, span.size)
 
 
-def _without_struck(span: Span) -> Span:
+def _without_struck(span: PdfSpan) -> PdfSpan:
     words = [each._replace(text=text) for each in span.words if (text := _kept(each.text))]
     return replace(span, text=_kept(span.text), words=words or [Word("", span.left, span.right)])
 

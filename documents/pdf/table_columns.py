@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from documents.pdf.cells import Cell, Row
+from documents.pdf.cells import LaidOutCell, Row
 from documents.pdf.figures import amounts_in, is_amount, is_figure
-from documents.pdf.spans import Line, Rule, Span, Word, as_one
+from documents.pdf.spans import Line, PdfSpan, Rule, Word, as_one
 
 Column = tuple[float, float]  # its left and right edge
 
@@ -30,7 +30,7 @@ def columns_of(lines: Sequence[Line]) -> list[Column]:
     return _without_half_columns(columns, lines)
 
 
-def placed(line: Line, columns: Sequence[Column]) -> Row:
+def line_as_row(line: Line, columns: Sequence[Column]) -> Row:
     row: Row = []
     for whole in line:
         for span in _cut_at_columns(whole, columns):
@@ -42,7 +42,7 @@ def placed(line: Line, columns: Sequence[Column]) -> Row:
             if row and hits[0] <= row[-1].last:
                 row[-1].spans = [as_one([*row[-1].spans, span])]
             else:
-                row.append(Cell(hits[0], hits[-1], [span]))
+                row.append(LaidOutCell(hits[0], hits[-1], [span]))
     return row
 
 
@@ -61,18 +61,18 @@ def widen(row: Row, below: Row, columns: Sequence[Column], rules: Sequence[Rule]
             cell.first, cell.last = _centred_over(cell, below, columns, range(low, high + 1))
 
 
-def _overlapped(span: Span | Word, columns: Sequence[Column]) -> list[int]:
+def _overlapped(span: PdfSpan | Word, columns: Sequence[Column]) -> list[int]:
     start, end = span.left, span.right
     return [at for at, (left, right) in enumerate(columns) if start < right and end > left]
 
 
-def _beside(span: Span, columns: Sequence[Column]) -> int:
+def _beside(span: PdfSpan, columns: Sequence[Column]) -> int:
     """Figures keep to the right of their cells, so a gap is mostly that of the next column."""
     gaps = [max(left - span.right, (span.left - right) * 6) for left, right in columns]
     return gaps.index(min(gaps))
 
 
-def _names_an_empty_column(span: Span, line: Line, columns: Sequence[Column]) -> bool:
+def _names_an_empty_column(span: PdfSpan, line: Line, columns: Sequence[Column]) -> bool:
     if _overlapped(span, columns):
         return False
     if span.left > columns[-1][1] or span.right < columns[0][0]:
@@ -92,7 +92,7 @@ def _without_half_columns(columns: list[Column], lines: Sequence[Line]) -> list[
     return columns
 
 
-def _cut_at_columns(span: Span, columns: Sequence[Column]) -> list[Span]:
+def _cut_at_columns(span: PdfSpan, columns: Sequence[Column]) -> list[PdfSpan]:
     """Cells of neighbouring columns may stand hardly further apart than words do."""
     if len(span.words) < 2 or len(_overlapped(span, columns)) < 2:
         return [span]
@@ -112,7 +112,7 @@ def _cut_at_columns(span: Span, columns: Sequence[Column]) -> list[Span]:
     return [span.part(words) for words in parts]
 
 
-def _names_each_column(span: Span, columns: Sequence[Column]) -> bool:
+def _names_each_column(span: PdfSpan, columns: Sequence[Column]) -> bool:
     """Whether each word lines up with a column of its own, as names that fill their cells do."""
     under = [columns[at] for at in _overlapped(span, columns)]
     if len(under) != len(span.words) or len(under) < 3:  # two may line up by chance
@@ -124,7 +124,7 @@ def _names_each_column(span: Span, columns: Sequence[Column]) -> bool:
     )
 
 
-def _ruled_under(span: Span, columns: Sequence[Column], rules: Sequence[Rule]) -> list[int]:
+def _ruled_under(span: PdfSpan, columns: Sequence[Column], rules: Sequence[Rule]) -> list[int]:
     for at, start, end in rules:
         if 0 < at - span.y < span.size and start < span.middle < end:
             return [
@@ -133,7 +133,7 @@ def _ruled_under(span: Span, columns: Sequence[Column], rules: Sequence[Rule]) -
     return []
 
 
-def _is_wrapped_into(cell: Cell, below: Cell) -> bool:
+def _is_wrapped_into(cell: LaidOutCell, below: LaidOutCell) -> bool:
     """Whether the two are lines of one name. A year is a whole name."""
     span, other = cell.spans[0], below.spans[0]
     offsets = (span.left - other.left, span.middle - other.middle, span.right - other.right)
@@ -142,7 +142,7 @@ def _is_wrapped_into(cell: Cell, below: Cell) -> bool:
 
 
 def _centred_over(
-    cell: Cell, below: Row, columns: Sequence[Column], free: range
+    cell: LaidOutCell, below: Row, columns: Sequence[Column], free: range
 ) -> tuple[int, int]:
     """The widest run of columns, or of the names below, in whose middle the cell stands."""
     span = cell.spans[0]

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median_high
 
 from documents.pdf.pages import Page
-from documents.pdf.spans import Span, as_one
+from documents.pdf.spans import PdfSpan, as_one
 
 _FILE_NAME = re.compile(
     r".*\.(?:docx?|pdf|xlsx?|pptx?|rtf|indd|qxd|dvi|tex|html?|txt)|about:blank", re.IGNORECASE
@@ -39,14 +39,14 @@ def printed_title(page: Page) -> str:
     worded = (line for line in lines if line.text.strip("_ "))
     entries = [line for line, below in pairwise(worded) if _is_entry(line, below)]
     if len(entries) > 1:
-        # A form's heading is the same on every copy. Only an entry tells whose this one is.
+        # A form's heading is the same on every copy, so its title needs a filled-in blank too.
         named = [line for line in large if line in entries]
         chosen = [line for line in large if line in chosen or line in named[:2]] if named else []
     title = " ".join(line.text for line in chosen)
     return "" if _KIND.fullmatch(title) else title
 
 
-def _is_entry(line: Span, below: Span) -> bool:
+def _is_entry(line: PdfSpan, below: PdfSpan) -> bool:
     """Whether it fills a blank, under which a line in brackets says what belongs there."""
     is_under = below.y - line.y < line.size * 3 and line.left < below.middle < line.right
     return is_under and below.size <= line.size and bool(_BRACKETED.fullmatch(below.text))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import inf
 
-from documents.pdf.spans import CELL_GAP, RIGHT_TO_LEFT, Word, is_right_to_left
+from documents.pdf.spans import CELL_GAP, RIGHT_TO_LEFT, Word, reads_right_to_left
 
 _LATIN = "[A-Za-zÀ-ɏͰ-ԯ]"
 _LATIN_OR_DIGIT = rf"(?:{_LATIN}|\d)"
@@ -26,7 +26,7 @@ _BRACKET = re.compile(r"(?<!\S)[)\]](?=\w)|(?<=\S)[(\[](?![\w])")
 _ALEFS = "اأإآ"
 
 
-def in_reading_order(letters: list[Word], size: float) -> Iterator[Word]:
+def in_logical_order(letters: list[Word], size: float) -> Iterator[Word]:
     """The line's stretches between wide gaps, each as a single `Word`."""
     stretches: list[list[Word]] = []
     # Where spaces are drawn, so is each glyph by itself, and its box is only as wide as its ink.
@@ -74,7 +74,7 @@ def _glyphs(letters: list[Word]) -> list[Word]:
 def _logical(glyphs: list[str]) -> str:
     """Numbers and foreign words run against the direction of their line."""
     shown = "".join(glyph[0] for glyph in glyphs)
-    is_reversed = is_right_to_left(shown) or bool(_STOP_ON_THE_LEFT.search(shown.lstrip()))
+    is_reversed = reads_right_to_left(shown) or bool(_STOP_ON_THE_LEFT.search(shown.lstrip()))
     for run in (_LEFT_TO_RIGHT_RUN if is_reversed else _RIGHT_TO_LEFT_RUN).finditer(shown):
         glyphs[run.start() : run.end()] = glyphs[run.start() : run.end()][::-1]
     return "".join(glyphs[::-1] if is_reversed else glyphs)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from documents.marks import cut, join
-from documents.pdf.spans import Frame, Span
+from documents.pdf.spans import Frame, PdfSpan
 
 _LAST_WORD = re.compile(r"(?:\w+-)*\w+(?=[-‐]$)")
 _WORDS = re.compile(r"\w+(?:-\w+)*")
@@ -27,7 +27,7 @@ class Spelling:
         self._words: set[str] = set()
         self._split_words = 0  # less the compounds that were broken at their own hyphen
 
-    def learn(self, spans: Iterable[Span]) -> None:
+    def learn(self, spans: Iterable[PdfSpan]) -> None:
         if len(self._words) < _MOST_WORDS:
             # A word at either end of a line may be only a part of one.
             texts = (s.text.partition(" ")[2] if s.text[:1].islower() else s.text for s in spans)
@@ -35,7 +35,7 @@ class Spelling:
             whole = (word for word in unknown if word[-1] not in "-‐\xad")
             self._words.update(_WORDS.findall(" ".join(whole)))
 
-    def text(self, spans: Sequence[Span], frame: Frame) -> str:
+    def text(self, spans: Sequence[PdfSpan], frame: Frame) -> str:
         """The lines of a paragraph or a cell as one text, each in its box."""
         parts = [frame.boxed(spans[0])]
         if len(spans) == 1:

@@ -1,4 +1,4 @@
-"""What a cell's text can know of itself, and how many cells a file may make up."""
+"""Cells that carry their value or emphasis, and a limit on the cells that a file expands to."""
 
 from typing import Any
 

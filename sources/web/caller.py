@@ -31,7 +31,7 @@ LONGEST_WAIT = 30.0
 REST_SECONDS = 60.0
 FAILURES_BEFORE_REST = 3
 TIMEOUTS_BEFORE_REST = 2
-T = TypeVar("Result")
+T = TypeVar("T")
 NewCaller = Callable[[SearchProvider], "ProviderCaller"]
 
 

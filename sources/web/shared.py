@@ -16,7 +16,7 @@ from sources.web.processes import PageProcesses
 CACHE_CHARACTERS = 32_000_000
 CACHE_SECONDS = 3600.0
 HOST_RATE = Rate(at_once=6)
-Cached = TypeVar("Entry", bound=BaseModel)
+Cached = TypeVar("Cached", bound=BaseModel)
 
 
 class PageCache:

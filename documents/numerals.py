@@ -33,7 +33,7 @@ def numeral(count: int, style: str) -> str:
         rounds, place = divmod(count - 1, len(alphabet))
         return alphabet[place] * (rounds + 1)
     if style.endswith("Roman"):
-        return _roman(count).upper() if style == "upperRoman" else _roman(count)
+        return roman(count).upper() if style == "upperRoman" else roman(count)
     if style == "ordinal":
         last = 0 if count % 100 in (11, 12, 13) else count % 10
         return f"{count}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(last, 'th') }"
@@ -45,9 +45,18 @@ def numeral(count: int, style: str) -> str:
     return str(count)
 
 
-def _roman(count: int) -> str:
+def roman(count: int) -> str:
     text = ""
     for value, letters in _ROMAN.items():
         times, count = divmod(count, value)
         text += letters * times
+    return text
+
+
+def letters_for(count: int) -> str:
+    """From a to z, and then aa, ab and so on."""
+    text = ""
+    while count:
+        count, place = divmod(count - 1, len(ascii_lowercase))
+        text = ascii_lowercase[place] + text
     return text

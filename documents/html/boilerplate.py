@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from documents.html.tables import holds_data, rows_of
-from documents.html.tree import HEADINGS, holds, select, text_of
+from documents.html.tables import holds_data, row_elements
+from documents.html.tree import HEADINGS, element_text, holds, select
 
 _ROLES = {
     *("navigation", "search", "banner", "contentinfo", "menu", "menubar", "toolbar", "dialog"),
@@ -43,8 +43,8 @@ class _Tally:
     linked: int = 0
     links: int = 0
     links_inside: int = 0  # to places in this page
-    furniture: int = 0
-    headings: int = 0  # outside furniture, as are the paragraphs
+    boilerplate: int = 0
+    headings: int = 0  # outside boilerplate, as are the paragraphs
     paragraphs: int = 0
     turns_page: bool = False
 
@@ -53,19 +53,19 @@ class _Tally:
         self.linked += other.linked
         self.links += other.links
         self.links_inside += other.links_inside
-        self.furniture += other.furniture
+        self.boilerplate += other.boilerplate
         self.headings += other.headings
         self.paragraphs += other.paragraphs
         self.turns_page |= other.turns_page
 
 
-def furniture_of(root: Element, check_stop: Callable[[], None]) -> set[Element]:
-    """No name alone condemns an element: it must also be short, or largely links."""
+def boilerplate_of(root: Element, check_stop: Callable[[], None]) -> set[Element]:
+    """A name such as "sidebar" is not enough: the element must also be short, or largely links."""
     if not select(root, "(.//a[@href])[3] | .//nav | .//form"):
         return set(root.iter("button"))  # no site stands around this document
     found: dict[Element, int] = {}  # with the length of the text that belongs to no link
     tallies = [_Tally()]
-    has_begun = False  # whether the text proper has
+    has_begun = False  # whether the main text has begun
     events = etree.iterwalk(root, events=("start", "end"))
     for event, element in events:
         tag = element.tag
@@ -81,9 +81,9 @@ def furniture_of(root: Element, check_stop: Callable[[], None]) -> set[Element]:
         _count(element, tally)
         if tag in _CONTAINERS or tag in ("nav", "button"):
             check_stop()
-            if element is not root and _is_furniture(element, tally, has_begun):
+            if element is not root and _is_boilerplate(element, tally, has_begun):
                 found[element] = tally.length - tally.linked - _ENTRY * tally.links
-                tally.furniture, tally.headings, tally.paragraphs = tally.length, 0, 0
+                tally.boilerplate, tally.headings, tally.paragraphs = tally.length, 0, 0
                 tally.turns_page = False
                 if (title := _contents_title(element)) is not None:
                     found[title] = 0
@@ -94,7 +94,7 @@ def furniture_of(root: Element, check_stop: Callable[[], None]) -> set[Element]:
         tallies[-1].add(tally)
         if tail := element.tail:
             tallies[-1].length += _wording(tail)
-    # One that was left unclosed holds the text itself.
+    # A menu whose end tag is missing holds the page's text, and must stay.
     most = max((tallies[0].length - tallies[0].linked) * 0.6, 3 * _FEW_WORDS)
     return {element for element, unlinked in found.items() if unlinked <= most}
 
@@ -107,7 +107,7 @@ def _wording(text: str) -> int:
 def _is_data(element: Element) -> bool:
     if element.tag != "table":
         return False
-    rows = rows_of(element)
+    rows = row_elements(element)
     is_long = len(rows) > 3 or (len(rows) > 1 and not holds(element, "a"))
     return is_long and not _is_named(element) and holds_data(element, rows)
 
@@ -115,18 +115,18 @@ def _is_data(element: Element) -> bool:
 def _count_line(line: Element, tally: _Tally) -> None:
     """All that is inside it, without a visit to each of the elements that style its words."""
     for link in line.iter("a"):
-        inner = _Tally(length=_wording(text_of(link)) - _wording(link.text or ""))
+        inner = _Tally(length=_wording(element_text(link)) - _wording(link.text or ""))
         _count(link, inner)
         tally.add(inner)
     is_all_links = not any(_wording(child.tail or "") or child.tag != "a" for child in line)
     if not is_all_links:
-        tally.length = max(_wording(text_of(line)) - _wording(line.text or ""), tally.length)
+        tally.length = max(_wording(element_text(line)) - _wording(line.text or ""), tally.length)
 
 
 def _count(element: Element, tally: _Tally) -> None:
     tag = element.tag
     if tag == "pre" or (tag == "table" and not tally.length):
-        tally.length = len(text_of(element).strip())
+        tally.length = len(element_text(element).strip())
         tally.paragraphs += tally.length > 0
     elif tag not in ("script", "style") and (text := element.text):
         tally.length += _wording(text)
@@ -143,10 +143,10 @@ def _count(element: Element, tally: _Tally) -> None:
         tally.paragraphs += tally.length > tally.linked
 
 
-def _is_furniture(element: Element, tally: _Tally, has_begun: bool) -> bool:
+def _is_boilerplate(element: Element, tally: _Tally, has_begun: bool) -> bool:
     tag = element.tag
     if tag == "button":
-        parent = element.getparent()  # that which unfolds a section is its heading
+        parent = element.getparent()  # a button that unfolds a section is that section's heading
         is_title = element.get("aria-controls") and tally.length > 20
         return not (is_title or tally.headings or (parent is not None and parent.tag in HEADINGS))
     if tag == "nav" or element.get("role") in _ROLES:
@@ -169,12 +169,12 @@ def _is_furniture(element: Element, tally: _Tally, has_begun: bool) -> bool:
             return True
     if tag == "td":
         return False
-    if tally.headings:  # a box of titled lists of links, one of them already known as furniture
+    if tally.headings:  # a box of titled lists of links, one of them already known as boilerplate
         is_box = tag == "div" and not tally.paragraphs and not _is_section(element)
-        is_links = tally.furniture > 0 and tally.linked > 0.6 * tally.length
+        is_links = tally.boilerplate > 0 and tally.linked > 0.6 * tally.length
         return is_box and is_links and not holds(element, "h1", "h2")
-    if tally.furniture and not tally.paragraphs and tally.length - tally.furniture < _FEW_WORDS:
-        return tally.furniture > tally.length / 2 and tag in ("div", "table", "center")
+    if tally.boilerplate and not tally.paragraphs and tally.length - tally.boilerplate < _FEW_WORDS:
+        return tally.boilerplate > tally.length / 2 and tag in ("div", "table", "center")
     if tally.linked < 0.85 * tally.length:
         return False
     if _contents_title(element) is not None:
@@ -199,14 +199,14 @@ def _is_part_of_text(links: Element, tally: _Tally, has_begun: bool) -> bool:
     if not has_begun:
         return False
     if links.tag == "p":
-        return not re.search(r"\s[|»›>·]\s", text_of(links))
+        return not re.search(r"\s[|»›>·]\s", element_text(links))
     if next(links.iterancestors("li", "dd"), None) is not None:
         return True
     before = links.getprevious()
     if before is None:
         parent = links.getparent()  # which is judged in its turn
         return parent is not None and parent.tag == "div" and len(parent) == 1
-    if (before.tail or "").strip().endswith(":") or text_of(before).rstrip().endswith(":"):
+    if (before.tail or "").strip().endswith(":") or element_text(before).rstrip().endswith(":"):
         return True
     return tally.links_inside < tally.links / 2 and (before.tag in HEADINGS or before.tag == "p")
 
@@ -215,5 +215,5 @@ def _contents_title(element: Element) -> Element | None:
     before = element.getprevious()
     if before is None or len(before) > 3:
         return None
-    title = text_of(before).strip()
+    title = element_text(before).strip()
     return before if len(title) < 30 and _CONTENTS_TITLE.fullmatch(title) else None
