@@ -10,10 +10,8 @@ request and all later ones, and the kill waits until the earlier replies are com
 import argparse
 import asyncio
 import itertools
-import multiprocessing
 import os
 import random
-import runpy
 import sqlite3
 import sys
 import tempfile
@@ -27,12 +25,12 @@ from unittest.mock import patch
 
 from runs.stored import Runs
 from tests.servers.analyst import Analyst
+from tests.servers.forked import Forked
 from tests.servers.islands import NEEDS_TARIFF, QUESTION, TARIFF_PLAN, TWO_PHASES, services
 from tests.servers.loopback import Response
 from tests.servers.model import Call
 from tests.servers.variables import without_services
 
-MAIN = Path(__file__).parent.parent / "main.py"
 STAGES = ("planning", "searching", "fetching", "reviewing", "evaluating", "writing", "checking")
 LATENCY = 0.05
 PATIENCE = 120
@@ -88,7 +86,7 @@ class Range:
         chance = random.Random(seed)
         sprung = self._set_trap(stage, chance.randint(1, self._requests_in[stage]), hold=settled)
         with tempfile.TemporaryDirectory() as home:
-            with _command_line(home) as process:
+            with Forked(QUESTION, variables=os.environ | {"RESEARCH_HOME": home}) as process:
                 assert sprung.wait(PATIENCE), f"the run never reached {stage}"
                 if settled:
                     self._wait_for_commits(home)
@@ -143,33 +141,7 @@ def open_range():
         services(analyst, raw_content=False, **delays) as servers,
         patch.dict(os.environ, without_services(os.environ) | servers.variables, clear=True),
     ):
-        os.environ["PYTHONPATH"] = str(MAIN.parent)
         yield Range(servers)
-
-
-@contextmanager
-def _command_line(home):
-    """A process of its own, forked from one that has done the slow imports."""
-    forks = multiprocessing.get_context("forkserver")
-    forks.set_forkserver_preload(
-        ["runs.execution", "langchain_openai", "trafilatura", "runs.stored"]
-    )
-    process = forks.Process(target=_research, args=(home, dict(os.environ)))
-    process.start()
-    try:
-        yield process
-    finally:
-        process.kill()
-        process.join()
-
-
-def _research(home, variables):
-    os.chdir(home)
-    os.environ.clear()
-    os.environ.update(variables, RESEARCH_HOME=home)
-    sys.argv = [str(MAIN), QUESTION]
-    sys.stdout = sys.stderr = Path("output.txt").open("w", encoding="utf-8")  # noqa: SIM115
-    runpy.run_path(str(MAIN), run_name="__main__")
 
 
 async def _status(home):

@@ -8,24 +8,40 @@ take `latency` seconds to answer. Linux only: CPU time is read from /proc.
 
 import argparse
 import os
+import subprocess
 import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from benchmarks.simulation.process import OUR_COMMAND, measure, print_table
 from tests.batch.companies import ANALYST, TEMPLATE, fact, pages, read_rows, write_companies
 from tests.servers.islands import services
 from tests.servers.postgres import PostgresServer, why_no_postgres
-from tests.servers.worker import worker_process
+from tests.servers.variables import without_services
 
 CPU_USERS = ("workers", "database", "command", "simulation")
 _WRITES = """
     SELECT pg_current_xact_id()::text::bigint, (pg_current_wal_lsn() - '0/0')::bigint
 """
 _CONNECTIONS = "SELECT count(*) - 1 FROM pg_stat_activity WHERE datname = current_database()"
+
+
+@contextmanager
+def worker_process(log, concurrency, variables):
+    """It has a home of its own beside its log, as if on another machine."""
+    command = [*OUR_COMMAND, "worker", "--concurrency", str(concurrency)]
+    environment = without_services(os.environ) | variables | {"RESEARCH_HOME": log.stem}
+    with (
+        log.open("wb") as file,
+        subprocess.Popen(command, stderr=file, env=environment, cwd=log.parent) as process,
+    ):
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def stat_of(pid):

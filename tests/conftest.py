@@ -1,24 +1,29 @@
 """Every test runs in an empty folder, with no keys, and can reach only loopback."""
 
+import gc
 import ipaddress
 import os
 import socket
+import tempfile
 
 import pytest
 from hypothesis import settings
 
+from tests.servers.postgres import PostgresServer, why_no_postgres
 from tests.servers.variables import SERVICE_VARIABLE
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # as on the command line
 
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
     for name in filter(SERVICE_VARIABLE.fullmatch, list(os.environ)):
         monkeypatch.delenv(name)
-    monkeypatch.setenv("RESEARCH_HOME", str(tmp_path_factory.mktemp("home")))
-    monkeypatch.chdir(tmp_path_factory.mktemp("work"))
+    base = tmp_path_factory.getbasetemp()  # its `mktemp` would list all the earlier folders
+    monkeypatch.setenv("RESEARCH_HOME", tempfile.mkdtemp(prefix="home", dir=base))
+    monkeypatch.chdir(tempfile.mkdtemp(prefix="work", dir=base))
     resolve, connect = socket.getaddrinfo, socket.socket.connect
 
     def resolve_loopback(host, *args, **kwargs):
@@ -39,12 +44,35 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", connect_loopback)
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    if reason := why_no_postgres():
+        pytest.skip(reason)
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture
+def in_postgres(postgres, monkeypatch):
+    monkeypatch.setenv("RESEARCH_DATABASE_URL", postgres.new_database())
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either_database(request):
+    if request.param == "postgres":
+        request.getfixturevalue("in_postgres")
+
+
 def _is_loopback(host):
     host = host.decode() if isinstance(host, bytes) else host
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what the imports made never dies
 
 
 def pytest_sessionfinish(session):

@@ -3,7 +3,6 @@ import pytest
 from tests.batch.companies import ANALYST, pages
 from tests.cli.conftest import research  # noqa: F401
 from tests.graph.conftest import serve  # noqa: F401
-from tests.runs.conftest import in_postgres, postgres  # noqa: F401
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import json
 import signal
-import subprocess
 import time
 from pathlib import Path
 
@@ -19,9 +18,9 @@ from tests.batch.companies import (
     searched_names,
     write_companies,
 )
-from tests.cli.conftest import PROGRAM
 from tests.graph.running import NO_CREDIT, REFUSAL
 from tests.runs.helpers import Gate, repeated
+from tests.servers.forked import Forked
 from tests.servers.loopback import Response
 
 COMMAND = ["batch", "in.csv", "--question", TEMPLATE, "-o", "out.csv"]
@@ -246,26 +245,24 @@ def test_other_settings_make_another_batch_and_say_so(world, research):
 def test_ctrl_c_says_so_if_the_table_cannot_be_saved(world):
     gate = Gate(world.model)
     write_companies([0])
-    with subprocess.Popen([*PROGRAM, *COMMAND], stderr=subprocess.PIPE, text=True) as process:
+    with Forked(*COMMAND) as process:
         while not gate.reached and process.poll() is None:
             time.sleep(0.02)
         Path("out.csv").mkdir()
         process.send_signal(signal.SIGINT)
-        assert "Cannot save to out.csv" in process.communicate()[1]
+        process.wait()
+        assert "Cannot save to out.csv" in process.err
 
 
 def test_ctrl_c_saves_the_rows_so_far_and_a_rerun_repeats_nothing(world, research):
     gate = Gate(world.model, lambda call: call.schema == "ShortAnswer" and name(1) in call.user)
     write_companies(range(3))
-    with subprocess.Popen([*PROGRAM, *COMMAND, "--concurrency", "1"]) as process:
-        try:
-            while not gate.reached and process.poll() is None:
-                time.sleep(0.02)
-            assert "already working on" in research(*COMMAND).err
-        finally:
-            process.send_signal(signal.SIGINT)
-
-    assert process.returncode == 130
+    with Forked(*COMMAND, "--concurrency", "1") as process:
+        while not gate.reached and process.poll() is None:
+            time.sleep(0.02)
+        assert "already working on" in research(*COMMAND).err
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
     assert statuses() == ["completed", "interrupted", "pending"]
 
     gate.open()

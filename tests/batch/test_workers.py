@@ -4,40 +4,33 @@ import asyncio
 import os
 import re
 import signal
-import subprocess
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import ExitStack
 
 from sqlalchemy import text
 
 from runs.dispatcher_choice import open_dispatcher
 from runs.stored import interrupt
 from tests.batch.companies import TEMPLATE, fact, name, read_rows, searched_names, write_companies
-from tests.cli.conftest import PROGRAM
 from tests.runs.helpers import Gate, repeated, until
+from tests.servers.forked import Forked
 from tests.servers.variables import without_services
-from tests.servers.worker import worker_process
 
 
 def batch_process(*more):
-    return process_of("batch", "in.csv", "--question", TEMPLATE, "-o", "out.csv", *more)
-
-
-@contextmanager
-def process_of(*arguments):
     """Only the workers have the keys."""
-    command = [*PROGRAM, *arguments]
+    arguments = ["batch", "in.csv", "--question", TEMPLATE, "-o", "out.csv", *more]
     ours = {name: os.environ[name] for name in ("RESEARCH_DATABASE_URL", "RESEARCH_HOME")}
-    with subprocess.Popen(command, env=without_services(os.environ) | ours) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
+    return Forked(*arguments, variables=without_services(os.environ) | ours)
+
+
+def worker_process(home):
+    """It has a home of its own, as if on another machine."""
+    return Forked("worker", "--concurrency", 2, variables=os.environ | {"RESEARCH_HOME": home})
 
 
 async def exit_code(process):
     await until(lambda: process.poll() is not None, seconds=240)
-    return process.returncode
+    return process.poll()
 
 
 async def count_is(number, runs, table):
@@ -47,11 +40,10 @@ async def count_is(number, runs, table):
 
 async def test_each_row_ends_once_despite_a_kill_and_a_restart(world, postgres, in_postgres):
     gate = Gate(world.model, lambda call: call.schema == "EvaluationResult")
-    logs, rows = [Path(f"worker-{n}.log") for n in range(3)], range(12)
-    variables = world.variables | {"RESEARCH_DATABASE_URL": os.environ["RESEARCH_DATABASE_URL"]}
+    rows = range(12)
     write_companies(rows)
     with ExitStack() as stack:
-        workers = [stack.enter_context(worker_process(log, 2, variables)) for log in logs]
+        workers = [stack.enter_context(worker_process(f"worker-{n}")) for n in range(3)]
         batch = stack.enter_context(batch_process())
         await until(lambda: len(gate.reached) == 6, seconds=240)
 
@@ -65,12 +57,12 @@ async def test_each_row_ends_once_despite_a_kill_and_a_restart(world, postgres, 
             await until(lambda: count_is(0, runs, "procrastinate_jobs"))
             assert await count_is(len(rows), runs, "research_runs")
         assert [each.poll() for each in workers[1:]] == [None, None]
+        said = "".join(worker.err for worker in workers)
 
     table = read_rows()
     assert [(row["company"], row["status"], row["answer"]) for row in table] == [
         (name(n), "completed", f"{fact(n)} [1]") for n in rows
     ]
-    said = "".join(log.read_text(encoding="utf-8") for log in logs)
     assert sorted(re.findall(r"Run (\w+): completed", said)) == sorted(r["run_id"] for r in table)
     assert searched_names(world.web) == sorted(map(name, rows))
     assert len(repeated(world.model.requests)) == 2  # in flight on the worker that was killed

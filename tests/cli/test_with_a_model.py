@@ -13,6 +13,7 @@ from store.sqlite import Sqlite
 from tests.cli.conftest import PROGRAM, read_plan_file
 from tests.servers import islands
 from tests.servers.analyst import Analyst
+from tests.servers.forked import Forked
 from tests.servers.model_faults import no_credit, silence
 
 FACT = "Veldra has 42 wind turbines."
@@ -108,16 +109,11 @@ def test_ctrl_c_prints_the_resume_command_and_loses_nothing(research, services, 
         return None
 
     analyst.override = fall_silent
-    command, pipe = [*PROGRAM, islands.QUESTION, "--json"], subprocess.PIPE
-    with subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True) as process:
-        try:
-            assert evaluating.wait(180)
-            process.send_signal(signal.SIGINT)
-            out, err = process.communicate(timeout=60)
-        finally:
-            process.kill()
-    assert process.returncode == 130 and "Traceback" not in err
-    assert f"main.py resume {json.loads(out)['run_id']}" in err
+    with Forked(islands.QUESTION, "--json") as process:
+        assert evaluating.wait(180)
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130 and "Traceback" not in process.err
+        assert f"main.py resume {json.loads(process.out)['run_id']}" in process.err
 
     analyst.override, searches = None, len(services.web.queries)
     assert FACT in research("resume").out

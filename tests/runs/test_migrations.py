@@ -2,9 +2,7 @@
 
 import os
 import signal
-import subprocess
-import sys
-from pathlib import Path
+from contextlib import ExitStack
 
 import pytest
 from sqlalchemy import inspect, text
@@ -15,8 +13,7 @@ from store import migration_steps, schema
 from store.database import Database
 from store.uploads import RunUploads, Upload
 from tests.runs import fixtures
-
-ROOT = Path(__file__).parents[2]
+from tests.servers.forked import Forked
 
 
 async def as_it_is(work):
@@ -32,9 +29,11 @@ def rows(query):
     return as_it_is(lambda connection: connection.execute(text(query)).all())
 
 
-def migrate(dying_at=0):
-    command = [sys.executable, "-m", "tests.runs.migrating", str(dying_at)]
-    return subprocess.Popen(command, cwd=ROOT)
+def migrate(*dying_at):
+    """The exit codes of processes that start at once, each to be killed before that commit."""
+    with ExitStack() as stack:
+        started = [stack.enter_context(Forked(n, module="tests.runs.migrating")) for n in dying_at]
+        return [process.wait() for process in started]
 
 
 @pytest.fixture
@@ -63,7 +62,7 @@ async def assert_migrated(either_database):
 
 async def test_a_kill_in_each_step_loses_nothing(assert_migrated):
     for dying_at, steps_taken in [(1, 0), (2, 1), (3, 2), (99, len(migration_steps.STEPS))]:
-        assert migrate(dying_at).wait() == (-signal.SIGKILL if dying_at < 99 else 0)
+        assert migrate(dying_at) == [-signal.SIGKILL if dying_at < 99 else 0]
         if dying_at == 1:
             assert await rows("SELECT * FROM research_format") == [(1,)]
             assert await rows("SELECT * FROM research_uploads")
@@ -71,16 +70,14 @@ async def test_a_kill_in_each_step_loses_nothing(assert_migrated):
         assert len(await rows("SELECT * FROM research_migrations")) == steps_taken
         if steps_taken == 2:  # the rest of the documents, the end of that step, and one upload
             left = len(await rows("SELECT * FROM research_journal WHERE kind = 'document'"))
-            assert migrate(left + 3).wait() == -signal.SIGKILL
+            assert migrate(left + 3) == [-signal.SIGKILL]
             assert len(await rows("SELECT * FROM research_uploaded_files")) == 1
     await assert_migrated()
 
 
 async def test_processes_that_start_at_once_share_the_work(assert_migrated):
     """One of them may die on the way."""
-    processes = [migrate(dying_at) for dying_at in (2, 0, 0, 0)]
-
-    assert [process.wait() for process in processes][1:] == [0, 0, 0]
+    assert migrate(2, 0, 0, 0)[1:] == [0, 0, 0]
     await assert_migrated()
 
 

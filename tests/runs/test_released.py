@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from tests.cli.conftest import PROGRAM, research  # noqa: F401
 from tests.runs import fixtures
 from tests.runs.helpers import assert_sound
 from tests.servers.analyst import Analyst, plan, task, task_name
+from tests.servers.forked import Forked
 
 VERSIONS = range(1, FORMAT_VERSION + 1)
 
@@ -137,8 +137,7 @@ def test_a_batch_goes_on_without_redoing_rows(restored, world, research, request
     world.model.reply = Analyst()
     with ExitStack() as stack:
         if request.node.callspec.params["either_database"] == "postgres":
-            worker = stack.enter_context(subprocess.Popen([*PROGRAM, "worker"]))
-            stack.callback(worker.terminate)
+            stack.enter_context(Forked("worker"))
         assert research(*fixtures.BATCH).code == 0
 
     rows = [json.loads(line) for line in Path("rows.jsonl").read_text("utf-8").splitlines()]

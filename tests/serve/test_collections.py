@@ -14,7 +14,6 @@ from models.settings import Settings
 from runs import upload_reading
 from runs.stored import Runs, interrupt, store_of
 from tests.batch.contracts import CLERK, COLUMNS
-from tests.runs.conftest import either_database, in_postgres, postgres  # noqa: F401
 from tests.runs.helpers import stored_bytes, tables_in_use
 from tests.serve.calls import CRANE, NOTES, at_rest, refusal
 from tests.serve.collecting import BROKEN, CONTRACTS, add_files, ask, collect, filled

@@ -2,20 +2,8 @@
 
 import asyncio
 
-import pytest
-
 from runs.stored import interrupt
 from tests.serve.calls import CRANE, NOTES, at_rest, start
-from tests.servers.postgres import PostgresServer, why_no_postgres
-
-
-@pytest.fixture
-def in_postgres(monkeypatch):
-    if reason := why_no_postgres():
-        pytest.skip(reason)
-    with PostgresServer() as server:
-        monkeypatch.setenv("RESEARCH_DATABASE_URL", server.new_database())
-        yield
 
 
 async def test_a_run_queued_by_one_server_is_shown_by_another(serve, in_postgres):

@@ -7,7 +7,6 @@ from pathlib import Path
 from formats.html import to_html
 from models.report import Report
 from runs.stored import Runs, interrupt
-from tests.runs.conftest import in_postgres, postgres  # noqa: F401
 from tests.serve.browsing import PHONE, expect, in_browser, press, visit
 from tests.serve.freezers import (
     DIFFERENCE,
@@ -99,7 +98,7 @@ async def test_the_original_stands_beside_each_kind_of_claim(serve, world, page)
     await expect(page.locator("mark:visible")).to_have_text(["Cryotherm | 9,650 | -28 C | 12"])
 
 
-async def test_stepping_accepting_and_editing_with_a_queue(serve, world, page, in_postgres):  # noqa: F811
+async def test_stepping_accepting_and_editing_with_a_queue(serve, world, page, in_postgres):
     from runs.worker import work
 
     panel, counts, keys = page.locator("#panel"), page.locator(".counts button"), page.keyboard

@@ -2,7 +2,7 @@ import pytest
 
 from runs.stored import Runs
 from tests.cli.conftest import research  # noqa: F401
-from tests.runs.conftest import either_database, in_postgres, postgres, world  # noqa: F401
+from tests.runs.conftest import world  # noqa: F401
 from tests.versions.memo import write_memo
 
 

@@ -1,18 +1,16 @@
 """An instruction changes the parts that it concerns, and nothing else."""
 
-import asyncio
 import json
-import subprocess
 
 import pytest
 
 from models.errors import SettingsError
 from models.settings import Settings
-from tests.cli.conftest import PROGRAM
 from tests.runs.helpers import Gate, repeated, until
 from tests.servers import judge
 from tests.servers.analyst import Analyst, plan, task
 from tests.servers.editor import Editor, edit
+from tests.servers.forked import Forked
 from tests.servers.model_faults import faulty, no_credit
 from tests.versions.memo import (
     CONCLUSION,
@@ -140,13 +138,8 @@ async def test_a_model_that_fails_leaves_a_version_to_resume(runs, world, memo):
 async def test_a_killed_version_is_resumed_and_repeats_nothing(runs, world, memo, command):
     world.model.reply = Editor(ADD_TARIFF, tasks=[task("Household tariff")])
     gate = Gate(world.model, lambda call: call.schema == "Section")
-    arguments = [*PROGRAM, command[0], memo.run_id, *command[1:]]
-    process = await asyncio.create_subprocess_exec(*arguments, stderr=subprocess.DEVNULL)
-    try:
+    with Forked(command[0], memo.run_id, *command[1:]):
         await until(lambda: gate.reached)
-    finally:
-        process.kill()
-        await process.wait()
     gate.open()
     killed, _ = await runs.list()
     resumed = await runs.run(killed.run_id)
