@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.briefs import read_lines
+from benchmarks.labelled import read_lines
 from research_graph import RunResult, Runs, Settings
 
 AT_ONCE = 3

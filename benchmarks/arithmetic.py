@@ -9,22 +9,19 @@ go through `verify_text`. Those with a derivation also go through a report's che
 import argparse
 import asyncio
 import html
-import json
 import random
 import tempfile
 from collections import defaultdict
 from datetime import date
 from pathlib import Path
 
-from benchmarks.attribution import share
+from benchmarks.labelled import HALVES, read_lines, share
 from benchmarks.table_claims import cases
 from evidence.checker import Checker
 from evidence.verify.run import verify_keeping_sources
 from models.evidence import Evidence
 from models.report import Draft
 from models.settings import Settings
-
-HALVES = ["development", "held-out"]
 
 
 def as_html(entry):
@@ -92,8 +89,7 @@ def main():
     parser.add_argument("--tables", type=int, help="only the first so many")
     parser.add_argument("--show", action="store_true", help="print what is got wrong")
     args = parser.parse_args()
-    with (args.path / "tables.jsonl").open(encoding="utf-8") as lines:
-        entries = list(enumerate(map(json.loads, lines)))[HALVES.index(args.half) :: 2]
+    entries = list(enumerate(read_lines(args.path / "tables.jsonl")))[HALVES.index(args.half) :: 2]
     asyncio.run(measure(entries[: args.tables], args.format, args.seed, args.show))
 
 

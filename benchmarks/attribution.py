@@ -10,13 +10,13 @@ PATH holds pairs.jsonl: {id, claim, evidence, label, source}. Each pair goes the
 import argparse
 import asyncio
 import calendar
-import json
 import random
 import re
 from collections import Counter, defaultdict
 from datetime import date
 from pathlib import Path
 
+from benchmarks.labelled import read_lines, share
 from documents.reading import document_from_text
 from environment.variables import read_variables, resolve_settings
 from evidence.judging import ClaimJudge
@@ -44,7 +44,7 @@ class Pair:
         self.claim, self.evidence, self.origin = row["claim"], row["evidence"], row["source"]
         self.supported = row["label"] == "supported"
         # Neither the row's id nor its label goes into anything that a model is shown.
-        self.shelf = SourceIndex(
+        self.index = SourceIndex(
             document_from_text(self.evidence, "pair:" + self.evidence, "Source")
         )
 
@@ -61,9 +61,9 @@ class Pair:
 
 async def check(pairs, texts, models=None):
     claims = [
-        claim_with_passages(text, [pair.shelf]) for pair, text in zip(pairs, texts, strict=True)
+        claim_with_passages(text, [pair.index]) for pair, text in zip(pairs, texts, strict=True)
     ]
-    sources = {pair.shelf.document.source.id: pair.shelf.document.source for pair in pairs}
+    sources = {pair.index.document.source.id: pair.index.document.source for pair in pairs}
     judge = ClaimJudge(models, sources, date.today()) if models else None
     await give_verdicts(claims, sources, judge, unrelated=True)
     return claims
@@ -104,10 +104,6 @@ def group_of(pair, kind, span, new):
     if not pair.gives(pair.claim[slice(*span)]):
         return "edit of a value that the source does not give in so many words"
     return "edit of a value in the source to one that is not"
-
-
-def share(part, whole):
-    return f"{part}/{whole} = {part / whole:.1%}" if whole else "none"
 
 
 async def without_a_model(pairs, seeds, show):
@@ -178,8 +174,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=10, help="rounds of edits (default: 10)")
     parser.add_argument("--show", action="store_true", help="print what the code checks get wrong")
     args = parser.parse_args()
-    with (args.path / "pairs.jsonl").open(encoding="utf-8") as lines:
-        pairs = [Pair(json.loads(line)) for line in lines]
+    pairs = [*map(Pair, read_lines(args.path / "pairs.jsonl"))]
     if args.model:
         asyncio.run(with_a_judge(pairs, args.model, args.sample, args.seed, args.rest))
     else:

@@ -11,13 +11,13 @@ its own filing, and a passage on one of the pages answers.
 
 import argparse
 import asyncio
-import json
 import tempfile
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from benchmarks.labelled import read_lines
 from models.report import Block, Citation, Report
 from models.settings import NO_MODEL, Settings
 from nodes.research_agent import create_research_graph
@@ -43,11 +43,6 @@ class Outcome(NamedTuple):
     comes_first: bool
     says_answer: bool
     says_it_rightly: bool
-
-
-def read_lines(path: Path) -> list[dict[str, Any]]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def manuals(questions: Path) -> Iterator[Case]:

@@ -24,7 +24,7 @@ from unicodedata import normalize
 import httpx
 from playwright.async_api import async_playwright
 
-from benchmarks.briefs import read_lines
+from benchmarks.labelled import read_lines
 from frontends.web.server import serving
 from models.settings import Settings
 

@@ -10,13 +10,11 @@ filing. A judge is shown claims and passages in a shuffled order, and no label.
 import argparse
 import asyncio
 import hashlib
-import json
 import random
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from benchmarks.arithmetic import HALVES
-from benchmarks.attribution import share
+from benchmarks.labelled import HALVES, read_lines, share
 from evidence.verify.run import verify_text
 from models.settings import Settings
 
@@ -64,8 +62,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--show", action="store_true", help="print flagged and false claims")
     args = parser.parse_args()
-    with (args.path / "claims.jsonl").open(encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
+    rows = read_lines(args.path / "claims.jsonl")
     rng = random.Random(args.seed)
     rng.shuffle(rows)
     own = [row for row in rows if half_of(row) == args.half]

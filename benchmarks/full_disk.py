@@ -7,19 +7,17 @@ import os
 import random
 import shutil
 import subprocess
-import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-PROGRAM = [sys.executable, str(Path(__file__).parents[1] / "main.py")]
-MIB = 2**20
+from benchmarks.simulation.process import MIB, OUR_COMMAND
 
 
 def research(home, *arguments):
     variables = os.environ | {"RESEARCH_HOME": str(home)}
     return subprocess.run(
-        [*PROGRAM, *map(str, arguments)], env=variables, capture_output=True, text=True
+        [*OUR_COMMAND, *map(str, arguments)], env=variables, capture_output=True, text=True
     )
 
 

@@ -9,7 +9,6 @@ chunks: its own evidence, and that of nine other pairs. With --cut, the chunks a
 
 import argparse
 import asyncio
-import json
 import random
 import statistics
 import textwrap
@@ -17,7 +16,8 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.attribution import WORD, Pair, edits, group_of, replaced, share
+from benchmarks.attribution import WORD, Pair, edits, group_of, replaced
+from benchmarks.labelled import read_lines, share
 from research_graph import Settings, verify_text
 
 CHUNKS = SENTENCES = 10
@@ -94,8 +94,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--show", action="store_true", help="print what it gets wrong")
     args = parser.parse_args()
-    with (args.path / "pairs.jsonl").open(encoding="utf-8") as lines:
-        pairs = [Pair(json.loads(line)) for line in lines]
+    pairs = [*map(Pair, read_lines(args.path / "pairs.jsonl"))]
     asyncio.run(speed(pairs, args.characters))
     asyncio.run(accuracy(pairs, args))
 

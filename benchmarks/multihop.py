@@ -13,7 +13,8 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from benchmarks.briefs import brief, read_lines
+from benchmarks.briefs import brief
+from benchmarks.labelled import read_lines
 
 MOST_SOURCES = 10
 

@@ -7,7 +7,6 @@ Text is compared with the order in which the file draws it, which for TeX is tha
 A folder with a `tables.jsonl` is also scored as in benchmarks.pdf_tables.
 """
 
-import json
 import re
 import sys
 import time
@@ -17,6 +16,7 @@ from pathlib import Path
 from liteparse import LiteParse
 from pypdfium2 import PdfDocument
 
+from benchmarks.labelled import read_lines
 from benchmarks.pdf_tables import blocks_of, precision_and_recall, summary
 from documents.blocks import Table
 from documents.reading import read_document
@@ -70,7 +70,7 @@ def compare(target):
         words, runs = (kept[name, length] / kept["drawn", length] for length in (1, 4))
         print(f"  {name}: {seconds[name]:.2f} s, words {words:.1%}, runs of four {runs:.1%}")
     if (labels := target / "tables.jsonl").exists():
-        cases = map(json.loads, labels.read_text(encoding="utf-8").splitlines())
+        cases = read_lines(labels)
         scores = [precision_and_recall(tables[case["file"]], case["tables"]) for case in cases]
         print("  their cells:", summary(scores))
 

@@ -6,12 +6,12 @@ FOLDER holds the PDF files and `tables.jsonl`, with a line `{file, tables}` for 
 """
 
 import argparse
-import json
 from collections import Counter
 from itertools import pairwise, zip_longest
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.labelled import read_lines
 from documents.blocks import Table
 from documents.options import ReadingOptions
 from documents.reading import raw_file, read_content, tidied
@@ -55,8 +55,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--each", action="store_true", help="show each of the odd files too")
     options = parser.parse_args()
-    lines = (options.folder / "tables.jsonl").read_text(encoding="utf-8").splitlines()
-    cases = [json.loads(line) for line in lines]
+    cases = read_lines(options.folder / "tables.jsonl")
     scores = [
         precision_and_recall(tables_of(options.folder / case["file"]), case["tables"])
         for case in cases

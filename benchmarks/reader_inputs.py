@@ -1,4 +1,4 @@
-"""Made-up files of every format and of any size: ordinary ones, and those that readers choke on."""
+"""Made-up files of every format and of any size: ordinary ones, and those that are hard to read."""
 
 import json
 from collections.abc import Callable
@@ -19,6 +19,12 @@ class Case(NamedTuple):
 
 def repeated(pattern: str, count: int) -> str:
     return "".join(map(pattern.format, range(count)))
+
+
+def one_pattern(file_name: str, opening: str, pattern: str, closing: str = "") -> Case:
+    """`pattern` over and over, and then `closing` as often. At 1 times its size, that is 0.5 MB."""
+    count = 500_000 // len(pattern + closing)
+    return Case(file_name, count, lambda n: opening + pattern * n + closing * n)
 
 
 def sheet(count: int, *, merged: bool = False) -> bytes:
@@ -62,27 +68,48 @@ def csv(count: int) -> str:
 
 _WORD_ROW = "<w:tr>" + f"<w:tc>{paragraph('{0}')}</w:tc>" * 4 + "</w:tr>"
 _DEEP_LIST = "".join(f"{'  ' * depth}- Crate {{0}}\n" for depth in range(30))
+_PLAIN = SENTENCE.format(7) + " "
+_AS_AN_ARTICLE = "<meta property='og:type' content='article'>"
 _SEPARATOR = b"From clerk@example.org Fri Mar  2 09:00:00 2040\n"
 
 CASES = {
     "PDF": Case("a.pdf", 30, lambda n: pdf([repeated(SENTENCE + "\n", 50)] * n)),
     "HTML": Case("a.html", 5000, lambda n: repeated(f"<p>{SENTENCE}</p>", n)),
     "HTML, unclosed divs": Case("a.html", 5000, lambda n: repeated(f"<div>{SENTENCE}", n)),
+    "HTML, an article": one_pattern("a.html", _AS_AN_ARTICLE, f"<div><p>{_PLAIN}</p></div>"),
+    "HTML, stray end tags": one_pattern("a.html", "", "<div>Entry", "</b>"),
+    "HTML, one table": one_pattern("a.html", "<table>", "<tr><td>Sales<td>$<td>(1,204<td>)"),
+    "HTML, spans": one_pattern("a.html", "<table>", "<tr><td rowspan=9999 colspan=9999>a<td>b"),
+    "HTML, links": one_pattern("a.html", "<p>", "<a href='#a'>word</a> "),
+    "HTML, hidden text": one_pattern("a.html", "", "<div hidden><p>a<p>b<p>c</div><p>Seen."),
+    "HTML, definitions": one_pattern("a.html", "", "<dl><dt>a<dd>b</dl><dl><dt id=a>a<dd>b</dl>"),
+    "HTML, one listing": one_pattern("a.html", "<pre>a", "<div></div>"),
     "Markdown": Case("a.md", 5000, lambda n: repeated(f"{SENTENCE}\n\n", n)),
     "Markdown, one table": Case(
         "a.md", 15_000, lambda n: "|a|b|c|\n|-|-|-|\n" + repeated("| Crate {0} | Vik | {0} |\n", n)
     ),
     "Markdown, lists 30 deep": Case("a.md", 150, lambda n: repeated(_DEEP_LIST, n)),
+    "Markdown, styled cells": one_pattern("a.md", "| a | b |\n|-|-|\n", "| *12* | `345` |\n"),
+    "Markdown, one list": one_pattern("a.md", "", "1. An item\n"),
+    "Markdown, endless nesting": one_pattern("a.md", "", "> - ", "a"),
+    "Markdown, open brackets": one_pattern("a.md", "", "[a](*b _<c "),
+    "Markdown, stray bars": one_pattern("a.md", "", "a|", "\n|a"),
+    "Markdown, blank lines": one_pattern("a.md", "a", "\n "),
     "text": Case("a.txt", 10_000, lambda n: repeated(f"{SENTENCE}\n\n", n)),
     "text, indented": Case("a.txt", 2000, lambda n: repeated(f"{' ' * 200}{SENTENCE}\n\n", n)),
+    "text, one paragraph": one_pattern("a.txt", "", f"{_PLAIN}\n"),
+    "text, one line": one_pattern("a.txt", "", _PLAIN),
     "reStructuredText": Case(
         "a.rst", 5000, lambda n: repeated(f"Crate\n=====\n\n{SENTENCE}\n\n", n)
     ),
+    "reStructuredText, open marks": one_pattern("a.rst", "", "*a `b <:c"),
     "EPUB": Case("a.epub", 50, book),
     "notebook": Case("a.ipynb", 2000, notebook),
     "JSON": Case(
         "a.json", 5000, lambda n: json.dumps([{"crate": at, "port": "Vik"} for at in range(n)])
     ),
+    "JSON Lines": one_pattern("a.jsonl", "", '{"port": "Vik", "tide": {"feet": 12}}\n'),
+    "JSON, endless nesting": one_pattern("a.json", "", '{"a":', "}"),
     "source code": Case(
         "a.py", 5000, lambda n: repeated("def crate_{0}():\n    return {0}\n\n", n)
     ),

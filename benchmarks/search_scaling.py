@@ -10,7 +10,6 @@ both for the next time.
 import argparse
 import asyncio
 import itertools
-import json
 import time
 from contextlib import closing
 from pathlib import Path
@@ -18,6 +17,7 @@ from statistics import median
 from threading import Event
 
 from benchmarks.indexing import build_index
+from benchmarks.labelled import read_lines
 from benchmarks.simulation.process import print_table
 from models.evidence import Source
 from retrieval import file_search
@@ -72,7 +72,7 @@ def main():
     parser.add_argument("scratch", type=Path)
     parser.add_argument("folders", type=Path, nargs="+")
     arguments = parser.parse_args()
-    questions = [json.loads(line)["question"] for line in QUESTIONS.read_text("utf-8").splitlines()]
+    questions = [each["question"] for each in read_lines(QUESTIONS)]
     for folder in arguments.folders:
         asyncio.run(build_index(folder, arguments.scratch / "originals"))
     rows = []
