@@ -27,7 +27,7 @@ from models.result import RunResult
 from models.settings import Settings
 from runs.stored import Runs, store_of
 from store.lease import RunLease, locked
-from store.runs import NewRun
+from store.new_run import NewRun
 from store.stored_journal import StoredJournal
 from tests.servers.loopback import Response
 from tests.servers.web import WebServer

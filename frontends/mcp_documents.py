@@ -26,7 +26,7 @@ from models.evidence import Document, Passage, Source
 from models.settings import Settings
 from retrieval.docs import open_docs
 from retrieval.file_index import FileIndex
-from runs.stored import interrupt
+from runs.cancelling import cancel_and_wait
 from sources.navigation import has_pages, outline_of, page_of, section_of
 from text.normalising import comparable
 
@@ -58,7 +58,7 @@ class DocumentTools:
         self._indexing: asyncio.Task[None] | None = None
 
     async def aclose(self) -> None:
-        await interrupt(*filter(None, [self._indexing]))
+        await cancel_and_wait(*filter(None, [self._indexing]))
 
     def describe(self) -> str:
         """Their names, or for many their folders and the first names. It blocks."""

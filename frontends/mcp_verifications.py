@@ -8,7 +8,7 @@ from typing import Any
 from frontends.mcp_outcome import RunOutcome, outcome_of
 from models.errors import SettingsError
 from models.result import RunResult
-from runs.stored import interrupt
+from runs.cancelling import cancel_and_wait
 
 ID_PREFIX = "verify-"
 _AT_ONCE = 4
@@ -42,7 +42,7 @@ class Verifications:
         return outcome_of(run_id, result.status, result, all_claims=all_claims)
 
     async def stop(self, run_id: str) -> None:
-        await interrupt(self._tasks[run_id])
+        await cancel_and_wait(self._tasks[run_id])
 
     async def aclose(self) -> None:
-        await interrupt(*self._tasks.values())
+        await cancel_and_wait(*self._tasks.values())

@@ -13,8 +13,10 @@ from models.events import Event, ignore_event
 from models.plan import Reply
 from models.run import RunRecord
 from models.settings import Settings
+from runs.cancelling import cancel_and_wait
+from runs.creating import new_run
 from runs.retry import retry_of
-from runs.stored import Runs, interrupt
+from runs.stored import Runs
 from runs.uploads import prepared, read_uploads
 from store.runs import RunStore
 from store.uploads import StoredUpload, Upload
@@ -55,7 +57,7 @@ class Dispatcher(Runs, ABC):
 
         A batch's row that already has a run gets that one.
         """
-        run = await self._new_run(query, settings)
+        run = await new_run(query, settings, self._host)
         run.batch_key, run.row_key = batch_key, row_key
         options = self._host.reading_options(run.settings)
         run.uploads = {**attached, **await prepared(uploads, options)}
@@ -153,7 +155,7 @@ class InProcess(Dispatcher):
         return run_id in self._started
 
     async def _withdraw(self, run_id: str) -> None:
-        await interrupt(*self._started.get(run_id, ()))
+        await cancel_and_wait(*self._started.get(run_id, ()))
 
     async def _wait_for_change(self, run_id: str) -> None:
         if tasks := self._started.get(run_id):

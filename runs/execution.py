@@ -32,7 +32,7 @@ from sources.web.shared import SharedWeb
 from store.batches import OF_A_FOLDER
 from store.checkpoints import Checkpoints
 from store.errors import StoreError
-from store.lease import Changes, RunLease
+from store.lease import ColumnValues, RunLease
 from store.memory import MemoryIndex
 from store.stored_journal import StoredJournal
 from store.stored_settings import change_settings
@@ -41,7 +41,7 @@ from store.uploads import RunUploads, Upload, pack_uploads
 
 class Ending(NamedTuple):
     status: RunStatus
-    changes: Changes
+    changes: ColumnValues
     events: Sequence[Event] = ()
 
 

@@ -4,7 +4,7 @@ import asyncio
 
 from models.events import Emit, Event, PlanMade, TaskChanged, UsageChanged
 from models.run import RunRecord, RunStatus
-from store.lease import Changes, RunLease
+from store.lease import ColumnValues, RunLease
 
 _SECONDS_BETWEEN_WRITES = 0.4
 
@@ -41,7 +41,7 @@ class Recorder:
             if await self._lease.stop_requested():
                 return
 
-    async def save(self, status: RunStatus, changes: Changes, *last: Event) -> None:
+    async def save(self, status: RunStatus, changes: ColumnValues, *last: Event) -> None:
         """The listener hears `last` only once the new status is stored."""
         events, self._unsaved = [*self._unsaved, *last], []
         await self._lease.save({"usage": self.usage, "plan": self._plan, **changes}, events, status)

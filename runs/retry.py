@@ -9,7 +9,8 @@ from models.settings import Settings
 from models.state import EarlierRun, RetryPoint
 from models.versions import Revision
 from runs.versions import next_version
-from store.runs import JournalRow, NewRun, RunStore
+from store.new_run import JournalRow, NewRun
+from store.runs import RunStore
 
 
 async def retry_of(

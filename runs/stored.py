@@ -7,32 +7,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from documents.options import Reader
-from environment.extras import needs_extra
 from environment.variables import read_variables, research_home
 from models.errors import NoReportError, SettingsError
 from models.events import Emit, Event, Paused, ignore_event
 from models.plan import Reply
 from models.run import RunRecord, RunSummary
 from models.settings import Settings
-from models.state import EarlierRun
 from models.usage import Role
 from models.versions import Revision, SourceCheck
+from runs.cancelling import cancel_and_wait
+from runs.creating import follow_up_of, new_run
 from runs.host import Host
-from runs.pinning import pin_query, pin_settings
 from runs.retry import retry_of
 from runs.uploads import discard, workspace
-from runs.versions import (
-    OF_ONE_QUESTION,
-    add_version,
-    finished_report,
-    inherited_settings,
-    requested_revision,
-)
-from store.backend import Backend
-from store.database import Database
+from runs.versions import add_version, finished_report, requested_revision
 from store.lease import RunLease, delete_run, locked
-from store.runs import NewRun, RunStore
-from store.sqlite import Sqlite
+from store.opening import open_database
+from store.runs import RunStore
 from text.normalising import fold
 
 if TYPE_CHECKING:
@@ -69,18 +60,12 @@ class Runs:
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
-        database = Database(await asyncio.to_thread(self._backend))
-        try:
-            await database.open()
-        except BaseException:
-            await database.close()
-            raise
-        self._opened = RunStore(database)
+        self._opened = RunStore(await open_database(self._host.home, self._database_url))
         return self
 
     async def __aexit__(self, *_: object) -> None:
         try:
-            await interrupt(*self._tasks)
+            await cancel_and_wait(*self._tasks)
         finally:
             database, self._opened = self._store.database, None
             web, self._host.shared_web = self._host.shared_web, None
@@ -90,23 +75,12 @@ class Runs:
 
     async def create(self, query: str, *, settings: Settings | None = None) -> str:
         """Stores a new run and returns its id. Nothing is spent until it is run."""
-        return await self._store.add(await self._new_run(query, settings))
+        return await self._store.add(await new_run(query, settings, self._host))
 
     async def follow_up(self, run_id: str, query: str, *, settings: Settings | None = None) -> str:
         """Like `create`, for a run that starts from another's evidence, models and sources."""
         earlier = await self.get(run_id)
-        document = earlier.result.document if earlier.result else None
-        if document and document.kind == "verification":
-            raise NoReportError("A verification cannot be followed up. Start a new run.")
-        evidence = await self._store.evidence(earlier.run_id)
-        if earlier.result is None or evidence is None:
-            raise NoReportError(f"Run {earlier.run_id} has no report yet. Resume it first.")
-        settings = await asyncio.to_thread(
-            inherited_settings, earlier.settings, settings, without=OF_ONE_QUESTION
-        )
-        run = await self._new_run(query, settings)
-        run.follows = earlier.run_id
-        run.earlier = EarlierRun(query=earlier.query, evidence=evidence, report=document)
+        run = await follow_up_of(self._store, earlier, query, settings, self._host)
         return await self._store.add(run)
 
     async def revise(
@@ -163,20 +137,20 @@ class Runs:
     ) -> AsyncGenerator[Event, None]:
         """Starts or resumes the run. The events end with its result, or with `Paused`."""
         events: asyncio.Queue[Event | None] = asyncio.Queue()
-        task = self._spawn(self._attend(run_id, reply, events.put_nowait))
+        task = self._spawn(self._reply_and_carry_out(run_id, reply, events.put_nowait))
         task.add_done_callback(lambda _: events.put_nowait(None))
         try:
             while event := await events.get():
-                if isinstance(event, Paused):  # the caller may reply at once, so the run is let go
+                if isinstance(event, Paused):  # free the run first: the caller may reply at once
                     await asyncio.wait([task])
                 yield event
             await task
         finally:
-            await interrupt(task)
+            await cancel_and_wait(task)
 
     async def run(self, run_id: str, *, reply: Reply | None = None) -> RunRecord:
         """`stream` without the events."""
-        await self._spawn(self._attend(run_id, reply, ignore_event))
+        await self._spawn(self._reply_and_carry_out(run_id, reply, ignore_event))
         return await self.get(run_id)
 
     async def get(self, run_id: str) -> RunRecord:
@@ -227,27 +201,14 @@ class Runs:
             raise SettingsError("The runs are not open. Use: async with Runs() as runs")
         return self._opened
 
-    def _backend(self) -> Backend:
-        if self._database_url is None:
-            return Sqlite(self._host.home)
-        with needs_extra("postgres", "RESEARCH_DATABASE_URL"):
-            from store.postgres import Postgres
-        return Postgres(self._database_url)
-
-    async def _new_run(self, query: str, settings: Settings | None) -> NewRun:
-        variables = self._host.variables
-        query = pin_query(query, variables)
-        settings = await asyncio.to_thread(pin_settings, settings or Settings(), variables)
-        return NewRun(query, self._host.with_search_pinned(settings))
-
     def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return task
 
-    async def _attend(self, run_id: str, reply: Reply | None, listener: Emit) -> None:
-        """The caller sees a refusal here, so a run that never began need not be kept."""
+    async def _reply_and_carry_out(self, run_id: str, reply: Reply | None, listener: Emit) -> None:
+        """A new run whose settings are refused is deleted, since its caller gets the error."""
         record = await self.get(run_id)
         if reply:
             await self._store.leave_reply(record.run_id, reply)
@@ -274,14 +235,6 @@ class Runs:
 def store_of(runs: Runs) -> RunStore:
     """For our own front ends. Not public."""
     return runs._store
-
-
-async def interrupt(*tasks: asyncio.Task[Any]) -> None:
-    """Cancels each task once, since a second time would cut its tidying short, and waits."""
-    for task in tasks:
-        if not task.cancelling():
-            task.cancel()
-    await asyncio.shield(asyncio.gather(*tasks, return_exceptions=True))
 
 
 def _never_began(record: RunRecord) -> bool:

@@ -4,7 +4,8 @@ from evidence.verify.run import verify_keeping_sources
 from models.settings import Settings
 from runs.pinning import storable
 from store.lease import RunLease, locked
-from store.runs import NewRun, RunStore
+from store.new_run import NewRun
+from store.runs import RunStore
 from store.stored_journal import StoredJournal
 
 _LONGEST_NAME = 200

@@ -22,7 +22,7 @@ from runs.host import Host
 from runs.uploads import names_for, prepared, unpacked, workspace
 from runs.verification import name_of_verification
 from store.lease import RunLease
-from store.runs import NewRun
+from store.new_run import NewRun
 from store.stored_journal import StoredJournal
 from store.uploads import Upload
 

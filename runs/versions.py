@@ -12,7 +12,8 @@ from models.settings import NO_SEARCH, Settings
 from models.state import MAX_QUERY_LENGTH, EarlierRun
 from models.versions import Revision
 from runs.pinning import pin_settings, storable
-from store.runs import NewRun, RunStore
+from store.new_run import NewRun
+from store.runs import RunStore
 
 LONGEST_MARKDOWN = 1_000_000  # characters
 # These describe one question's report, so a follow-up does not inherit them.

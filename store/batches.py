@@ -35,8 +35,8 @@ class BatchStore:
             ]
         )
 
-    async def has_siblings(self) -> bool:
-        """Whether the same input has runs under other settings."""
+    async def has_runs_under_other_settings(self) -> bool:
+        """Whether another batch was made from the same file or folder."""
         query = select(exists().where(self._same_input, ~self._ours))
         return bool(await self._database.read(lambda c: c.scalar(query)))
 

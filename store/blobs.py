@@ -14,7 +14,7 @@ from models.evidence import digest_of
 from store.backend import Backend
 from store.schema import blobs, metadata
 
-# A row that goes when its blob does is only derived from it, and is no reason to keep it.
+# The columns that keep a blob. A row with ON DELETE CASCADE is only derived from it, and does not.
 _REFERENCES = [
     key.parent
     for table in metadata.tables.values()
@@ -43,7 +43,7 @@ def hold(connection: Connection, digest: str) -> bool:
 
 
 def put(backend: Backend, connection: Connection, blob: Blob) -> None:
-    """Someone else may add the same blob meanwhile, and free it again."""
+    """In a loop, since another transaction may add the same blob and free it again meanwhile."""
     while not hold(connection, blob.digest):
         connection.execute(backend.insert(blobs).on_conflict_do_nothing(), blob._asdict())
 

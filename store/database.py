@@ -26,7 +26,7 @@ class Database:
 
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
-        self._lanes = [ThreadPoolExecutor(1, "store") for _ in range(backend.threads)]
+        self._threads = [ThreadPoolExecutor(1, "store") for _ in range(backend.threads)]
         self._errors: tuple[type[Exception], ...] = (DBAPIError, *backend.errors)
         self._set_up: set[Callable[[], None]] = set()
 
@@ -35,25 +35,25 @@ class Database:
             await self.call(self._migrate_a_step)
 
     async def close(self) -> None:
-        def drain() -> None:
-            for lane in self._lanes[1:]:
-                lane.shutdown()
+        def finish_and_close() -> None:
+            for thread in self._threads[1:]:
+                thread.shutdown()
             self.backend.close()
 
-        closed = self.call(drain)
-        self._lanes[0].shutdown(wait=False)
+        closed = self.call(finish_and_close)
+        self._threads[0].shutdown(wait=False)
         await closed
 
     async def set_up(self, create: Callable[[], None]) -> None:
         """Calls `create` once, while no other process creates tables."""
 
-        def alone() -> None:
+        def create_once() -> None:
             if create not in self._set_up:
                 with self.backend.setting_up():
                     create()
                 self._set_up.add(create)
 
-        await self.call(alone)
+        await self.call(create_once)
 
     def read(self, work: Callable[[Connection], T], run_id: str = "") -> asyncio.Future[T]:
         def transaction() -> T:
@@ -70,10 +70,10 @@ class Database:
         return self.call(lambda: self.backend.remove(lambda: self._transact(work)), run_id)
 
     def call(self, work: Callable[[], T], run_id: str = "") -> asyncio.Future[T]:
-        lane = self._lanes[zlib.crc32(run_id.encode()) % len(self._lanes)]
-        return asyncio.shield(asyncio.wrap_future(lane.submit(self._persist, work)))
+        thread = self._threads[zlib.crc32(run_id.encode()) % len(self._threads)]
+        return asyncio.shield(asyncio.wrap_future(thread.submit(self._with_retries, work)))
 
-    def _persist(self, work: Callable[[], T]) -> T:
+    def _with_retries(self, work: Callable[[], T]) -> T:
         started = time.monotonic()
         while True:
             try:

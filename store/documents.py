@@ -45,9 +45,8 @@ class RunDocuments:
 
     def share(self, connection: Connection, source: Source) -> bool:
         """Refers to the text that another run holds of the same source, if one does."""
-        if source.id == content_id(
-            source.url
-        ):  # the first format's, which says nothing of the text
+        # In format 1 an id came from the address alone, so two texts could have the same.
+        if source.id == content_id(source.url):
             return False
         query = select(*documents.c["description", "digest"]).filter_by(source_id=source.id)
         row = connection.execute(query.limit(1)).first()

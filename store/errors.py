@@ -1,6 +1,6 @@
-"""How storage can stop a run."""
+"""What the store can refuse, or fail to do."""
 
-from models.errors import RunError
+from models.errors import RunError, SettingsError
 
 
 class StoreError(RunError):
@@ -15,7 +15,11 @@ class RunBusyError(RunError):
 
 
 class RunTakenError(StoreError):
-    """A process that seemed dead woke up to find its run in other hands."""
+    """Another process took the run while this one was frozen or cut off."""
 
     def __init__(self, run_id: str) -> None:
         super().__init__(f"Run {run_id} was taken over or deleted by another process.")
+
+
+def unknown_run(run_id: str) -> SettingsError:
+    return SettingsError(f"There is no run {run_id!r}. `research runs` lists the stored ones.")

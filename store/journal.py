@@ -10,12 +10,12 @@ from pydantic import BaseModel
 
 from models.evidence import Document, Source
 
-# A run leaves a "retry_point", and the run that retries it is given that as its "start".
-Kind = Literal[
+# A retryable run records its state as a "retry_point". Its retry gets that entry as its "start".
+EntryKind = Literal[
     "model", "search", "page", "action", "version", "spend", "admission", "choice", "retry_point",
     "start",
 ]  # fmt: skip
-Entry = TypeVar("Entry", bound=BaseModel)
+EntryModel = TypeVar("EntryModel", bound=BaseModel)
 
 
 class Journal:
@@ -27,24 +27,30 @@ class Journal:
     is_stored = False
 
     def __init__(self) -> None:
-        self._entries: defaultdict[Kind, dict[str, str]] = defaultdict(dict)
+        self._entries: defaultdict[EntryKind, dict[str, str]] = defaultdict(dict)
         self._documents: dict[str, Document] = {}
-        self._under_way: defaultdict[tuple[Kind, str], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._under_way: defaultdict[tuple[EntryKind, str], asyncio.Lock] = defaultdict(
+            asyncio.Lock
+        )
 
-    async def get(self, kind: Kind, key: str, shape: type[Entry]) -> Entry | None:
+    async def get(self, kind: EntryKind, key: str, shape: type[EntryModel]) -> EntryModel | None:
         text = await self._read(kind, key)
         return None if text is None else shape.model_validate_json(text)
 
-    async def put(self, kind: Kind, key: str, entry: BaseModel) -> None:
+    async def put(self, kind: EntryKind, key: str, entry: BaseModel) -> None:
         await self._write(kind, key, entry.model_dump_json())
 
-    async def all(self, kind: Kind, shape: type[Entry]) -> dict[str, Entry]:
+    async def all(self, kind: EntryKind, shape: type[EntryModel]) -> dict[str, EntryModel]:
         texts = await self._read_all(kind)
         return {key: shape.model_validate_json(text) for key, text in texts.items()}
 
     async def once(
-        self, kind: Kind, key: str, shape: type[Entry], work: Callable[[], Awaitable[Entry]]
-    ) -> Entry:
+        self,
+        kind: EntryKind,
+        key: str,
+        shape: type[EntryModel],
+        work: Callable[[], Awaitable[EntryModel]],
+    ) -> EntryModel:
         """The recorded entry, or else the result of `work`. Callers at once share one attempt."""
         async with self._under_way[kind, key]:
             entry = await self.get(kind, key, shape)
@@ -71,11 +77,11 @@ class Journal:
     async def keep_original(self, digest: str, load: Callable[[], bytes | None]) -> None:
         """A stored run keeps a PDF's bytes. `load` may block, and is only for new ones."""
 
-    async def _read(self, kind: Kind, key: str) -> str | None:
+    async def _read(self, kind: EntryKind, key: str) -> str | None:
         return self._entries[kind].get(key)
 
-    async def _read_all(self, kind: Kind) -> dict[str, str]:
+    async def _read_all(self, kind: EntryKind) -> dict[str, str]:
         return dict(self._entries[kind])
 
-    async def _write(self, kind: Kind, key: str, text: str) -> None:
+    async def _write(self, kind: EntryKind, key: str, text: str) -> None:
         self._entries[kind][key] = text

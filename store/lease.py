@@ -19,13 +19,12 @@ from models.state import EarlierRun
 from store.blobs import free, referred_to_by
 from store.database import Database
 from store.documents import RunDocuments
-from store.errors import RunBusyError, RunTakenError
-from store.runs import unknown_run
+from store.errors import RunBusyError, RunTakenError, unknown_run
 from store.schema import events, journal, runs
 from store.stored_settings import unknown_settings
 
 T = TypeVar("T")
-Changes = Mapping[str, BaseModel | None]  # by column of the run's row
+ColumnValues = Mapping[str, BaseModel | None]  # by column of the run's row
 
 
 @asynccontextmanager
@@ -46,7 +45,7 @@ async def locked(database: Database, run_id: str) -> AsyncIterator[None]:
         if not held:
             raise RunBusyError(run_id)
         yield
-    finally:  # queued behind the run's other work, so it sees a lock taken as we were cancelled
+    finally:  # runs after `lock` in the same thread, even if we were cancelled while waiting
         await database.call(unlock, run_id)
 
 
@@ -117,7 +116,7 @@ class RunLease:
         return bool(requested)
 
     async def save(
-        self, changes: Changes, new_events: Sequence[Event] = (), status: RunStatus = "running"
+        self, changes: ColumnValues, new_events: Sequence[Event] = (), status: RunStatus = "running"
     ) -> None:
         """One transaction. A run that is over drops what only a resume or a retry would need."""
         values: dict[str, object] = {

@@ -15,7 +15,7 @@ from store.schema import blobs, documents, memory, runs
 _DOCUMENTS_PER_TRANSACTION = 20
 
 
-class Match(NamedTuple):
+class TermMatch(NamedTuple):
     source_id: str
     has_term: Sequence[bool]
 
@@ -30,8 +30,8 @@ class MemoryIndex:
         self._earlier = (
             select(documents)
             .where(documents.c.run_id.in_(select(runs.c.run_id).where(runs.c.created_at < created)))
-            .where(~documents.c.from_memory)  # so deleting the run that read a source forgets it
-            .where(  # the first format gave all the texts of an address one id
+            .where(~documents.c.from_memory)  # so a source goes with the run that read it
+            .where(  # in format 1, different texts of an address had the same id
                 ~exists().where(
                     own.c.run_id == run_id,
                     own.c.source_id == documents.c.source_id,
@@ -64,14 +64,14 @@ class MemoryIndex:
 
         await self._database.write(add)
 
-    async def matches(self, terms: Sequence[str]) -> list[Match]:
+    async def matches(self, terms: Sequence[str]) -> list[TermMatch]:
         """Every source that has one of the terms."""
         latest = self._latest
         tests = [memory.c.terms.contains(f" {term} ", autoescape=True) for term in terms]
         query = select(latest.c.source_id, *tests).where(or_(*tests))
         query = query.join_from(latest, memory, memory.c.digest == latest.c.digest)
         rows = await self._database.read(lambda c: c.execute(query).all())
-        return [Match(source_id, found) for source_id, *found in rows]
+        return [TermMatch(source_id, found) for source_id, *found in rows]
 
     async def document(self, source_id: str) -> Document | None:
         """With the day it was read."""

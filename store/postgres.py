@@ -23,7 +23,7 @@ OUTAGE_SECONDS = 120  # how long a lost database is waited for
 _SECONDS_BETWEEN_PINGS = 0.5
 _SETTING_UP = "setting up"
 # Lost connections, deadlocks, restarts, no free connection, a transaction left idle.
-_PASSING_STATES = ("08", "40", "57P", "53300", "25P03")
+_TEMPORARY_STATES = ("08", "40", "57P", "53300", "25P03")
 _IS_LOCKED = text("""
     SELECT count(*) FROM pg_locks JOIN pg_database ON pg_database.oid = database
     WHERE locktype = 'advisory' AND granted AND datname = current_database()
@@ -54,10 +54,12 @@ class Postgres:
             pool_size=self.threads,
         )
 
-    def connect(self, timeout: str, *, autocommit: bool) -> psycopg.Connection[Any]:
+    def connect(self, timeout_setting: str, *, autocommit: bool) -> psycopg.Connection[Any]:
         connection = psycopg.connect(self._address, autocommit=True, client_encoding="utf8")
         try:
-            connection.execute("SELECT set_config(%s, %s, false)", [timeout, f"{SILENT_SECONDS}s"])
+            connection.execute(
+                "SELECT set_config(%s, %s, false)", [timeout_setting, f"{SILENT_SECONDS}s"]
+            )
         except psycopg.Error:
             connection.close()
             raise
@@ -71,8 +73,8 @@ class Postgres:
     def worth_retrying(self, error: BaseException, seconds_waited: float) -> bool:
         state: str | None = getattr(error, "sqlstate", None)
         lost = isinstance(error, psycopg.OperationalError)
-        passing = state.startswith(_PASSING_STATES) if state else lost
-        return passing and self._ever_connected and seconds_waited < OUTAGE_SECONDS
+        is_temporary = state.startswith(_TEMPORARY_STATES) if state else lost
+        return is_temporary and self._ever_connected and seconds_waited < OUTAGE_SECONDS
 
     @contextmanager
     def setting_up(self) -> Iterator[None]:
@@ -110,7 +112,7 @@ class Postgres:
         return self._locks.take(_key(run_id))
 
     def unlock(self, run_id: str) -> None:
-        self._locks.give_back(_key(run_id))
+        self._locks.release(_key(run_id))
 
     def is_locked(self, connection: Connection, run_id: str) -> bool:
         return bool(connection.scalar(_IS_LOCKED, {"key": _key(run_id)}))
@@ -139,8 +141,8 @@ class _Locks:
         self._session: psycopg.Connection[Any] | None = None
         self._one_at_a_time = threading.Lock()
         self._closing = threading.Event()
-        self._keeper = threading.Thread(target=self._keep, name="locks", daemon=True)
-        self._keeper.start()
+        self._pinger = threading.Thread(target=self._ping_until_closed, name="locks", daemon=True)
+        self._pinger.start()
 
     def take(self, key: int) -> bool:
         with self._one_at_a_time:
@@ -149,19 +151,22 @@ class _Locks:
             self._held.add(key)
             return True
 
-    def give_back(self, key: int) -> None:
-        with self._one_at_a_time, suppress(psycopg.OperationalError):  # it went with the session
+    def release(self, key: int) -> None:
+        with (
+            self._one_at_a_time,
+            suppress(psycopg.OperationalError),
+        ):  # a lost session holds no lock
             self._held.discard(key)
             if self._session:
                 self._session.execute("SELECT pg_advisory_unlock(%s)", [key])
 
     def close(self) -> None:
         self._closing.set()
-        self._keeper.join()
+        self._pinger.join()
         if self._session:
             self._session.close()
 
-    def _keep(self) -> None:
+    def _ping_until_closed(self) -> None:
         while not self._closing.wait(_SECONDS_BETWEEN_PINGS):
             with self._one_at_a_time, suppress(psycopg.Error):
                 if self._held:
@@ -170,7 +175,7 @@ class _Locks:
     def _live_session(self) -> psycopg.Connection[Any]:
         if self._session is None or self._session.closed:
             self._session = self._backend.connect("idle_session_timeout", autocommit=True)
-            for key in self._held:  # one that was lost meanwhile shows at its run's next write
+            for key in self._held:  # if another process has it now, the run's next write fails
                 _try_lock(self._session, key)
         return self._session
 

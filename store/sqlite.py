@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from langgraph.checkpoint.serde.base import SerializerProtocol
 
 _BUSY_SECONDS = 60
-# What the log holds may all be new to the file, and the reserve must have room for that.
+# Emptying the write-ahead log can grow the file by the log's size, which the reserve must cover.
 _PAGES_IN_LOG = RESERVE_BYTES // 2 // 4096
 _PAGES_MOVED_AT_ONCE = 50
 _ROOM_TO_OPEN = 2**17  # bytes: even a reader makes the log's index
@@ -62,7 +62,7 @@ class Sqlite:
 
     @contextmanager
     def setting_up(self) -> Iterator[None]:
-        with FileLock(self._make_folder() / "setup.lock"):  # a migration takes as long as it takes
+        with FileLock(self._make_folder() / "setup.lock"):  # no timeout: a migration may be long
             with closing(self._connect()) as connection:
                 if not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
                     connection.execute("PRAGMA auto_vacuum = FULL")  # deleting frees the disk
@@ -75,7 +75,7 @@ class Sqlite:
         except (DBAPIError, sqlite3.Error) as error:
             if _code(error) not in _WITHOUT_ROOM:
                 raise
-            self._reserve.give()
+            self._reserve.release()
             with self.engine.connect() as connection:
                 driver = connection.connection.driver_connection
             assert driver is not None
@@ -108,7 +108,7 @@ class Sqlite:
             SqliteSaver(connection).setup()
 
     def lock(self, run_id: str) -> bool:
-        with self._gate():
+        with self._guard():
             lock = self._try_lock(run_id)
         if lock:
             self._held[run_id] = lock
@@ -116,12 +116,12 @@ class Sqlite:
 
     def unlock(self, run_id: str) -> None:
         lock = self._held.pop(run_id)
-        with suppress(OSError), self._gate():
+        with suppress(OSError), self._guard():
             _discard(lock)
         lock.release()
 
     def is_locked(self, connection: Connection, run_id: str) -> bool:
-        with self._gate():
+        with self._guard():
             if lock := self._try_lock(run_id):
                 _discard(lock)
         return lock is None
@@ -135,7 +135,7 @@ class Sqlite:
         except sqlite3.Error as error:
             if _code(error) not in _WITHOUT_ROOM:
                 raise
-            self._reserve.give(_ROOM_TO_OPEN)
+            self._reserve.release(_ROOM_TO_OPEN)
             return self._open_file()
         self._reserve.fill()
         return connection
@@ -156,8 +156,8 @@ class Sqlite:
         private_folder(self._home)
         return private_folder(self._folder)
 
-    def _gate(self) -> BaseFileLock:
-        """Held around each touch of a run's lock, so that a look at one is not taken for a run."""
+    def _guard(self) -> BaseFileLock:
+        """Held around every use of a run's lock, which `is_locked` too takes for a moment."""
         return FileLock(self._make_folder() / "gate.lock", timeout=_BUSY_SECONDS)
 
     def _try_lock(self, run_id: str) -> BaseFileLock | None:
@@ -171,7 +171,7 @@ class Sqlite:
 
 @contextmanager
 def _freeing_in_steps(connection: sqlite3.Connection) -> Iterator[None]:
-    """A deletion that needs little room, where the usual one logs as much as it frees.
+    """Deletes with little free disk. A usual deletion first logs as many bytes as it frees.
 
     The freed pages are not zeroed, since each is then written over or cut off the file's end.
     """

@@ -9,7 +9,7 @@ from sqlalchemy import bindparam, select
 from models.evidence import Document, Source, content_id
 from store.blobs import Blob
 from store.documents import RunDocuments
-from store.journal import Journal, Kind
+from store.journal import EntryKind, Journal
 from store.lease import RunLease
 from store.packing import pack
 from store.schema import journal
@@ -59,20 +59,20 @@ class StoredJournal(Journal):
             if blob.digest == digest:  # a file may have changed since it was read
                 await self._lease.write(lambda c: self._stored.put_original(c, blob))
 
-    async def _read(self, kind: Kind, key: str) -> str | None:
+    async def _read(self, kind: EntryKind, key: str) -> str | None:
         lease, wanted = self._lease, {"kind": kind, "key": _storable(key)}
         entry: str | None = await lease.database.read(
             lambda c: c.scalar(self._one, wanted), lease.run_id
         )
         return entry
 
-    async def _read_all(self, kind: Kind) -> dict[str, str]:
+    async def _read_all(self, kind: EntryKind) -> dict[str, str]:
         rows = await self._lease.database.read(
             lambda c: c.execute(self._all, {"kind": kind}).all(), self._lease.run_id
         )
         return dict(sorted((row.key, row.entry) for row in rows))
 
-    async def _write(self, kind: Kind, key: str, text: str) -> None:
+    async def _write(self, kind: EntryKind, key: str, text: str) -> None:
         row = {"run_id": self._lease.run_id, "kind": kind, "key": _storable(key), "entry": text}
         await self._lease.write(
             lambda c: c.execute(self._upsert, {**row, "written_on": date.today()}).close()

@@ -89,8 +89,8 @@ class HeldUploads:
     def listed_in(self, connection: Connection) -> dict[str, StoredUpload]:
         rows = connection.execute(self._with_readings().add_columns(readings.c.summary))
         return {
-            name: StoredUpload(digest, is_read, about and ReadingSummary.model_validate_json(about))
-            for name, is_read, digest, about in sorted(rows, key=lambda row: row.name.casefold())
+            name: StoredUpload(digest, is_read, text and ReadingSummary.model_validate_json(text))
+            for name, is_read, digest, text in sorted(rows, key=lambda row: row.name.casefold())
         }
 
     async def read(self) -> dict[str, Upload]:
@@ -105,7 +105,7 @@ class HeldUploads:
         """Each in place of any that has its name."""
         backend = self._database.backend
         for name, is_read, digest, blob, reading in files:
-            replaced = self._take_out(connection, [name])
+            replaced = self._delete_rows(connection, [name])
             if blob:
                 blob_store.put(backend, connection, blob)
             elif not blob_store.hold(connection, digest):
@@ -121,9 +121,9 @@ class HeldUploads:
             blob_store.free(connection, replaced)
 
     def remove(self, connection: Connection, names: Collection[str]) -> None:
-        blob_store.free(connection, self._take_out(connection, names))
+        blob_store.free(connection, self._delete_rows(connection, names))
 
-    def _take_out(self, connection: Connection, names: Collection[str]) -> Sequence[str]:
+    def _delete_rows(self, connection: Connection, names: Collection[str]) -> Sequence[str]:
         """The digests of the files that had these names."""
         table = self._table
         removal = delete(table).where(self._holder == self._id, table.c.name.in_(names))
@@ -146,9 +146,11 @@ class RunUploads(HeldUploads):
         connection.execute(insert(uploads).from_select(uploads.c.keys(), rows))
 
 
-def _unpacked(is_read: bool, data: bytes, stamp: str | None, about: str, content: bytes) -> Upload:
+def _unpacked(
+    is_read: bool, data: bytes, stamp: str | None, stored_summary: str, content: bytes
+) -> Upload:
     upload = Upload(blob_store.uncompressed(data), is_read)
     if stamp is None:
         return upload
-    summary = ReadingSummary.model_validate_json(about)
+    summary = ReadingSummary.model_validate_json(stored_summary)
     return upload._replace(reading=UploadReading(stamp, summary, blob_store.uncompressed(content)))

@@ -8,8 +8,8 @@ from models.errors import ResearchError
 from runs.batch.opening import USUAL_CONCURRENCY
 from runs.batch.outcome import Outcome
 from runs.batch.stored_table import StoredTable, TableSchedule
+from runs.cancelling import cancel_and_wait
 from runs.dispatch import Dispatcher
-from runs.stored import interrupt
 from store.lease import locked
 from store.tables import TableStore
 
@@ -56,7 +56,7 @@ class TableFiller:
         await self.store.delete(table.table_id)
 
     async def aclose(self) -> None:
-        await interrupt(*self._tasks)
+        await cancel_and_wait(*self._tasks)
 
     async def _open(self, table: StoredTable) -> TableSchedule:
         schedule = TableSchedule(self._runs, table, self._rows_at_once)
@@ -71,7 +71,7 @@ class TableFiller:
                 while not rows.done() and not await self.store.stopped_because(table_id):
                     await asyncio.wait([rows], timeout=_SECONDS_BETWEEN_LOOKS)
             finally:
-                await interrupt(rows)
+                await cancel_and_wait(rows)
             for outcome in schedule.outcomes.values():
                 if is_under_way(outcome) and await self._runs.is_active(outcome.run_id):
                     await self._runs.stop(outcome.run_id)

@@ -14,8 +14,8 @@ from runs.batch.attempts import ADJUSTABLE, RowAttempts, latest_attempts, with_c
 from runs.batch.budget import BatchBudget
 from runs.batch.outcome import Outcome
 from runs.batch.questions import Row
+from runs.cancelling import cancel_and_wait
 from runs.dispatch import Dispatcher, InProcess
-from runs.stored import interrupt
 from store.batches import BatchStore
 
 MOST_BREAKDOWNS = 5  # one after another, after which the fault is not the rows'
@@ -58,7 +58,7 @@ class Schedule:
 
     async def changed_settings(self) -> bool:
         """Whether this batch is new, though its input was researched before."""
-        return not await self._stored.rows() and await self._stored.has_siblings()
+        return not await self._stored.rows() and await self._stored.has_runs_under_other_settings()
 
     async def forget(self) -> None:
         for row in await self._stored.rows():
@@ -102,7 +102,7 @@ class Schedule:
                 for record in await self._ended():
                     yield self._settle(record)
         finally:
-            await interrupt(*self._endings.values())
+            await cancel_and_wait(*self._endings.values())
             await self._stored.stop_queued()
 
     @property

@@ -9,7 +9,7 @@ from openpyxl import load_workbook
 
 from environment.variables import research_home
 from models import Settings
-from runs.stored import interrupt
+from runs.cancelling import cancel_and_wait
 from tests.batch.companies import read_rows
 from tests.batch.contracts import CLERK, COLUMNS, offered, terms, write_contracts
 from tests.batch.test_workers import exit_code, process_of
@@ -102,7 +102,7 @@ async def test_workers_fill_a_folders_rows(serve, in_postgres):
     with process_of(*FOLDER, "-o", "out.csv") as batch:
         working = asyncio.create_task(work(2, print))
         assert await exit_code(batch) == 1
-        await interrupt(working)
+        await cancel_and_wait(working)
     rows = read_rows()
     assert [row["fee"] for row in rows] == ["1100", "2200", "3300", ""]
     assert (rows[3]["status"], rows[3]["note"][-5:]) == ("failed", "empty")

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 
 from sqlalchemy import text
 
+from runs.cancelling import cancel_and_wait
 from runs.dispatcher_choice import open_dispatcher
-from runs.stored import interrupt
 from tests.batch.companies import TEMPLATE, fact, name, read_rows, searched_names, write_companies
 from tests.runs.helpers import Gate, repeated, until
 from tests.servers.forked import Forked
@@ -85,7 +85,7 @@ async def test_ctrl_c_withdraws_the_queued_rows_and_a_kill_leaves_them_to_the_ne
         with batch_process() as batch:
             working = asyncio.create_task(work(2, print))
             assert await exit_code(batch) == 0
-            await interrupt(working)
+            await cancel_and_wait(working)
     assert [row["status"] for row in read_rows()] == ["completed"] * 3
     assert searched_names(world.web) == sorted(map(name, range(3)))
 
@@ -100,7 +100,7 @@ async def test_a_row_whose_settings_a_worker_refuses_stays_pending_with_the_caus
     with batch_process("--search", "exa") as batch:
         working = asyncio.create_task(work(1, said.append))
         assert await exit_code(batch) == 1
-        await interrupt(working)
+        await cancel_and_wait(working)
     [row] = read_rows()
     assert row["status"] == "pending"
     assert re.match("It could not start.*EXA", row["note"])

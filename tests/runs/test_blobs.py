@@ -10,15 +10,16 @@ import pytest
 from sqlalchemy import event, select, text
 
 from models.settings import Settings
+from runs.cancelling import cancel_and_wait
 from runs.dispatch import InProcess
 from runs.dispatcher_choice import open_dispatcher
-from runs.stored import Runs, interrupt, store_of
+from runs.stored import Runs, store_of
 from store import schema
 from store.blobs import uncompressed
 from store.documents import RunDocuments
 from store.lease import RunLease, delete_run
+from store.new_run import NewRun
 from store.packing import pack, unpack
-from store.runs import NewRun
 from store.stored_journal import StoredJournal
 from tests.documents.samples import pdf, read, saved
 from tests.runs.fixtures import FILES
@@ -150,7 +151,7 @@ async def test_a_worker_blots_a_key_that_only_it_has(in_postgres, monkeypatch):
     async with open_dispatcher(1) as runs, AsyncExitStack() as stack:
         run_id = await runs.create(FEE, Settings(model="none"), uploads={"a.docx": upload})
         monkeypatch.setenv("HARBOUR_API_KEY", KEY)
-        stack.push_async_callback(interrupt, asyncio.create_task(work(1, print)))
+        stack.push_async_callback(cancel_and_wait, asyncio.create_task(work(1, print)))
         await runs.start(run_id)
 
         assert "18 crowns" in (await runs.wait(run_id)).result.report

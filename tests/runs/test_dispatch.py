@@ -8,8 +8,8 @@ import pytest
 from models.events import Paused
 from models.plan import Reply
 from models.settings import Settings
+from runs.cancelling import cancel_and_wait
 from runs.dispatcher_choice import open_dispatcher
-from runs.stored import interrupt
 from tests.runs.helpers import Gate, repeated, until
 from tests.servers.islands import QUESTION
 
@@ -21,7 +21,7 @@ async def runs(world, either_database):
         if runs._database_url:
             from runs.worker import work
 
-            stack.push_async_callback(interrupt, asyncio.create_task(work(1, print)))
+            stack.push_async_callback(cancel_and_wait, asyncio.create_task(work(1, print)))
         yield runs
 
 

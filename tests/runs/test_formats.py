@@ -10,7 +10,7 @@ from models.settings import Settings
 from runs.batch.attempts import batch_key
 from runs.stored import Runs
 from store import schema
-from store.runs import NewRun
+from store.new_run import NewRun
 from tests.runs.fixtures import ON_THE_WEB, STORES, restore_sqlite
 from tests.runs.helpers import new_run, resume
 from tests.servers.analyst import task_name

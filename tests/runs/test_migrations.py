@@ -7,10 +7,12 @@ from contextlib import ExitStack
 import pytest
 from sqlalchemy import inspect, text
 
+from environment.variables import read_variables, research_home
 from models.evidence import Document
 from runs.stored import Runs, store_of
 from store import migration_steps, schema
 from store.database import Database
+from store.opening import backend_for
 from store.uploads import RunUploads, Upload
 from tests.runs import fixtures
 from tests.servers.forked import Forked
@@ -18,7 +20,9 @@ from tests.servers.forked import Forked
 
 async def as_it_is(work):
     """Reads the store without migrating it."""
-    database = Database(Runs()._backend())
+    variables = read_variables()
+    url = variables.get("RESEARCH_DATABASE_URL")
+    database = Database(backend_for(research_home(variables), url))
     try:
         return await database.write(work)
     finally:

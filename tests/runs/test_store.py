@@ -21,7 +21,7 @@ from store.batches import BatchStore
 from store.checkpoints import Checkpoints
 from store.errors import RunBusyError, RunTakenError
 from store.lease import RunLease, locked
-from store.runs import NewRun
+from store.new_run import NewRun
 from store.stored_journal import StoredJournal
 from tests.servers.postgres import PASSWORD
 

@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import text
 
 from models.errors import SettingsError
+from runs.cancelling import cancel_and_wait
 from runs.dispatcher_choice import open_dispatcher
-from runs.stored import interrupt
 from tests.runs.helpers import Gate, repeated, until
 from tests.servers.islands import QUESTION
 
@@ -25,12 +25,12 @@ async def test_a_worker_that_is_shut_down_hands_its_runs_on(world, in_postgres):
         await runs.start(run_id)
         first = asyncio.create_task(worker.work(1, said.append))
         await until(lambda: len(gate.reached) == 3)
-        await interrupt(first)
+        await cancel_and_wait(first)
         gate.open()
 
         second = asyncio.create_task(worker.work(1, said.append))
         assert (await runs.wait(run_id)).status == "completed"
-        await interrupt(second)
+        await cancel_and_wait(second)
     assert said.count(f"Run {run_id}: started, attempt 1") == 2
     assert repeated(world.web.requests) == []
 
@@ -45,7 +45,7 @@ async def test_a_run_that_keeps_losing_its_worker_is_set_aside(world, in_postgre
 
         working = asyncio.create_task(worker.work(1, print))
         record = await runs.wait(run_id)
-        await interrupt(working)
+        await cancel_and_wait(working)
 
     assert (record.status, record.resumable) == ("interrupted", True)
     assert "5 attempts" in record.result.errors[0]

@@ -12,7 +12,8 @@ import pytest
 
 from models.settings import Settings
 from runs import upload_reading
-from runs.stored import Runs, interrupt, store_of
+from runs.cancelling import cancel_and_wait
+from runs.stored import Runs, store_of
 from tests.batch.contracts import CLERK, COLUMNS
 from tests.runs.helpers import stored_bytes, tables_in_use
 from tests.serve.calls import CRANE, NOTES, at_rest, refusal
@@ -42,7 +43,7 @@ async def test_a_collection_is_read_once_outlives_a_restart_and_leaves_nothing(
         if "RESEARCH_DATABASE_URL" in os.environ:
             from runs.worker import work
 
-            stack.push_async_callback(interrupt, asyncio.create_task(work(3, lambda _: None)))
+            stack.push_async_callback(cancel_and_wait, asyncio.create_task(work(3, lambda _: None)))
         run = await ask(client, collection=collection, depth="quick")
         made = await client.post(
             "/page/tables", data={"collection": collection, "columns": COLUMNS}

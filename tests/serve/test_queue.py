@@ -2,7 +2,7 @@
 
 import asyncio
 
-from runs.stored import interrupt
+from runs.cancelling import cancel_and_wait
 from tests.serve.calls import CRANE, NOTES, at_rest, start
 
 
@@ -22,7 +22,7 @@ async def test_a_run_queued_by_one_server_is_shown_by_another(serve, in_postgres
             result = (await at_rest(second, run))["result"]
             checked = (await at_rest(second, f"/api/runs/{check['run_id']}"))["result"]
         finally:
-            await interrupt(worker)
+            await cancel_and_wait(worker)
         source = await second.get(f"{run}/sources/{result['sources'][0]['id']}")
     assert (queued["status"], queued["active"]) == ("created", True)
     assert "85 tonnes" in result["report"] and "Gulls" in source.text

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from formats.html import to_html
 from models.report import Report
-from runs.stored import Runs, interrupt
+from runs.cancelling import cancel_and_wait
+from runs.stored import Runs
 from tests.serve.browsing import PHONE, expect, in_browser, press, visit
 from tests.serve.freezers import (
     DIFFERENCE,
@@ -141,7 +142,7 @@ async def test_stepping_accepting_and_editing_with_a_queue(serve, world, page, i
             await expect(page.get_by_label("Versions")).to_have_text("Version123Not the latest")
             await expect(sentence(page, WRONG)).to_be_visible()
         finally:
-            await interrupt(worker)
+            await cancel_and_wait(worker)
     assert page.faults == []
 
 
