@@ -69,25 +69,27 @@ FIELDS = {
     "EvaluationResult": "is_complete completeness_score gaps disagreements open_points judged",
     "Pause": "questions plan most_tasks",
     "Reply": "answers plan feedback",
-    "Report": "kind title language blocks claims sources fields rows account",
+    "Report": "kind title language blocks claims sources fields rows account changes",
     "Sentence": """text verdict citations reason calculation calculations assumptions from_question
-        cells independent_sources unjudged""",
+        cells independent_sources unjudged id acceptance""",
     "Citation": """source source_id passage_id quote page place heading page_label ocr cells
         lead_in unread""",
     "Reference": """number id url title author published read_on teaser abstract_only paper query
         given""",
-    "FieldValue": "value verdict citations reason calculation calculations from_question",
+    "FieldValue": """value verdict citations reason calculation calculations from_question
+        acceptance""",
     "Usage": """model_calls input_tokens cached_tokens output_tokens cost_usd by_role
         search_cost_usd seconds""",
     "RunResult": """run_id query status stop_reason report document claims sources fields usage
         errors rows retryable""",
     "RunSummary": f"{RUN} resumable",
     "RunRecord": f"{RUN} resumable settings plan pause result",
+    "SourceCheck": "run_id sources stale unread is_current",
     "SearchRequest": "query kind max_results include_domains exclude_domains since",
     "SearchHit": "url title snippet text author published",
 }
 NESTED_FIELDS = {
-    Block: "kind sentences level columns",
+    Block: "kind sentences level columns is_step",
     Account: "question written_on model sources_found sources_read open_questions problems"
     " changed_sources missing_sources failures retry_command",
     events.Problem: "kind subject reason may_pass",
@@ -130,7 +132,8 @@ WORKER_TOOLS = {
 
 MODEL = """--model --planner-model --worker-model --evaluator-model --writer-model --judge-model
     --temperature --provider --reasoning --context-window --model-timeout"""
-SOURCES = "--docs --search --url --include-domain --exclude-domain --since --mcp-config"
+SOURCES = """--docs --search --url --include-domain --exclude-domain --since --mcp-config
+    --doc-types --semantic --embedding-model"""
 CAPS = "--max-iter --max-cost --max-tokens --max-time"
 RESEARCH = f"""{MODEL} {SOURCES} {CAPS} --depth --language --template --instructions --words
     --schema --columns --rows"""
@@ -148,10 +151,10 @@ COMMANDS = {
     "graph": "-o",
     "mcp": f"{RESEARCH} --wait",
     "read": "--json",
-    "resume": "-o --json",
+    "resume": f"{MODEL} {SOURCES} {CAPS} --retry -o --json",
     "runs": "--json",
     "serve": f"{MODEL} {CAPS} --port --host --concurrency",
-    "verify": f"{MODEL} -o --json --docs --against-docs",
+    "verify": f"{MODEL} -o --json --docs --doc-types --against-docs",
     "worker": "--concurrency",
 }
 
@@ -303,3 +306,6 @@ async def test_mcp_tools():
         assert set(takes["required"]) <= set(arguments.split()), name
         answer = MCP_EXCERPTS if "document" in arguments else MCP_ANSWER
         assert not missing(answer, offered[name].output_schema["properties"]), name
+    check = offered["check_sources"]
+    assert check.input_schema["required"] == ["run_id"]
+    assert not missing("stale unread", check.output_schema["properties"])
