@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from agents.extractive.lines import Line
+from agents.extractive.lines import QuotableLine
 from documents.table_parts import cells_of
 from evidence.references import cite
 from models.evidence import HEADING_SEPARATOR, PASSAGE_SEPARATOR, Passage, Source
@@ -12,16 +12,16 @@ from models.report import Block, Sentence
 from text.sentences import ends_sentence
 
 
-class Quote(NamedTuple):
+class QuotedLines(NamedTuple):
     passage: Passage
     source: Source
-    lines: list[Line]
+    lines: list[QuotableLine]
 
 
-def section(title: str, quotes: list[Quote]) -> Iterator[Block]:
+def section_blocks(title: str, quotes: list[QuotedLines]) -> Iterator[Block]:
     yield Block.heading(title)
     titles = {quote.source.id: quote.source.title for quote in quotes}
-    by_place: dict[tuple[str, str], list[Quote]] = {}
+    by_place: dict[tuple[str, str], list[QuotedLines]] = {}
     for quote in quotes:
         is_ambiguous = [*titles.values()].count(quote.source.title) > 1
         by_place.setdefault((quote.source.id, _place(quote, is_ambiguous)), []).append(quote)
@@ -35,7 +35,7 @@ def section(title: str, quotes: list[Quote]) -> Iterator[Block]:
                 yield from _table(*head, [*run])
 
 
-def _place(quote: Quote, is_ambiguous: bool) -> str:
+def _place(quote: QuotedLines, is_ambiguous: bool) -> str:
     """With the lead-in of a list that began in an earlier passage."""
     passage, source = quote.passage, quote.source
     name = source.name if is_ambiguous or not source.title else source.title
@@ -45,40 +45,40 @@ def _place(quote: Quote, is_ambiguous: bool) -> str:
     return " › ".join(dict.fromkeys(filter(None, parts)))
 
 
-def _table_head(quote: Quote) -> tuple[str, list[str]] | None:
+def _table_head(quote: QuotedLines) -> tuple[str, list[str]] | None:
     if quote.passage.kind != "table":
         return None
     table = cells_of(quote.passage)
     return table.caption, table.columns
 
 
-def _table(caption: str, columns: list[str], quotes: list[Quote]) -> Iterator[Block]:
+def _table(caption: str, columns: list[str], quotes: list[QuotedLines]) -> Iterator[Block]:
     for line in caption.splitlines():
-        yield Block(kind="quote", sentences=[_claim(Line(line), quotes[0].passage)])
+        yield Block(kind="quote", sentences=[_claim(QuotableLine(line), quotes[0].passage)])
     rows = [_claim(line, quote.passage) for quote in quotes for line in quote.lines]
     yield Block(kind="table", columns=columns, sentences=rows)
 
 
-def _text(quote: Quote) -> Iterator[Block]:
+def _text(quote: QuotedLines) -> Iterator[Block]:
     """Code is quoted whole, since a part of it would not run."""
     passage = quote.passage
     lengths = (len(each + PASSAGE_SEPARATOR) for each in passage.text.split(PASSAGE_SEPARATOR))
     starts = [0, *accumulate(lengths)]
 
-    def listing(line: Line) -> slice | None:
+    def listing(line: QuotableLine) -> slice | None:
         places = (slice(*each) for each in passage.listings)
         return next((at for at in places if at.start <= starts[line.paragraph] < at.stop), None)
 
     for place, lines in groupby(quote.lines, listing):
         if place:
-            yield Block(kind="code", sentences=[_claim(Line(passage.text[place]), passage)])
+            yield Block(kind="code", sentences=[_claim(QuotableLine(passage.text[place]), passage)])
         else:
             yield from _prose(lines, passage)
 
 
-def _prose(lines: Iterable[Line], passage: Passage) -> Iterator[Block]:
+def _prose(lines: Iterable[QuotableLine], passage: Passage) -> Iterator[Block]:
     """A block for each unbroken stretch of a paragraph, and for each line that is no sentence."""
-    stretch: list[Line] = []
+    stretch: list[QuotableLine] = []
     for line in lines:
         if stretch and not _runs_on(stretch[-1], line):
             yield Block(kind="quote", sentences=[_claim(each, passage) for each in stretch])
@@ -87,12 +87,12 @@ def _prose(lines: Iterable[Line], passage: Passage) -> Iterator[Block]:
     yield Block(kind="quote", sentences=[_claim(each, passage) for each in stretch])
 
 
-def _runs_on(line: Line, following: Line) -> bool:
+def _runs_on(line: QuotableLine, following: QuotableLine) -> bool:
     is_next = (following.paragraph, following.place) == (line.paragraph, line.place + 1)
     return is_next and ends_sentence(line.text)
 
 
-def _claim(line: Line, passage: Passage) -> Sentence:
+def _claim(line: QuotableLine, passage: Passage) -> Sentence:
     return Sentence(
         text=line.text, verdict="quoted", citations=[cite(passage)], cells=[*line.cells]
     )

@@ -10,11 +10,11 @@ from agents.extractive.question import as_query, names_in
 from text.language import main_language
 from text.terms import terms
 
-FOLLOWED = 5  # of the best passages
-LINK_BONUS = 0.25  # for the closest tie: one passage names what the other's source is about
-SHARED_NAME = 0.6  # of that tie, where both merely mention a name
+PASSAGES_FOLLOWED = 5
+LINK_BONUS = 0.25  # for the closest link: one passage names what the other's source is about
+SHARED_NAME_LINK = 0.6  # of that link, where both merely mention a name
 STEP_COST = 0.1
-NEAR_START_BONUS = 0.3  # for a tie to a source that the question names
+NEAR_START_BONUS = 0.3  # for a link to a source that the question names
 
 _TITLE_TAIL = re.compile(r" \(| [-–—|] |, ")
 
@@ -40,14 +40,14 @@ class ChainSearch:
             at: self._phrase(_TITLE_TAIL.split(matches.source(at).title)[0]) for at in places
         }
         self.links = cache(self._links_from)
-        self._bridges = cache(self._bridges_in)
+        self._new_names = cache(self._new_names_in)
 
     @cached_property
     def chains(self) -> list[Chain]:
         """Best first."""
-        alone = _best(Chain((at,), self._own(at)) for at in self._matches.scores)
-        named = [each for each in alone if self._is_named(*each.members)][:FOLLOWED]
-        starts = dict.fromkeys([*alone[:FOLLOWED], *named])
+        alone = _best(Chain((at,), self._score_alone(at)) for at in self._matches.scores)
+        named = [each for each in alone if self._is_named(*each.members)][:PASSAGES_FOLLOWED]
+        starts = dict.fromkeys([*alone[:PASSAGES_FOLLOWED], *named])
         return _best([*alone, *(pair for start in starts for pair in self._pairs(*start.members))])
 
     @cached_property
@@ -66,7 +66,7 @@ class ChainSearch:
     def next_queries(self, names_per_query: int) -> list[str]:
         """New names from the best chains' passages, with the words that those chains lack."""
         matches, queries = self._matches, []
-        for chain in self.chains[:FOLLOWED]:
+        for chain in self.chains[:PASSAGES_FOLLOWED]:
             for end, at in enumerate(chain.members, 1):
                 held = frozenset().union(*(matches.held[each] for each in chain.members[:end]))
                 lacking = [term.word for term in matches.weights if term not in held]
@@ -76,41 +76,43 @@ class ChainSearch:
                         (matches.share(x.held) for x in matches.lines(at) if name in x.text),
                         default=0,
                     )
-                    for name, rarity in self._bridges(at).items()
+                    for name, rarity in self._new_names(at).items()
                 }
                 if names := sorted(worth, key=lambda name: -worth[name])[:names_per_query]:
                     queries.append(as_query(" ".join([*names, *lacking])))
         return [*dict.fromkeys(queries)]
 
-    def _own(self, at: int) -> float:
+    def _score_alone(self, at: int) -> float:
         return sum(self._strengths[at])
 
     def _is_named(self, at: int) -> bool:
         return not self._titles[at].isspace() and self._titles[at] in self._question
 
     def _pairs(self, first: int) -> Iterator[Chain]:
-        """A second passage counts for what it adds of the question, and for its tie."""
+        """A second passage counts for what it adds of the question, and for its link."""
         for at, strengths in self._strengths.items():
             if self._titles[at] != self._titles[first]:
                 together = sum(map(max, strengths, self._strengths[first]))
                 score = together + LINK_BONUS * self.links(first)[at] - STEP_COST
-                if score > self._own(first) - STEP_COST / 2:
+                if score > self._score_alone(first) - STEP_COST / 2:
                     yield Chain((first, at), score)
 
-    def _bridges_in(self, at: int) -> dict[str, float]:
+    def _new_names_in(self, at: int) -> dict[str, float]:
         """The names that the passage adds to the question's, worth less the commoner they are."""
-        passages, bridges = self._matches.passages, {}
+        passages, new_names = self._matches.passages, {}
         for name in names_in(passages[at].text):
             if not (phrase := self._phrase(name)).isspace() and phrase not in self._question:
                 holding = {
                     passages[n].source_id for n, text in self._texts.items() if phrase in text
                 }
-                bridges[name] = (2 / max(len(holding), 2)) ** 0.5
-        return bridges
+                new_names[name] = (2 / max(len(holding), 2)) ** 0.5
+        return new_names
 
     def _links_from(self, one: int) -> dict[int, float]:
-        """How closely names tie each passage to this one, from 0 to 1."""
-        bridges = [(name, self._phrase(name), worth) for name, worth in self._bridges(one).items()]
+        """How closely names link each passage to this one, from 0 to 1."""
+        new_names = [
+            (name, self._phrase(name), worth) for name, worth in self._new_names(one).items()
+        ]
 
         def is_about_a_name_in(about: int, mentioning: int) -> bool:
             title = self._titles[about]
@@ -124,11 +126,11 @@ class ChainSearch:
             if is_about_a_name_in(other, one):
                 return 1
             shared = (
-                worth * (1 if phrase in self._titles[other] else SHARED_NAME)
-                for name, phrase, worth in bridges
+                worth * (1 if phrase in self._titles[other] else SHARED_NAME_LINK)
+                for name, phrase, worth in new_names
                 if name in self._matches.passages[other].text or phrase in self._titles[other]
             )
-            return max([SHARED_NAME * is_about_a_name_in(one, other), *shared])
+            return max([SHARED_NAME_LINK * is_about_a_name_in(one, other), *shared])
 
         return {other: link(other) for other in self._texts}
 

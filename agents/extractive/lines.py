@@ -12,7 +12,7 @@ from text.terms import terms
 from text.words import count_words
 
 
-class Line(NamedTuple):
+class QuotableLine(NamedTuple):
     text: str
     paragraph: int = 0
     place: int = 0  # in its paragraph
@@ -24,15 +24,17 @@ class Line(NamedTuple):
         return count_words(self.text)
 
 
-def lines_of(passage: Passage, wanted: Iterable[Term] = (), language: str = "en") -> list[Line]:
+def quotable_lines(
+    passage: Passage, wanted: Iterable[Term] = (), language: str = "en"
+) -> list[QuotableLine]:
     """Of a table only the rows, without its caption and its columns."""
     if passage.kind == "table":
         rows = [row for row in cells_of(passage).rows if any(row)] or [[passage.text]]
-        lines = [Line(row_text(row), n, cells=tuple(row)) for n, row in enumerate(rows)]
+        lines = [QuotableLine(row_text(row), n, cells=tuple(row)) for n, row in enumerate(rows)]
         return _with_terms(lines, wanted, language)
     split = split_sentences if passage.kind == "prose" else str.splitlines
     lines = [
-        Line(text.strip(), number, place)
+        QuotableLine(text.strip(), number, place)
         for number, paragraph in enumerate(passage.text.split(PASSAGE_SEPARATOR))
         for place, text in enumerate(split(paragraph))
         if text.strip()
@@ -40,6 +42,8 @@ def lines_of(passage: Passage, wanted: Iterable[Term] = (), language: str = "en"
     return _with_terms(lines, wanted, language)
 
 
-def _with_terms(lines: list[Line], wanted: Iterable[Term], language: str) -> list[Line]:
+def _with_terms(
+    lines: list[QuotableLine], wanted: Iterable[Term], language: str
+) -> list[QuotableLine]:
     held = Ranker(TextTerms(terms(line.text, language)) for line in lines).held(wanted)
     return [line._replace(held=own) for line, own in zip(lines, held, strict=True)]

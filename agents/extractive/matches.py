@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 
-from agents.extractive.lines import Line, lines_of
-from agents.extractive.question import names_in, unframed
+from agents.extractive.lines import QuotableLine, quotable_lines
+from agents.extractive.question import names_in, without_framing
 from documents.table_parts import cells_of
 from models.evidence import PASSAGE_SEPARATOR, Passage, Source
 from retrieval.query import Term, query_terms
@@ -34,7 +34,7 @@ class Matches:
         self.ranker = Ranker.of_passages(
             passages, {id_: each.names for id_, each in sources.items()}
         )
-        self.weights = _shares(weights or self.ranker.weigh(unframed(question)))
+        self.weights = _shares(weights or self.ranker.weigh(without_framing(question)))
         self.held = self.ranker.held(self.weights)
         self.closeness = {at: closeness[p.id] for at, p in enumerate(passages) if p.id in closeness}
         self.languages = passage_languages(passages)
@@ -60,7 +60,7 @@ class Matches:
         """How much of the question these terms are, from 0 to 1."""
         return sum(self.weights[term] for term in set(held))
 
-    def given(self, at: int) -> frozenset[Term]:
+    def held_by_context(self, at: int) -> frozenset[Term]:
         """The terms that go for every line: in its heading, its source's names or its columns."""
         passage, entry = self.passages[at], self.ranker.entries[at]
         table = cells_of(passage) if passage.kind == "table" else None
@@ -74,15 +74,20 @@ class Matches:
         return (
             len(entries) >= FEWEST_ENTRIES
             and not any(ends_sentence(each) or ":" in each for each in entries)
-            and self.share(self.given(at)) < 0.5  # or else it is the list that was asked for
+            and self.share(self.held_by_context(at))
+            < 0.5  # or else it is the list that was asked for
         )
 
-    def _lines(self, at: int) -> list[Line]:
-        return lines_of(self.passages[at], self.weights, self.languages[at])
+    def _lines(self, at: int) -> list[QuotableLine]:
+        return quotable_lines(self.passages[at], self.weights, self.languages[at])
 
 
 def _shares(weights: Weights) -> Weights:
-    """Adding up to 1. An unknown pair of characters beside a known one is no word."""
+    """The weights, scaled to add up to 1.
+
+    Chinese and Japanese are indexed by pairs of characters. A pair that no passage has, beside one
+    that some passage has, spans two words, and is dropped.
+    """
     asked = [*weights]
     kept = {
         term: weights[term]

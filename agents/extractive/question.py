@@ -7,9 +7,9 @@ from text.sentences import split_sentences
 from text.terms import terms
 from text.words import is_stop_word
 
-MOST_PARTS = 10
+_MOST_PARTS = 10
 MOST_KEYWORDS = 48
-LONGEST_QUERY = 300
+_LONGEST_QUERY = 300
 
 _NUMBERED = re.compile(
     r"(?:\b(?:section|clause|article|paragraph|chapter|step|rule|item|point|abschnitt|absatz"
@@ -60,17 +60,19 @@ def parts_of(query: str, earlier: str = "") -> list[str]:
     if len(questions) < 2:
         questions = [query] if len(set(terms(query))) <= MOST_KEYWORDS else sentences
     parts = []
-    for question in questions[:MOST_PARTS]:
+    for question in questions[:_MOST_PARTS]:
         before = query.partition(question)[0] or earlier
-        leans = _POINTS_BACK.search(question) or len(terms(unframed(question))) < 2
-        if before and leans and not names_in(question):
+        depends_on_earlier = (
+            _POINTS_BACK.search(question) or len(terms(without_framing(question))) < 2
+        )
+        if before and depends_on_earlier and not names_in(question):
             subject = ", ".join(names_in(before)[:3]) or " ".join(_keywords(before)[:5])
             question = f"{question} ({subject})" if subject else question
         parts.append(question)
     return [part for part in dict.fromkeys(parts) if terms(part)] or [query]
 
 
-def unframed(question: str) -> str:
+def without_framing(question: str) -> str:
     """The words that an answer should hold."""
     bare = _NUMBERED.sub(lambda found: f" {found[1] or found[2]}", _FRAMING.sub(" ", question))
     return " ".join(bare.split()) if terms(bare) else question
@@ -78,8 +80,8 @@ def unframed(question: str) -> str:
 
 def as_query(question: str) -> str:
     question = " ".join(question.split())
-    if len(question) > LONGEST_QUERY:
-        return " ".join(_keywords(question))[:LONGEST_QUERY]
+    if len(question) > _LONGEST_QUERY:
+        return " ".join(_keywords(question))[:_LONGEST_QUERY]
     return question
 
 
@@ -114,7 +116,7 @@ def names_in(text: str) -> list[str]:
 
 def _keywords(question: str) -> list[str]:
     language = latin_language(question) or "en"
-    words = dict.fromkeys(_TOKEN.findall(unframed(question)))
+    words = dict.fromkeys(_TOKEN.findall(without_framing(question)))
     return [word for word in words if len(word) > 1 and terms(word, language)]
 
 

@@ -3,26 +3,26 @@
 import re
 from itertools import accumulate, dropwhile, takewhile
 
-from agents.extractive.lines import Line
+from agents.extractive.lines import QuotableLine
 from agents.extractive.matches import Matches
 from models.evidence import HEADING_SEPARATOR, Passage
 from text.sentences import ends_sentence
 
-MOST_ROWS = 10
+_MOST_ROWS = 10
 # "4.12 Gates" and "Article 4: Gates", but not "Section 4.12 applies".
 _OPENING_NUMBER = re.compile(
     r"(?:[^\W\d]+\.? |§ ?|\(|第)?(\d+(?:\.\d+)*)(?![.,]?\d)(?:[.):条條章節节]|\s+[^a-z\s]|$)"
 )
 
 
-def quotation(matches: Matches, at: int, words: int) -> list[Line]:
+def lines_to_quote(matches: Matches, at: int, words: int) -> list[QuotableLine]:
     """The best line, and as much as fits into `words` of what it needs or what adds to it."""
-    lines, given = matches.lines(at), matches.given(at)
-    values = [matches.share(line.held - given) for line in lines]
+    lines, in_context = matches.lines(at), matches.held_by_context(at)
+    values = [matches.share(line.held - in_context) for line in lines]
     if matches.passages[at].kind == "table":
         return _rows(lines, values)
-    if not any(values):  # the heading says it all, and the answer starts right under it
-        return opening(lines, words)
+    if not any(values):  # only the heading has the terms, so the answer starts right under it
+        return opening_lines(lines, words)
     merits = [(value, len(line.held)) for value, line in zip(values, lines, strict=True)]
     best = merits.index(max(merits))
     chosen: set[int] = set()
@@ -36,7 +36,7 @@ def quotation(matches: Matches, at: int, words: int) -> list[Line]:
 
     take(best, *_completing(lines, best))
     for place in sorted(range(len(lines)), key=lambda place: -values[place]):
-        said = given.union(*(lines[each].held for each in chosen))
+        said = in_context.union(*(lines[each].held for each in chosen))
         if lines[place].held - said or merits[place] == merits[best]:
             take(place, *_completing(lines, place))
     for place in sorted(chosen, key=lambda place: place != best):
@@ -48,12 +48,12 @@ def quotation(matches: Matches, at: int, words: int) -> list[Line]:
     return [lines[place] for place in sorted(chosen)]
 
 
-def opening(lines: list[Line], words: int) -> list[Line]:
+def opening_lines(lines: list[QuotableLine], words: int) -> list[QuotableLine]:
     totals = accumulate(line.words for line in lines)
     return lines[: max(sum(total <= words for total in totals), 1)]
 
 
-def numbered_part(passage: Passage, lines: list[Line], number: str) -> list[Line]:
+def numbered_part(passage: Passage, lines: list[QuotableLine], number: str) -> list[QuotableLine]:
     """The lines of the section or clause with this number, if they are in the passage."""
 
     def number_of(text: str) -> str:
@@ -71,7 +71,7 @@ def numbered_part(passage: Passage, lines: list[Line], number: str) -> list[Line
     ]
 
 
-def _completing(lines: list[Line], place: int) -> list[int]:
+def _completing(lines: list[QuotableLine], place: int) -> list[int]:
     """What follows a line that says little alone: a label's value, a lead-in's list, an answer."""
     text = lines[place].text
     if ends_sentence(text) and not text.endswith(("?", "？")):
@@ -82,7 +82,7 @@ def _completing(lines: list[Line], place: int) -> list[int]:
     return [*range(place + 1, len(lines))]
 
 
-def _leading_in(passage: Passage, lines: list[Line], place: int) -> list[int]:
+def _leading_in(passage: Passage, lines: list[QuotableLine], place: int) -> list[int]:
     """The line that opens an item's list, which may be "Myths:", or the label over a paragraph."""
     own = lines[place].paragraph
     earlier = [n for n in range(place) if lines[n].paragraph < own]
@@ -91,14 +91,14 @@ def _leading_in(passage: Passage, lines: list[Line], place: int) -> list[int]:
     return [n for n in earlier[-1:] if not ends_sentence(lines[n].text)]
 
 
-def _rows(rows: list[Line], values: list[float]) -> list[Line]:
+def _rows(rows: list[QuotableLine], values: list[float]) -> list[QuotableLine]:
     """Each under the row that names its group, as "Current assets" does."""
     best = max(values)
-    kept: dict[Line, None] = {}
-    group: tuple[Line, float] | None = None
+    kept: dict[QuotableLine, None] = {}
+    group: tuple[QuotableLine, float] | None = None
     for row, value in zip(rows, values, strict=True):
         names_a_group = len(row.cells) > 1 and not any(row.cells[1:])
         group = (row, value) if names_a_group else group
         if value == best or (group and group[1] == best):
             kept |= dict.fromkeys([group[0], row] if group else [row])
-    return [*kept][:MOST_ROWS]
+    return [*kept][:_MOST_ROWS]

@@ -3,16 +3,16 @@
 import asyncio
 from collections.abc import Container, Iterable, Mapping
 
-from agents.extractive.brief import compose, compose_summary
-from agents.extractive.lines import Line, lines_of
+from agents.extractive.brief import compose_brief, compose_summary
+from agents.extractive.lines import QuotableLine, quotable_lines
 from agents.extractive.matches import Matches
 from agents.extractive.question import (
     as_query,
     parts_of,
     subject_to_summarise,
-    unframed,
+    without_framing,
 )
-from agents.extractive.quotations import opening
+from agents.extractive.quotations import opening_lines
 from agents.extractive.selection import Selection
 from agents.extractive.summary import excerpts, sources_to_summarise
 from formats.parts import Wording
@@ -35,8 +35,7 @@ NAMES_PER_QUERY = 8
 class ExtractiveResearcher:
     def __init__(self, settings: Settings, library: Library | None) -> None:
         self._settings = settings
-        # Each of their searches costs a request.
-        self._sparing = bool(library and (library.uses_web or library.retrievers))
+        self._searches_cost_requests = bool(library and (library.uses_web or library.retrievers))
         self._files = library.files if library else None
         self._meaning = library.meaning if library else None
 
@@ -59,7 +58,9 @@ class ExtractiveResearcher:
             typical = await asyncio.to_thread(
                 excerpts, worker.passages, self._settings.effort.quoted_words
             )
-            quoted = [(each, opening(lines_of(each), FINDING_WORDS), 1.0) for each in typical]
+            quoted = [
+                (each, opening_lines(quotable_lines(each), FINDING_WORDS), 1.0) for each in typical
+            ]
             return Review(findings=[_finding(task, *each) for each in quoted])
         passages = [*known.values(), *worker.passages]
         selection = await self._select(task.name, passages, worker.sources)
@@ -84,7 +85,9 @@ class ExtractiveResearcher:
             typical = excerpts(evidence.passages.values(), words)
             blocks = compose_summary(typical, evidence.sources, wording, words)
         else:
-            blocks = await asyncio.to_thread(compose, await self._selections(state), wording, words)
+            blocks = await asyncio.to_thread(
+                compose_brief, await self._selections(state), wording, words
+            )
         return report.model_copy(update={"kind": "brief", "blocks": blocks})
 
     def _task(self, task_id: str, part: str, state: AgentState) -> WorkerTask:
@@ -95,7 +98,7 @@ class ExtractiveResearcher:
             return WorkerTask(
                 task_id=task_id, name=part, sources=names, read_whole=True, needs_web_search=False
             )
-        queries = [part if self._sparing else unframed(part), *state.guidance]
+        queries = [part if self._searches_cost_requests else without_framing(part), *state.guidance]
         is_small = 0 < sum(each.characters for each in files) <= CHARACTERS_COMPARED_BY_MEANING
         return WorkerTask(
             task_id=task_id,
@@ -110,25 +113,28 @@ class ExtractiveResearcher:
         question: str,
         passages: Iterable[Passage],
         sources: Mapping[str, Source],
-        vouched: Container[str] = (),
+        chosen_by_model: Container[str] = (),
     ) -> Selection:
         own = [*{passage.id: passage for passage in passages}.values()]
-        files = None if self._sparing else self._files
-        weights = await files.weigh(unframed(question)) if files else None
+        files = None if self._searches_cost_requests else self._files
+        weights = await files.weigh(without_framing(question)) if files else None
         closeness = await self._meaning.closeness(question, own) if self._meaning else {}
         return await asyncio.to_thread(
-            lambda: Selection(Matches(question, own, sources, weights, closeness), vouched)
+            lambda: Selection(Matches(question, own, sources, weights, closeness), chosen_by_model)
         )
 
     async def _selections(self, state: AgentState) -> list[Selection]:
         evidence = state.evidence
         earlier = state.earlier.evidence.findings if state.earlier else []
         unscored = (each for each in evidence.findings if not each.score and each not in earlier)
-        vouched = {passage_id for finding in unscored for passage_id in finding.passage_ids}
+        chosen_by_model = {passage_id for finding in unscored for passage_id in finding.passage_ids}
 
         async def select(questions: Iterable[str]) -> list[Selection]:
             passages = evidence.passages.values()
-            return [await self._select(q, passages, evidence.sources, vouched) for q in questions]
+            return [
+                await self._select(q, passages, evidence.sources, chosen_by_model)
+                for q in questions
+            ]
 
         selections = await select(_parts(state))
         if any(each.answer or each.others for each in selections):
@@ -152,15 +158,17 @@ class ExtractiveResearcher:
             if matches.passages[at].id not in known
         ]
         actions = [
-            each for each in self._leads(selection, worker) if each not in worker.result.actions
+            each
+            for each in self._next_searches(selection, worker)
+            if each not in worker.result.actions
         ]
-        most = 1 if self._sparing else worker.actions_left
+        most = 1 if self._searches_cost_requests else worker.actions_left
         return Review(findings=findings, actions=actions[:most])
 
-    def _leads(self, selection: Selection, worker: WorkerState) -> list[Action]:
+    def _next_searches(self, selection: Selection, worker: WorkerState) -> list[Action]:
         if not (selection.chain_search and worker.actions_left):
             return []
-        if self._sparing:
+        if self._searches_cost_requests:
             is_done = selection.coverage >= self._settings.completeness_threshold
             return [] if is_done else [*map(Action.search, selection.chain_search.next_queries(2))]
         queries = selection.chain_search.next_queries(NAMES_PER_QUERY)
@@ -175,6 +183,8 @@ def _is_summary(task: WorkerTask) -> bool:
     return task.read_whole and subject_to_summarise(task.name) is not None
 
 
-def _finding(task: WorkerTask, passage: Passage, lines: list[Line], score: float) -> Finding:
+def _finding(
+    task: WorkerTask, passage: Passage, lines: list[QuotableLine], score: float
+) -> Finding:
     statement = " ".join(line.text for line in lines)
     return Finding(task_id=task.task_id, statement=statement, passage_ids=[passage.id], score=score)

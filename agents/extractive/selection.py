@@ -5,65 +5,80 @@ from functools import cache, cached_property
 from itertools import filterfalse, pairwise
 
 from agents.extractive.chains import ChainSearch
-from agents.extractive.lines import Line
+from agents.extractive.lines import QuotableLine
 from agents.extractive.matches import Matches
 from agents.extractive.question import number_asked_for
-from agents.extractive.quotations import numbered_part, quotation
+from agents.extractive.quotations import lines_to_quote, numbered_part
 from text.language import function_words
 
-WHOLE = 0.85  # of the question: so much, said in one place, is taken for the answer
-LEAD = 1.8  # as is half of it in a passage that scores so many times as high as the fifth
-NAMED = 0.2  # of the question, in names, for it to be followed from source to source
-NESTED = 5  # terms: so many may describe a thing instead of naming it
-CLOSE_RIVAL = 0.85  # of the best score, for a passage to stand beside an answer
-RIVAL = 0.4  # of the best score, for a passage to be among the closest
+# A passage is the answer if one place in it holds this share of the question, or if it holds half
+# and scores this many times as high as the fifth best.
+ANSWER_SHARE = 0.85
+ANSWER_LEAD = 1.8
+# A question is followed from source to source only if names make up this share of it.
+LEAST_SHARE_IN_NAMES = 0.2
+# A question of so many terms may describe its subject ("the founder of X") instead of naming it.
+FEWEST_TERMS_TO_DESCRIBE = 5
+SCORE_BESIDE_AN_ANSWER = 0.85  # the share of the best score that a passage needs to be shown there
+SCORE_AMONG_CLOSEST = 0.4
 CLOSE_IN_MEANING = 0.35  # for a passage to bear on a question whose words it lacks
 
 
 class Selection:
-    def __init__(self, matches: Matches, vouched: Container[str] = ()) -> None:
-        """`vouched` has the ids of the passages that a model took for evidence."""
+    def __init__(self, matches: Matches, chosen_by_model: Container[str] = ()) -> None:
+        """`chosen_by_model` has the ids of the passages that a model took for evidence."""
         self.matches = matches
-        self.vouched = [at for at, each in enumerate(matches.passages) if each.id in vouched]
-        self._said_at_once = cache(self._most_in_one_place)
+        self.chosen_by_model = [
+            at for at, each in enumerate(matches.passages) if each.id in chosen_by_model
+        ]
+        self._share_in_one_place = cache(self._most_in_one_place)
 
     @cached_property
     def answer(self) -> list[int]:
         """The best passages, if they are likely to answer. A question in other words gets none."""
         if self._numbered:
             best = next(iter(self._numbered))
-            return [*self._numbered] if self.matches.share(self.matches.held[best]) >= WHOLE else []
+            return (
+                [*self._numbered]
+                if self.matches.share(self.matches.held[best]) >= ANSWER_SHARE
+                else []
+            )
         if self.chain_search and len(self.chain_search.chains[0].members) > 1:
-            return []  # which of the two holds what is asked, words can't tell
-        ranking = self._bearing
-        if ranking and (self._says_it_all(ranking[0]) or self._stands_out(ranking[0])):
-            return [ranking[0], *filter(self._says_it_all, ranking[1:3])]
+            return []  # words cannot tell which of the two holds the answer
+        ranking = self._relevant
+        if ranking and (self._holds_the_question(ranking[0]) or self._stands_out(ranking[0])):
+            return [ranking[0], *filter(self._holds_the_question, ranking[1:3])]
         return []
 
     @cached_property
     def others(self) -> list[int]:
         """What else is worth reading, best first. Beside a sure answer, only its equals."""
         scores, kept = self.matches.scores, []
-        if not self.answer and self._bearing:
+        if not self.answer and self._relevant:
             scores = self.chain_search.scores if self.chain_search else scores
-            kept = [*self._numbered, *_rivals(scores, RIVAL)]
+            kept = [*self._numbered, *_near_the_best(scores, SCORE_AMONG_CLOSEST)]
         elif self.answer and not self._numbered:
-            close = _rivals(scores, CLOSE_RIVAL if self._says_it_all(self.answer[0]) else RIVAL)
-            kept = [at for at in self._bearing if at in close or self._says_it_all(at)]
-        unique = dict.fromkeys([*filterfalse(self._is_about_another, kept), *self.vouched])
+            close = _near_the_best(
+                scores,
+                SCORE_BESIDE_AN_ANSWER
+                if self._holds_the_question(self.answer[0])
+                else SCORE_AMONG_CLOSEST,
+            )
+            kept = [at for at in self._relevant if at in close or self._holds_the_question(at)]
+        unique = dict.fromkeys([*filterfalse(self._is_about_another, kept), *self.chosen_by_model])
         return [at for at in unique if at not in self.answer]
 
     @cached_property
     def chain_search(self) -> ChainSearch | None:
         """None unless the question starts at something it names, and may end in another source."""
         matches = self.matches
-        if self._numbered or not self._bearing:
+        if self._numbered or not self._relevant:
             return None
-        best = self._bearing[0]
-        if self._says_it_all(best) and len(matches.weights) < NESTED:
+        best = self._relevant[0]
+        if self._holds_the_question(best) and len(matches.weights) < FEWEST_TERMS_TO_DESCRIBE:
             return None
         known = [name for name in matches.names if any(name <= held for held in matches.held)]
-        has_start = matches.share(term for name in known for term in name) >= NAMED
+        has_start = matches.share(term for name in known for term in name) >= LEAST_SHARE_IN_NAMES
         return (
             ChainSearch(matches) if has_start and matches.passages[best].kind == "prose" else None
         )
@@ -73,10 +88,10 @@ class Selection:
         """The share of the question that the best passage holds, with the one it leads to."""
         if self.answer:
             return 1
-        if not self._bearing:
+        if not self._relevant:
             return 0
         if not self.chain_search:
-            return self._said_at_once(self._bearing[0])
+            return self._share_in_one_place(self._relevant[0])
         members = self.chain_search.chains[0].members
         return self.matches.share(term for at in members for term in self.matches.held[at])
 
@@ -94,11 +109,11 @@ class Selection:
             )
         ]
 
-    def quote(self, at: int, words: int) -> list[Line]:
-        return self._numbered.get(at) or quotation(self.matches, at, words)
+    def quote(self, at: int, words: int) -> list[QuotableLine]:
+        return self._numbered.get(at) or lines_to_quote(self.matches, at, words)
 
     @cached_property
-    def _bearing(self) -> list[int]:
+    def _relevant(self) -> list[int]:
         """The passages that share more with the question than an incidental word, best first."""
         matches = self.matches
         words = {term for term in matches.weights if not term.is_phrase}
@@ -107,7 +122,7 @@ class Selection:
         # fewer function words and word forms are known, so more of a question goes unmatched.
         most = 2 if function_words(matches.question)["en"] else 3
 
-        def bears(at: int) -> bool:
+        def is_relevant(at: int) -> bool:
             held = matches.held[at] & words
             if len(held) >= 2 or matches.closeness.get(at, 0) >= CLOSE_IN_MEANING:
                 return True
@@ -115,10 +130,10 @@ class Selection:
                 return True
             return len(words) <= most * len(held) and all(name & held for name in matches.names)
 
-        return [at for at in matches.scores if bears(at) and not matches.lists_contents(at)]
+        return [at for at in matches.scores if is_relevant(at) and not matches.lists_contents(at)]
 
     @cached_property
-    def _numbered(self) -> dict[int, list[Line]]:
+    def _numbered(self) -> dict[int, list[QuotableLine]]:
         """The section or clause that the question names by its number, where it fits best."""
         matches, number = self.matches, number_asked_for(self.matches.question)
         if not number:
@@ -138,7 +153,7 @@ class Selection:
         }
 
     def _is_about_another(self, at: int) -> bool:
-        """As a passage on Block B is, where one on Block A holds all that can be found."""
+        """Whether it lacks a name of the question, while the best passage has every term found."""
         matches, best = self.matches, next(iter(self.matches.scores))
         held = matches.held
         return (
@@ -147,15 +162,15 @@ class Selection:
             and not (self.chain_search and self.chain_search.links(best)[at])
         )
 
-    def _says_it_all(self, at: int) -> bool:
-        return self._said_at_once(at) >= WHOLE
+    def _holds_the_question(self, at: int) -> bool:
+        return self._share_in_one_place(at) >= ANSWER_SHARE
 
     def _stands_out(self, at: int) -> bool:
         matches = self.matches
-        rivals = [*matches.scores.values()][4:5]
+        fifth = [*matches.scores.values()][4:5]
         return (
-            bool(rivals)
-            and matches.scores[at] >= LEAD * rivals[0]
+            bool(fifth)
+            and matches.scores[at] >= ANSWER_LEAD * fifth[0]
             and matches.share(matches.held[at]) >= 0.5
             and not (self.missing_words or self.chain_search)
         )
@@ -166,10 +181,10 @@ class Selection:
         held = [line.held for line in matches.lines(at)]
         if matches.passages[at].kind != "table":
             held += [first | second for first, second in pairwise(held)]
-        given = matches.given(at)
-        return max(matches.share(own | given) for own in held)
+        in_context = matches.held_by_context(at)
+        return max(matches.share(own | in_context) for own in held)
 
 
-def _rivals(scores: dict[int, float], share: float) -> list[int]:
+def _near_the_best(scores: dict[int, float], share: float) -> list[int]:
     least = share * max(scores.values())
     return [at for at, score in scores.items() if score >= least]

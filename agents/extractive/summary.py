@@ -13,7 +13,7 @@ from text.terms import terms
 from text.words import count_words
 
 WORDS_PER_EXCERPT = 60
-_THE_ONE_AT_HAND = re.compile(
+_MEANS_THE_GIVEN_SOURCES = re.compile(
     r"|it|https?://\S+|(?:this|these|my|our|the attached|diese[ns]?|cet?|cette|ces|est[ea]s?"
     r"|quest[oa]|dit|deze)(?: \S+){0,3}|(?:the|all(?: the)?) (?:documents?|files?|texts?)"
     r"|[这本].{0,6}",
@@ -29,7 +29,7 @@ def sources_to_summarise(question: str, files: Sequence[Source]) -> list[Source]
     ranker = Ranker.of_texts([f"{each.title} {each.name}" for each in files])
     wanted = frozenset(ranker.weigh(subject))
     named = [file for file, held in zip(files, ranker.held(wanted), strict=True) if held == wanted]
-    if named or _THE_ONE_AT_HAND.fullmatch(subject):
+    if named or _MEANS_THE_GIVEN_SOURCES.fullmatch(subject):
         return named or [*files]
     return [*files] if len(files) == 1 and re.fullmatch(r"\w{2,3} \S+", subject) else None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from agents.revising.outline import sections_of
+from agents.revising.outline import outlined_sections
 from agents.revising.rewriting import quote_sentence, replace_line
 from agents.writing.drafts import Lines
 from agents.writing.pending import PendingBlock, PendingSection
@@ -42,7 +42,7 @@ class Withdrawal:
     withdrawn: list[Sentence]
     added: list[Sentence]
     dependents: list[Sentence]
-    close: list[Sentence]  # those of them that cite nothing, and stood by or echo what went
+    close: list[Sentence]  # those of them that cite nothing, and stood near or echo a withdrawn one
 
 
 def find_withdrawal(before: Sequence[Block], after: Sequence[Block]) -> Withdrawal:
@@ -63,7 +63,9 @@ def find_withdrawal(before: Sequence[Block], after: Sequence[Block]) -> Withdraw
     gone = {each.id for each in withdrawn}
     claims = {Claim(each.text, verdict=each.verdict): each.id for each in old}
     premises = Premises([*claims])
-    sections = {each.id: section for section in sections_of(before) for each in section.sentences}
+    sections = {
+        each.id: section for section in outlined_sections(before) for each in section.sentences
+    }
 
     subjects = _subjects_of(withdrawn, [each for each in new if each.verdict in _STANDING])
     found = Withdrawal(withdrawn, added, [], [])
@@ -94,7 +96,9 @@ async def amended(
     """The writer may change or remove the dependents, and no other sentence."""
     numbered = dict(enumerate(withdrawal.dependents, 1))
     names = {
-        id(each): section.name for section in sections_of(blocks) for each in section.sentences
+        id(each): section.name
+        for section in outlined_sections(blocks)
+        for each in section.sentences
     }
     prompt = Prompt(
         instructions=load_prompt("amending"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from agents.revising.outline import sections_of
+from agents.revising.outline import outlined_sections
 from formats.layout import readable
 from models.report import FieldValue, Report, Sentence
 from models.versions import ChangedPassage, SentenceChange
@@ -11,7 +11,7 @@ from text.terms import terms
 _LEAST_ALIKE = 0.5  # of the terms of both, for a new sentence to be an old one changed
 
 
-def with_unique_ids(report: Report) -> None:
+def make_ids_unique(report: Report) -> None:
     """A sentence that now stands twice keeps its id and acceptance in one place."""
     seen = set()
     for sentence in report.sentences:
@@ -37,7 +37,9 @@ def differences(
         if key in new and key not in stale and sentence.verdict == new[key][1].verdict:
             continue
         known = became[key].id if key in became else None
-        successor = key if key in new else known if known in added else _most_alike(sentence, added)
+        successor = (
+            key if key in new else known if known in added else _likely_successor(sentence, added)
+        )
         change = SentenceChange(
             id=key, section=section, before=sentence.text, passages=stale.get(key, [])
         )
@@ -83,12 +85,12 @@ def most_alike(text: str, others: Mapping[str, str]) -> str | None:
     return best if best is not None and likeness(best) >= _LEAST_ALIKE else None
 
 
-def _most_alike(sentence: Sentence, added: Mapping[str, tuple[str, Sentence]]) -> str | None:
+def _likely_successor(sentence: Sentence, added: Mapping[str, tuple[str, Sentence]]) -> str | None:
     return most_alike(sentence.text, {key: each.text for key, (_, each) in added.items()})
 
 
 def _by_id(report: Report) -> Iterator[tuple[str, tuple[str, Sentence]]]:
-    for section in sections_of(report.blocks):
+    for section in outlined_sections(report.blocks):
         for sentence in [
             *(section.heading.sentences if section.heading else []),
             *section.sentences,

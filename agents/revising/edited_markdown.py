@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from agents.revising.markdown_reading import (
     CODE_PLACEHOLDER,
     Emphases,
-    joined_wording,
-    paragraphs_of,
+    comparison_key,
+    joined_key,
+    read_paragraphs,
     statements_of,
     without_code,
-    without_lost_signs,
-    wording,
+    without_orphaned_signs,
 )
 from evidence.verify.bibliography import Entry
 from evidence.verify.citations import Statement
@@ -53,12 +53,12 @@ class _Reader:
     def __init__(self, markdown: str, report: Report) -> None:
         self._report, self._result = report, EditedReport(report.title)
         prose, self._code = without_code(markdown)
-        self._markdown = without_lost_signs(prose)
+        self._markdown = without_orphaned_signs(prose)
         self._emphases = Emphases(self._markdown)
         self._numbered = {source.number: source for source in report.sources}
         self._listed = {
             entry.address or entry.title: self._numbered[entry.number]
-            for paragraph in paragraphs_of(to_markdown(report))
+            for paragraph in read_paragraphs(to_markdown(report))
             for statement in paragraph.statements
             for entry in statement.entries
             if entry.number in self._numbered
@@ -67,32 +67,32 @@ class _Reader:
         self._known: dict[str, list[tuple[Block, Sentence]]] = {}
         for block in report.blocks:
             for sentence in block.sentences:
-                self._learn(block, sentence)
+                self._add_known(block, sentence)
         self._longest_first = sorted(filter(None, self._known), key=len, reverse=True)
 
     def read(self) -> EditedReport:
-        paragraphs = paragraphs_of(self._markdown)
+        paragraphs = read_paragraphs(self._markdown)
         if paragraphs and paragraphs[0].block.kind == "heading" and paragraphs[0].block.level == 1:
             title = statements_of(paragraphs.pop(0))[0].text
-            if wording(title) != wording(self._report.title):
+            if comparison_key(title) != comparison_key(self._report.title):
                 self._result.title = title
         for paragraph in paragraphs:
             statements = statements_of(paragraph)
             if statements and (code := CODE_PLACEHOLDER.fullmatch(statements[0].text)):
                 self._add_code(code[1])
-            elif statements and joined_wording(statements) not in self._captions:
+            elif statements and joined_key(statements) not in self._captions:
                 self._add(paragraph.block, statements)
         return self._result
 
-    def _learn(self, block: Block, sentence: Sentence) -> None:
+    def _add_known(self, block: Block, sentence: Sentence) -> None:
         no_notes: dict[str, object] = {"calculation": None, "calculations": [], "from_question": []}
         alone = block.model_copy(update={"sentences": [sentence.model_copy(update=no_notes)]})
-        paragraphs = paragraphs_of(blocks_to_markdown([alone], self._report.language))
+        paragraphs = read_paragraphs(blocks_to_markdown([alone], self._report.language))
         if block.kind == "code":
-            self._captions.update(joined_wording(statements_of(each)) for each in paragraphs)
+            self._captions.update(joined_key(statements_of(each)) for each in paragraphs)
             return
-        key = "".join(joined_wording(statements_of(each)) for each in paragraphs)
-        self._known.setdefault(key or wording(sentence.text), []).append((block, sentence))
+        key = "".join(joined_key(statements_of(each)) for each in paragraphs)
+        self._known.setdefault(key or comparison_key(sentence.text), []).append((block, sentence))
 
     def _add_code(self, name: str) -> None:
         new = self._code.get(name)
@@ -125,14 +125,16 @@ class _Reader:
     ) -> tuple[int, list[tuple[Block, Sentence]]]:
         """How many of the first statements are sentences of ours, which may be split otherwise."""
         for count in range(1, len(statements) + 1):
-            keys = self._tiles(joined_wording(statements[:count]))
+            keys = self._sentence_keys(joined_key(statements[:count]))
             cited = {each.id for own in statements[:count] for each in self._listed_sources(own)}
             chosen = [self._first_citing(key, cited) for key in keys]
             before = {each.source_id for _, sentence in chosen for each in sentence.citations}
             links = (url for own in statements[:count] for url in self._new_addresses(own))
             has_new_links = not all(any(url in each.text for _, each in chosen) for url in links)
             if keys and cited <= before and not has_new_links:
-                for key, used in zip(keys, chosen, strict=True):  # a repeated one takes turns
+                for key, used in zip(
+                    keys, chosen, strict=True
+                ):  # so its next copy gets the next id
                     self._known[key].sort(key=lambda each: each is used)
                 return count, chosen
         return 0, []
@@ -143,7 +145,7 @@ class _Reader:
 
         return min(self._known[key], key=lacks)
 
-    def _tiles(self, text: str) -> list[str]:
+    def _sentence_keys(self, text: str) -> list[str]:
         """The sentences of ours that make up all of the text, if any do."""
         keys = []
         while text:

@@ -1,4 +1,4 @@
-"""Reads Markdown as `verify` does, without losing what that has no use for."""
+"""Reads Markdown with the reader of `verify`, and keeps the code, emphasis and notes it drops."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -35,7 +35,10 @@ class Emphases:
         """Each is put back where the words around it fit."""
         for before, words, after, stars in self._found:
             for found in re.finditer(re.escape(words), text):
-                left, right = wording(text[: found.start()]), wording(text[found.end() :])
+                left, right = (
+                    comparison_key(text[: found.start()]),
+                    comparison_key(text[found.end() :]),
+                )
                 fits = before.endswith(left[-_CONTEXT:]) and after.startswith(right[:_CONTEXT])
                 if fits and "*" not in text[max(found.start() - 1, 0) : found.end() + 1]:
                     text = f"{text[: found.start()]}{stars}{words}{stars}{text[found.end() :]}"
@@ -50,7 +53,7 @@ def _emphases(markdown: str) -> Iterator[tuple[str, str, str, str]]:
         for at, span in enumerate(spans):
             if stars := {"bold": "**", "italic": "*"}.get(span.style):
                 before, after = (
-                    wording("".join(each.text for each in side))
+                    comparison_key("".join(each.text for each in side))
                     for side in (spans[max(at - 3, 0) : at], spans[at + 1 : at + 4])
                 )
                 yield before, span.text, after, stars
@@ -69,13 +72,13 @@ def without_code(markdown: str) -> tuple[str, dict[str, Block]]:
     return "\n".join(lines), blocks
 
 
-def without_lost_signs(markdown: str) -> str:
+def without_orphaned_signs(markdown: str) -> str:
     """The sign of a note on figures, such as [a], whose note was deleted with the references."""
     noted = set(re.findall(r"^\\?\[([a-z]{1,2})\\?\] ", markdown, re.MULTILINE))
     return _SIGN.sub(lambda sign: sign[0] if sign[1] in {None, *noted} else "", markdown)
 
 
-def paragraphs_of(markdown: str) -> list[Paragraph]:
+def read_paragraphs(markdown: str) -> list[Paragraph]:
     protected = _SECTION.sub(_protected, without_code(markdown)[0])
     paragraphs = find_statements(read_markdown(protected))
     for paragraph in (each for each in paragraphs if each.block.kind == "heading"):
@@ -88,7 +91,10 @@ def paragraphs_of(markdown: str) -> list[Paragraph]:
 def _protected(section: re.Match[str]) -> str:
     """The reader takes all under a heading such as "Notes" for sources, and it would be lost."""
     hashes, name, body = section.groups()
-    is_ours = any(wording(name) in map(wording, every_label(key)) for key in ("sources", "account"))
+    is_ours = any(
+        comparison_key(name) in map(comparison_key, every_label(key))
+        for key in ("sources", "account")
+    )
     return section[0] if is_ours or _ENTRY.search(body) else f"{hashes}{_OWN_HEADING}{name}{body}"
 
 
@@ -97,11 +103,11 @@ def statements_of(paragraph: Paragraph) -> list[Statement]:
     return paragraph.statements or [Statement(each.text) for each in paragraph.block.sentences]
 
 
-def joined_wording(statements: Sequence[Statement]) -> str:
+def joined_key(statements: Sequence[Statement]) -> str:
     texts = (text for each in statements for text in (each.text, *each.cells))
-    return "".join(wording(read_working(text).text) for text in texts)
+    return "".join(comparison_key(read_working(text).text) for text in texts)
 
 
-def wording(text: str) -> str:
+def comparison_key(text: str) -> str:
     """The same for two texts that differ only in spacing, markup and the shape of quotes."""
     return "".join(normalise(text).translate(_TYPOGRAPHY).split())

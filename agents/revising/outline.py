@@ -28,7 +28,7 @@ class OutlinedSection:
         return [each for block in self.blocks for each in block.sentences]
 
 
-def sections_of(blocks: Iterable[Block]) -> list[OutlinedSection]:
+def outlined_sections(blocks: Iterable[Block]) -> list[OutlinedSection]:
     """Number 0 is the text before the first heading, and is there even if empty."""
     sections = [OutlinedSection(None)]
     for block in blocks:

@@ -50,7 +50,9 @@ async def cite_edits(
             cited = [each.source_id for each in earlier] or shared
         for source_id in cited:
             if source_id not in indexes:
-                indexes[source_id] = SourceIndex(await _stored(source_id, evidence, library))
+                indexes[source_id] = SourceIndex(
+                    await _stored_document(source_id, evidence, library)
+                )
         own = [indexes[each] for each in dict.fromkeys(cited)]
         passages = await asyncio.to_thread(_passages, sentence, own, earlier)
         sentence.citations = [*map(cite, passages)]
@@ -86,7 +88,7 @@ def _fails_already(edit: EditedSentence, outcomes: dict[str, Document | str]) ->
     return bool(sentence.verdict)
 
 
-async def _stored(source_id: str, evidence: Evidence, library: Library) -> Document:
+async def _stored_document(source_id: str, evidence: Evidence, library: Library) -> Document:
     """If its whole text was not kept, the passages that the run has of it."""
     held = [each for each in evidence.passages.values() if each.source_id == source_id]
     whole = await library.document(source_id)

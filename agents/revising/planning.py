@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from agents.material import heading_of, quote_finding, text_of
-from agents.revising.outline import OutlinedSection, sections_of
+from agents.revising.outline import OutlinedSection, outlined_sections
 from evidence.quoting import element
 from formats.labels import language_code
 from llm.client import Models
@@ -50,7 +50,7 @@ async def plan_revision(
     findings: Sequence[Finding],
     max_tasks: int,
 ) -> PlannedRevision:
-    sections = sections_of(report.blocks)
+    sections = outlined_sections(report.blocks)
 
     def check(reply: RevisionPlan) -> None:
         for edit in reply.edits:

@@ -9,9 +9,9 @@ from agents.extractive.researcher import ExtractiveResearcher
 from agents.fields import fill_fields
 from agents.material import said_by_user
 from agents.revising.dependents import amended, find_withdrawal
-from agents.revising.differences import differences, field_differences, with_unique_ids
+from agents.revising.differences import differences, field_differences, make_ids_unique
 from agents.revising.edited_markdown import EditedReport, read_edited
-from agents.revising.outline import blocks_of, has_text, sections_of, without_emptied
+from agents.revising.outline import blocks_of, has_text, outlined_sections, without_emptied
 from agents.revising.own_edits import cite_edits
 from agents.revising.planning import plan_revision
 from agents.revising.rewriting import Rewriter
@@ -53,7 +53,6 @@ class Reviser:
     async def revise(self, kind: RevisionKind, text: str) -> list[SentenceChange]:
         report = self.carried.report
         before = report.model_copy(deep=True)
-        became: dict[str, Sentence] = {}
         if report.fields:
             await self._refresh_fields()
             return field_differences(before, report, self.carried.stale_fields)
@@ -133,7 +132,7 @@ class Reviser:
         except (ModelCallError, CapReachedError) as error:
             report.account.errors.append(f"What is new could not be worked in. {error}")
             return
-        # A page must not be able to take a report apart.
+        # New pages may hold instructions, so they can never have a section dropped or moved.
         edits = [each for each in planned.edits.edits if each.action in ("rewrite", "add")]
         rewriter = Rewriter(self._builder, self._checker, self.news)
         report.blocks = await rewriter.apply(report.blocks, ReportEdits(edits=edits))
@@ -144,7 +143,7 @@ class Reviser:
         fresh = await ExtractiveResearcher(self.library.settings, None).write(self.state, report)
         new = {each for finding in self.news for each in finding.passage_ids}
         said = {each.text for each in report.sentences}
-        sections = [each for each in sections_of(fresh.blocks) if each.blocks]
+        sections = [each for each in outlined_sections(fresh.blocks) if each.blocks]
         for block in (block for section in sections for block in section.blocks):
             block.sentences = [
                 each
@@ -175,7 +174,7 @@ class Reviser:
         if doubted and may_reword and self.models and report.kind == "report":
             self._checker.rest = []
             report.blocks = await amended(self._builder, report.blocks, withdrawal)
-            if not self.carried.stale:  # what went was cut, and not found to be wrong
+            if not self.carried.stale:  # the withdrawn claims were only cut, not found wrong
                 doubted = withdrawal.close
         uncited = {each.id for each in doubted if not each.citations}
         await self._checker.recheck(
@@ -183,13 +182,13 @@ class Reviser:
         )
 
     def _drop_emptied(self, before: Report) -> None:
-        old, report = sections_of(before.blocks), self.carried.report
+        old, report = outlined_sections(before.blocks), self.carried.report
         filled = {each.name for each in old if has_text(old, each)}
-        report.blocks = blocks_of(without_emptied(sections_of(report.blocks), filled))
+        report.blocks = blocks_of(without_emptied(outlined_sections(report.blocks), filled))
 
     async def _finish(self, before: Report) -> None:
         report = self.carried.report
-        with_unique_ids(report)
+        make_ids_unique(report)
         report.account.errors += self._checker.failures
         if self.models:
             await self.models.add_warnings(report.account)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel
 
 from agents.material import line_of, most_relevant
-from agents.revising.outline import OutlinedSection, blocks_of, rearranged, sections_of
+from agents.revising.outline import OutlinedSection, blocks_of, outlined_sections, rearranged
 from agents.writing.draft_view import DraftView
 from agents.writing.drafts import Lines, Section
 from agents.writing.editing import Addition, Rewrite
@@ -23,7 +23,7 @@ from models.versions import ReportEdits, SectionEdit
 from utils import load_prompt
 
 USUAL_WORDS = 200
-MOST_WORDS = 3000
+_MOST_WORDS = 3000
 OLD_FINDINGS_OFFERED = 8
 NEW_FINDINGS_OFFERED = 24
 
@@ -40,12 +40,12 @@ class Rewriter:
         self._builder, self._checker, self._news = builder, checker, list(news)
 
     async def apply(self, blocks: list[Block], edits: ReportEdits) -> list[Block]:
-        sections, named = rearranged(sections_of(blocks), edits.edits)
-        for sums_up in (False, True):
-            wave = {section: edit for section, edit in named.items() if edit.sums_up == sums_up}
+        sections, named = rearranged(outlined_sections(blocks), edits.edits)
+        for sums_up in (False, True):  # a summary is written last, from the other sections
+            now = {section: edit for section, edit in named.items() if edit.sums_up == sums_up}
             waiting = [section for section, edit in named.items() if edit.sums_up >= sums_up]
             self._checker.rest = blocks_of(each for each in sections if each not in waiting)
-            work = (self._carry_out(edit, section, sections) for section, edit in wave.items())
+            work = (self._edit_section(edit, section, sections) for section, edit in now.items())
             with self._checker.at_once():
                 failures = await asyncio.gather(*work, return_exceptions=True)
             for failure in failures:
@@ -59,7 +59,7 @@ class Rewriter:
             self._builder.entitle(title)
         return blocks
 
-    async def _carry_out(
+    async def _edit_section(
         self, edit: SectionEdit, section: OutlinedSection, sections: Sequence[OutlinedSection]
     ) -> None:
         builder, name = self._builder, edit.heading or section.name
@@ -103,7 +103,7 @@ class Rewriter:
             ]
         else:
             task += f"\nLeave to other sections: {'; '.join(others) or 'nothing'}."
-        words = min(max(edit.words, 0), MOST_WORDS)
+        words = min(max(edit.words, 0), _MOST_WORDS)
         if not section.blocks:
             task = f"The report is finished, and you write one more section for it.\n{task}"
             reply = await builder.draft(
@@ -117,17 +117,15 @@ class Rewriter:
             section.blocks = shaped(reply.blocks, builder.labelled)
             return
         view = DraftView([(name, section)], builder.labelled, with_failed=True)
-        length = f"It has {view.words} words" + f", and should then have about {words}" * bool(
-            words
-        )
+        wanted = f", and should then have about {words}" if words else ""
         prompt = Prompt(
             instructions=f"{load_prompt('synthesis_agent')}\n\n{load_prompt('rewriting')}",
             material=[*view.material, *material],
-            request=f"{builder.context}\n{task}\n{length}.",
+            request=f"{builder.context}\n{task}\nIt has {view.words} words{wanted}.",
         )
         room = 600 + TOKENS_PER_WORD * (view.words + (words or USUAL_WORDS))
         changes = await builder.models.ask("writer", prompt, SectionChanges, reply_tokens=room)
-        _note(changes, section, view, builder)
+        _apply_changes(changes, section, view, builder)
 
     def _passages_for(self, section: OutlinedSection, edit: SectionEdit) -> list[Passage]:
         """Those just found, the earlier ones nearest to the request, and those that it cites."""
@@ -171,7 +169,7 @@ def quote_sentence(name: str, sentence: Sentence, builder: ReportBuilder, **attr
     return element(name, text, **attributes, passages=" ".join(cited))
 
 
-def _note(
+def _apply_changes(
     changes: SectionChanges, section: PendingSection, view: DraftView, builder: ReportBuilder
 ) -> None:
     for rewrite in changes.rewrites:
