@@ -18,11 +18,11 @@ from models.plan import ExecutionPlan, TaskStatus
 if TYPE_CHECKING:
     from langchain_core.runnables.graph import Graph
 
-Look = Literal["step", "terminal"] | TaskStatus
+NodeStyle = Literal["step", "terminal"] | TaskStatus
 
 _TEXT_FORMATS = (".mmd", ".md")
 _PICTURE_FORMATS = (".svg", ".png")
-_FILLS: dict[Look, str] = {
+_FILLS: dict[NodeStyle, str] = {
     "step": "#dbeafe",
     "terminal": "#ffffff",
     "pending": "#f1f5f9",
@@ -32,10 +32,10 @@ _FILLS: dict[Look, str] = {
 }
 
 
-class Node(NamedTuple):
+class DiagramNode(NamedTuple):
     id: str
     label: str
-    look: Look = "step"
+    style: NodeStyle = "step"
 
 
 class Edge(NamedTuple):
@@ -48,15 +48,15 @@ class Edge(NamedTuple):
 class Diagram:
     """Boxes in titled groups, and arrows between them."""
 
-    groups: list[tuple[str, list[Node]]] = field(default_factory=list)
+    groups: list[tuple[str, list[DiagramNode]]] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
 
 
-def of_graphs(graphs: Mapping[str, "Graph"]) -> Diagram:
+def diagram_of_graphs(graphs: Mapping[str, "Graph"]) -> Diagram:
     diagram = Diagram()
     for number, (title, graph) in enumerate(graphs.items()):
         nodes = {
-            name: Node(
+            name: DiagramNode(
                 f"g{number}_{name}", name.strip("_"), "terminal" if name[0] == "_" else "step"
             )
             for name in graph.nodes
@@ -69,13 +69,15 @@ def of_graphs(graphs: Mapping[str, "Graph"]) -> Diagram:
     return diagram
 
 
-def of_plan(question: str, plan: ExecutionPlan) -> Diagram:
+def diagram_of_plan(question: str, plan: ExecutionPlan) -> Diagram:
     """The question leads to each phase in turn, and a phase to its tasks."""
-    diagram = Diagram([("", [Node("question", question, "terminal")])])
+    diagram = Diagram([("", [DiagramNode("question", question, "terminal")])])
     for number, phase in enumerate(plan.phases, start=1):
-        head = Node(f"phase{number}", f"{number}. {phase.name}")
+        head = DiagramNode(f"phase{number}", f"{number}. {phase.name}")
         tasks = [
-            Node(f"{head.id}_{at}", f"{task.name} ({task.status.replace('_', ' ')})", task.status)
+            DiagramNode(
+                f"{head.id}_{at}", f"{task.name} ({task.status.replace('_', ' ')})", task.status
+            )
             for at, task in enumerate(phase.worker_tasks)
         ]
         diagram.groups.append(("", [head, *tasks]))
@@ -88,7 +90,7 @@ def of_plan(question: str, plan: ExecutionPlan) -> Diagram:
 def to_mermaid(diagram: Diagram) -> str:
     lines = ["flowchart LR"]
     for number, (title, nodes) in enumerate(diagram.groups):
-        boxes = [f"  {node.id}({_mermaid_text(node.label)}):::{node.look}" for node in nodes]
+        boxes = [f"  {node.id}({_mermaid_text(node.label)}):::{node.style}" for node in nodes]
         if title:
             opening = f"  subgraph group{number} [{_mermaid_text(title)}]"
             boxes = [opening, *(f"  {box}" for box in boxes), "  end"]
@@ -96,8 +98,8 @@ def to_mermaid(diagram: Diagram) -> str:
     lines += [
         f"  {e.source} {'-.->' if e.conditional else '-->'} {e.target}" for e in diagram.edges
     ]
-    looks = dict.fromkeys(node.look for _, nodes in diagram.groups for node in nodes)
-    lines += [f"  classDef {look} fill:{_FILLS[look]},color:#0f172a" for look in looks]
+    styles = dict.fromkeys(node.style for _, nodes in diagram.groups for node in nodes)
+    lines += [f"  classDef {style} fill:{_FILLS[style]},color:#0f172a" for style in styles]
     return "\n".join([*lines, ""])
 
 
@@ -113,7 +115,7 @@ def check_format(path: Path) -> None:
         )
 
 
-def save(diagram: Diagram, path: Path) -> None:
+def save_diagram(diagram: Diagram, path: Path) -> None:
     extension = path.suffix.lower()
     if extension in _PICTURE_FORMATS:
         data = _draw(diagram, extension)
@@ -140,7 +142,7 @@ def _to_dot(diagram: Diagram) -> str:
     ]
     for number, (title, nodes) in reversed(list(enumerate(diagram.groups))):  # dot stacks upwards
         boxes = [
-            f'{n.id} [label={_dot_text(n.label)}, fillcolor="{_FILLS[n.look]}"]' for n in nodes
+            f'{n.id} [label={_dot_text(n.label)}, fillcolor="{_FILLS[n.style]}"]' for n in nodes
         ]
         if title:
             boxes = [f"subgraph cluster{number} {{ label={_dot_text(title)}", *boxes, "}"]

@@ -19,7 +19,7 @@ from documents.options import ReadingOptions
 from documents.problems import by_reason
 from environment.variables import Variables
 from formats.addresses import FileNames
-from frontends.cli.terminal import count
+from frontends.counting import count
 from frontends.mcp_outcome import Answer
 from models.errors import ResearchError, SettingsError
 from models.evidence import Document, Passage, Source

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from frontends.cli.progress import STAGES, Progress
-from frontends.cli.terminal import count
+from frontends.counting import count
+from frontends.progress import STAGES, Progress
 from models.report import Sentence, Verdict
 from models.result import RunResult
 from models.versions import SourceCheck

@@ -10,7 +10,6 @@ from typing import Annotated, get_args
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from frontends.cli.progress import Progress
 from frontends.mcp_outcome import (
     RunOutcome,
     SourceCheckAnswer,
@@ -19,6 +18,7 @@ from frontends.mcp_outcome import (
     outcome_of,
 )
 from frontends.mcp_verifications import ID_PREFIX, Verifications
+from frontends.progress import Progress
 from models.errors import SettingsError
 from models.settings import Depth, Settings
 from runs.dispatch import Dispatcher

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from environment.decoding import decode
 from frontends.cli.plan_text import EDITING_HELP, plan_from_text, plan_to_text
-from frontends.cli.terminal import one_line, say
+from frontends.cli.terminal import safe_line, say
 from models.errors import UnreadableError
 from models.plan import ExecutionPlan, Pause, Reply
 
@@ -27,7 +27,7 @@ def ask_user(pause: Pause) -> Reply | None:
 
 
 def _read(prompt: str) -> str:
-    say(f"{one_line(prompt)}\n>", end=" ")  # input() would put the prompt into the report
+    say(f"{safe_line(prompt)}\n>", end=" ")  # input() would put the prompt into the report
     line = sys.stdin.readline()
     if not line:
         raise EOFError
@@ -37,7 +37,7 @@ def _read(prompt: str) -> str:
 def _review(plan: ExecutionPlan) -> Reply | None:
     shown, draft = plan, EDITING_HELP + plan_to_text(plan)
     while True:
-        say(f"\n{one_line(plan.summary)}\n{plan_to_text(shown)}")
+        say(f"\n{safe_line(plan.summary)}\n{plan_to_text(shown)}")
         answer = _read("Enter to accept, e to edit, q to decide later, or say what to change.")
         match answer.lower():
             case "" | "y" | "yes" | "ok":
@@ -46,7 +46,7 @@ def _review(plan: ExecutionPlan) -> Reply | None:
                 return None
             case "e" | "edit":
                 try:
-                    draft = _edit(draft)  # kept, so that a slip does not cost the whole edit
+                    draft = _edit(draft)  # kept, so that a mistake does not cost the whole edit
                     shown = plan_from_text(draft, plan)
                 except (ValueError, UnreadableError) as error:
                     say(f"The plan is unchanged. {error}")

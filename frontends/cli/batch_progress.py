@@ -7,8 +7,9 @@ from collections import Counter
 from rich import progress
 from rich.console import Console
 
-from frontends.cli.log import remarks
-from frontends.cli.terminal import can_redraw, count, one_line, say
+from frontends.cli.log import lasting_lines
+from frontends.cli.terminal import can_redraw, safe_line, say
+from frontends.counting import count
 from models.events import Event
 from runs.batch.outcome import Outcome
 from runs.batch.questions import Questions, Row
@@ -16,9 +17,9 @@ from runs.batch.schedule import Schedule
 from runs.batch.table import outcomes_by_row
 
 
-def announce(event: Event) -> None:
-    for line in remarks(event):
-        say(one_line(line))
+def show_lasting_lines(event: Event) -> None:
+    for line in lasting_lines(event):
+        say(safe_line(line))
 
 
 class BatchProgress:
@@ -56,7 +57,7 @@ class BatchProgress:
             asked = textwrap.shorten(row.label, 80, placeholder="...")
             note = "" if outcome.status == "completed" else outcome.note[:300]
             place = f"[{self._done:,}/{len(self._table.rows):,}]"
-            say(one_line(f"{place} {outcome.status}: {asked} {note}"))
+            say(safe_line(f"{place} {outcome.status}: {asked} {note}"))
 
     def close(self) -> None:
         if self._is_drawn:

@@ -10,9 +10,10 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from frontends.cli.log import remarks
-from frontends.cli.progress import STAGES, Progress
-from frontends.cli.terminal import count, one_line
+from frontends.cli.log import lasting_lines
+from frontends.cli.terminal import safe_line
+from frontends.counting import count
+from frontends.progress import STAGES, Progress
 from models.events import Event, Indexing
 from models.plan import TaskStatus, WorkerTask
 
@@ -44,21 +45,21 @@ class Dashboard:
     def __init__(self, progress: Progress, console: Console | None = None) -> None:
         self._progress = progress
         self._console = console or Console(stderr=True, highlight=False)
-        legacy = self._console.options.ascii_only
-        self._marks = _ASCII_MARKS if legacy else _MARKS
-        self._overflow: OverflowMethod = "crop" if legacy else "ellipsis"
-        self._spinner = Spinner("line" if legacy else "dots", style="cyan")
-        self._changing = threading.Lock()  # another thread draws
+        ascii_only = self._console.options.ascii_only
+        self._marks = _ASCII_MARKS if ascii_only else _MARKS
+        self._overflow: OverflowMethod = "crop" if ascii_only else "ellipsis"
+        self._spinner = Spinner("line" if ascii_only else "dots", style="cyan")
+        self._lock = threading.Lock()  # another thread draws
         self._live = Live(self, console=self._console, refresh_per_second=6, redirect_stdout=False)
 
     def open(self) -> None:
         self._live.start(refresh=True)
 
     def show(self, event: Event) -> None:
-        with self._changing:
+        with self._lock:
             self._progress.apply(event)
-        for line in remarks(event):
-            self._console.print(Text(one_line(line), "yellow"))
+        for line in lasting_lines(event):
+            self._console.print(Text(safe_line(line), "yellow"))
 
     def close(self) -> None:
         self._live.stop()
@@ -66,7 +67,7 @@ class Dashboard:
     def __rich_console__(
         self, console: Console, options: ConsoleOptions
     ) -> Iterator[RenderableType]:
-        with self._changing:
+        with self._lock:
             top = [_row(self._progress.query, "bold"), self._status(), Text()]
             bottom = self._totals(options.max_width)
             room = max(console.height - len(top) - len(bottom) - 2, 1)
@@ -85,7 +86,7 @@ class Dashboard:
             label = ("Indexing" if self._indexing() else "Starting") if running else "Paused"
         status = Text.assemble(
             (label, "red" if stage == "failed" else "cyan"),
-            (f"  model: {one_line(model)}" if model else "", "dim"),
+            (f"  model: {safe_line(model)}" if model else "", "dim"),
         )
         self._spinner.update(text=status)
         return self._spinner.render(self._console.get_time()) if running else status
@@ -109,8 +110,8 @@ class Dashboard:
     def _plan(self, width: int, *, side_by_side: bool) -> Iterator[tuple[int, Text]]:
         for phase in self._progress.phases:
             done = sum(task.status == "completed" for task in phase.worker_tasks)
-            batch_progress = (f"  {done}/{len(phase.worker_tasks)}", "dim")
-            yield _PHASE_RANK, Text.assemble(_row(phase.name, "bold cyan"), batch_progress)
+            tally = (f"  {done}/{len(phase.worker_tasks)}", "dim")
+            yield _PHASE_RANK, Text.assemble(_row(phase.name, "bold cyan"), tally)
             for task in phase.worker_tasks:
                 yield from self._task(task, width // 2 if side_by_side else None)
 
@@ -148,7 +149,7 @@ class Dashboard:
 
 
 def _row(text: str, style: str = "") -> Text:
-    return Text(one_line(text), style)
+    return Text(safe_line(text), style)
 
 
 def _bar(files: Indexing) -> Table:

@@ -11,7 +11,7 @@ from documents.formats import readable_extensions
 from documents.options import ReadingOptions
 from environment.variables import Variables, research_home
 from frontends.cli.log import HOW_TO_ADD_A_MODEL
-from frontends.cli.terminal import count
+from frontends.counting import count
 from llm.call_context import CallContext
 from llm.opening import open_models
 from models.errors import ResearchError
@@ -27,26 +27,26 @@ from sources.web.provider_check import try_provider
 from sources.web.providers.choice import chosen_names
 from sources.web.urls import Scope, check_urls
 
-_PATIENCE_SECONDS = 120  # a local model may have to be loaded first
+_TIMEOUT_SECONDS = 120  # a local model may have to be loaded first
 _SKIPS_NAMED = 3
 _AZURE_WITHOUT_A_DEPLOYMENT = "Azure is set up, but no deployment. Give --model azure_openai:NAME."
 
 Trial = Coroutine[None, None, str]  # says what works, or raises what does not
 
 
-class Check(NamedTuple):
+class ServiceCheck(NamedTuple):
     subject: str
     passed: bool
     outcome: str
 
 
 class Readiness(BaseModel):
-    # With a bound and a free-form object, the parts of a run's schemas that servers refuse.
+    # It has a length limit and a free-form object, as a run's schemas do: some servers refuse them.
     ready: bool
     notes: list[dict[str, JsonValue]] = Field([], max_length=1)
 
 
-async def diagnose(settings: Settings, variables: Variables) -> AsyncIterator[Check]:
+async def check_services(settings: Settings, variables: Variables) -> AsyncIterator[ServiceCheck]:
     """The trials run at once, and are reported in order."""
     check_urls(settings.urls)
     Scope.of(settings)  # refuses a mistyped domain
@@ -60,17 +60,19 @@ async def diagnose(settings: Settings, variables: Variables) -> AsyncIterator[Ch
         trials[f"Search, {name}"] = _try_provider(settings, variables, name)
     for check in [asyncio.create_task(_check(*each)) for each in trials.items()]:
         yield await check
-    if settings.docs:  # last and unhurried, since a first indexing can take minutes
-        yield await _check("Documents", _try_documents(settings, variables), patience=None)
+    if settings.docs:  # last, and with no timeout, since a first indexing can take minutes
+        yield await _check("Documents", _try_documents(settings, variables), seconds=None)
 
 
-async def _check(subject: str, trial: Trial, patience: int | None = _PATIENCE_SECONDS) -> Check:
+async def _check(
+    subject: str, trial: Trial, seconds: int | None = _TIMEOUT_SECONDS
+) -> ServiceCheck:
     try:
-        return Check(subject, True, await asyncio.wait_for(trial, patience))
+        return ServiceCheck(subject, True, await asyncio.wait_for(trial, seconds))
     except TimeoutError:
-        return Check(subject, False, f"no answer in {patience} seconds")
+        return ServiceCheck(subject, False, f"no answer in {seconds} seconds")
     except (ResearchError, OSError) as error:
-        return Check(subject, False, str(error))
+        return ServiceCheck(subject, False, str(error))
 
 
 async def _try_storage(variables: Variables) -> str:
@@ -112,8 +114,8 @@ def _roles_by_model(settings: Settings) -> dict[str | None, Role]:
 
 
 async def _try_model(settings: Settings, variables: Variables, name: str | None) -> str:
-    alone = {f"{role}_model": None for role in get_args(Role)} | {"model": name}
-    context = await CallContext.open(settings.model_copy(update=alone), variables)
+    only_this_model = {f"{role}_model": None for role in get_args(Role)} | {"model": name}
+    context = await CallContext.open(settings.model_copy(update=only_this_model), variables)
     prompt = Prompt(instructions="This tests the connection.", request="Are you ready? No notes.")
     async with open_models(context) as models:
         if models is None and not name and "AZURE_OPENAI_ENDPOINT" in variables:

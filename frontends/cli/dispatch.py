@@ -35,14 +35,14 @@ from models.errors import ResearchError, SettingsError
 logger = logging.getLogger(__name__)
 
 
-class Module(Protocol):
+class CommandModule(Protocol):
     def add_arguments(self, parser: argparse.ArgumentParser) -> None: ...
 
     async def run(self, args: argparse.Namespace) -> int: ...
 
 
 class Command(NamedTuple):
-    module: Module
+    module: CommandModule
     summary: str
 
 
@@ -75,21 +75,23 @@ def dispatch(argv: Sequence[str]) -> int:
         command = _parse(argv, args)
         set_up_logs(verbose=args.verbose)
         export_dotenv()
-        return run_interruptibly(command.module.run(args), lambda: _fail(args, "Interrupted."))
-    except SystemExit as leaving:  # after --help or --version
-        return leaving.code if isinstance(leaving.code, int) else 1
+        return run_interruptibly(
+            command.module.run(args), lambda: _report_failure(args, "Interrupted.")
+        )
+    except SystemExit as early_exit:  # after --help or --version
+        return early_exit.code if isinstance(early_exit.code, int) else 1
     except (ResearchError, OSError) as error:
         logger.info("The command failed", exc_info=True)
-        _fail(args, f"Error: {error}")
+        _report_failure(args, f"Error: {error}")
         return 2 if isinstance(error, SettingsError) else 1
     except Exception as error:
         logger.info("The command failed", exc_info=True)
-        _fail(args, f"Error: unexpected {type(error).__name__}: {error}")
+        _report_failure(args, f"Error: unexpected {type(error).__name__}: {error}")
         say("Run it again with --verbose for the details.")
         return 1
 
 
-def _fail(args: argparse.Namespace, message: str) -> None:
+def _report_failure(args: argparse.Namespace, message: str) -> None:
     say(message)
     if args.json:
         cause = redact(message.removeprefix("Error: "), os.environ)

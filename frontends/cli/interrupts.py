@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM: cancel the work, say how to go on, and leave even if threads are busy."""
+"""Ctrl-C and SIGTERM: cancel the work, say how to go on, and exit even if threads are busy."""
 
 import asyncio
 import os
@@ -13,13 +13,13 @@ from frontends.cli.exit_codes import EXIT_INTERRUPTED
 GRACE_SECONDS = 1.5  # a stored run survives a kill, so cleaning up is worth only a short wait
 
 _interrupted = threading.Event()
-_leaving = threading.Lock()
-_last_acts: list[Callable[[], object]] = []
+_exiting = threading.Lock()
+_exit_callbacks: list[Callable[[], object]] = []
 
 
-def run_interruptibly(work: Coroutine[None, None, int], farewell: Callable[[], None]) -> int:
-    """Return the exit code of `work`. After a signal, call `farewell` and end the process."""
-    with asyncio.Runner() as runner, if_interrupted(farewell):
+def run_interruptibly(work: Coroutine[None, None, int], before_exit: Callable[[], None]) -> int:
+    """Return the exit code of `work`. After a signal, call `before_exit` and end the process."""
+    with asyncio.Runner() as runner, if_interrupted(before_exit):
         loop = runner.get_loop()
         task = loop.create_task(work)
 
@@ -27,25 +27,25 @@ def run_interruptibly(work: Coroutine[None, None, int], farewell: Callable[[], N
             if not _interrupted.is_set():
                 _interrupted.set()
                 loop.call_soon_threadsafe(task.cancel)
-                threading.Timer(GRACE_SECONDS, _leave).start()
+                threading.Timer(GRACE_SECONDS, _exit_now).start()
 
         with _handling_signals(interrupt):
             try:
                 return loop.run_until_complete(task)
             finally:
                 if _interrupted.is_set():
-                    _leave()
+                    _exit_now()
 
 
 @contextmanager
-def if_interrupted(act: Callable[[], object]) -> Iterator[None]:
-    """Have `act` called before the process ends, if a signal comes during the block."""
-    _last_acts.append(act)
+def if_interrupted(callback: Callable[[], object]) -> Iterator[None]:
+    """Have `callback` called before the process ends, if a signal comes during the block."""
+    _exit_callbacks.append(callback)
     try:
         yield
     finally:
         if not _interrupted.is_set():
-            _last_acts.remove(act)
+            _exit_callbacks.remove(callback)
 
 
 @contextmanager
@@ -57,11 +57,11 @@ def _handling_signals(handler: Callable[..., None]) -> Iterator[None]:
         yield
 
 
-def _leave() -> NoReturn:
+def _exit_now() -> NoReturn:
     """Skips the usual exit, which would wait for every thread that is still parsing or fetching."""
-    with _leaving:
+    with _exiting:
         try:
-            for act in reversed(_last_acts):
-                act()
+            for callback in reversed(_exit_callbacks):
+                callback()
         finally:
             os._exit(EXIT_INTERRUPTED)

@@ -2,8 +2,9 @@
 
 import textwrap
 
-from frontends.cli.progress import STAGES, Progress, describe_action
-from frontends.cli.terminal import count, listed_lines, one_line, say
+from frontends.cli.terminal import listed_lines, safe_line, say
+from frontends.counting import count
+from frontends.progress import STAGES, Progress, describe_action
 from models.events import (
     ActionStarted,
     Evaluated,
@@ -29,8 +30,8 @@ _FILES_PER_LINE = 100
 class Log:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
-        self._files_told = 0
-        self._plans_told: set[int] = set()
+        self._files_logged = 0
+        self._rounds_logged: set[int] = set()
 
     def open(self) -> None:
         pass
@@ -39,9 +40,9 @@ class Log:
         is_repeat = isinstance(event, SourceRead) and event.url in self._progress.sources
         self._progress.apply(event)
         for indent, line in [] if is_repeat else self._lines(event):
-            say("  " * indent + one_line(line))
-        for line in remarks(event):
-            say(one_line(line))
+            say("  " * indent + safe_line(line))
+        for line in lasting_lines(event):
+            say(safe_line(line))
 
     def close(self) -> None:
         pass
@@ -54,15 +55,17 @@ class Log:
                 return [(0, f"{STAGES[event.status]}: {', '.join(self._progress.totals())}")]
             case StageChanged():
                 return [(0, f"{STAGES[event.status]}...")]
-            case Indexing() if self._files_told + _FILES_PER_LINE <= event.done < event.total:
-                self._files_told = event.done
+            case Indexing() if self._files_logged + _FILES_PER_LINE <= event.done < event.total:
+                self._files_logged = event.done
                 return [(0, f"Indexing: {event.done:,} of {count(event.total, 'file')}")]
             case PlanMade():
                 lines = [(0, f"Plan, round {event.round}: {event.plan.summary}")]
                 phases = event.plan.phases
-                if event.round in self._plans_told:  # a cap has moved work to its last phase
+                if (
+                    event.round in self._rounds_logged
+                ):  # sent again, with a last phase for what a cap cut
                     lines, phases = [], phases[-1:]
-                self._plans_told.add(event.round)
+                self._rounds_logged.add(event.round)
                 for phase in phases:
                     lines.append((1, phase.name))
                     lines += [(2, f"[{task.task_id}] {task.name}") for task in phase.worker_tasks]
@@ -76,7 +79,7 @@ class Log:
                 return [(1, f"[{event.task_id}] {describe_action(event)}")]
             case SourceRead():
                 return [(1, f"[{event.task_id}] read {event.title} <{event.url}>")]
-            case ProblemMet() if not remarks(event):
+            case ProblemMet() if not lasting_lines(event):
                 return [(1, str(event.problem))]
             case Evaluated(evaluation=evaluation):
                 has_model = self._progress.model != NO_MODEL
@@ -89,8 +92,8 @@ class Log:
         return []
 
 
-def remarks(event: Event) -> list[str]:
-    """What is worth keeping on screen even above the dashboard."""
+def lasting_lines(event: Event) -> list[str]:
+    """What stays on the screen, above the dashboard too."""
     match event:
         case RunStarted() if event.model == NO_MODEL:
             return [f"No model: the report will be a brief of quotations. {HOW_TO_ADD_A_MODEL}"]

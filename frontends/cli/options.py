@@ -85,7 +85,7 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_version_options(parser: argparse.ArgumentParser) -> None:
-    """A new version keeps the shape of its report, and may be made with other means."""
+    """A new version may use other sources, models and caps, but keeps the report's options."""
     add_destination_option(parser)
     add_json_option(parser)
     add_source_options(parser)

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from formats.inline import to_json
-from frontends.cli.terminal import safe, show
+from frontends.cli.terminal import safe_text, show
 from models.result import RunResult
 
 REPORTS = Path("reports")
@@ -40,7 +40,7 @@ def show_result(result: RunResult, *, as_json: bool) -> None:
     if as_json:
         show_json(result)
     elif result.status == "completed":
-        show(safe(result.report))
+        show(safe_text(result.report))
 
 
 def show_failure(cause: str, *, query: str, run_id: str) -> None:

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Sequence
 
-from frontends.cli.progress import Progress
 from frontends.cli.terminal import say
+from frontends.progress import Progress
 from models.events import Event, PlanMade, RunStarted, TaskChanged, Todo, TodosUpdated
 from store.plan_file import PLAN_FILE, update_plan_file
 
@@ -12,7 +12,7 @@ from store.plan_file import PLAN_FILE, update_plan_file
 class PlanMirror:
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
-        self._workers_own: list[Todo] = []
+        self._added_by_workers: list[Todo] = []
         self._writable = True
 
     async def update(self, event: Event) -> None:
@@ -22,7 +22,7 @@ class PlanMirror:
             case TaskChanged():
                 await self._write([Todo(id=event.task_id, status=event.status)])
             case TodosUpdated():
-                self._workers_own += [t for t in event.todos if not self._progress.task(t.id)]
+                self._added_by_workers += [t for t in event.todos if not self._progress.task(t.id)]
                 await self._write(event.todos, event.explanation)
 
     async def _write_whole(self) -> None:
@@ -30,7 +30,7 @@ class PlanMirror:
         progress = self._progress
         todos = [Todo(id=t.task_id, status=t.status, content=t.name) for t in progress.tasks]
         explanation = progress.plan.summary if progress.plan else progress.query
-        await self._write([*todos, *self._workers_own], explanation, fresh=True)
+        await self._write([*todos, *self._added_by_workers], explanation, fresh=True)
 
     async def _write(
         self, todos: Sequence[Todo], explanation: str = "", *, fresh: bool = False

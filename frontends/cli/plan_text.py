@@ -1,6 +1,6 @@
 """A plan as simple text, to read and to edit."""
 
-from frontends.cli.terminal import one_line
+from frontends.cli.terminal import safe_line
 from models.plan import ExecutionPhase, ExecutionPlan, WorkerTask
 
 EDITING_HELP = """\
@@ -13,20 +13,20 @@ EDITING_HELP = """\
 def plan_to_text(plan: ExecutionPlan) -> str:
     lines = []
     for phase in plan.phases:
-        lines += ["", f"# {one_line(phase.name)}"]
+        lines += ["", f"# {safe_line(phase.name)}"]
         for task in phase.worker_tasks:
-            lines.append(f"- {one_line(task.name)}")
+            lines.append(f"- {safe_line(task.name)}")
             if task.description and task.description != task.name:
-                lines.append(f"    {one_line(task.description)}")
-            lines += [f"    search: {one_line(query)}" for query in task.queries]
+                lines.append(f"    {safe_line(task.description)}")
+            lines += [f"    search: {safe_line(query)}" for query in task.queries]
     return "\n".join([*lines, ""])
 
 
 def plan_from_text(text: str, original: ExecutionPlan) -> ExecutionPlan:
     """A task that keeps its name keeps what the text does not show. The graph gives the ids."""
-    known = {one_line(task.name): task for task in original.tasks}
+    known = {safe_line(task.name): task for task in original.tasks}
     phases: list[ExecutionPhase] = []
-    for line in map(one_line, text.splitlines()):
+    for line in map(safe_line, text.splitlines()):
         if not line or line.startswith("//"):
             continue
         if line.startswith("#") or not phases:

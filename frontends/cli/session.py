@@ -1,4 +1,4 @@
-"""One stored run at the terminal: watched, steered and delivered."""
+"""One stored run at the terminal: its progress, its questions to the user, and its report."""
 
 import argparse
 import asyncio
@@ -12,8 +12,8 @@ from frontends.cli.interrupts import if_interrupted
 from frontends.cli.log import Log
 from frontends.cli.output import check_output, default_destination, show_result
 from frontends.cli.plan_mirror import PlanMirror
-from frontends.cli.progress import Progress
 from frontends.cli.terminal import can_redraw, command_line, listed_lines, say
+from frontends.progress import Progress
 from models.errors import ResearchError, SettingsError
 from models.events import SourceRead
 from models.plan import Reply
@@ -35,13 +35,13 @@ class Session:
 
     async def finish(self) -> int:
         """Take the run as far as it goes, deliver what there is, and return the exit code."""
-        # A signal may come when the run has ended, and no longer knows where it is to be saved.
+        # The hint repeats -o, since a run that has just ended no longer stores its destination.
         with if_interrupted(lambda: say(self._how_to_resume(self._output))):
             record = await self._runs.get(self._run_id)
             self._run_id = record.run_id  # the user may have typed only its start
             self._args.run_id = record.run_id  # so that a failure printed as JSON names the run
             self._args.query = self._progress.query = record.query
-            await self._recall(record)
+            await self._restore(record)
             if record.status not in ("waiting", "completed", "failed"):
                 record = await self._watch(record, None)
             while record.status == "waiting" and (reply := await self._ask(record)):
@@ -54,8 +54,8 @@ class Session:
                 say(f"To do what failed, or what a cap cut: {command}")
             return code
 
-    async def _recall(self, record: RunRecord) -> None:
-        """Take up what earlier stretches of the run did, and where they were to save it."""
+    async def _restore(self, record: RunRecord) -> None:
+        """The plan, sources and destination that the run had before it was stopped."""
         store = store_of(self._runs)
         self._progress.plan = record.plan
         events = await store.events(record.run_id)
@@ -81,9 +81,8 @@ class Session:
                             view.show(event)
                             await self._mirror.update(event)
             except SettingsError:
-                if not await self._runs.list(
-                    search=self._run_id
-                ):  # one that never began is not kept
+                # A new run whose settings were refused is deleted, so its id must not be shown.
+                if not await self._runs.list(search=self._run_id):
                     self._args.run_id = ""
                 raise
             except StoreError as error:
@@ -112,8 +111,10 @@ class Session:
         )
         if result.status == "failed":
             show_result(result, as_json=self._args.json)
-            untold = [error for error in result.errors if error not in self._progress.notices]
-            lines = [line for error in untold for line in listed_lines(error)]
+            not_yet_shown = [
+                error for error in result.errors if error not in self._progress.notices
+            ]
+            lines = [line for error in not_yet_shown for line in listed_lines(error)]
             say("\n".join([*lines, "No report was written."]))
             return 1
         path = self._output or default_destination(record.query)

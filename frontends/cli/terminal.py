@@ -33,23 +33,19 @@ def can_redraw() -> bool:
     return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def safe(text: str) -> str:
+def safe_text(text: str) -> str:
     """With no secret, and nothing that a terminal would obey."""
     return redact(plain(text), os.environ)
 
 
-def one_line(text: str) -> str:
-    return " ".join(hide_tokens(safe(text)).split())
+def safe_line(text: str) -> str:
+    return " ".join(hide_tokens(safe_text(text)).split())
 
 
 def listed_lines(message: str) -> list[str]:
     """A message, and as a list the details on its further lines."""
-    first, *details = map(one_line, message.split("\n"))
+    first, *details = map(safe_line, message.split("\n"))
     return [first, *(f"- {detail}" for detail in details if detail)]
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def show(text: str) -> None:
@@ -57,18 +53,18 @@ def show(text: str) -> None:
     try:
         print(text.rstrip("\n"), flush=True)
     except BrokenPipeError:
-        _discard(sys.stdout)
+        _redirect_to_null(sys.stdout)
 
 
 def say(text: str, end: str = "\n") -> None:
     """Print progress, a question or an error."""
     try:
-        print(hide_tokens(safe(text)), end=end, file=sys.stderr, flush=True)
+        print(hide_tokens(safe_text(text)), end=end, file=sys.stderr, flush=True)
     except OSError:
-        _discard(sys.stderr)
+        _redirect_to_null(sys.stderr)
 
 
-def _discard(stream: TextIO) -> None:
+def _redirect_to_null(stream: TextIO) -> None:
     """Else Python fails again when it flushes the stream at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 

@@ -51,12 +51,12 @@ def test_without_graphviz_it_says_what_to_do(research, monkeypatch):
 
 
 def test_a_task_name_cannot_leave_its_mermaid_label():
-    text = diagram.to_mermaid(diagram.of_plan("Why?", HOSTILE_PLAN))
+    text = diagram.to_mermaid(diagram.diagram_of_plan("Why?", HOSTILE_PLAN))
     (line,) = (line for line in text.splitlines() if line.endswith(":::pending"))
     assert line.count('"') == 2 and not set(line) & set("<>&\\")
 
 
 @needs_graphviz
 def test_a_task_name_is_drawn_as_it_is():
-    diagram.save(diagram.of_plan("Why?", HOSTILE_PLAN), Path("plan.svg"))
+    diagram.save_diagram(diagram.diagram_of_plan("Why?", HOSTILE_PLAN), Path("plan.svg"))
     assert f"{HOSTILE} (pending)" in words_in("plan.svg")

@@ -109,7 +109,7 @@ def test_the_command_after_ctrl_c_during_export_saves_to_the_same_file(
     research, notes, monkeypatch
 ):
     async def interrupted(*_):
-        interrupts._last_acts[-1]()
+        interrupts._exit_callbacks[-1]()
         raise SystemExit(130)
 
     with monkeypatch.context() as patched:

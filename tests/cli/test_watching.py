@@ -7,7 +7,7 @@ from rich.console import Console
 from frontends.cli.dashboard import Dashboard
 from frontends.cli.log import Log
 from frontends.cli.plan_mirror import PlanMirror
-from frontends.cli.progress import Progress
+from frontends.progress import Progress
 from models import events
 from models.plan import ExecutionPhase, ExecutionPlan, WorkerTask
 from models.usage import Usage

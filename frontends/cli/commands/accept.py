@@ -4,7 +4,8 @@ import argparse
 
 from frontends.cli import options
 from frontends.cli.output import show_json
-from frontends.cli.terminal import count, one_line, say, show
+from frontends.cli.terminal import safe_line, say, show
+from frontends.counting import count
 from models.errors import SettingsError
 from models.report import FLAGGED, FieldValue, Sentence
 
@@ -51,5 +52,5 @@ def _described(claim_id: str, claim: Sentence | FieldValue) -> str:
     details = [claim.reason]
     if accepted := claim.acceptance:
         details.append(f"accepted by {accepted.by}, {accepted.at.date()}: {accepted.note}")
-    lines = (f"\n    {one_line(each)}" for each in details if each)
-    return f"{one_line(claim_id)}  {claim.verdict}  {one_line(text)}{''.join(lines)}"
+    lines = (f"\n    {safe_line(each)}" for each in details if each)
+    return f"{safe_line(claim_id)}  {claim.verdict}  {safe_line(text)}{''.join(lines)}"

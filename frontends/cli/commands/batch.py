@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from environment.variables import read_variables, resolve_settings
 from frontends.cli import options
 from frontends.cli.interrupts import if_interrupted
-from frontends.cli.terminal import one_line, say
+from frontends.cli.terminal import safe_line, say
 from models.errors import RunError, SettingsError
 from models.settings import Settings
 from runs.batch.budget import BatchBudget
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from runs.batch.questions import Questions
     from runs.batch.schedule import Schedule
 
-_GO_ON = "The same command again does only the unfinished rows."
+_HOW_TO_GO_ON = "The same command again does only the unfinished rows."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 async def run(args: argparse.Namespace) -> int:
-    from frontends.cli.batch_progress import announce
+    from frontends.cli.batch_progress import show_lasting_lines
     from runs.batch.opening import open_batch
     from runs.batch.table import check_table_destination
 
@@ -59,14 +59,14 @@ async def run(args: argparse.Namespace) -> int:
     table = await asyncio.to_thread(_read_input, args, settings)
     own = bool(args.sources_column) or args.file.is_dir()
     async with open_batch(
-        args.file, chosen, budgets, args.concurrency, announce, own_sources=own
+        args.file, chosen, budgets, args.concurrency, show_lasting_lines, own_sources=own
     ) as schedule:
         if await schedule.changed_settings():
             say(f"{args.file} was researched before, but with other settings or another model.")
         if args.fresh:
             await schedule.forget()
         await schedule.load(table.rows)
-        return await _work_through(schedule, table, [*settings.wanted_fields], args)
+        return await _run_rows(schedule, table, [*settings.wanted_fields], args)
 
 
 def _read_input(args: argparse.Namespace, settings: Settings) -> "Questions":
@@ -84,12 +84,12 @@ def _read_input(args: argparse.Namespace, settings: Settings) -> "Questions":
     if column:
         return with_named_sources(table, column, path, settings, variables)
     if settings.docs and (likely := column_naming_files(table, path, settings, variables)):
-        option = one_line(f"--sources-column {shlex.quote(likely)}")
+        option = safe_line(f"--sources-column {shlex.quote(likely)}")
         say(f"Every row searches all of --docs. To keep each to the files it names, add {option}.")
     return table
 
 
-async def _work_through(
+async def _run_rows(
     schedule: "Schedule", table: "Questions", fields: list[str], args: argparse.Namespace
 ) -> int:
     from frontends.cli.batch_progress import BatchProgress
@@ -97,33 +97,33 @@ async def _work_through(
 
     batch_progress = BatchProgress(table, schedule)
 
-    def deliver() -> bool:
+    def save() -> bool:
         """Whether every row that asks a question has its answer."""
         batch_progress.close()
         save_table(args.output, table, schedule.outcomes, fields)
         answered = all(outcome.is_answered for outcome in schedule.outcomes.values())
         say(f"Saved to {args.output}: {batch_progress.summary()}.")
         if not answered:
-            go_on = f"{_GO_ON} Leave out --fresh." if args.fresh else _GO_ON
+            go_on = f"{_HOW_TO_GO_ON} Leave out --fresh." if args.fresh else _HOW_TO_GO_ON
             say(f"{schedule.stopped_because} {go_on}".strip())
         return answered
 
-    def deliver_on_leaving() -> None:
+    def save_before_exit() -> None:
         try:
-            deliver()
+            save()
         except RunError as error:
             say(f"Error: {error}")
 
-    with if_interrupted(deliver_on_leaving):
+    with if_interrupted(save_before_exit):
         try:
             batch_progress.open()
             async with aclosing(schedule.run(args.max_total_time or math.inf)) as ended:
                 async for entry in ended:
                     batch_progress.show(entry.row, entry.outcome)
         except Exception:
-            deliver_on_leaving()
+            save_before_exit()
             raise
-        return 0 if deliver() else 1
+        return 0 if save() else 1
 
 
 def _budgets(args: argparse.Namespace, settings: Settings) -> list[BatchBudget]:

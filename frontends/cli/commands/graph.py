@@ -5,7 +5,14 @@ import asyncio
 
 from frontends.cli import options
 from frontends.cli.terminal import say, show
-from frontends.diagram import Diagram, check_format, of_graphs, of_plan, save, to_mermaid
+from frontends.diagram import (
+    Diagram,
+    check_format,
+    diagram_of_graphs,
+    diagram_of_plan,
+    save_diagram,
+    to_mermaid,
+)
 from models.errors import ResearchError
 
 
@@ -23,7 +30,7 @@ async def run(args: argparse.Namespace) -> int:
         check_format(args.output)
     diagram = await _plan(args.run_id) if args.run_id else _graphs()
     if args.output:
-        await asyncio.to_thread(save, diagram, args.output)
+        await asyncio.to_thread(save_diagram, diagram, args.output)
         say(f"Saved to {args.output}")
     else:
         show(to_mermaid(diagram))
@@ -35,7 +42,7 @@ def _graphs() -> Diagram:
     from nodes.worker_agent import worker_graph
 
     main, worker = research_graph.get_graph(), worker_graph.get_graph()
-    return of_graphs({"Research graph": main, "Worker, one per task": worker})
+    return diagram_of_graphs({"Research graph": main, "Worker, one per task": worker})
 
 
 async def _plan(run_id: str) -> Diagram:
@@ -46,4 +53,4 @@ async def _plan(run_id: str) -> Diagram:
     plan = record.pause.plan if record.pause and record.pause.plan else record.plan
     if plan is None:
         raise ResearchError(f"Run {run_id} has made no plan yet.")
-    return of_plan(record.query, plan)
+    return diagram_of_plan(record.query, plan)

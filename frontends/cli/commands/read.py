@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from environment.variables import read_variables, resolve_settings
 from frontends.cli import options
 from frontends.cli.output import show_json
-from frontends.cli.terminal import safe, show
+from frontends.cli.terminal import safe_text, show
 from models.errors import ResearchError, UnreadableError
 from models.settings import Settings
 
@@ -33,7 +33,7 @@ async def run(args: argparse.Namespace) -> int:
     if args.json:
         show_json(document)
     else:
-        show(safe("\n\n".join(_parts(document))))
+        show(safe_text("\n\n".join(_parts(document))))
     return 0
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from frontends.cli import options
 from frontends.cli.output import check_output, show_json
-from frontends.cli.terminal import count, one_line, say, show
+from frontends.cli.terminal import safe_line, say, show
+from frontends.counting import count
 from models.errors import SettingsError
 from models.versions import SourceCheck
 
@@ -46,7 +47,7 @@ async def _check(args: argparse.Namespace) -> int:
         check_place(args.output)
     async with Runs() as runs:
         check = await runs.check_sources(args.earlier, settings=options.settings_from(args))
-    text = "\n".join(_findings(check))
+    text = "\n".join(_lines(check))
     if args.json:
         show_json(check)
     elif text:
@@ -59,13 +60,13 @@ async def _check(args: argparse.Namespace) -> int:
     return 0 if check.is_current else 1
 
 
-def _findings(check: SourceCheck) -> Iterator[str]:
+def _lines(check: SourceCheck) -> Iterator[str]:
     from formats.review import where_they_differ
 
     for claim in check.stale:
-        yield f"No longer stands ({one_line(claim.id)}): {one_line(claim.text)}"
+        yield f"No longer stands ({safe_line(claim.id)}): {safe_line(claim.text)}"
         for passage in claim.passages:
-            old, new = where_they_differ(one_line(passage.old), one_line(passage.new))
-            yield f"  {one_line(passage.url)}\n  before: {old}\n  now:    {new or '(not found)'}"
+            old, new = where_they_differ(safe_line(passage.old), safe_line(passage.new))
+            yield f"  {safe_line(passage.url)}\n  before: {old}\n  now:    {new or '(not found)'}"
     for problem in check.unread:
-        yield f"Could not be read: {one_line(str(problem))}"
+        yield f"Could not be read: {safe_line(str(problem))}"

@@ -8,7 +8,7 @@ from pydantic import RootModel
 
 from frontends.cli import options
 from frontends.cli.output import show_json
-from frontends.cli.terminal import one_line, say, show
+from frontends.cli.terminal import safe_line, say, show
 from models.run import RunSummary
 
 _LEAST_QUESTION_WIDTH = 20
@@ -46,7 +46,7 @@ def _cells(summary: RunSummary) -> tuple[str, ...]:
         f"{summary.created_at.astimezone():%Y-%m-%d %H:%M}",
         summary.status,
         "-" if cost is None else f"${cost:.4f}",
-        _version(summary) + one_line(summary.query),
+        _version(summary) + safe_line(summary.query),
     )
 
 

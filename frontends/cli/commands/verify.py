@@ -9,7 +9,8 @@ from formats.parts import FAILURES, Wording
 from formats.working import cells_named
 from frontends.cli import options
 from frontends.cli.output import check_output, show_result
-from frontends.cli.terminal import count, one_line, say, show
+from frontends.cli.terminal import safe_line, say, show
+from frontends.counting import count
 from models.errors import SettingsError
 from models.report import Sentence
 from models.result import RunResult
@@ -79,7 +80,7 @@ async def _save(result: RunResult, args: argparse.Namespace) -> bool:
 def _listing(result: RunResult) -> str:
     urls = {source.number: source.url for source in result.sources}
     lines = [line for claim in result.claims for line in _describe(claim, urls)]
-    lines += map(one_line, result.errors)
+    lines += map(safe_line, result.errors)
     verdicts = Counter(claim.verdict for claim in result.claims)
     counts = ", ".join(f"{number} {verdict}" for verdict, number in verdicts.most_common())
     lines.append(f"{count(len(result.claims), 'claim')}{counts and ': '}{counts}")
@@ -102,5 +103,5 @@ def _describe(claim: Sentence, urls: dict[int, str]) -> list[str]:
             cut = "..." if len(citation.quote) > _QUOTE_WIDTH else ""
             details.append(f'"{citation.quote[:_QUOTE_WIDTH]}{cut}"')
     verdict = str(claim.verdict).upper() if failed else claim.verdict
-    rest = (f"{'':<14}{one_line(detail)}" for detail in dict.fromkeys(details) if detail)
-    return [f"{verdict:<14}{one_line(claim.text)}", *rest, ""]
+    rest = (f"{'':<14}{safe_line(detail)}" for detail in dict.fromkeys(details) if detail)
+    return [f"{verdict:<14}{safe_line(claim.text)}", *rest, ""]

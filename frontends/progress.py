@@ -1,10 +1,10 @@
-"""What the events so far add up to."""
+"""What a run's events so far add up to, for the command line and the MCP server."""
 
 import time
 from collections import Counter
 from dataclasses import dataclass, field
 
-from frontends.cli.terminal import count
+from frontends.counting import count
 from models.events import (
     ActionStarted,
     Event,
