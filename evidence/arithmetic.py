@@ -7,11 +7,16 @@ from decimal import Decimal
 from evidence.checks import SourceFacts
 from evidence.claims import Claim
 from evidence.figures.amounts import significant_digits
-from evidence.figures.calculation import Result, numbers_in, recompute, separate
+from evidence.figures.calculation import (
+    CalculationResult,
+    numbers_in,
+    recompute,
+    split_calculations,
+)
 from evidence.figures.derivation import derive
-from evidence.figures.given import Given, GivenFigures
-from evidence.figures.parsing import Figure
-from evidence.figures.results import Computed, ReportResults
+from evidence.figures.figure import Figure
+from evidence.figures.given import GivenFigure, GivenFigures
+from evidence.figures.results import ComputedResult, ReportResults
 from evidence.figures.scales import USUAL_SCALES
 from evidence.figures.series import subject_words
 from evidence.figures.vocabulary import PERCENT
@@ -21,7 +26,7 @@ from evidence.figures.vocabulary import PERCENT
 class Step:
     """A result, and the claim's other results that are among its inputs."""
 
-    result: Result
+    result: CalculationResult
     builds_on: list["Step"]
     is_ordered: bool = False  # known only of a calculation that code found
 
@@ -40,7 +45,7 @@ class Arithmetic:
         self.errors: list[str] = []
         self._facts = facts
         # A writer may compute with a figure as the sentence rounds it.
-        self._given = GivenFigures(map(Given, restated), [facts.figures, offered])
+        self._given = GivenFigures(map(GivenFigure, restated), [facts.figures, offered])
 
     def redo(self, calculations: Sequence[str]) -> None:
         """In any order, since one may need another's result."""
@@ -71,7 +76,7 @@ class Arithmetic:
         self.steps.append(replace(step, is_ordered=found.is_ordered))
         return self.steps[-1]
 
-    def _step(self, calculation: str, operands: Sequence[Given] = ()) -> Step:
+    def _step(self, calculation: str, operands: Sequence[GivenFigure] = ()) -> Step:
         """With `operands`, it is known which of several equal figures each input is."""
         earlier = [
             (step, reading)
@@ -80,7 +85,7 @@ class Arithmetic:
             for step in self.steps
             if step.result.is_stated_by(reading)
         ]
-        results = [Given(reading) for _, reading in earlier]
+        results = [GivenFigure(reading) for _, reading in earlier]
         result = recompute(calculation, GivenFigures(results, [self._given]))
         if cells := {each.cell for each in operands if each.cell}:
             inputs = [
@@ -121,13 +126,13 @@ def borrow(
         closeness, computed = max(related, key=lambda each: each[0], default=(0, None))
         is_common = significant_digits(figure) <= 2 and not figure.unit.dimension  # as 16 is
         if computed and closeness > 2 * is_common:
-            claim.calculations = separate([*computed.calculations, *claim.calculations])
+            claim.calculations = split_calculations([*computed.calculations, *claim.calculations])
             claim.passages += [each for each in computed.passages if each not in claim.passages]
             claim.assumptions += [e for e in computed.assumptions if e not in claim.assumptions]
     return len(claim.calculations) > before
 
 
-def _may_repeat(claim: Claim, words: frozenset[str], computed: Computed) -> bool:
+def _may_repeat(claim: Claim, words: frozenset[str], computed: ComputedResult) -> bool:
     """An equal result from other sources is chance, unless the claim is about the same thing."""
     sources = {each.source_id for each in claim.passages}
     if not sources or any(each.source_id in sources for each in computed.passages):
@@ -139,7 +144,9 @@ def share(claim: Claim, steps: Sequence[Step], results: ReportResults) -> None:
     for step in steps:
         calculations = [each.result.calculation for each in step.with_earlier()]
         words = subject_words(claim.text)
-        results.add(Computed(step.result, calculations, claim.passages, claim.assumptions, words))
+        results.add(
+            ComputedResult(step.result, calculations, claim.passages, claim.assumptions, words)
+        )
 
 
 def _readings(number: Decimal) -> Iterator[Figure]:

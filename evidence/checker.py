@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import date
 
 from evidence.claims import Claim, JudgeInput
-from evidence.figures.calculation import separate
+from evidence.figures.calculation import split_calculations
 from evidence.figures.results import ReportResults
 from evidence.judging import ClaimJudge
 from evidence.markup import clean
@@ -112,7 +112,7 @@ class Checker:
 
         cleaned, cells = clean(draft.text, known), [clean(cell, known) for cell in draft.cells]
         written = filter(None, [draft.calculation, *draft.calculations])
-        calculations = separate(clean(each, known).text for each in written)
+        calculations = split_calculations(clean(each, known).text for each in written)
         claim = Claim(cleaned.text, cited, calculations, [cell.text for cell in cells])
         claim.user_said = self._question
         claim.assumptions = [

@@ -7,10 +7,19 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
-from evidence.figures.cells import Cell, read_cells, without_cells
-from evidence.figures.dates import Dated, Day, implied_days, is_given, months_named, split_dates
-from evidence.figures.given import Given, GivenFigures, given_in_text, money_in_scale
-from evidence.figures.parsing import Figure, find_figures, normalise, with_minus_signs
+from evidence.figures.cells import FigureCell, read_cells, without_cells
+from evidence.figures.dates import (
+    Day,
+    WrittenDate,
+    implied_days,
+    is_day_given,
+    months_named,
+    split_dates,
+)
+from evidence.figures.figure import Figure
+from evidence.figures.given import GivenFigure, GivenFigures, given_in_text, money_in_scale
+from evidence.figures.normalising import normalise_for_figures, with_minus_signs
+from evidence.figures.parsing import find_figures
 from evidence.figures.scales import borrowed_scales, own_scales
 from evidence.markup import ADDRESS, without_markers
 from evidence.quotations import find_quotations, stands_in, wording
@@ -30,14 +39,14 @@ class ClaimFacts:
     """What code can check in a claim."""
 
     quotations: list[str]
-    dates: list[Dated]
+    dates: list[WrittenDate]
     figures: list[Figure]
 
     @staticmethod
     @lru_cache(maxsize=_CACHED)
     def of(text: str) -> "ClaimFacts":
         text = ADDRESS.sub(" ", text)
-        plain = _ENUMERATOR.sub("", with_minus_signs(normalise(text)))
+        plain = _ENUMERATOR.sub("", with_minus_signs(normalise_for_figures(text)))
         dates, rest = split_dates(plain)
         return ClaimFacts(find_quotations(text), dates, find_figures(rest, plain))
 
@@ -70,13 +79,13 @@ class SourceFacts:
     texts: Sequence[str]
     days: list[Day]
     figures: GivenFigures
-    cells: list[Cell]
+    cells: list[FigureCell]
     prose: list[Figure]
 
     @staticmethod
     @lru_cache(maxsize=_CACHED)
     def of(text: str, unit_line: str = "") -> "SourceFacts":
-        plain = with_minus_signs(normalise(without_markers(text)))
+        plain = with_minus_signs(normalise_for_figures(without_markers(text)))
         dates, rest = split_dates(plain)
         days = [day for each in dates for day in each.readings] + months_named(rest)
         years = " ; ".join(str(each.readings[0].year or "") for each in dates)
@@ -127,7 +136,7 @@ class SourceFacts:
             [
                 each
                 for each in claimed.dates
-                if not any(is_given(day, days, self.figures.years) for day in each.readings)
+                if not any(is_day_given(day, days, self.figures.years) for day in each.readings)
             ],
             [
                 e
@@ -164,7 +173,7 @@ def _years(source: Source) -> str:
 def _table_facts(table: _Table) -> SourceFacts:
     cells = read_cells(table.passage, table.borrowed_scales)
     rest = SourceFacts.of(without_cells(table.passage, cells))
-    given = (Given(reading, cell) for cell in cells for reading in cell.readings())
+    given = (GivenFigure(reading, cell) for cell in cells for reading in cell.readings())
     figures = GivenFigures(given, [rest.figures])
     # "Year ended June 30" may stand over only one of the years that it is for.
     has_bare_year = any(cell.column.isdigit() for cell in cells)

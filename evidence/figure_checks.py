@@ -8,11 +8,11 @@ from evidence.arithmetic import Arithmetic, Step, borrow, share
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
 from evidence.figures.amounts import significant_digits
-from evidence.figures.calculation import separate
-from evidence.figures.cells import Cell
-from evidence.figures.given import Given, GivenFigures
-from evidence.figures.parsing import Figure
-from evidence.figures.placement import Placement, describe
+from evidence.figures.calculation import split_calculations
+from evidence.figures.cells import FigureCell
+from evidence.figures.figure import Figure
+from evidence.figures.given import GivenFigure, GivenFigures
+from evidence.figures.placement import Placement, describe_cell
 from evidence.figures.results import ReportResults
 from evidence.figures.sentences import direction_of, direction_to, years_in, years_of
 from evidence.figures.signs import direction_fault, movement_fault, result_fault, sign_fault
@@ -53,7 +53,10 @@ def check_proposed(
     claim: Claim, calculations: Sequence[str], sources: Mapping[str, Source]
 ) -> bool:
     """Whether a claim passes with a judge's calculations. If so, it keeps them."""
-    own, claim.calculations = claim.calculations, separate([*claim.calculations, *calculations])
+    own, claim.calculations = (
+        claim.calculations,
+        split_calculations([*claim.calculations, *calculations]),
+    )
     if fault := _checked(claim, sources, ReportResults()).fault:
         claim.calculations = own
     return not fault
@@ -89,7 +92,7 @@ class _Check:
 
     def __init__(self, claim: Claim, facts: SourceFacts) -> None:
         self.claim, self.facts = claim, facts
-        self.cells: list[Cell] = []
+        self.cells: list[FigureCell] = []
         self.stated: list[Step] = []  # whose results the claim gives
         self.from_question: list[str] = []
         self.absent: list[Figure] = []
@@ -103,7 +106,7 @@ class _Check:
         self._shown = [each for each in self._claimed.amounts if each not in self._missing.figures]
         offered = GivenFigures(parts=[self._user.figures, self._assumed])
         self._arithmetic = Arithmetic(facts, offered, self._shown)
-        self._arithmetic.redo(separate(claim.calculations))
+        self._arithmetic.redo(split_calculations(claim.calculations))
         self.fault = self._fault()
 
     @property
@@ -152,7 +155,7 @@ class _Check:
 
     def _absence(self, figure: Figure) -> str:
         cell = self._placement.named_cell(figure) if figure.is_amount else None
-        return _absent(figure.text) + (f"; {describe(cell)} is {cell.shown}" if cell else "")
+        return _absent(figure.text) + (f"; {describe_cell(cell)} is {cell.shown}" if cell else "")
 
     def _misuse(self, figure: Figure) -> str:
         """Why a figure that the passages have is not what the claim takes it for."""
@@ -224,7 +227,7 @@ class _Check:
                 self.from_question.append(with_its_noun(number.origins[0].figure))
 
 
-def _best_cell(origins: Iterable[Given], placement: Placement) -> list[Cell]:
+def _best_cell(origins: Iterable[GivenFigure], placement: Placement) -> list[FigureCell]:
     best = max(origins, key=lambda given: placement.fit(None, given))
     return [best.cell] if best.cell else []
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from evidence.figures.parsing import normalise
+from evidence.figures.normalising import normalise_for_figures
 from evidence.markup import without_markers
 from text.normalising import fold
 from text.scripts import CJK
@@ -26,7 +26,7 @@ def find_quotations(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def wording(text: str) -> str:
     """The words alone, each between spaces, whatever their case, accents and punctuation."""
-    bare = fold(normalise(without_markers(text))).replace("&", " and ")
+    bare = fold(normalise_for_figures(without_markers(text))).replace("&", " and ")
     return f" {' '.join(_WORD.findall(bare))} "
 
 

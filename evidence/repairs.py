@@ -2,8 +2,8 @@
 
 from evidence.checks import ClaimFacts
 from evidence.figures.amounts import agrees
-from evidence.figures.labels import filler, words_of
-from evidence.figures.parsing import Figure
+from evidence.figures.figure import Figure
+from evidence.figures.labels import filler_stems, stems_of
 from evidence.figures.scales import scales_in
 
 
@@ -16,8 +16,8 @@ def does_harm(original: str, repair: str) -> bool:
     new = [b for b in after.amounts if not any(_is_same(a, b) for a in before.amounts)]
     if lost and any(all(_is_barer(each, old, repair) for old in lost) for each in new):
         return True
-    subject = set(words_of(original)) - filler()
-    return 3 * len(subject.intersection(words_of(repair))) < len(subject)
+    subject = set(stems_of(original)) - filler_stems()
+    return 3 * len(subject.intersection(stems_of(repair))) < len(subject)
 
 
 def _is_same(a: Figure, b: Figure) -> bool:

@@ -2,10 +2,10 @@
 
 import re
 
+from evidence.figures.figure import Figure
 from evidence.figures.given import GivenFigures
-from evidence.figures.labels import words_of
-from evidence.figures.parsing import Figure
-from evidence.figures.sentences import around
+from evidence.figures.labels import stems_of
+from evidence.figures.sentences import sentence_around
 
 _YOURS = re.compile(r"\byour (?:\w+ ){0,2}$", re.IGNORECASE)
 
@@ -15,10 +15,10 @@ def is_from_user(figure: Figure, said: GivenFigures) -> bool:
 
     A year that the user asks about is no evidence that a passage is about that year.
     """
-    is_yours = bool(_YOURS.search(around(figure)[0]))
+    is_yours = bool(_YOURS.search(sentence_around(figure)[0]))
     for theirs, _ in said.agreeing(figure):
         beside = [(figure.after, theirs.after), (figure.before, theirs.before)]
-        same_word = any(words_of(a) and words_of(a) == words_of(b) for a, b in beside)
+        same_word = any(stems_of(a) and stems_of(a) == stems_of(b) for a, b in beside)
         same_form = figure.text == theirs.text and not figure.text.isdigit()
         is_whole = theirs.context == theirs.text or f"; {theirs.text} ;" in f"; {theirs.context} ;"
         is_tied = same_word or same_form or bool(figure.unit.dimension and theirs.unit.dimension)
@@ -31,4 +31,4 @@ def with_its_noun(figure: Figure) -> str:
     """As it is shown to the reader: "300 GB" or "2-year", and not "300" or "2"."""
     noun = re.match(r"[ -]?[^\W\d]+", figure.context[figure.end : figure.end + 30])
     is_bare = not figure.unit.dimension and not figure.is_year
-    return figure.text + noun[0] if noun and is_bare and words_of(noun[0]) else figure.text
+    return figure.text + noun[0] if noun and is_bare and stems_of(noun[0]) else figure.text

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from documents.dependence import is_finished, leaves_open
 from documents.table_parts import cells_of
-from evidence.figures.parsing import normalise
+from evidence.figures.normalising import normalise_for_figures
 from evidence.markup import without_markers
 from models.evidence import CELL_SEPARATOR, PASSAGE_SEPARATOR, Passage, TableCells
 from text.sentences import split_sentences
@@ -103,5 +103,5 @@ def _rows(table: TableCells, *, standing_alone: bool) -> Iterator[str]:
 
 @lru_cache(maxsize=4096)
 def _folded(text: str) -> str:
-    plain = re.sub(r"`|\*\*", "", normalise(without_markers(text)))
+    plain = re.sub(r"`|\*\*", "", normalise_for_figures(without_markers(text)))
     return _WIDE_STOP.sub("", " ".join(plain.split()))

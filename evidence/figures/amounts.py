@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
-from evidence.figures.parsing import Figure
+from evidence.figures.figure import Figure
 from evidence.figures.vocabulary import UNITS, Unit
 
 _MOST_ROUNDED = Decimal("0.2")  # 1.4 is not "1", and 149 is not "about 100"
@@ -35,7 +35,7 @@ def rounds_to(claimed: Figure, actual: Iterable[Decimal]) -> bool:
     return any(_rounds(claimed, value, exact) for exact in actual for value in claimed.values)
 
 
-def reach(value: Decimal) -> Decimal:
+def rounding_margin(value: Decimal) -> Decimal:
     """How far from a written value the number that it rounds can be, at most."""
     return max(_last_place(value), _last_place(value.normalize()))
 
@@ -83,7 +83,7 @@ def _rounds(claimed: Figure, value: Decimal, exact: Decimal) -> bool:
     if not value or abs(value - exact) > exact * _MOST_ROUNDED:
         return False
     written = _last_place(value)
-    round_step = reach(value)
+    round_step = rounding_margin(value)
     two_digits = value >= 10 * round_step
     is_round = claimed.hedge or (round_step >= 100 and two_digits)
     step = round_step if is_round and written >= 1 else written

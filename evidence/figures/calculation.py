@@ -11,41 +11,25 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from evidence.figures.amounts import rounds_to
-from evidence.figures.given import Given, GivenFigures
-from evidence.figures.parsing import Figure
+from evidence.figures.figure import Figure
+from evidence.figures.given import GivenFigure, GivenFigures
 from text.arithmetic import LONGEST_CALCULATION, as_expression, evaluate_node, value_of
 
 MOST_CALCULATIONS = 24  # of one claim
 
 _LONGEST_LIST = LONGEST_CALCULATION * MOST_CALCULATIONS
-_FACTORS = {
-    2,
-    3,
-    4,
-    7,
-    12,
-    24,
-    30,
-    52,
-    60,
-    360,
-    365,
-    1024,
-    1440,
-    3600,
-    8760,
-    86_400,
-    *(10**n for n in range(13)),
-}
+# What a calculation may multiply or divide by, though no passage gives it.
+_FACTORS = {2, 3, 4, 7, 12, 24, 30, 52, 60, 360, 365, 1024, 1440, 3600, 8760, 86_400}
+_FACTORS |= {10**n for n in range(13)}
 _NOT_ARITHMETIC = "the calculation is not plain arithmetic"
 
 
 @dataclass(frozen=True)
-class Input:
+class CalculationInput:
     """A number of a calculation, with the figures that it may have been taken from."""
 
     value: Decimal
-    origins: list[Given]
+    origins: list[GivenFigure]
 
     @property
     def scales(self) -> set[int]:
@@ -59,10 +43,10 @@ class Input:
 
 
 @dataclass(frozen=True)
-class Result:
+class CalculationResult:
     calculation: str
     values: tuple[Decimal, ...]  # two, where "5%" may be 5 or 0.05
-    inputs: list[Input]
+    inputs: list[CalculationInput]
     constants: list[Decimal]
     tree: ast.expr
 
@@ -99,7 +83,7 @@ def as_texts(given: object) -> list[str]:
 Calculations = Annotated[list[str], BeforeValidator(as_texts)]
 
 
-def separate(calculations: Iterable[str]) -> list[str]:
+def split_calculations(calculations: Iterable[str]) -> list[str]:
     """One sum to an entry, without the name or the result that a writer may put beside it."""
     found = []
     for written in calculations:
@@ -114,7 +98,7 @@ def numbers_in(calculation: str) -> Iterator[Decimal]:
     return map(Decimal, re.findall(r"\d+(?:\.\d+)?", as_expression(calculation)))
 
 
-def recompute(calculation: str, given: GivenFigures) -> Result:
+def recompute(calculation: str, given: GivenFigures) -> CalculationResult:
     """Raises ValueError unless it is arithmetic on the given figures.
 
     Beside those it may use what converts and averages: 100, 12, 60, the count of its inputs, or
@@ -122,7 +106,7 @@ def recompute(calculation: str, given: GivenFigures) -> Result:
     """
     text = as_expression(calculation)
     spans = {abs(a - b) for a, b in combinations(given.years, 2)}
-    inputs: list[Input] = []
+    inputs: list[CalculationInput] = []
     constants: list[Decimal] = []
 
     def take(value: Decimal, *, factor: bool) -> None:
@@ -131,7 +115,7 @@ def recompute(calculation: str, given: GivenFigures) -> Result:
         if is_constant:
             constants.append(value)
         if origins and not (is_constant and factor and inputs):
-            inputs.append(Input(value, origins))
+            inputs.append(CalculationInput(value, origins))
         elif not is_constant:
             raise ValueError(f"the calculation's {value:f} is not in the cited passages")
 
@@ -144,13 +128,13 @@ def recompute(calculation: str, given: GivenFigures) -> Result:
         raise ValueError(_NOT_ARITHMETIC) from None
     if not inputs or any(not each.is_finite() or abs(each.adjusted()) > 60 for each in values):
         raise ValueError("the calculation does not follow from the cited passages")
-    return Result(calculation, tuple(values), inputs, constants, tree)
+    return CalculationResult(calculation, tuple(values), inputs, constants, tree)
 
 
-def _origins(value: Decimal, given: GivenFigures) -> list[Given]:
+def _origins(value: Decimal, given: GivenFigures) -> list[GivenFigure]:
     """The figures with these digits: 120 may be "$120 million", and 0.05 or 1.05 may be "5%"."""
 
-    def equal(wanted: Decimal) -> list[Given]:
+    def equal(wanted: Decimal) -> list[GivenFigure]:
         found = given.between(float(wanted), float(wanted))
         return [each for each in found if wanted in each.figure.values]
 

@@ -8,8 +8,10 @@ from functools import cached_property
 from itertools import accumulate
 
 from evidence.figures.dates import split_dates
-from evidence.figures.labels import name_of
-from evidence.figures.parsing import Figure, find_figures, normalise
+from evidence.figures.figure import Figure
+from evidence.figures.labels import label_stems
+from evidence.figures.normalising import normalise_for_figures
+from evidence.figures.parsing import find_figures
 from evidence.figures.scales import USUAL_SCALES, own_scales, scale_name, scales_in
 from evidence.figures.sentences import years_in
 from evidence.figures.vocabulary import PERCENT, Unit
@@ -19,7 +21,7 @@ _NUMBER = re.compile(
     r"(?P<open>[-+( ]*)(?P<currency>[A-Z]{0,2}[$€£¥₹])?(?P<sign>[-( ]*)(?P<digits>\.?\d[\d.,' ]*?)"
     r" ?\)? ?(?P<unit>%|[a-zA-Z€]{1,8}\.?)? ?\)?(?: ?\([a-z\d]\))*"
 )
-_PIECE = re.compile(r"[A-Z]{0,2}[$€£¥₹]|[)% ]+")  # of a number that was split over cells
+_LONE_SIGN = re.compile(r"[A-Z]{0,2}[$€£¥₹]|[)% ]+")  # a cell that belongs to its neighbour
 _NOTHING = re.compile(r"[$€£ ]*(?:-+ ?%?|n/?[am]|nil)", re.IGNORECASE)
 _NOT_SCALED = re.compile(
     r"\bper\b|\b(?:eps|price|shares?|number|ratio|rates?|days|basic|diluted|employees)\b", re.I
@@ -29,7 +31,7 @@ _PERCENTAGES = re.compile(r"%|percent|\b(?:margin|rate|ratio|growth)\b", re.IGNO
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class FigureCell:
     """A number in a table. With no `scales`, nothing says what the table counts in."""
 
     passage: Passage
@@ -77,8 +79,8 @@ class Cell:
     @cached_property
     def series(self) -> tuple[object, ...]:
         """What cells share that give the same measure at different times."""
-        group = "" if self.period is self.group else name_of(self.group)
-        row = name_of(self.row) if self.period is self.row else self.row or self.row_number
+        group = "" if self.period is self.group else label_stems(self.group)
+        row = label_stems(self.row) if self.period is self.row else self.row or self.row_number
         return self.passage.source_id, self.caption, group, row, self.measure
 
     def readings(self) -> Iterator[Figure]:
@@ -94,7 +96,7 @@ class Cell:
             yield replace(figure, unit=PERCENT)
 
 
-def read_cells(passage: Passage, borrowed: tuple[int, ...] = ()) -> list[Cell]:
+def read_cells(passage: Passage, borrowed: tuple[int, ...] = ()) -> list[FigureCell]:
     """`borrowed` is the scale that a passage near the table gives."""
     if not passage.table:
         return []
@@ -110,22 +112,22 @@ class _RowReader:
     def __init__(self, passage: Passage, borrowed: tuple[int, ...]) -> None:
         assert passage.table
         self._passage, self._borrowed = passage, borrowed
-        self._columns = [normalise(each) for each in passage.table.columns]
+        self._columns = [normalise_for_figures(each) for each in passage.table.columns]
         self._scales, self._group = own_scales(passage), ""
         self._has_percentages = bool(_PERCENTAGES.search(passage.text))
 
-    def read(self, written: Sequence[str], number: int, start: int) -> Iterator[Cell]:
-        is_placed = len(written) > 1  # a row whose columns could not be told is kept as one cell
-        written = written if is_placed else CELL_SEPARATOR.join(written).split(CELL_SEPARATOR)
-        row = [normalise(each).strip() for each in written]
+    def read(self, written: Sequence[str], number: int, start: int) -> Iterator[FigureCell]:
+        has_columns = len(written) > 1  # a row whose columns could not be told is kept as one cell
+        written = written if has_columns else CELL_SEPARATOR.join(written).split(CELL_SEPARATOR)
+        row = [normalise_for_figures(each).strip() for each in written]
         figures = {at: figure for at in range(len(row)) if (figure := _number(row, at))}
         if all(each.is_year for each in figures.values()) and not (figures and _is_entry(row)):
-            self._take_names(row)
+            self._read_label_row(row)
             return
-        if 0 in figures and len(row) > 1 and (is_placed or figures[0].is_year):
+        if 0 in figures and len(row) > 1 and (has_columns or figures[0].is_year):
             del figures[0]
         label = " ".join(each for each in row[: min(figures, default=0)] if not _is_blank(each))
-        names = _column_names(self._columns, row) if is_placed else {}
+        names = _column_names(self._columns, row) if has_columns else {}
         for at, figure in figures.items():
             column = names.get(at, "")
             stated = scales_in(label) or scales_in(column) or self._scales
@@ -135,7 +137,7 @@ class _RowReader:
             same_time = (
                 years_in(names.get(n, "")) == years_in(column) for n in names if 0 < n < at
             )
-            yield Cell(
+            yield FigureCell(
                 self._passage,
                 _span(written, at, start),
                 figure,
@@ -153,17 +155,19 @@ class _RowReader:
         if label.lower().startswith("total") and not years_in(self._group):
             self._group = ""
 
-    def _take_names(self, row: Sequence[str]) -> None:
+    def _read_label_row(self, row: Sequence[str]) -> None:
         filled = [each for each in row if each]
         if len(filled) == 1:
             self._scales = scales_in(filled[0]) or self._scales
-            self._group = filled[0] if name_of(filled[0]) or years_in(filled[0]) else self._group
+            self._group = (
+                filled[0] if label_stems(filled[0]) or years_in(filled[0]) else self._group
+            )
         elif not any(map(_NOTHING.fullmatch, row)) and (not row[0] or _names_times(row)):
             self._columns = _with_header_row(self._columns, row)
             self._scales = scales_in(row[0]) or self._scales
 
 
-def without_cells(passage: Passage, cells: Sequence[Cell]) -> str:
+def without_cells(passage: Passage, cells: Sequence[FigureCell]) -> str:
     """The rest of a table's text: its caption, its labels and its cells with words."""
     pieces, start = [], 0
     for cell in cells:
@@ -177,7 +181,7 @@ def _number(row: Sequence[str], at: int) -> Figure | None:
     found = _NUMBER.fullmatch(row[at]) if len(row[at]) < 40 else None
     if not found or (found["unit"] and split_dates(row[at])[0]):
         return None
-    before = row[at - 1] if at and _PIECE.fullmatch(row[at - 1]) else ""
+    before = row[at - 1] if at and _LONE_SIGN.fullmatch(row[at - 1]) else ""
     after = "%" if row[at + 1 :] and row[at + 1].strip(") ") == "%" else ""
     currency = (found["currency"] or before.strip(")% "))[-1:]
     unit = found["unit"] or after
@@ -190,7 +194,7 @@ def _number(row: Sequence[str], at: int) -> Figure | None:
 
 
 def _is_blank(cell: str) -> bool:
-    return bool(not cell or _PIECE.fullmatch(cell) or _NOTHING.fullmatch(cell))
+    return bool(not cell or _LONE_SIGN.fullmatch(cell) or _NOTHING.fullmatch(cell))
 
 
 def _is_entry(row: Sequence[str]) -> bool:
@@ -212,9 +216,9 @@ def _with_header_row(columns: Sequence[str], row: Sequence[str]) -> list[str]:
 
 def _column_names(columns: Sequence[str], row: Sequence[str]) -> dict[int, str]:
     """Where a row and its header differ in length, their values pair off, or none is sure."""
-    values = [at for at in range(1, len(row)) if row[at] and not _PIECE.fullmatch(row[at])]
+    values = [at for at in range(1, len(row)) if row[at] and not _LONE_SIGN.fullmatch(row[at])]
     named = [each for each in columns if each]
-    is_ragged = any(map(_PIECE.fullmatch, row)) or len(row) != len(columns)
+    is_ragged = any(map(_LONE_SIGN.fullmatch, row)) or len(row) != len(columns)
     if not is_ragged and not (years_in(columns[0]) and not columns[-1]):
         return dict(enumerate(columns))
     if len(named) - len(values) == 1 and named[0] == columns[0] and not years_in(named[0]):

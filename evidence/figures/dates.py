@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from evidence.figures.parsing import one_of
+from evidence.figures.patterns import one_of
 from evidence.figures.vocabulary import MONTHS, WEEKDAYS
 
 _MONTH = rf"\b(?P<month>{one_of(MONTHS)})"
@@ -51,16 +51,16 @@ class Day(NamedTuple):
     year: int | None
 
 
-class Dated(NamedTuple):
+class WrittenDate(NamedTuple):
     """A date as written. Of 01/02/2024 either reading will do."""
 
     text: str
     readings: list[Day]
 
 
-def split_dates(text: str) -> tuple[list[Dated], str]:
+def split_dates(text: str) -> tuple[list[WrittenDate], str]:
     """The dates of a normalised text, and the text with them blanked out."""
-    dates: list[Dated] = []
+    dates: list[WrittenDate] = []
 
     def take(match: re.Match[str]) -> str:
         found = list(_dates(match))
@@ -96,7 +96,7 @@ def implied_days(given: Sequence[Day], words: str) -> Iterator[Day]:
                 yield Day(month, None, dateline.year - (month > dateline.month))
 
 
-def is_given(claimed: Day, given: Sequence[Day], years: Collection[int]) -> bool:
+def is_day_given(claimed: Day, given: Sequence[Day], years: Collection[int]) -> bool:
     """A passage may give the day in one place and the year in another, but not another year."""
     same = [
         each for each in given if each.month == claimed.month and claimed.day in (None, each.day)
@@ -108,7 +108,7 @@ def is_given(claimed: Day, given: Sequence[Day], years: Collection[int]) -> bool
     )
 
 
-def _dates(match: re.Match[str]) -> Iterator[Dated]:
+def _dates(match: re.Match[str]) -> Iterator[WrittenDate]:
     parts = match.groupdict()
     name = parts["month"].lower()
     month = int(name) if name.isdecimal() else MONTHS.get(name, 0)
@@ -124,7 +124,7 @@ def _dates(match: re.Match[str]) -> Iterator[Dated]:
             readings.append(Day(day, month, year))
         valid = [each for each in readings if 1 <= each.month <= 12]
         if valid:
-            yield Dated(match[0], valid)
+            yield WrittenDate(match[0], valid)
 
 
 def _is_month(match: re.Match[str], *, has_day: bool) -> bool:

@@ -1,7 +1,7 @@
 """Simple arithmetic that leads to a figure for which a claim shows none.
 
-Enough trials match any number. So the likeliest are tried first, and a figure with few digits gets
-fewer of them.
+With enough trials, any number is matched by chance. So the likeliest are tried first, and a figure
+with few digits gets fewer of them.
 """
 
 import re
@@ -9,18 +9,19 @@ from collections.abc import Sequence
 from decimal import Decimal
 from itertools import chain
 
-from evidence.figures.amounts import reach, rounds_to, significant_digits
-from evidence.figures.cells import Cell
-from evidence.figures.given import Given
+from evidence.figures.amounts import rounding_margin, rounds_to, significant_digits
+from evidence.figures.cells import FigureCell
+from evidence.figures.figure import Figure
+from evidence.figures.given import GivenFigure
 from evidence.figures.operations import Derivation
-from evidence.figures.parsing import Figure
 from evidence.figures.scales import USUAL_SCALES
 from evidence.figures.sentences import sentence_of, years_in
 from evidence.figures.series import Operand, Series, named_series
 from evidence.figures.trials import TrialMaker
 from evidence.figures.vocabulary import FALL, RISE
 
-_CHANCE = Decimal("0.1")  # the most that trials beyond the best may add up to, in steps of rounding
+# Beyond the likeliest, trials are limited by the figure's `_steps`: to 43 for 43.8.
+_TRIALS_PER_STEP = Decimal("0.1")
 _MOST_SHOWN = 8
 _MOST_TRIALS = 400
 _CUES = {
@@ -38,7 +39,7 @@ _OF = re.compile(r"(?:%|percent|cent) of\b|\w ?/ ?[a-z]|\dx\b|-to-", re.IGNORECA
 def derive(
     figure: Figure,
     shown: Sequence[Figure],
-    cells: Sequence[Cell],
+    cells: Sequence[FigureCell],
     prose: Sequence[Figure],
     *,
     is_given: bool = False,
@@ -56,9 +57,9 @@ def derive(
         series = [each for each in series if each.cell]
         cues = set(_CUES) if len(years_in(claim)) > 1 or shown else {"share", "sum"}
     maker = TrialMaker(figure, cues | ({"list"} if " and " in claim and not is_given else set()))
-    operands = [Operand.of(Given(each)) for each in shown[:_MOST_SHOWN]]
+    operands = [Operand.of(GivenFigure(each)) for each in shown[:_MOST_SHOWN]]
     runs = chain([(True, maker.of_shown(operands))], maker.of_series(series, cells))
-    allowed = 0 if is_given else _CHANCE * _steps(figure)
+    allowed = 0 if is_given else _TRIALS_PER_STEP * _steps(figure)
     tried: set[Decimal] = set()
     for is_likeliest, trials in runs:
         if len(tried) > _MOST_TRIALS:
@@ -75,10 +76,14 @@ def derive(
 def _steps(figure: Figure) -> Decimal:
     """The figure in units of its last digit: 438 for 43.8, and 5 for "about 50"."""
     value = figure.values[0]
-    return value / reach(value) if figure.hedge else value.scaleb(-int(value.as_tuple().exponent))
+    return (
+        value / rounding_margin(value)
+        if figure.hedge
+        else value.scaleb(-int(value.as_tuple().exponent))
+    )
 
 
-def _rows_of(shown: Sequence[Figure], cells: Sequence[Cell]) -> set[str]:
+def _rows_of(shown: Sequence[Figure], cells: Sequence[FigureCell]) -> set[str]:
     """A claim that gives a row's figure has named that row, by whatever words."""
     exact = {each.values[0].scaleb(-each.scale) for each in shown if significant_digits(each) > 3}
     return {cell.row for cell in cells if abs(cell.value) in exact}

@@ -10,9 +10,10 @@ from functools import cached_property
 from operator import itemgetter
 from typing import NamedTuple
 
-from evidence.figures.amounts import agrees, is_named_number, reach
-from evidence.figures.cells import Cell
-from evidence.figures.parsing import Figure, loose_figures
+from evidence.figures.amounts import agrees, is_named_number, rounding_margin
+from evidence.figures.cells import FigureCell
+from evidence.figures.figure import Figure
+from evidence.figures.parsing import loose_figures
 from evidence.figures.scales import USUAL_SCALES, scales_in
 from evidence.figures.vocabulary import PERCENT, Unit
 from models.evidence import CELL_SEPARATOR
@@ -20,28 +21,30 @@ from models.evidence import CELL_SEPARATOR
 _PERCENT_NAMED = re.compile(r"(?<![\d ]) ?%|\bpercent(?:age)?\b(?<!\d percent)", re.IGNORECASE)
 
 
-class Given(NamedTuple):
+class GivenFigure(NamedTuple):
     """One reading of a figure, and the cell that it stands in, if any."""
 
     figure: Figure
-    cell: Cell | None = None
+    cell: FigureCell | None = None
 
 
 class GivenFigures:
-    def __init__(self, given: Iterable[Given] = (), parts: Sequence["GivenFigures"] = ()) -> None:
+    def __init__(
+        self, given: Iterable[GivenFigure] = (), parts: Sequence["GivenFigures"] = ()
+    ) -> None:
         self._own, self._parts = list(given), parts
 
-    def __iter__(self) -> Iterator[Given]:
+    def __iter__(self) -> Iterator[GivenFigure]:
         yield from self._own
         for part in self._parts:
             yield from part
 
-    def agreeing(self, claimed: Figure) -> list[Given]:
+    def agreeing(self, claimed: Figure) -> list[GivenFigure]:
         """Those that the claimed figure repeats or rounds, whatever their sign."""
         near = self if is_named_number(claimed) else self._near(claimed)
         return [each for each in near if agrees(claimed, each.figure)]
 
-    def between(self, low: float, high: float) -> list[Given]:
+    def between(self, low: float, high: float) -> list[GivenFigure]:
         start = bisect_left(self._by_value, low, key=itemgetter(0))
         end = bisect_right(self._by_value, high, key=itemgetter(0))
         return [each for _, each in self._by_value[start:end]]
@@ -66,14 +69,14 @@ class GivenFigures:
     def years(self) -> set[int]:
         return {int(each.figure.text) for each in self.between(1000, 2100) if each.figure.is_year}
 
-    def _near(self, claimed: Figure) -> Iterator[Given]:
+    def _near(self, claimed: Figure) -> Iterator[GivenFigure]:
         for value in claimed.values:
             for size in {Decimal(1), claimed.unit.size}:
-                low, high = ((value + side * reach(value)) * size for side in (-1, 1))
+                low, high = ((value + side * rounding_margin(value)) * size for side in (-1, 1))
                 yield from self.between(float(low), float(high))
 
     @cached_property
-    def _by_value(self) -> list[tuple[float, Given]]:
+    def _by_value(self) -> list[tuple[float, GivenFigure]]:
         entries = [
             (float(value * size), each)
             for each in self._own
@@ -93,14 +96,14 @@ class GivenFigures:
         return found
 
 
-def given_in_text(text: str, written: Sequence[Figure]) -> Iterator[Given]:
+def given_in_text(text: str, written: Sequence[Figure]) -> Iterator[GivenFigure]:
     """What the figures that are written in a normalised text may stand for.
 
     It may be a table whose cells were not kept, so its bare numbers may be in any scale it names.
     """
-    yield from map(Given, written)
-    yield from (Given(part) for each in written for part in each.parts)
-    yield from map(Given, loose_figures(text))
+    yield from map(GivenFigure, written)
+    yield from (GivenFigure(part) for each in written for part in each.parts)
+    yield from map(GivenFigure, loose_figures(text))
     bare = [each for each in written if not each.scale and not each.after and not each.is_year]
     if not bare:
         return
@@ -108,15 +111,17 @@ def given_in_text(text: str, written: Sequence[Figure]) -> Iterator[Given]:
     for scale in scales_in(text) or (USUAL_SCALES if is_table else ()):
         for each in bare:
             values = tuple(value.scaleb(scale) for value in each.values)
-            yield Given(replace(each, values=values, scale=scale))
+            yield GivenFigure(replace(each, values=values, scale=scale))
     if _PERCENT_NAMED.search(text) or (is_table and "%" in text):
-        yield from (Given(replace(each, unit=PERCENT)) for each in bare if each.unit == Unit())
+        yield from (
+            GivenFigure(replace(each, unit=PERCENT)) for each in bare if each.unit == Unit()
+        )
 
 
-def money_in_scale(written: Sequence[Figure], unit_line: str) -> Iterator[Given]:
+def money_in_scale(written: Sequence[Figure], unit_line: str) -> Iterator[GivenFigure]:
     """Under "(Dollars in millions)", a sentence's "$200" may be $200 million."""
     for scale in scales_in(unit_line):
         for each in written:
             if not each.scale and any(unicodedata.category(sign) == "Sc" for sign in each.text):
                 values = tuple(value.scaleb(scale) for value in each.values)
-                yield Given(replace(each, values=values, scale=scale))
+                yield GivenFigure(replace(each, values=values, scale=scale))

@@ -3,41 +3,41 @@
 import re
 from functools import lru_cache
 
-from evidence.figures.parsing import Figure
-from evidence.figures.sentences import around
+from evidence.figures.figure import Figure
+from evidence.figures.sentences import sentence_around
 from evidence.figures.vocabulary import FALL, MONTHS, REPORTING, RISE, SCALES
 from text.terms import terms
 
 _WORD = re.compile(r"[^\W\d_]+(?:&[^\W\d_]+)*(?:'s\b)?|(?<![\d.,])\d(?![\d.,%])|[,;:()\0]")
 _ASIDE = re.compile(r"\([^()]*\)|\bnotes? \d+|(?<=[a-z]{2})\d\b", re.IGNORECASE)
 _ACRONYM = re.compile(r"\b[A-Z](?:&?[A-Z]){1,4}\b")
-_MEANINGFUL = {"other", "before", "after", "not", "non", "more", "under"}  # to a search, stop words
+_MEANINGFUL = {"other", "before", "after", "not", "non", "more", "under"}  # though stop words
 _MOVEMENT = re.compile(rf"{RISE}|{FALL}|change[sd]?", re.IGNORECASE)
 _NOT_A_NAME = {*SCALES, "s", "m", "k", "usd", "eur", "us", "fy"}
 
 
 @lru_cache(maxsize=8192)
-def words_of(text: str) -> tuple[str, ...]:
+def stems_of(text: str) -> tuple[str, ...]:
     """The stems of a label or a claim, without its years and units."""
-    return tuple(stem for word in _WORD.findall(text) for stem in _stems(word))
+    return tuple(stem for word in _WORD.findall(text) for stem in _word_stems(word))
 
 
 @lru_cache(maxsize=8192)
-def name_of(label: str) -> frozenset[str]:
+def label_stems(label: str) -> frozenset[str]:
     """What a claim has to say to name this label. Remarks in brackets and months are optional."""
-    return frozenset(words_of(_ASIDE.sub(" ", label))) - _months()
+    return frozenset(stems_of(_ASIDE.sub(" ", label))) - _months()
 
 
 @lru_cache(maxsize=1)
-def filler() -> frozenset[str]:
-    return frozenset(words_of(REPORTING)) | _months()
+def filler_stems() -> frozenset[str]:
+    return frozenset(stems_of(REPORTING)) | _months()
 
 
 @lru_cache(maxsize=16384)
-def said_of(label: str, claim: str) -> frozenset[str]:
+def stems_in_claim(label: str, claim: str) -> frozenset[str]:
     """The label's words that the claim has, also by their initials, as in "R&D"."""
-    words = words_of(label)
-    said = set(words).intersection(words_of(claim))
+    words = stems_of(label)
+    said = set(words).intersection(stems_of(claim))
     initials = "".join(word[0] for word in words)
     for acronym in _ACRONYM.findall(claim):
         letters = acronym.replace("&", "").lower()
@@ -48,7 +48,7 @@ def said_of(label: str, claim: str) -> frozenset[str]:
 
 def initials_of(label: str) -> tuple[str, ...]:
     """The stem under which a claim may abbreviate the label, as "ppe" for "PP&E"."""
-    return _stems("".join(word[0] for word in words_of(label) if word not in ("net", "total")))
+    return _word_stems("".join(word[0] for word in stems_of(label) if word not in ("net", "total")))
 
 
 def is_subject(label: str, figure: Figure, context: str) -> bool:
@@ -56,15 +56,15 @@ def is_subject(label: str, figure: Figure, context: str) -> bool:
 
     "Sales costs were 5" does not. `context` holds other words of the table, which may stand near.
     """
-    name, sentence = name_of(label), "\0".join(around(figure))
-    if not name or name - said_of(label, sentence):
+    name, sentence = label_stems(label), "\0".join(sentence_around(figure))
+    if not name or name - stems_in_claim(label, sentence):
         return False
     tokens = _WORD.findall(sentence)
     at = tokens.index("\0")
-    own = [n for n, token in enumerate(tokens) if name & said_of(label, token)]
+    own = [n for n, token in enumerate(tokens) if name & stems_in_claim(label, token)]
     if not own:
         return False
-    known = filler().union(words_of(label), words_of(context))
+    known = filler_stems().union(stems_of(label), stems_of(context))
     nearest = min(own, key=lambda n: (n > at, abs(n - at)))
     start, end = min(nearest, at), max(nearest, at)
     while (start and tokens[start - 1] not in ",;:(") or any(n < start for n in own[-len(name) :]):
@@ -75,11 +75,11 @@ def is_subject(label: str, figure: Figure, context: str) -> bool:
         # In "net income of 5", only the words next to it can change what is meant.
         first = min(n for n in own if nearest - n <= len(_WORD.findall(label)))
         start, end = max(start, first - 2), min(end, at + 2)
-    strange = [n for n in range(start, end + 1) if n not in own and _is_new(tokens, n, known)]
-    if nearest < at and strange and strange[-1] == nearest + 1 and _is_verb(tokens, nearest + 1):
-        strange.pop()
+    unknown = [n for n in range(start, end + 1) if n not in own and _is_new(tokens, n, known)]
+    if nearest < at and unknown and unknown[-1] == nearest + 1 and _is_verb(tokens, nearest + 1):
+        unknown.pop()
     beside = {n + step for n in [*own, at] for step in (-2, -1, 1, 2)}
-    return len(strange) <= (len(name) > 1) and not beside.intersection(strange)
+    return len(unknown) <= (len(name) > 1) and not beside.intersection(unknown)
 
 
 def _is_new(tokens: list[str], at: int, known: frozenset[str]) -> bool:
@@ -90,7 +90,7 @@ def _is_new(tokens: list[str], at: int, known: frozenset[str]) -> bool:
     following = tokens[at + 1] if at + 1 < len(tokens) else ""
     if word[0].isupper() and _is_past(following):
         return False
-    return not _is_past(word) and not known.issuperset(_stems(word))
+    return not _is_past(word) and not known.issuperset(_word_stems(word))
 
 
 def _is_past(word: str) -> bool:
@@ -103,7 +103,7 @@ def _is_verb(tokens: list[str], at: int) -> bool:
 
 
 @lru_cache(maxsize=16384)
-def _stems(word: str) -> tuple[str, ...]:
+def _word_stems(word: str) -> tuple[str, ...]:
     lower = word.lower().removesuffix("'s")
     if lower in _MEANINGFUL or lower.isdigit():
         return (lower,)
@@ -112,4 +112,4 @@ def _stems(word: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1)
 def _months() -> frozenset[str]:
-    return frozenset(words_of(" ".join(MONTHS)))
+    return frozenset(stems_of(" ".join(MONTHS)))

@@ -58,7 +58,7 @@ def ratios(a: Operand, b: Operand) -> list[Derivation]:
     ]
 
 
-def between(a: Derivation, b: Derivation, *, is_ordered: bool = True) -> Derivation:
+def difference_of_results(a: Derivation, b: Derivation, *, is_ordered: bool = True) -> Derivation:
     """The difference of two results."""
     calculation, operands = f"{a.calculation} - {b.calculation}", [*a.operands, *b.operands]
     return Derivation(calculation, a.value - b.value, operands, a.is_ratio, is_ordered)

@@ -1,13 +1,13 @@
 """The numbers in a text, however they are written: 1,200, 1.200, 1 200 or 1.2 thousand."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
-from functools import lru_cache
-from itertools import groupby, pairwise
-from typing import Literal
+from itertools import pairwise
 
+from evidence.figures.figure import Figure
+from evidence.figures.patterns import ALPHABETIC, SCALE_WORD, one_of
 from evidence.figures.vocabulary import (
     ABOUT,
     ABOVE,
@@ -22,50 +22,28 @@ from evidence.figures.vocabulary import (
     UNITS,
     Unit,
 )
-from text.normalising import normalise as normalise_characters
 from text.scripts import CJK
 
-Hedge = Literal["", "about", "above", "below"]
 _LETTER = rf"[^\W\d_{CJK}]"
-# Latin, Greek and Cyrillic, for patterns to repeat: each copy of _LETTER takes 5 ms to compile.
-_ALPHABETIC = "(?-i:[A-Za-zºÀ-ÖØ-öø-\u052f\u1e00-\u1fff])"
-
-
-def one_of(names: Iterable[str]) -> str:
-    """A pattern for the longest of the names that does not end inside a word."""
-    return rf"(?:{_branching(sorted(set(names)))})(?!(?<={_ALPHABETIC}){_ALPHABETIC})"
-
-
-def _branching(names: list[str]) -> str:
-    """Letter by letter, since `re` would try each of the sorted names at each place of a text."""
-    if len(names) == 1:
-        return re.escape(names[0])
-    branches = (
-        re.escape(first) + _branching([name[1:] for name in alike])
-        for first, alike in groupby(filter(None, names), key=lambda name: name[0])
-    )
-    return f"(?:{'|'.join(branches)}){'?' if '' in names else ''}"
-
-
 _CURRENCY = r"[$€£¥₹]|\b(?:usd|eur|gbp|jpy|cny|rmb|inr)"
-_CARDINAL, _SCALE = one_of(CARDINALS), one_of(SCALES)
+_CARDINAL = one_of(CARDINALS)
 _FIGURE = re.compile(
     rf"""(?:\b|(?![a-z ]))  # only for speed: none begins inside a word
     (?:(?P<currency>{_CURRENCY}|百分之)\ ?)?
     (?: (?P<digits>\d{{1,3}}(?:[ ']\d{{3}}(?!\d)){{1,6}}(?:[.,]\d{{1,20}})?
           | \d{{1,30}}(?:[.,]\d{{1,30}}){{0,8}} | (?<![\w.)])\.\d{{1,20}})
         (?:\ ?[x×]\ ?10\^(?P<power>-?\d{{1,2}}))?
-      | \b(?P<spelled>(?:{_CARDINAL}|a(?=\ {_SCALE}))
+      | \b(?P<spelled>(?:{_CARDINAL}|a(?=\ {SCALE_WORD}))
           (?:(?<=ty)[ -]{_CARDINAL}|\ hundred\b|(?<=hundred)(?:\ and)?\ {_CARDINAL}
             |\ thousand(?:\ and)?\ {_CARDINAL}){{0,8}})
       | (?P<han>[{"".join(HAN_DIGITS)}十][{"".join(HAN_DIGITS)}十百千]{{0,8}}) )
-    (?:[ -]?(?P<scale>{_SCALE})\.?
+    (?:[ -]?(?P<scale>{SCALE_WORD})\.?
       | (?P<letter>[kmbt]|(?(currency)(?:\ ?mm|\ [kmb])|(?!)))\b)?
     (?:[ -]?(?:de\ |d')?(?P<unit>{one_of(UNITS.keys() - {"in"})}|in(?=\ \(|\))))?""",
     re.VERBOSE | re.IGNORECASE,
 )
 _HEDGE = re.compile(
-    rf"(?<!{_ALPHABETIC})(?:(?P<about>{ABOUT})|(?P<above>{ABOVE})|(?P<below>{BELOW}))"
+    rf"(?<!{ALPHABETIC})(?:(?P<about>{ABOUT})|(?P<above>{ABOVE})|(?P<below>{BELOW}))"
     r" ?(?:us)?$",
     re.IGNORECASE,
 )
@@ -78,72 +56,10 @@ _DESIGNATION = re.compile(
 )
 _WORD_BEFORE = re.compile(rf"({_LETTER}+)[ -]?$")
 _WORD_AFTER = re.compile(rf"(?:st|nd|rd|th)?[ -]?({_LETTER}+|[{CJK}])")
-# These two begin with a set of characters, to which `re` can skip ahead.
-_ODD_SPACE = re.compile(r"[^\S\n](?:[^\S\n]+|(?<! ))")
-_SHORT_YEAR = re.compile(r"([12](?<![\d-].)\d)(\d\d)([-/])(\d\d)(?![-/]?\d)")
-_FOOTNOTE_MARK = re.compile("((?<=10)[⁻⁰¹²³⁴-⁹]+)|[⁰¹²³⁴-⁹]+")  # any raised digit but a power
-_IN_BRACKETS = re.compile(
-    rf"([$€£¥₹]) ?\( ?(\d[\d.,]*) ?\)|\( ?([$€£¥₹]?\d[\d.,]*) ?\)(?= ?(?:%|{_SCALE}))"
-)
 # Not the dash of a range, a compound or a list.
 _MINUS = re.compile(r"(?:(?<![\d%\n]) |[(\[=:~]|^)-(?:US)?$|\b(?:minus|negative) $")
 _ENGLISH_SCALES = {"thousand", "million", "billion", "trillion", "bn", "mn", *SCALE_LETTERS}
 _NEARBY = 30  # characters
-
-
-@dataclass(frozen=True)
-class Figure:
-    """A number as it was written.
-
-    `values` are its possible readings, each as precise as it was given: 1.2 million is 1.2E+6.
-    A `label` is part of a name (GPT-4, 5G) and a `word` is spelled out. A passage need not repeat
-    either, but must not contradict it.
-    """
-
-    text: str
-    values: tuple[Decimal, ...]
-    kind: Literal["number", "label", "word"] = "number"
-    unit: Unit = Unit()  # noqa: RUF009 (a tuple)
-    scale: int = 0
-    hedge: Hedge = ""
-    before: str = ""  # the neighbouring words
-    after: str = ""
-    parts: tuple["Figure", ...] = ()  # what "3.11.2" or "5 200" is, if it is no single number
-    negative: bool = False  # `values` have no sign
-    context: str = field(default="", repr=False)  # the normalised text in which it stands
-    start: int = 0
-    end: int = 0
-
-    @property
-    def is_year(self) -> bool:
-        return bool(re.fullmatch(r"1\d{3}|20\d\d|2100", self.text))
-
-    @property
-    def is_amount(self) -> bool:
-        return self.kind == "number" and not self.is_year and bool(self.values)
-
-    @property
-    def is_percentage(self) -> bool:
-        return self.unit.dimension in ("percent", "points")
-
-    @property
-    def written(self) -> str:
-        return f"-{self.text}" if self.negative else self.text
-
-
-@lru_cache(maxsize=1024)
-def normalise(text: str) -> str:
-    """One form for digits, dashes and spaces, with powers of ten kept and 2018-19 written out."""
-    if not text.isascii():
-        text = normalise_characters(_FOOTNOTE_MARK.sub(r"\1", text))
-    return _SHORT_YEAR.sub(_with_full_year, _ODD_SPACE.sub(" ", text.replace("*", "")))
-
-
-def with_minus_signs(text: str) -> str:
-    """A normalised text with -$120 for $(120) and $-120, and -5% for (5)%."""
-    if "(" in text:
-        text = _IN_BRACKETS.sub(lambda found: f"-{found[1] or ''}{found[2] or found[3]}", text)
-    return re.sub(r"([$€£¥₹]) ?-(?=\d)(?!0-)", r"-\1", text)
 
 
 def find_figures(text: str, context: str = "") -> list[Figure]:
@@ -163,13 +79,6 @@ def loose_figures(text: str) -> Iterator[Figure]:
             yield Figure(word, (Decimal(LOOSE_NUMBERS[word]),), "word")
         if word in SHARES:
             yield Figure(word, (Decimal(SHARES[word]),), "word", PERCENT)
-
-
-def _with_full_year(match: re.Match[str]) -> str:
-    century, start, dash, end = match.groups()
-    span = (int(end) - int(start)) % 100
-    is_month = int(end) <= 12 and span != 1
-    return match[0] if is_month else f"{century}{start}{dash}{int(century + start) + span}"
 
 
 def _figure(match: re.Match[str], context: str) -> Figure:

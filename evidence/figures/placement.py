@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from evidence.figures.amounts import agrees
-from evidence.figures.cells import Cell
+from evidence.figures.cells import FigureCell
 from evidence.figures.dates import split_dates
-from evidence.figures.given import Given, GivenFigures
-from evidence.figures.labels import filler, is_subject, name_of, said_of, words_of
-from evidence.figures.parsing import Figure, find_figures
+from evidence.figures.figure import Figure
+from evidence.figures.given import GivenFigure, GivenFigures
+from evidence.figures.labels import filler_stems, is_subject, label_stems, stems_in_claim, stems_of
+from evidence.figures.parsing import find_figures
 from evidence.figures.scales import is_same_table, scale_name, scales_in
 from evidence.figures.sentences import direction_of, sentence_of, years_in, years_of
 from evidence.figures.series import subject_words
@@ -20,13 +21,14 @@ _MOST_OTHER_WORDS = 5
 class Placement:
     """One claim's figures, and the cells of the tables that it cites."""
 
-    def __init__(self, text: str, figures: Sequence[Figure], cells: Sequence[Cell]) -> None:
+    def __init__(self, text: str, figures: Sequence[Figure], cells: Sequence[FigureCell]) -> None:
         self._text, self._figures, self._cells = text, figures, cells
 
-    def fault(self, figure: Figure, given: Given, found: Sequence[Given]) -> str:
+    def fault(self, figure: Figure, given: GivenFigure, found: Sequence[GivenFigure]) -> str:
         """What the given figure really is, if the claim takes it for something else.
 
-        A sentence that repeats a misplaced cell is no excuse, unless it says what the claim does.
+        If every cell with the figure is in another place, a sentence with it clears the claim
+        only by being about the same subject and time.
         """
         if given.cell:
             return self._cell_fault(figure, given.cell) or self._lacks_scale(
@@ -42,20 +44,22 @@ class Placement:
             return ""  # the cells are of other years, so the sentence repeats none of them
         is_same_time = not claimed or not stated or bool(claimed & stated)
         wanted = subject_words(sentence_of(figure))
-        said = wanted.intersection(words_of(sentence_of(given.figure)))
+        said = wanted.intersection(stems_of(sentence_of(given.figure)))
         if claimed & stated:  # the sentence may be just one of the claim's clauses
             wanted = min(wanted, subject_words(sentence_of(given.figure)) or wanted, key=len)
         return "" if is_same_time and 3 * len(said) >= 2 * len(wanted) else faults[0]
 
-    def _cell_fault(self, figure: Figure, cell: Cell) -> str:
+    def _cell_fault(self, figure: Figure, cell: FigureCell) -> str:
         if meant := self._other_year(figure, cell):
             year = "/".join(map(str, sorted(cell.years)))
-            return f"{figure.text} is the {year} value; {describe(meant)} is {meant.shown}"
+            return f"{figure.text} is the {year} value; {describe_cell(meant)} is {meant.shown}"
         if meant := self._other_row(figure, cell) or self._other_column(figure, cell):
-            return f"{figure.text} is {describe(cell)}; {describe(meant)} is {meant.shown}"
+            return (
+                f"{figure.text} is {describe_cell(cell)}; {describe_cell(meant)} is {meant.shown}"
+            )
         return ""
 
-    def _lacks_scale(self, figure: Figure, reading: Figure, cell: Cell) -> str:
+    def _lacks_scale(self, figure: Figure, reading: Figure, cell: FigureCell) -> str:
         """Of "$739" for a cell in millions, unless the claim says so elsewhere, as a column may."""
         is_money = figure.unit.dimension and figure.text[0] in "$€£¥₹"
         is_bare = not figure.scale and not reading.scale and cell.is_scale_certain
@@ -63,7 +67,7 @@ class Placement:
             return ""
         return f"“{figure.text}” lacks its scale: the table is in {scale_name(cell.scales[0])}"
 
-    def named_cell(self, figure: Figure) -> Cell | None:
+    def named_cell(self, figure: Figure) -> FigureCell | None:
         """The one cell that the claim gives this figure for."""
         years = years_of(figure)
         named = [
@@ -72,31 +76,34 @@ class Placement:
             if each.years & years and each.figure.is_percentage == figure.is_percentage
             if is_subject(each.row, figure, _context(each))
         ]
-        longest = max((len(name_of(each.row)) for each in named), default=0)
-        named = [each for each in named if len(name_of(each.row)) == longest]
+        longest = max((len(label_stems(each.row)) for each in named), default=0)
+        named = [each for each in named if len(label_stems(each.row)) == longest]
         return named[0] if len({each.value for each in named}) == 1 else None
 
-    def best_first(self, figure: Figure, given: GivenFigures) -> list[Given]:
+    def best_first(self, figure: Figure, given: GivenFigures) -> list[GivenFigure]:
         return sorted(given.agreeing(figure), key=lambda each: self.fit(figure, each), reverse=True)
 
-    def fit(self, figure: Figure | None, given: Given) -> tuple[float, bool]:
+    def fit(self, figure: Figure | None, given: GivenFigure) -> tuple[float, bool]:
         """How well the claim names a figure's place, to choose among equal numbers."""
         years = years_of(figure) if figure else frozenset(years_in(self._text))
         if cell := given.cell:
-            said = said_of(f"{cell.row} {cell.group} {cell.column}", self._text) - filler()
+            said = (
+                stems_in_claim(f"{cell.row} {cell.group} {cell.column}", self._text)
+                - filler_stems()
+            )
             return len(said), bool(cell.years & years)
         # A sentence has more words to match than a label has.
-        said = subject_words(self._text).intersection(words_of(sentence_of(given.figure)))
+        said = subject_words(self._text).intersection(stems_of(sentence_of(given.figure)))
         return 0.7 * len(said), bool(years_of(given.figure) & years)
 
-    def is_about(self, figure: Figure, given: Given) -> bool:
+    def is_about(self, figure: Figure, given: GivenFigure) -> bool:
         """Whether the claim has much of what stands beside the given figure."""
-        name = name_of(given.cell.row) - {*words_of("total net")} if given.cell else None
-        if given.cell and name and name <= said_of(given.cell.row, self._text):
+        name = label_stems(given.cell.row) - {*stems_of("total net")} if given.cell else None
+        if given.cell and name and name <= stems_in_claim(given.cell.row, self._text):
             return True
         return self.fit(figure, given)[0] >= min(1.4, len(subject_words(self._text)) / 2)
 
-    def _other_year(self, figure: Figure, cell: Cell) -> Cell | None:
+    def _other_year(self, figure: Figure, cell: FigureCell) -> FigureCell | None:
         years = years_of(figure)
         if not years or not cell.years or years & self.years_of(cell):
             return None
@@ -104,10 +111,10 @@ class Placement:
         meant = meant or [
             each for each in self._cells if _is_same_row(each, cell) and each.years & years
         ]
-        is_taken = any(self._is_taken(each, figure, each.years) for each in meant)
+        is_taken = any(self._has_other_figure_for(each, figure, each.years) for each in meant)
         return None if is_taken else next(iter(meant), None)
 
-    def years_of(self, cell: Cell) -> frozenset[int]:
+    def years_of(self, cell: FigureCell) -> frozenset[int]:
         """A year that ends in January or early February may go by the number of the one before."""
         for dated in split_dates(cell.period)[0]:
             month, day, year = dated.readings[0]
@@ -116,45 +123,46 @@ class Placement:
                 return cell.years | {year - 1}
         return cell.years
 
-    def _other_row(self, figure: Figure, cell: Cell) -> Cell | None:
+    def _other_row(self, figure: Figure, cell: FigureCell) -> FigureCell | None:
         years = years_of(figure)
         rivals = [
             each
             for each in self._cells
             if not _is_same_row(each, cell) and _is_in_line(each, cell, years)
-            if self._names_rather(each, cell, figure)
+            if self._names_rival(each, cell, figure)
         ]
-        if not rivals or any(self._is_taken(each, figure) for each in rivals):
+        if not rivals or any(self._has_other_figure_for(each, figure) for each in rivals):
             return None
         return max(
-            rivals, key=lambda e: (len(name_of(e.row)), self.fit(figure, Given(e.figure, e)))
+            rivals,
+            key=lambda e: (len(label_stems(e.row)), self.fit(figure, GivenFigure(e.figure, e))),
         )
 
-    def _names_rather(self, rival: Cell, cell: Cell, figure: Figure) -> bool:
+    def _names_rival(self, rival: FigureCell, cell: FigureCell, figure: Figure) -> bool:
         """Whether the figure is given for the rival's row, in words that can't mean the cell's."""
-        name, own = name_of(rival.row), name_of(cell.row)
-        said = said_of(cell.row, self._text)
-        if not name - filler():
+        name, own = label_stems(rival.row), label_stems(cell.row)
+        said = stems_in_claim(cell.row, self._text)
+        if not name - filler_stems():
             return False
         if name == own:
             return name <= said and self._prefers(rival.group, cell.group)
-        extra = own - name - {*words_of("total net")}
+        extra = own - name - {*stems_of("total net")}
         if 2 * len(extra & said) >= len(extra) and (extra or name < own):
             return False
         # "Net income" may be short for "Net income attributable to shareholders".
-        if words_of(cell.row)[: len(name)] == words_of(rival.row):
+        if stems_of(cell.row)[: len(name)] == stems_of(rival.row):
             return False
         # The figure of a row called "Total", or of another table, may go by what stands over it.
-        is_total = not own - {*words_of("total")} - filler()
+        is_total = not own - {*stems_of("total")} - filler_stems()
         is_elsewhere = not is_same_table(rival.passage, cell.passage)
-        is_over_it = name - {*words_of("total")} <= set(words_of(_context(cell)))
+        is_over_it = name - {*stems_of("total")} <= set(stems_of(_context(cell)))
         if is_total + is_elsewhere + is_over_it > 1:
             return False
         return is_subject(rival.row, figure, _context(rival))
 
-    def _other_column(self, figure: Figure, cell: Cell) -> Cell | None:
+    def _other_column(self, figure: Figure, cell: FigureCell) -> FigureCell | None:
         # In a claim that says much else, a column's word may be there for another reason.
-        other_words = subject_words(self._text) - set(words_of(f"{cell.row} {_context(cell)}"))
+        other_words = subject_words(self._text) - set(stems_of(f"{cell.row} {_context(cell)}"))
         if len(other_words) > _MOST_OTHER_WORDS or sum(e.is_amount for e in self._figures) > 1:
             return None
         for each in self._cells:
@@ -169,15 +177,19 @@ class Placement:
 
     def _prefers(self, label: str, other: str, row: str = "", text: str = "") -> bool:
         """Whether the claim has all the words that set the label apart, and none of the other's."""
-        ours, theirs = (name_of(each) - name_of(row) - filler() for each in (label, other))
-        said = said_of(f"{label} {other}", text or self._text)
+        ours, theirs = (
+            label_stems(each) - label_stems(row) - filler_stems() for each in (label, other)
+        )
+        said = stems_in_claim(f"{label} {other}", text or self._text)
         return (
             bool(ours - theirs and theirs - ours)
             and ours - theirs <= said
             and not (theirs - ours) & said
         )
 
-    def _is_taken(self, cell: Cell, figure: Figure, years: frozenset[int] = frozenset()) -> bool:
+    def _has_other_figure_for(
+        self, cell: FigureCell, figure: Figure, years: frozenset[int] = frozenset()
+    ) -> bool:
         """Whether the claim gives another figure for that cell."""
         return any(
             agrees(other, reading)
@@ -188,7 +200,7 @@ class Placement:
         )
 
 
-def describe(cell: Cell) -> str:
+def describe_cell(cell: FigureCell) -> str:
     row = cell.row or cell.group
     return f"“{', '.join(each[:_LONGEST_LABEL] for each in (row, cell.column) if each)}”"
 
@@ -211,11 +223,11 @@ def _other_year_in_sentence(figure: Figure, given: Figure, claimed: Sequence[Fig
     return f"{figure.text} is the {min(stated)} value; for {min(years)} it is {meant[0].text}"
 
 
-def _is_same_row(a: Cell, b: Cell) -> bool:
+def _is_same_row(a: FigureCell, b: FigureCell) -> bool:
     return (a.passage.id, a.row_number) == (b.passage.id, b.row_number)
 
 
-def _is_in_line(rival: Cell, cell: Cell, years: frozenset[int]) -> bool:
+def _is_in_line(rival: FigureCell, cell: FigureCell, years: frozenset[int]) -> bool:
     """In the same column, or in another table of the source and for the claim's year."""
     if is_same_table(rival.passage, cell.passage):
         return rival.column == cell.column and bool(
@@ -227,5 +239,5 @@ def _is_in_line(rival: Cell, cell: Cell, years: frozenset[int]) -> bool:
     )
 
 
-def _context(cell: Cell) -> str:
+def _context(cell: FigureCell) -> str:
     return f"{cell.caption} {cell.group} {cell.column}"

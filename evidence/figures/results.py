@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from operator import itemgetter
 
-from evidence.figures.amounts import reach
-from evidence.figures.calculation import Result
-from evidence.figures.parsing import Figure
+from evidence.figures.amounts import rounding_margin
+from evidence.figures.calculation import CalculationResult
+from evidence.figures.figure import Figure
 from models.evidence import Passage
 from models.report import Assumption
 
@@ -16,10 +16,10 @@ _MOST_COMPARED = 200
 
 
 @dataclass(frozen=True)
-class Computed:
+class ComputedResult:
     """A result, with all that a sentence must show in order to use it."""
 
-    result: Result
+    result: CalculationResult
     calculations: list[str]  # its own, after those that it builds on
     passages: list[Passage]
     assumptions: list[Assumption]
@@ -29,10 +29,12 @@ class Computed:
 class ReportResults:
     def __init__(self, earlier: "ReportResults | None" = None) -> None:
         """It starts with the `earlier` results, and adds nothing to those."""
-        self.added: list[Computed] = []
-        self._by_digits: list[tuple[Decimal, Computed]] = [*earlier._by_digits] if earlier else []
+        self.added: list[ComputedResult] = []
+        self._by_digits: list[tuple[Decimal, ComputedResult]] = (
+            [*earlier._by_digits] if earlier else []
+        )
 
-    def add(self, computed: Computed) -> None:
+    def add(self, computed: ComputedResult) -> None:
         self.added.append(computed)
         for value in computed.result.values:
             digits = abs(value).scaleb(-value.adjusted())
@@ -43,15 +45,17 @@ class ReportResults:
         for computed in sorted((each for part in parts for each in part.added), key=_content):
             self.add(computed)
 
-    def stated_by(self, figure: Figure) -> Iterator[Computed]:
+    def stated_by(self, figure: Figure) -> Iterator[ComputedResult]:
         value = figure.values[0]
-        low, high = ((value + side * reach(value)).scaleb(-value.adjusted()) for side in (-1, 1))
+        low, high = (
+            (value + side * rounding_margin(value)).scaleb(-value.adjusted()) for side in (-1, 1)
+        )
         start = bisect_left(self._by_digits, low, key=itemgetter(0))
         end = bisect_right(self._by_digits, high, key=itemgetter(0))
         near = self._by_digits[start : min(end, start + _MOST_COMPARED)]
         return (each for _, each in near if each.result.is_stated_by(figure))
 
 
-def _content(computed: Computed) -> tuple[list[str], ...]:
+def _content(computed: ComputedResult) -> tuple[list[str], ...]:
     passages, assumptions = [e.id for e in computed.passages], [*map(str, computed.assumptions)]
     return computed.calculations, passages, assumptions, sorted(computed.words)

@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from evidence.figures.amounts import rounds_to, significant_digits
-from evidence.figures.parsing import Figure, find_figures, normalise, one_of
+from evidence.figures.figure import Figure
+from evidence.figures.normalising import normalise_for_figures
+from evidence.figures.parsing import find_figures
+from evidence.figures.patterns import one_of
 from evidence.figures.vocabulary import SCALE_LETTERS, SCALES
 from models.evidence import Passage
 
 USUAL_SCALES = (3, 6, 9)
-NEAR = 8  # passages
+NEARBY_PASSAGES = 8
 
 _CURRENCY = r"(?:[$€£¥₹]|\b(?:usd|eur|gbp|chf|sek|nok|dkk|rmb|jpy|inr|aud|cad))"
 _WORDS = one_of(name for name, power in SCALES.items() if power > 2)
@@ -29,7 +32,7 @@ _FEWEST_DIGITS = 3  # of a figure that shows the scale by standing in both prose
 @lru_cache(maxsize=4096)
 def scales_in(label: str) -> tuple[int, ...]:
     """The powers of ten that a caption, heading, column or row names. "$5 million" names none."""
-    return tuple(dict.fromkeys(map(_power, _UNITS.finditer(normalise(label)))))
+    return tuple(dict.fromkeys(map(_power, _UNITS.finditer(normalise_for_figures(label)))))
 
 
 def own_scales(passage: Passage) -> tuple[int, ...]:
@@ -48,14 +51,15 @@ def borrowed_scales(
     near = [
         each
         for each in others
-        if each.source_id == table.source_id and 0 < abs(each.position - table.position) <= NEAR
+        if each.source_id == table.source_id
+        and 0 < abs(each.position - table.position) <= NEARBY_PASSAGES
         if not each.table or (is_same_table(each, table) and each.position < table.position)
     ]
     near.sort(
         key=lambda each: (each.position > table.position, abs(each.position - table.position))
     )
     for each in near:
-        text = normalise(each.text)
+        text = normalise_for_figures(each.text)
         said = [text[found.start() : found.end() + 12] for found in _SAYS_UNITS.finditer(text)]
         if scales := scales_in(each.text if each.table else " ; ".join(said)):
             return scales, each
@@ -89,7 +93,7 @@ def _shown_by_repeating(table: str, prose: str) -> tuple[int, ...]:
 
 @lru_cache(maxsize=256)
 def _amounts(text: str) -> list[Figure]:
-    return [each for each in find_figures(normalise(text)) if each.is_amount]
+    return [each for each in find_figures(normalise_for_figures(text)) if each.is_amount]
 
 
 def _power(match: re.Match[str]) -> int:

@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from evidence.figures.parsing import Figure, find_figures
+from evidence.figures.figure import Figure
+from evidence.figures.parsing import find_figures
 from evidence.figures.vocabulary import ABOUT, ABOVE, BELOW, BELOW_ZERO, FALL, MONTHS, RISE
 
-_REACH = 400  # characters
+_MOST_ON_A_SIDE = 400  # characters
 _SENTENCE_END = re.compile(r"(?<![A-Z])[.!?](?= [A-Z(\"“])|\n|。")
 _YEAR = re.compile(
     r"(?<![\d$€£.])(?<!\d,)((?:19|20)\d\d)(?![\d%]|[.,]\d| ?[mb]illion| thousand)"
@@ -43,15 +44,15 @@ _NEGATIVE = re.compile(rf"(?<![a-z])(?:{FALL}|{BELOW_ZERO})(?![a-z])", re.IGNORE
 
 
 @lru_cache(maxsize=16384)
-def around(figure: Figure) -> tuple[str, str]:
+def sentence_around(figure: Figure) -> tuple[str, str]:
     """The figure's sentence, before and after it."""
-    before = figure.context[max(0, figure.start - _REACH) : figure.start]
-    after = figure.context[figure.end : figure.end + _REACH]
+    before = figure.context[max(0, figure.start - _MOST_ON_A_SIDE) : figure.start]
+    after = figure.context[figure.end : figure.end + _MOST_ON_A_SIDE]
     return _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
 
 
 def sentence_of(figure: Figure) -> str:
-    return figure.text.join(around(figure))
+    return figure.text.join(sentence_around(figure))
 
 
 @lru_cache(maxsize=4096)
@@ -62,7 +63,7 @@ def years_in(text: str) -> tuple[int, ...]:
 @lru_cache(maxsize=16384)
 def years_of(figure: Figure) -> frozenset[int]:
     """The years that the figure may be for. None, where the sentence leaves it open."""
-    before, after = (_DAY_OF_YEAR.sub("", each) for each in around(figure))
+    before, after = (_DAY_OF_YEAR.sub("", each) for each in sentence_around(figure))
     if "respectively" in after:
         return _respective_years(figure, before, after.partition("respectively")[0])
     clauses = _clauses(f"{before}\0{after}")
@@ -90,7 +91,7 @@ def direction_of(figure: Figure) -> int:
         and not figure.unit.dimension
     ):
         return 0  # part of a name, as in "lower 350 GT sales"
-    before, after = (_EITHER_WAY.sub("change", each) for each in around(figure))
+    before, after = (_EITHER_WAY.sub("change", each) for each in sentence_around(figure))
     earlier = list(_DIRECTION.finditer(before))
     if re.search(r"(?<![\d%])(?<![\d%] )\+$", before):
         return 1
@@ -118,7 +119,7 @@ def direction_of(figure: Figure) -> int:
 
 def direction_to(figure: Figure) -> int:
     """1 or -1 if something is said to have risen or fallen to the figure."""
-    before, _ = around(figure)
+    before, _ = sentence_around(figure)
     earlier = list(_DIRECTION.finditer(before))
     if not earlier or not _TO.search(before):
         return 0
@@ -137,7 +138,7 @@ def compares_with_later(figure: Figure) -> bool:
 
 def is_baseline(figure: Figure) -> bool:
     """As the 4% is in "5% in 2022, up from 4%"."""
-    return bool(_BASELINE.search(around(figure)[0]))
+    return bool(_BASELINE.search(sentence_around(figure)[0]))
 
 
 def sounds_negative(text: str) -> bool:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from evidence.figures.cells import Cell
+from evidence.figures.cells import FigureCell
 from evidence.figures.dates import split_dates
-from evidence.figures.given import Given
-from evidence.figures.labels import filler, name_of, said_of, words_of
-from evidence.figures.parsing import Figure
+from evidence.figures.figure import Figure
+from evidence.figures.given import GivenFigure
+from evidence.figures.labels import filler_stems, label_stems, stems_in_claim, stems_of
 from evidence.figures.scales import is_same_table
 from evidence.figures.sentences import sentence_of, years_of
 from evidence.figures.vocabulary import OPERATIONS
@@ -20,11 +20,11 @@ _MOST_IN_A_SENTENCE = 6
 
 @dataclass(frozen=True, eq=False)
 class Operand:
-    given: Given
+    given: GivenFigure
     years: frozenset[int]
 
     @classmethod
-    def of(cls, given: Given) -> "Operand":
+    def of(cls, given: GivenFigure) -> "Operand":
         return cls(given, given.cell.years if given.cell else years_of(given.figure))
 
     @property
@@ -59,7 +59,7 @@ class Series:
     is_whole: bool = False  # the claim has every word of its label
 
     @property
-    def cell(self) -> Cell | None:
+    def cell(self) -> FigureCell | None:
         return self.operands[0].given.cell
 
     def of_years(self, years: frozenset[int]) -> list[Operand]:
@@ -73,7 +73,9 @@ class Series:
         return next(iter(in_column or alike), None)
 
 
-def named_series(claim: str, cells: Sequence[Cell], prose: Iterable[Figure] = ()) -> list[Series]:
+def named_series(
+    claim: str, cells: Sequence[FigureCell], prose: Iterable[Figure] = ()
+) -> list[Series]:
     """Best named first. A row that several tables repeat is there once."""
     wanted = subject_words(claim)
     found: dict[tuple[object, ...], Series] = {}
@@ -86,7 +88,7 @@ def named_series(claim: str, cells: Sequence[Cell], prose: Iterable[Figure] = ()
     return sorted(found.values(), key=lambda each: -each.score)
 
 
-def totals_below(series: Series, cells: Sequence[Cell]) -> list[Series]:
+def totals_below(series: Series, cells: Sequence[FigureCell]) -> list[Series]:
     """The next total of a row's table, and its last."""
     rows: dict[tuple[object, ...], list[Operand]] = {}
     own = series.cell
@@ -94,29 +96,29 @@ def totals_below(series: Series, cells: Sequence[Cell]) -> list[Series]:
         is_total = not cell.row or "total" in cell.row.lower()
         is_below = own and cell.row_number > own.row_number and cell.measure == own.measure
         if own and is_total and is_below and is_same_table(cell.passage, own.passage):
-            rows.setdefault(cell.series, []).append(Operand.of(Given(cell.figure, cell)))
+            rows.setdefault(cell.series, []).append(Operand.of(GivenFigure(cell.figure, cell)))
     totals = [Series(operands, frozenset(), 0) for operands in rows.values()]
     return totals[:1] + totals[1:][-1:]
 
 
 @lru_cache(maxsize=1024)
 def subject_words(claim: str) -> frozenset[str]:
-    return frozenset(words_of(claim)) - filler() - frozenset(words_of(OPERATIONS))
+    return frozenset(stems_of(claim)) - filler_stems() - frozenset(stems_of(OPERATIONS))
 
 
-def _rows(claim: str, wanted: frozenset[str], cells: Sequence[Cell]) -> Iterator[Series]:
-    rows: dict[tuple[object, ...], list[Cell]] = {}
+def _rows(claim: str, wanted: frozenset[str], cells: Sequence[FigureCell]) -> Iterator[Series]:
+    rows: dict[tuple[object, ...], list[FigureCell]] = {}
     for cell in cells:
         rows.setdefault(cell.series, []).append(cell)
-    total = frozenset(words_of("total"))
+    total = frozenset(stems_of("total"))
     for row in rows.values():
         cell = row[0]
-        name = name_of(cell.row)
-        said = said_of(cell.row, claim)
+        name = label_stems(cell.row)
+        said = stems_in_claim(cell.row, claim)
         columns = " ".join(each.column for each in row)
-        beside = (said_of(f"{cell.group} {columns}", claim) - filler()) - said
-        above = (said_of(cell.caption, claim) & wanted) - said - beside
-        core = name - total - filler() or name - total
+        beside = (stems_in_claim(f"{cell.group} {columns}", claim) - filler_stems()) - said
+        above = (stems_in_claim(cell.caption, claim) & wanted) - said - beside
+        core = name - total - filler_stems() or name - total
         if core:
             is_named = 2 * len(core & said) >= len(core) or (
                 said and 2 * len(wanted & said) > len(wanted)
@@ -124,10 +126,10 @@ def _rows(claim: str, wanted: frozenset[str], cells: Sequence[Cell]) -> Iterator
         else:  # a total, or a row that is a year, is named by what stands over it
             is_named = bool(beside or above or said) or not wanted
         if is_named:
-            shared = frozenset.intersection(*(name_of(each.column) for each in row))
-            unsaid = len(name - said - total) + len(shared - beside - filler()) / 2
+            shared = frozenset.intersection(*(label_stems(each.column) for each in row))
+            unsaid = len(name - said - total) + len(shared - beside - filler_stems()) / 2
             score = len(said) + 0.8 * len(beside) + 0.4 * len(above) - unsaid / 2
-            operands = [Operand.of(Given(each.figure, each)) for each in row]
+            operands = [Operand.of(GivenFigure(each.figure, each)) for each in row]
             yield Series(operands, said | beside, score, is_whole=bool(name) and name <= said)
 
 
@@ -137,7 +139,7 @@ def _sentences(wanted: frozenset[str], prose: Iterable[Figure]) -> Iterator[Seri
         key = sentence_of(figure), figure.unit.dimension
         sentences.setdefault(key, {}).setdefault(figure.start, figure)
     for (sentence, _), figures in sentences.items():
-        said = wanted.intersection(words_of(sentence))
+        said = wanted.intersection(stems_of(sentence))
         if said and 2 * len(said) >= min(len(wanted), 6) and len(figures) <= _MOST_IN_A_SENTENCE:
-            operands = [Operand.of(Given(each)) for each in figures.values()]
+            operands = [Operand.of(GivenFigure(each)) for each in figures.values()]
             yield Series(operands, said, 0.7 * len(said))

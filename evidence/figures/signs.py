@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from evidence.figures.calculation import Input, Result
-from evidence.figures.cells import Cell
-from evidence.figures.given import Given
-from evidence.figures.labels import filler, words_of
-from evidence.figures.parsing import Figure
+from evidence.figures.calculation import CalculationInput, CalculationResult
+from evidence.figures.cells import FigureCell
+from evidence.figures.figure import Figure
+from evidence.figures.given import GivenFigure
+from evidence.figures.labels import filler_stems, stems_of
 from evidence.figures.sentences import (
     compares_with_later,
     direction_of,
@@ -20,7 +20,7 @@ from evidence.figures.sentences import (
 )
 from models.evidence import CELL_SEPARATOR
 
-# Accounts put brackets around whatever they deduct, so only these are below zero in earnest.
+# Accounts put brackets around whatever they deduct, so only these rows are really below zero.
 _OUTCOME = re.compile(
     r"income|profit|earnings|margin|result|return|growth|change|cash|ebit|equity|balance|\beps\b"
     r"|gain|loss|surplus|provided|increase",
@@ -40,11 +40,11 @@ _GAIN_IN_BRACKETS = re.compile(
 _RECONCILIATION = re.compile(r"adjustments|reconcil|eliminations", re.IGNORECASE)
 
 
-def sign_fault(figure: Figure, given: Given) -> str:
+def sign_fault(figure: Figure, given: GivenFigure) -> str:
     """Why the claimed figure is the opposite of the given one, or ""."""
     theirs, cell = given
     source = f"{cell.row} {cell.column}" if cell else sentence_of(theirs)
-    if cell and _is_taken_out(cell):
+    if cell and _is_signed_for_a_total(cell):
         return ""
     if theirs.negative:
         is_wrong = _drops_minus(figure, given, source)
@@ -52,9 +52,11 @@ def sign_fault(figure: Figure, given: Given) -> str:
         is_wrong = _adds_minus_to_cell(figure, cell, source)
     elif CELL_SEPARATOR in source or not _share_a_word(sentence_of(figure), source):
         return ""
-    elif went := direction_of(theirs):
-        if went * _said(figure) < 0 and _is_same_subject(sentence_of(figure), source):
-            return f"{theirs.text} is {_way(went)} in the source, not {_way(-went)}"
+    elif actual := direction_of(theirs):
+        if actual * _claimed_direction(figure) < 0 and _is_same_subject(
+            sentence_of(figure), source
+        ):
+            return f"{theirs.text} is {_in_words(actual)} in the source, not {_in_words(-actual)}"
         return ""
     else:
         in_brackets = theirs.context[: theirs.start].endswith("(")
@@ -63,7 +65,7 @@ def sign_fault(figure: Figure, given: Given) -> str:
     return f"“{figure.written}” has the wrong sign: the source gives {shown}" if is_wrong else ""
 
 
-def _is_taken_out(cell: Cell) -> bool:
+def _is_signed_for_a_total(cell: FigureCell) -> bool:
     """Whether its sign shows only how it enters a total, as in a reconciliation."""
     if cell.figure.is_percentage:
         return False
@@ -72,58 +74,60 @@ def _is_taken_out(cell: Cell) -> bool:
     return bool(_RECONCILIATION.search(f"{cell.group} {cell.row}")) and not _is_outcome(cell.row)
 
 
-def _said(figure: Figure) -> int:
+def _claimed_direction(figure: Figure) -> int:
     return -1 if figure.negative else direction_of(figure)
 
 
-def _drops_minus(figure: Figure, given: Given, source: str) -> bool:
+def _drops_minus(figure: Figure, given: GivenFigure, source: str) -> bool:
     theirs, sentence = given.figure, sentence_of(figure)
-    if _said(figure) < 0:
+    if _claimed_direction(figure) < 0:
         return False
-    if theirs.is_percentage and _said(figure) > 0:
+    if theirs.is_percentage and _claimed_direction(figure) > 0:
         return True
     has_no_cells = not given.cell and CELL_SEPARATOR in source
     is_account = given.cell or has_no_cells or theirs.text[0] in "$€£¥₹"
     if is_account and not theirs.is_percentage and (has_no_cells or not _is_outcome(source)):
         return False
     # With no word in common, the claim may be in a language whose words for a fall are unknown.
-    is_comparable = _share_a_word(sentence, source) or not words_of(source)
+    is_comparable = _share_a_word(sentence, source) or not stems_of(source)
     return is_comparable and not sounds_negative(sentence)
 
 
-def _adds_minus_to_cell(figure: Figure, cell: Cell, source: str) -> bool:
+def _adds_minus_to_cell(figure: Figure, cell: FigureCell, source: str) -> bool:
     if sounds_negative(cell.row) or re.search(r"(?<![(/])\bdecrease", cell.column, re.IGNORECASE):
         return False
     if figure.negative and (cell.figure.is_percentage or _is_outcome(source)):
         return True
-    return _said(figure) < 0 and bool(re.search("change|growth|increase", source, re.IGNORECASE))
+    return _claimed_direction(figure) < 0 and bool(
+        re.search("change|growth|increase", source, re.IGNORECASE)
+    )
 
 
 def _share_a_word(claim: str, source: str) -> bool:
-    return bool(set(words_of(claim)).intersection(words_of(source)) - filler())
+    return bool(set(stems_of(claim)).intersection(stems_of(source)) - filler_stems())
 
 
-def direction_fault(figure: Figure, found: Sequence[Given]) -> str:
-    """A bare cell is no excuse where every sentence with the figure gives the other direction."""
+def direction_fault(figure: Figure, found: Sequence[GivenFigure]) -> str:
+    """Where every sentence with the figure gives the other direction, even if a cell has it too."""
     sentences = [each for each in found if not each.cell and direction_of(each.figure)]
     faults = [sign_fault(figure, each) for each in sentences if not each.figure.negative]
     return faults[0] if faults and all(faults) else ""
 
 
-def result_fault(figure: Figure, result: Result, *, is_ordered: bool) -> str:
+def result_fault(figure: Figure, result: CalculationResult, *, is_ordered: bool) -> str:
     """Why a computed change goes the other way than the claim says, or "".
 
     With `is_ordered`, the result is known to have the sign of the change.
     """
-    said = _said(figure)
-    went = _change(result, is_ordered=is_ordered)
-    if said * went * (-1 if compares_with_later(figure) else 1) < 0:
-        return f"{figure.text} is {_way(-said)}, not {_way(said)}: {result.calculation}"
+    said = _claimed_direction(figure)
+    actual = _change(result, is_ordered=is_ordered)
+    if said * actual * (-1 if compares_with_later(figure) else 1) < 0:
+        return f"{figure.text} is {_in_words(-said)}, not {_in_words(said)}: {result.calculation}"
     return ""
 
 
 def movement_fault(
-    figure: Figure, figures: Sequence[Figure], cell: Cell | None, cells: Sequence[Cell]
+    figure: Figure, figures: Sequence[Figure], cell: FigureCell | None, cells: Sequence[FigureCell]
 ) -> str:
     """Of "rose from 150 to 120", and of "rose to 120" where the year before has 150."""
     said = direction_to(figure)
@@ -139,17 +143,17 @@ def movement_fault(
     if starts:
         start = min(starts, key=lambda each: abs(each.start - figure.start))
         comparable = bool(start.scale) == bool(figure.scale) and len(start.values) == 1
-        went = _compare(figure.values[0], start.values[0]) if comparable else 0
+        actual = _compare(figure.values[0], start.values[0]) if comparable else 0
         earlier = start.text
     elif cell and len(cell.years) == 1 and len(re.findall(r"\b\d{4}\b", figure.context)) == 1:
         before = [e for e in cells if e.series == cell.series and e.years == {min(cell.years) - 1}]
         if len(before) != 1 or re.search(r"quarter|month|sequential|\bQ\d", figure.context):
             return ""
-        went, earlier = _compare(cell.value, before[0].value), before[0].text
+        actual, earlier = _compare(cell.value, before[0].value), before[0].text
     else:
         return ""
-    if said * went < 0:
-        return f"from {earlier} to {figure.text} is {_way(went)}, not {_way(said)}"
+    if said * actual < 0:
+        return f"from {earlier} to {figure.text} is {_in_words(actual)}, not {_in_words(said)}"
     return ""
 
 
@@ -157,7 +161,7 @@ def _between(a: Figure, b: Figure) -> str:
     return a.context[min(a.end, b.end) : max(a.start, b.start)]
 
 
-def _change(result: Result, *, is_ordered: bool) -> int:
+def _change(result: CalculationResult, *, is_ordered: bool) -> int:
     """1 or -1 if the calculation shows a rise or a fall. A loss that grows is both, and gives 0."""
     node, base = result.tree, None
     while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div):
@@ -188,7 +192,7 @@ def _change(result: Result, *, is_ordered: bool) -> int:
     return sign if sign < 0 or is_growth else 0
 
 
-def _years(number: Input) -> set[int]:
+def _years(number: CalculationInput) -> set[int]:
     return {
         year
         for each in number.origins
@@ -210,5 +214,5 @@ def _compare(a: Decimal, b: Decimal) -> int:
     return (a > b) - (a < b)
 
 
-def _way(sign: int) -> str:
+def _in_words(sign: int) -> str:
     return "a rise" if sign > 0 else "a fall"

@@ -3,18 +3,18 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, pairwise, permutations, product
 
-from evidence.figures.cells import Cell
-from evidence.figures.labels import words_of
+from evidence.figures.cells import FigureCell
+from evidence.figures.figure import Figure
+from evidence.figures.labels import stems_of
 from evidence.figures.operations import (
     Derivation,
-    between,
     changes,
     difference,
+    difference_of_results,
     mean,
     ratios,
     sum_of,
 )
-from evidence.figures.parsing import Figure
 from evidence.figures.sentences import (
     compares_with_later,
     direction_of,
@@ -35,14 +35,14 @@ class TrialMaker:
         claim = sentence_of(figure)
         self._cues = cues
         self._backwards = compares_with_later(figure)
-        self._after_than = frozenset(words_of(claim.partition(" than ")[2]))
+        self._after_than = frozenset(stems_of(claim.partition(" than ")[2]))
         self._years = frozenset(years_in(claim))
         if len(self._years) == 1 and not years_of(figure) and is_baseline(figure):
             self._years = frozenset({min(self._years) - 1})
         self._own_years = years_of(figure) or self._years
 
     def of_series(
-        self, named: Sequence[Series], cells: Sequence[Cell]
+        self, named: Sequence[Series], cells: Sequence[FigureCell]
     ) -> Iterator[tuple[bool, Trials]]:
         """Each run of trials, and whether it is of the rows that the claim names best."""
         best = [each for each in named if each.score == named[0].score]
@@ -110,7 +110,7 @@ class TrialMaker:
         if len(self._years) == 1:
             yield from means
         if "change" in self._cues:
-            yield from (between(later, earlier) for earlier, later in pairwise(means))
+            yield from (difference_of_results(later, earlier) for earlier, later in pairwise(means))
 
     def _across(self, group: Sequence[Series]) -> Trials:
         runs = [
@@ -137,10 +137,10 @@ class TrialMaker:
     def _of_results(self, runs: Sequence[Sequence[Operand]]) -> Trials:
         """How the ratio of two rows changed, or how far apart their means are."""
         if "share" in self._cues and len(runs) == 2:
-            yield from map(between, ratios(*runs[0]), ratios(*runs[1]))
+            yield from map(difference_of_results, ratios(*runs[0]), ratios(*runs[1]))
         if "mean" in self._cues:
             means = sorted(map(mean, zip(*runs, strict=True)), key=lambda each: -each.value)
-            yield between(*means, is_ordered=False)
+            yield difference_of_results(*means, is_ordered=False)
 
     def _gap(self, group: Sequence[Series], run: Sequence[Operand]) -> Derivation:
         """Takes away the row that follows "than", or else the smaller."""
@@ -150,7 +150,7 @@ class TrialMaker:
             return difference(*(run[::-1] if first else run), is_ordered=True)
         return max(difference(*run), difference(*run[::-1]), key=lambda each: each.value)
 
-    def _of_total(self, series: Series, cells: Sequence[Cell]) -> Trials:
+    def _of_total(self, series: Series, cells: Sequence[FigureCell]) -> Trials:
         """A share of a total that the claim does not name."""
         for total in totals_below(series, cells) if "share" in self._cues else ():
             for part in series.of_years(self._own_years):

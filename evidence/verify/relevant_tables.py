@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from evidence.checks import ClaimFacts, SourceFacts
 from evidence.figures.amounts import significant_digits
 from evidence.figures.derivation import derive
-from evidence.figures.given import Given
-from evidence.figures.labels import filler, initials_of, name_of, said_of, words_of
-from evidence.figures.parsing import Figure
+from evidence.figures.figure import Figure
+from evidence.figures.given import GivenFigure
+from evidence.figures.labels import filler_stems, initials_of, label_stems, stems_in_claim, stems_of
 from evidence.figures.placement import Placement
-from evidence.figures.scales import NEAR, borrowed_scales, own_scales
+from evidence.figures.scales import NEARBY_PASSAGES, borrowed_scales, own_scales
 from evidence.figures.sentences import direction_of
 from evidence.figures.series import named_series
 from evidence.figures.signs import sign_fault
@@ -27,8 +27,8 @@ def neighbours(table: Passage, document: Document) -> list[Passage]:
     found: list[Passage] = []
     at = table.position
     for side in (
-        document.passages[max(at - NEAR, 0) : at][::-1],
-        document.passages[at + 1 : at + NEAR + 1],
+        document.passages[max(at - NEARBY_PASSAGES, 0) : at][::-1],
+        document.passages[at + 1 : at + NEARBY_PASSAGES + 1],
     ):
         for each in side:
             if each.table and table.table and each.table.columns != table.table.columns:
@@ -52,15 +52,17 @@ class RowIndex:
         for passage in passages:
             for label in (row[0] for row in passage.table.rows) if passage.table else ():
                 label = label.partition(CELL_SEPARATOR)[0]
-                for word in [*name_of(label), *initials_of(label)]:
+                for word in [*label_stems(label), *initials_of(label)]:
                     self._by_word.setdefault(word, {}).setdefault(label, []).append(passage)
 
     def named_by(self, claim: str) -> list[Passage]:
-        labels = {k: v for word in words_of(claim) for k, v in self._by_word.get(word, {}).items()}
-        optional = set(words_of("total net"))
-        said = {label: said_of(label, claim) for label in labels}
+        labels = {k: v for word in stems_of(claim) for k, v in self._by_word.get(word, {}).items()}
+        optional = set(stems_of("total net"))
+        said = {label: stems_in_claim(label, claim) for label in labels}
         named = [
-            e for e in labels if said[e] - filler() - optional and name_of(e) - optional <= said[e]
+            e
+            for e in labels
+            if said[e] - filler_stems() - optional and label_stems(e) - optional <= said[e]
         ]
         named.sort(key=lambda label: -len(said[label]))
         tables = {each.id: each for label in named for each in labels[label][:_MOST_FOR_A_LABEL]}
@@ -82,7 +84,7 @@ def for_figures(claim: str, offers: Sequence[tuple[Passage, SourceFacts]]) -> It
 
 def _deciding(
     figure: Figure, shown: Sequence[Figure], offered: SourceFacts, placement: Placement
-) -> list[Given]:
+) -> list[GivenFigure]:
     found = placement.best_first(figure, offered.figures)[:_MOST_COMPARED]
     found = [e for e in found if _is_distinctive(figure) or placement.is_about(figure, e)]
     sound = (
@@ -99,7 +101,7 @@ def _deciding(
     named = placement.named_cell(figure)
     series = named_series(figure.context, offered.cells, offered.prose)[:_SHOWN_FOR_ARITHMETIC]
     inputs = [each.operands[0].given for each in series]
-    return [*found[:1], *([Given(named.figure, named)] if named else []), *inputs]
+    return [*found[:1], *([GivenFigure(named.figure, named)] if named else []), *inputs]
 
 
 def _is_distinctive(figure: Figure) -> bool:
