@@ -1,12 +1,14 @@
 """HTTP for pages and providers: kept connections, proxies and bodies of bounded size."""
 
 import asyncio
+import os
 import re
 import ssl
 import zlib
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager
+from functools import lru_cache
 from urllib import request as urllib_request
 
 import httpx
@@ -69,6 +71,12 @@ class Connections:
 
 
 def _tls_context() -> ssl.SSLContext:
+    return _trusting(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+
+
+@lru_cache(maxsize=1)
+def _trusting(*_places: str | None) -> ssl.SSLContext:
+    """Loading certificates is slow, so it is done again only when httpx would look elsewhere."""
     try:
         return httpx.create_ssl_context()
     except OSError as error:

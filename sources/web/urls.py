@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import httpx
@@ -24,6 +25,7 @@ _TRACKING = re.compile(
 )
 
 
+@lru_cache(maxsize=512)  # a page's address is parsed at each step of its reading
 def parse_url(text: str) -> httpx.URL:
     """An http(s) address without its user name, password and fragment."""
     if len(text) > LONGEST_URL:
