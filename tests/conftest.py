@@ -15,6 +15,7 @@ from tests.servers.variables import SERVICE_VARIABLE
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 gc.set_threshold(100_000)  # as on the command line
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each new process would compile our source
 
 
 @pytest.fixture(autouse=True)

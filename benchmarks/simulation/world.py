@@ -74,11 +74,12 @@ class World:
         facts_per_page=FACTS_PER_PAGE,
         naming_topic=NAMING_TOPIC,
         with_a_figure=1,
+        words_per_page=(FEWEST_WORDS, MOST_WORDS),
         seed=0,
     ):
         self._chance = chance = random.Random(seed)
         self._facts_per_page, self._naming_topic = facts_per_page, naming_topic
-        self._with_a_figure = with_a_figure
+        self._with_a_figure, self._words_per_page = with_a_figure, words_per_page
         self._figures = iter(chance.sample(range(10_000, 100_000), 90_000))
         self._words = _COMMON.split() + [self._word(chance.randint(2, 4)) for _ in range(8000)]
         self._zipf = list(itertools.accumulate(1 / n for n in range(2, len(self._words) + 2)))
@@ -105,8 +106,8 @@ class World:
         return list(dict.fromkeys(fact for fact, _ in self.mentions(text)))
 
     def _add_page(self, path, place, topic, angle):
-        chance = self._chance
-        words, paragraphs, on_topic = chance.randint(FEWEST_WORDS, MOST_WORDS - 300), [], []
+        chance, (fewest, most) = self._chance, self._words_per_page
+        words, paragraphs, on_topic = chance.randint(fewest, most - 300), [], []
         while words > 0:
             if self._is_on_topic(first=not paragraphs):
                 keywords = [place, topic, topic, angle]

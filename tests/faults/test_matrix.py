@@ -4,16 +4,15 @@ from functools import partial
 
 import pytest
 
-from benchmarks.faults import small_world, try_fault
+from benchmarks.faults import try_fault
 from benchmarks.outages import try_outage
 from benchmarks.simulation.faults import FAULTS
 from benchmarks.simulation.process import Finished
 from benchmarks.simulation.world import World
 
-WORLD = small_world(seed=0)
-TINY_WORLD = World(topics=3, pages_per_topic=2, facts_per_page=3)
+WORLD = World(topics=3, pages_per_topic=3, facts_per_page=2, words_per_page=(100, 500))
 _usual = {}
-_usual_in_tiny = {}
+_usual_in_outages = {}
 
 
 @pytest.fixture
@@ -60,10 +59,10 @@ def test_a_fault_that_strikes_everything_is_a_clear_failure(attempt, fault):
     ],
 )
 def test_an_outage_is_made_up_for(in_this_process, service, stage, ending, with_documents):
-    attempt = partial(try_outage, TINY_WORLD, program=in_this_process)
-    if not _usual_in_tiny:
-        _usual_in_tiny["usual_facts"] = attempt(None, with_documents=False).facts
-    recovery = attempt((service, stage), with_documents=with_documents, **_usual_in_tiny)
+    attempt = partial(try_outage, WORLD, program=in_this_process)
+    if not _usual_in_outages:
+        _usual_in_outages["usual_facts"] = attempt(None, with_documents=False).facts
+    recovery = attempt((service, stage), with_documents=with_documents, **_usual_in_outages)
     assert not recovery.flaws
     assert recovery.facts
     assert recovery.ending == ending
