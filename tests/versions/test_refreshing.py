@@ -79,6 +79,21 @@ def test_a_check_needs_no_key_and_tells_a_change_from_an_outage(research, world,
     )
 
 
+def test_a_check_calls_files_by_their_names(research):
+    folder = Path("my papers/harbour")
+    folder.mkdir(parents=True)
+    (fees := folder / "mooring fees.md").write_text(f"# Fees\n\n{FEE}\n")
+    asked = research("What is the mooring fee?", "--docs", "my papers", "--model", "none", "--json")
+    check = ("refresh", asked.json["run_id"], "--check")
+
+    fees.write_text(f"# Fees\n\n{FEE.replace('18.5', '25')}\n")
+    assert f"\n  {fees.as_posix()}\n  before: " in research(*check).out
+    address = research(*check, "--json").json["stale"][0]["passages"][0]["url"]
+    assert address == fees.resolve().as_uri()
+    fees.unlink()
+    assert research(*check).out.startswith(f"Could not be read: {fees.as_posix()}: ")
+
+
 async def test_nothing_changed(runs, world, memo):
     world.model.reply = Editor(tasks=[task("Veldra wind")])
     refreshed = await runs.run(await runs.refresh(memo.run_id))

@@ -1,7 +1,7 @@
 """`research refresh RUN_ID [--check]`"""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from frontends.cli import options
 from frontends.cli.output import check_output, show_json
@@ -37,9 +37,11 @@ async def run(args: argparse.Namespace) -> int:
 
 async def _check(args: argparse.Namespace) -> int:
     from environment.files import write_atomically
+    from formats.addresses import FileNames
     from formats.export import check_place
     from formats.inline import to_json
     from runs.stored import Runs
+    from runs.versions import finished_report
 
     if args.output:
         if args.output.suffix.lower() not in (".json", ".md", ".txt"):
@@ -47,7 +49,8 @@ async def _check(args: argparse.Namespace) -> int:
         check_place(args.output)
     async with Runs() as runs:
         check = await runs.check_sources(args.earlier, settings=options.settings_from(args))
-    text = "\n".join(_lines(check))
+        sources = finished_report(await runs.get(check.run_id)).sources
+    text = "\n".join(_lines(check, FileNames(sources).of))
     if args.json:
         show_json(check)
     elif text:
@@ -60,13 +63,15 @@ async def _check(args: argparse.Namespace) -> int:
     return 0 if check.is_current else 1
 
 
-def _lines(check: SourceCheck) -> Iterator[str]:
+def _lines(check: SourceCheck, name_of: Callable[[str], str]) -> Iterator[str]:
+    """A file goes by its name, as in the report. Only the JSON has its address."""
     from formats.review import where_they_differ
 
     for claim in check.stale:
         yield f"No longer stands ({safe_line(claim.id)}): {safe_line(claim.text)}"
         for passage in claim.passages:
             old, new = where_they_differ(safe_line(passage.old), safe_line(passage.new))
-            yield f"  {safe_line(passage.url)}\n  before: {old}\n  now:    {new or '(not found)'}"
+            name = safe_line(name_of(passage.url))
+            yield f"  {name}\n  before: {old}\n  now:    {new or '(not found)'}"
     for problem in check.unread:
-        yield f"Could not be read: {safe_line(str(problem))}"
+        yield safe_line(f"Could not be read: {name_of(problem.subject)}: {problem.reason}")
