@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from frontends.counting import count
-from frontends.progress import STAGES, Progress
+from frontends.progress import Progress
 from models.report import Sentence, Verdict
 from models.result import RunResult
 from models.versions import SourceCheck
@@ -78,7 +78,7 @@ def outcome_of(
 
 
 def describe_progress(progress: Progress) -> str:
-    parts = [STAGES[progress.stage] if progress.stage else "Starting"]
+    parts = [progress.name_of(progress.stage) if progress.stage else "Starting"]
     if (files := progress.indexing) and files.done < files.total:
         parts.append(f"{files.done:,} of {count(files.total, 'file')} indexed")
     if progress.tasks:

@@ -73,7 +73,8 @@ class ResearchTools:
         """
         run_id = await self._find(run_id)
         deadline, steps = time.monotonic() + self._wait, itertools.count(1)
-        progress, seen, told, told_at = Progress(), 0, "", 0.0
+        progress = Progress(is_verification=bool(await self._runs.store.verified_upload(run_id)))
+        seen, told, told_at = 0, "", 0.0
         while (outcome := await self._outcome(run_id)).status == "running":
             if run_id in self._verifications:
                 outcome.progress = "Checking claims against their sources"

@@ -22,13 +22,17 @@ from models.plan import ExecutionPhase, ExecutionPlan, TaskStatus, WorkerTask
 from models.state import Status
 from models.usage import Usage
 
-STAGES: dict[Status, str] = {
+_STAGES: dict[Status, str] = {
     "planning": "Planning",
     "executing": "Researching",
     "evaluating": "Evaluating",
     "synthesizing": "Writing and checking",
     "completed": "Finished",
     "failed": "Failed",
+}
+_STAGES_OF_VERIFYING = _STAGES | {
+    "executing": "Reading its sources",
+    "evaluating": "Checking its claims",
 }
 
 _VERBS = {
@@ -44,6 +48,7 @@ _VERBS = {
 
 @dataclass
 class Progress:
+    is_verification: bool = False
     query: str = ""
     model: str = ""
     stage: Status | None = None
@@ -87,6 +92,9 @@ class Progress:
                 self.notices.append(event.message)
             case UsageChanged():
                 self.usage = event.usage
+
+    def name_of(self, stage: Status) -> str:
+        return (_STAGES_OF_VERIFYING if self.is_verification else _STAGES)[stage]
 
     def start_clock(self, spent: Usage) -> None:
         """Go on from what was spent, so that time spent stopped or waiting does not count."""

@@ -13,7 +13,7 @@ from rich.text import Text
 from frontends.cli.log import lasting_lines
 from frontends.cli.terminal import safe_line
 from frontends.counting import count
-from frontends.progress import STAGES, Progress
+from frontends.progress import Progress
 from models.events import Event, Indexing
 from models.plan import TaskStatus, WorkerTask
 
@@ -58,7 +58,7 @@ class Dashboard:
     def show(self, event: Event) -> None:
         with self._lock:
             self._progress.apply(event)
-        for line in lasting_lines(event):
+        for line in lasting_lines(event, is_verification=self._progress.is_verification):
             self._console.print(Text(safe_line(line), "yellow"))
 
     def close(self) -> None:
@@ -81,7 +81,7 @@ class Dashboard:
         stage, model = self._progress.stage, self._progress.model
         running = self._live.is_started
         if stage and (running or stage in ("completed", "failed")):
-            label = STAGES[stage]
+            label = self._progress.name_of(stage)
         else:
             label = ("Indexing" if self._indexing() else "Starting") if running else "Paused"
         status = Text.assemble(

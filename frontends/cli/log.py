@@ -4,7 +4,7 @@ import textwrap
 
 from frontends.cli.terminal import listed_lines, safe_line, say
 from frontends.counting import count
-from frontends.progress import STAGES, Progress, describe_action
+from frontends.progress import Progress, describe_action
 from models.events import (
     ActionStarted,
     Evaluated,
@@ -41,7 +41,7 @@ class Log:
         self._progress.apply(event)
         for indent, line in [] if is_repeat else self._lines(event):
             say("  " * indent + safe_line(line))
-        for line in lasting_lines(event):
+        for line in lasting_lines(event, is_verification=self._progress.is_verification):
             say(safe_line(line))
 
     def close(self) -> None:
@@ -50,11 +50,13 @@ class Log:
     def _lines(self, event: Event) -> list[tuple[int, str]]:
         match event:
             case RunStarted():
-                return [(0, f"Question: {event.query}"), (0, f"Model: {event.model}")]
+                subject = "Verifying" if self._progress.is_verification else "Question"
+                return [(0, f"{subject}: {event.query}"), (0, f"Model: {event.model}")]
             case StageChanged(status="completed" | "failed"):
-                return [(0, f"{STAGES[event.status]}: {', '.join(self._progress.totals())}")]
+                totals = ", ".join(self._progress.totals())
+                return [(0, f"{self._progress.name_of(event.status)}: {totals}")]
             case StageChanged():
-                return [(0, f"{STAGES[event.status]}...")]
+                return [(0, f"{self._progress.name_of(event.status)}...")]
             case Indexing() if self._files_logged + _FILES_PER_LINE <= event.done < event.total:
                 self._files_logged = event.done
                 return [(0, f"Indexing: {event.done:,} of {count(event.total, 'file')}")]
@@ -78,7 +80,8 @@ class Log:
             case ActionStarted():
                 return [(1, f"[{event.task_id}] {describe_action(event)}")]
             case SourceRead():
-                return [(1, f"[{event.task_id}] read {event.title} <{event.url}>")]
+                task = event.task_id and f"[{event.task_id}] "  # a verification has no tasks
+                return [(1, f"{task}read {event.title} <{event.url}>")]
             case ProblemMet() if not lasting_lines(event):
                 return [(1, str(event.problem))]
             case Evaluated(evaluation=evaluation):
@@ -92,11 +95,16 @@ class Log:
         return []
 
 
-def lasting_lines(event: Event) -> list[str]:
+def lasting_lines(event: Event, *, is_verification: bool = False) -> list[str]:
     """What stays on the screen, above the dashboard too."""
     match event:
         case RunStarted() if event.model == NO_MODEL:
-            return [f"No model: the report will be a brief of quotations. {HOW_TO_ADD_A_MODEL}"]
+            outcome = (
+                "only the checks in code are made"
+                if is_verification
+                else "the report will be a brief of quotations"
+            )
+            return [f"No model: {outcome}. {HOW_TO_ADD_A_MODEL}"]
         case Indexing() if event.done == event.total:
             loaded = count(event.done - event.skipped, "file")
             return [f"Documents: {loaded} loaded, {event.skipped:,} skipped"]

@@ -16,6 +16,8 @@ class PlanMirror:
         self._writable = True
 
     async def update(self, event: Event) -> None:
+        if self._progress.is_verification:  # it has no plan
+            return
         match event:
             case RunStarted() | PlanMade():
                 await self._write_whole()

@@ -58,6 +58,7 @@ class Session:
         """The plan, sources and destination that the run had before it was stopped."""
         store = store_of(self._runs)
         self._progress.plan = record.plan
+        self._progress.is_verification = bool(await store.verified_upload(record.run_id))
         events = await store.events(record.run_id)
         self._progress.sources = {each.url for _, each in events if isinstance(each, SourceRead)}
         if not record.resumable:

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import subprocess
 from pathlib import Path
@@ -5,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from formats.export import save_result
+from models.settings import Settings
+from runs.stored import Runs, store_of
+from runs.verification_run import new_verification
 from tests.cli.conftest import FACT, PROGRAM, QUESTION, read_plan_file
 
 
@@ -55,6 +59,23 @@ def test_a_stored_run_is_listed_drawn_followed_up_exported_and_deleted(research,
     assert research("delete", run_id).code == 0
     gone = research("export", run_id, "-o", "again.md")
     assert gone.code == 2 and run_id in gone.err
+
+
+def test_a_verification_stored_by_the_page_is_resumed_in_its_own_words(research):
+    async def store_it():
+        report, cited = f"{FACT} ([source](zephyr.md))".encode(), {"zephyr.md": FACT.encode()}
+        run = await new_verification("draft.md", report, cited, Settings(model="none"))
+        async with Runs() as runs:
+            return await store_of(runs).add(run)
+
+    resumed = research("resume", asyncio.run(store_it()), "--json")
+
+    assert (resumed.code, resumed.json["claims"][0]["verdict"]) == (0, "quoted")
+    for words in ("Verifying: draft.md", "Reading its sources", "\n  read ", "Checking its claims"):
+        assert words in resumed.err
+    for words in ("Question", "Researching", "Evaluating", "brief"):
+        assert words not in resumed.err
+    assert not Path(".research_plan.json").exists()
 
 
 def test_a_missing_key_is_exit_2_and_leaves_no_run(research, notes):
