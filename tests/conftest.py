@@ -9,6 +9,7 @@ import tempfile
 import pytest
 from hypothesis import settings
 
+from sources.web.caller import BACK_OFF_SECONDS
 from tests.servers.postgres import PostgresServer, why_no_postgres
 from tests.servers.variables import SERVICE_VARIABLE
 
@@ -43,6 +44,13 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setattr("ddgs.DDGS", refuse_ddgs)  # it connects in native code, past the guard
     monkeypatch.setattr(socket, "getaddrinfo", resolve_loopback)
     monkeypatch.setattr(socket.socket, "connect", connect_loopback)
+
+
+@pytest.fixture(autouse=True)
+def no_back_off(monkeypatch):
+    """A failed request is tried again at once."""
+    monkeypatch.setattr("llm.request.FIRST_WAIT", 0)
+    monkeypatch.setattr("sources.web.caller.BACK_OFF_SECONDS", (0,) * len(BACK_OFF_SECONDS))
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ _usual_in_outages = {}
 
 
 @pytest.fixture
-def in_this_process(research, set_variables, no_waits):
+def in_this_process(research, set_variables):
     def run(arguments, variables):
         set_variables(variables)
         code, output, errors = research(*arguments)

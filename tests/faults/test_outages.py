@@ -16,8 +16,6 @@ from tests.servers.analyst import Analyst, plan, task, task_name
 from tests.servers.islands import ISLANDS, NEEDS_TARIFF, PAGES, QUESTION, TARIFF_PLAN
 from tests.servers.loopback import Response
 
-pytestmark = pytest.mark.usefixtures("no_waits")
-
 BROKEN = Response({"error": {"message": "Internal error."}}, 500)
 ONE_TASK = plan([task("Veldra wind")])
 

@@ -64,11 +64,6 @@ class Run:
         return account.errors
 
 
-@pytest.fixture(autouse=True)
-def no_backoff(monkeypatch):
-    monkeypatch.setattr("llm.request.FIRST_WAIT", 0)
-
-
 @pytest.fixture
 async def closing():
     async with AsyncExitStack() as stack:

@@ -5,13 +5,7 @@ import pytest
 from environment.variables import resolve_settings
 from llm.call_context import CallContext
 from models.settings import Settings
-from sources.web import caller
 from sources.web.client import Web
-
-
-@pytest.fixture(autouse=True)
-def no_back_off(monkeypatch):
-    monkeypatch.setattr(caller, "BACK_OFF_SECONDS", (0, 0, 0))
 
 
 @pytest.fixture
