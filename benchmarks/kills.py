@@ -68,15 +68,15 @@ class Paraphraser(Analyst):
         return [fact | {"text": f"In short, {fact['text']}"} for fact in super().facts(call)]
 
 
-class Range:
-    """Two rounds and three phases of research, on servers that can spring a trap."""
+class KillTrials:
+    """Two rounds and three phases of research, on servers that tell when to kill."""
 
     def __init__(self, servers):
         self._servers = (servers.model, servers.web)
-        self._trap = lambda request: None
+        self._intercept = lambda request: None
         for server in self._servers:
             server.respond = lambda request, usual=server.respond: (
-                self._trap(request) or usual(request)
+                self._intercept(request) or usual(request)
             )
         with tempfile.TemporaryDirectory() as home:
             self._expected = asyncio.run(_report(home, QUESTION))
@@ -84,17 +84,17 @@ class Range:
 
     def kill_and_resume(self, stage, seed, *, settled):
         chance = random.Random(seed)
-        sprung = self._set_trap(stage, chance.randint(1, self._requests_in[stage]), hold=settled)
+        reached = self._watch_for(stage, chance.randint(1, self._requests_in[stage]), hold=settled)
         with tempfile.TemporaryDirectory() as home:
             with Forked(QUESTION, variables=os.environ | {"RESEARCH_HOME": home}) as process:
-                assert sprung.wait(PATIENCE), f"the run never reached {stage}"
+                assert reached.wait(PATIENCE), f"the run never reached {stage}"
                 if settled:
                     self._wait_for_commits(home)
                 else:
                     time.sleep(chance.uniform(0, 3 * LATENCY))
                 killed_at = time.monotonic()
                 process.kill()
-            self._trap = lambda request: None
+            self._intercept = lambda request: None
             answered = [r for r in self._take_requests() if r.finished and r.finished < killed_at]
             killed = asyncio.run(_status(home)) == "interrupted"
             same_report = asyncio.run(_report(home)) == self._expected
@@ -102,22 +102,22 @@ class Range:
         repeated = [killed_at - r.finished for r in answered if (r.target, r.body) in again]
         return Outcome(killed, same_report, len(answered), repeated)
 
-    def _set_trap(self, stage, count, *, hold):
-        sprung, one_at_a_time, self._let_through = threading.Event(), threading.Lock(), 0
+    def _watch_for(self, stage, count, *, hold):
+        reached, one_at_a_time, self._let_through = threading.Event(), threading.Lock(), 0
 
-        def trap(request):
+        def intercept(request):
             nonlocal count
             with one_at_a_time:
                 count -= stage_of(request) == stage
                 if count <= 0:
-                    sprung.set()
-                if hold and sprung.is_set():
+                    reached.set()
+                if hold and reached.is_set():
                     return Response(status=504, delay=3600)
                 self._let_through += 1
                 return None
 
-        self._trap = trap
-        return sprung
+        self._intercept = intercept
+        return reached
 
     def _wait_for_commits(self, home):
         deadline = time.monotonic() + PATIENCE
@@ -134,14 +134,14 @@ class Range:
 
 
 @contextmanager
-def open_range():
+def open_trials():
     analyst = Paraphraser(TWO_PHASES, TARIFF_PLAN, needs=NEEDS_TARIFF)
     delays = dict.fromkeys(("model_delay", "search_delay", "page_delay"), LATENCY)
     with (
         services(analyst, raw_content=False, **delays) as servers,
         patch.dict(os.environ, without_services(os.environ) | servers.variables, clear=True),
     ):
-        yield Range(servers)
+        yield KillTrials(servers)
 
 
 async def _status(home):
@@ -164,10 +164,10 @@ def main():
     parser.add_argument("--settled", action="store_true")
     args = parser.parse_args()
     outcomes = []
-    with tempfile.TemporaryDirectory() as empty, chdir(empty), open_range() as range_:
+    with tempfile.TemporaryDirectory() as empty, chdir(empty), open_trials() as trials:
         for seed in itertools.count():
             stage = STAGES[len(outcomes) % len(STAGES)]
-            outcome = range_.kill_and_resume(stage, seed, settled=args.settled)
+            outcome = trials.kill_and_resume(stage, seed, settled=args.settled)
             print(seed, stage, outcome, file=sys.stderr)
             if outcome.killed or not outcome.same_report:
                 outcomes.append(outcome)
