@@ -7,7 +7,7 @@ from sqlalchemy import exists, select, update
 from models.settings import Settings
 from models.usage import Usage
 from store.database import Database
-from store.schema import runs
+from store.schema import runs, uploads
 from store.stored_settings import change_settings
 
 OF_A_FOLDER = ".folder"  # ends the key of a batch that has a row for each file
@@ -35,6 +35,11 @@ class BatchStore:
             ]
         )
 
+    async def upload_digests(self) -> set[str]:
+        ours = uploads.c.run_id.in_(select(runs.c.run_id).where(self._ours))
+        query = select(uploads.c.digest).where(ours).distinct()
+        return await self._database.read(lambda c: set(c.scalars(query)))
+
     async def has_runs_under_other_settings(self) -> bool:
         """Whether another batch was made from the same file or folder."""
         query = select(exists().where(self._same_input, ~self._ours))
@@ -43,7 +48,7 @@ class BatchStore:
     async def queued(self) -> dict[str, str]:
         """The status of each run that is left to the workers, by its id."""
         query = select(*runs.c["run_id", "status"]).where(self._ours, runs.c.queued)
-        return await self._database.read(lambda c: dict(c.execute(query).tuples().all()))
+        return await self._database.read(lambda c: dict(c.execute(query).all()))
 
     async def stop_queued(self) -> None:
         statement = update(runs).where(self._ours, runs.c.queued)

@@ -2,15 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterable
-from pathlib import Path
 from typing import Annotated
-from urllib.parse import quote
 
 from fastapi import Form, Header, HTTPException, Query, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from formats.export import default_report_path, render
-from frontends.web.routing import FORM_ONLY, Service, Stored, api_router, contents_of
+from formats.export import render
+from frontends.web.routing import FORM_ONLY, Service, Stored, api_router, attachment, contents_of
 from frontends.web.schemas import (
     AcceptanceRequest,
     FollowUp,
@@ -171,9 +169,7 @@ async def download_report(extension: str, run: Stored, service: Service) -> Resp
     cited = [source.id for source in result.sources] if extension == "zip" else []
     documents = await service.runs.store.documents(run.run_id, cited)
     content = await asyncio.to_thread(render, result, extension, documents)
-    name = default_report_path(run.query, Path()).with_suffix(f".{extension}").name
-    disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
-    return Response(content, headers=disposition, media_type=_MEDIA_TYPES[extension])
+    return attachment(content, run.query, extension, _MEDIA_TYPES[extension])
 
 
 @router.get("/runs/{run_id}/sources/{source_id}")

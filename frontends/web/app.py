@@ -13,14 +13,14 @@ from frontends.web import (
     collection_routes,
     held_files,
     page,
-    review,
-    run_pages,
+    review_routes,
+    run_routes,
     table_routes,
 )
 from frontends.web.guard import Guard
 from frontends.web.run_service import RunService
 from frontends.web.schemas import MOST_FILES
-from frontends.web.wording import fault_for_people, for_people
+from frontends.web.wording import fault_for_people, for_people, unforeseen
 from models.errors import NoReportError, ResearchError, RunError, SettingsError
 from store.errors import RunBusyError
 
@@ -30,9 +30,9 @@ ROUTERS = (
     collection_routes.router,
     held_files.router,
     page.router,
+    review_routes.router,
+    run_routes.router,
     table_routes.router,
-    review.router,
-    run_pages.router,
 )
 _STATUSES = {
     NoReportError: 409,
@@ -90,7 +90,7 @@ async def _refused(request: Request, error: ResearchError) -> JSONResponse:
 
 
 async def _unforeseen(_: Request, error: Exception) -> JSONResponse:
-    return _answer(500, f"Unexpected {type(error).__name__}. Serve with --verbose for the details.")
+    return _answer(500, unforeseen(error))
 
 
 def _answer(status: int, detail: str, message: str = "") -> JSONResponse:

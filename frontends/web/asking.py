@@ -9,7 +9,6 @@ from fastapi import Form
 from pydantic import Field, Json
 
 from frontends.web.asking_again import EarlierRequest, earlier_request, kept_settings
-from frontends.web.held_files import collections_of, uploads_of
 from frontends.web.routing import FORM_ONLY, Service, Stored, contents_of, page_router
 from frontends.web.run_service import RunService
 from frontends.web.schemas import NewRun, RunDetails
@@ -60,7 +59,7 @@ async def show_request(run: Stored, service: Service) -> EarlierRequest:
 async def files_of_collection(collection_id: str, service: RunService) -> dict[str, StoredUpload]:
     if not collection_id:
         return {}
-    collection = await collections_of(service).get(collection_id)
+    collection = await service.collections.get(collection_id)
     if not collection.files:
         raise SettingsError(f"The collection “{collection.name}” has no files yet.")
     return collection.files
@@ -89,7 +88,7 @@ async def _from_the_store(
         earlier = await service.runs.get(asked.again)
     except SettingsError:
         raise SettingsError("The earlier run has been deleted. Add its files again.") from None
-    held = await uploads_of(earlier.run_id, service)
+    held = await service.uploads(earlier.run_id)
     kept = {name: file for name, file in held.items() if name in asked.kept}
     return joined(files, kept), kept_settings(earlier.settings, asked.kept, service.policy.settings)
 

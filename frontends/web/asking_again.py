@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from agents.templates import BUILT_IN
 from environment.secrets import hide_tokens
-from frontends.web.held_files import collections_of, shown_files, uploads_of
+from frontends.web.held_files import shown_files
 from frontends.web.run_service import RunService
 from frontends.web.schemas import Caps
 from models.run import RunRecord
@@ -36,7 +36,7 @@ class _Setting(NamedTuple):
 
 
 async def earlier_request(run: RunRecord, service: RunService) -> EarlierRequest:
-    files = await uploads_of(run.run_id, service)
+    files = await service.uploads(run.run_id)
     fields = _fields(run, service, has_files=bool(files))
     fields["collection"], files = await _collection_among(files, service)
     parts = [Part(key=file.name, **dict(file)) for file in shown_files(files, service)]
@@ -101,10 +101,9 @@ async def _collection_among(
     files: dict[str, StoredUpload], service: RunService
 ) -> tuple[str, dict[str, StoredUpload]]:
     """The id of the largest collection that is among these files as it is now, and the rest."""
-    store = collections_of(service)
-    for each in sorted(await store.summaries(), key=lambda it: -it.file_count):
+    for each in sorted(await service.collections.summaries(), key=lambda it: -it.file_count):
         if 0 < each.file_count <= len(files):
-            its = (await store.get(each.collection_id)).files
+            its = (await service.collections.get(each.collection_id)).files
             if all(name in files and files[name].digest == its[name].digest for name in its):
                 return each.collection_id, {n: file for n, file in files.items() if n not in its}
     return "", files

@@ -7,13 +7,7 @@ from pydantic import BaseModel, StringConstraints
 
 from environment.secrets import redact
 from environment.variables import read_variables
-from frontends.web.held_files import (
-    ShownCopies,
-    ShownFile,
-    collections_of,
-    copies_beside,
-    shown_files,
-)
+from frontends.web.held_files import ShownCopies, ShownFile, copies_beside, shown_files
 from frontends.web.routing import Service, contents_of, page_router
 from frontends.web.run_service import RunService
 from frontends.web.schemas import Request
@@ -37,7 +31,7 @@ class ShownCollection(BaseModel):
 
 async def _stored(collection_id: str, service: Service) -> FileCollection:
     try:
-        return await collections_of(service).get(collection_id)
+        return await service.collections.get(collection_id)
     except UnknownCollectionError as error:
         raise HTTPException(404, str(error)) from None
 
@@ -47,12 +41,12 @@ StoredCollection = Annotated[FileCollection, Depends(_stored)]
 
 @router.get("/collections")
 async def list_collections(service: Service) -> list[dict[str, Any]]:
-    return [each._asdict() for each in await collections_of(service).summaries()]
+    return [each._asdict() for each in await service.collections.summaries()]
 
 
 @router.post("/collections", status_code=201)
 async def add_collection(asked: Naming, service: Service) -> ShownCollection:
-    return await _show(await collections_of(service).add(_name(asked)), service)
+    return await _show(await service.collections.add(_name(asked)), service)
 
 
 @router.get("/collections/{collection_id}")
@@ -64,13 +58,13 @@ async def get_collection(collection: StoredCollection, service: Service) -> Show
 async def rename_collection(
     asked: Naming, collection: StoredCollection, service: Service
 ) -> ShownCollection:
-    await collections_of(service).rename(collection.collection_id, _name(asked))
+    await service.collections.rename(collection.collection_id, _name(asked))
     return await _show(collection.collection_id, service)
 
 
 @router.delete("/collections/{collection_id}", status_code=204)
 async def delete_collection(collection: StoredCollection, service: Service) -> None:
-    await collections_of(service).delete(collection.collection_id)
+    await service.collections.delete(collection.collection_id)
 
 
 @router.post("/collections/{collection_id}/files")
@@ -80,14 +74,14 @@ async def add_files(
     """Answers once they have been read."""
     given, settings = await contents_of(files), service.policy.settings
     read = await service.runs.read_uploads(given, settings, beside=collection.files)
-    await collections_of(service).add_files(collection.collection_id, read)
+    await service.collections.add_files(collection.collection_id, read)
     return await _show(collection.collection_id, service)
 
 
 @router.delete("/collections/{collection_id}/files/{name}", status_code=204)
 async def remove_file(name: str, collection: StoredCollection, service: Service) -> None:
     if name in collection.files:
-        await collections_of(service).remove_file(collection.collection_id, name)
+        await service.collections.remove_file(collection.collection_id, name)
 
 
 @router.get("/collections/{collection_id}/copies")
@@ -95,8 +89,8 @@ async def list_copies_of_files(
     collection: StoredCollection, service: Service, name: str = ""
 ) -> ShownCopies:
     """Of the file with this name, or of them all."""
-    files = [file for own, file in collection.files.items() if name in ("", own)]
-    return await copies_beside(collection.collection_id, files, service)
+    digests = {file.digest for own, file in collection.files.items() if name in ("", own)}
+    return await copies_beside({collection.collection_id}, digests, service)
 
 
 def _name(asked: Naming) -> str:

@@ -1,16 +1,14 @@
 """The documents that a run holds, and where else they are stored."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 
 from pydantic import BaseModel
 
 from frontends.web.routing import Service, Stored, page_router
 from frontends.web.run_service import RunService
-from frontends.web.wording import for_people
-from store.collections import CollectionStore
 from store.copies import copies_of
-from store.uploads import RunUploads, StoredUpload
+from store.uploads import StoredUpload
 
 router = page_router()
 
@@ -49,23 +47,15 @@ class ShownCopies(BaseModel):
 
 @router.get("/runs/{run_id}/documents")
 async def list_documents(run: Stored, service: Service) -> HeldDocuments:
-    files = await uploads_of(run.run_id, service)
+    files = await service.uploads(run.run_id)
     on_disk = [path.name for path in run.settings.docs]
     return HeldDocuments(files=shown_files(files, service), on_disk=on_disk)
 
 
 @router.get("/runs/{run_id}/copies")
 async def list_copies(run: Stored, service: Service) -> ShownCopies:
-    files = await uploads_of(run.run_id, service)
-    return await copies_beside(run.run_id, files.values(), service)
-
-
-async def uploads_of(run_id: str, service: RunService) -> dict[str, StoredUpload]:
-    return await RunUploads(service.runs.store.database, run_id).listed()
-
-
-def collections_of(service: RunService) -> CollectionStore:
-    return CollectionStore(service.runs.store.database)
+    files = await service.uploads(run.run_id)
+    return await copies_beside({run.run_id}, {file.digest for file in files.values()}, service)
 
 
 def shown_files(files: Mapping[str, StoredUpload], service: RunService) -> list[ShownFile]:
@@ -74,17 +64,17 @@ def shown_files(files: Mapping[str, StoredUpload], service: RunService) -> list[
         for name, file in files.items()
     ]
     for file in shown:
-        file.left_out = [for_people(service.redactor.message(each)) for each in file.left_out]
+        file.left_out = [*map(service.shown_message, file.left_out)]
     return shown
 
 
 async def copies_beside(
-    holder_id: str, files: Collection[StoredUpload], service: RunService
+    holder_ids: set[str], digests: set[str], service: RunService
 ) -> ShownCopies:
-    """What would be left of these files if the run or collection with this id let go of them."""
+    """What would be left of these files if these runs or collections let go of them."""
     store = service.runs.store
-    run_ids, names = await copies_of(store.database, {file.digest for file in files})
-    run_ids -= {holder_id}
+    run_ids, names = await copies_of(store.database, digests)
+    run_ids -= holder_ids
     runs = await store.summaries() if run_ids else []
     single = {run.run_id for run in await store.summaries(of_batches=False)} if runs else set()
     return ShownCopies(
@@ -95,7 +85,7 @@ async def copies_beside(
         ],
         collections=[
             CollectionWithCopy(collection_id=id_, name=name, files=sorted(names[id_]))
-            for id_, name, _ in await collections_of(service).summaries()
-            if id_ in names and id_ != holder_id
+            for id_, name, _ in await service.collections.summaries()
+            if id_ in names and id_ not in holder_ids
         ],
     )

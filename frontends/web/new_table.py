@@ -10,7 +10,6 @@ from pydantic import Field
 from environment.secrets import redact
 from environment.variables import read_variables
 from frontends.web.asking import check_readable, files_of_collection
-from frontends.web.held_files import collections_of
 from frontends.web.run_service import RunService
 from frontends.web.schemas import NewRun, Request
 from models.columns import columns_schema
@@ -47,10 +46,8 @@ async def table_for(asked: NewTable, service: RunService) -> StoredTable:
 
     if not (asked.spreadsheet or asked.collection):
         raise SettingsError("Choose a collection, or a spreadsheet of questions.")
-    question, files = (
-        clean(asked.question).strip(),
-        await files_of_collection(asked.collection, service),
-    )
+    question = clean(asked.question).strip()
+    files = await files_of_collection(asked.collection, service)
     settings = await asyncio.to_thread(_settings, asked, clean(asked.columns), service)
     check_readable(files, settings)
     await service.check(settings)
@@ -63,7 +60,7 @@ async def table_for(asked: NewTable, service: RunService) -> StoredTable:
             [r._replace(cells=[*map(clean, r.cells)], question=clean(r.question)) for r in rows],
         )
     elif question or settings.output_schema:
-        title = (await collections_of(service).get(asked.collection)).name
+        title = (await service.collections.get(asked.collection)).name
         questions = rows_of_files(files, question or question_for(settings))
     else:
         raise SettingsError("Say what to find in each file.")

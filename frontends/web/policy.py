@@ -109,6 +109,9 @@ class Policy:
         """With no `docs`, a pasted report can have no file opened."""
         return self.settings.model_copy(update={"docs": []})
 
+    def with_own_caps(self, stored: Settings) -> Settings:
+        return stored.model_copy(update=self.settings.model_dump(include=set(Caps.model_fields)))
+
     def check_resumable(self, stored: Settings) -> None:
         for name in Caps.model_fields:
             most = getattr(self.settings, name)

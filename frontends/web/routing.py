@@ -1,10 +1,13 @@
 """What every module of routes shares."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, HTTPException, Request, UploadFile
+from fastapi import APIRouter, Depends, HTTPException, Request, Response, UploadFile
 
+from formats.export import default_report_path
 from frontends.web.run_service import RunService
 from frontends.web.schemas import Refusal
 from models.errors import SettingsError
@@ -45,6 +48,13 @@ async def _must_be_a_form(request: Request) -> None:
 
 
 FORM_ONLY = Depends(_must_be_a_form)
+
+
+def attachment(content: bytes, title: str, extension: str, media_type: str) -> Response:
+    """A download that is named after its `title`."""
+    name = default_report_path(title, Path()).with_suffix(f".{extension}").name
+    disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
+    return Response(content, headers=disposition, media_type=media_type)
 
 
 async def contents_of(files: Sequence[UploadFile]) -> dict[str, bytes]:

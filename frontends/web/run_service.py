@@ -12,11 +12,14 @@ from frontends.web.policy import Policy
 from frontends.web.redactor import ResponseRedactor
 from frontends.web.schemas import Offer, RunDetails
 from frontends.web.table_filler import TableFiller
+from frontends.web.wording import for_people
 from models.plan import Reply
 from models.result import RunResult
 from models.run import RunRecord
 from models.settings import Settings
 from runs.dispatch import Dispatcher, InProcess
+from store.collections import CollectionStore
+from store.uploads import RunUploads, StoredUpload
 
 
 class RunService:
@@ -25,6 +28,7 @@ class RunService:
     ) -> None:
         self.runs, self.policy, self.redactor, self.offer = runs, policy, redactor, offer
         self.tables = TableFiller(runs, offer.limits.runs_at_once)
+        self.collections = CollectionStore(runs.store.database)
         self._started: set[str] = set()
         self._places_held = 0
         self._counting = asyncio.Lock()
@@ -72,6 +76,13 @@ class RunService:
         record = await self.runs.get(run_id)
         shown = {"active": active, "result": await self.result(record)}
         return RunDetails.model_validate(dict(record) | shown)
+
+    async def uploads(self, run_id: str) -> dict[str, StoredUpload]:
+        return await RunUploads(self.runs.store.database, run_id).listed()
+
+    def shown_message(self, message: str) -> str:
+        """Without secrets or options of the command line."""
+        return for_people(self.redactor.message(message))
 
     async def result(self, record: RunRecord) -> RunResult | None:
         return record.result and await asyncio.to_thread(self.redactor.result, record.result)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, aclosing
 
+from frontends.web.wording import unforeseen
 from models.errors import ResearchError
 from runs.batch.opening import USUAL_CONCURRENCY
 from runs.batch.outcome import Outcome
@@ -96,5 +97,5 @@ async def _work_through(schedule: TableSchedule) -> str:
         return str(error)
     except Exception as error:
         logger.warning("A table stopped", exc_info=True)
-        return f"Unexpected {type(error).__name__}. Serve with --verbose for the details."
+        return unforeseen(error)
     return schedule.stopped_because

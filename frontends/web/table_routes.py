@@ -2,17 +2,15 @@
 
 import asyncio
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import quote
 
 from fastapi import Depends, Form, HTTPException, Response
 from pydantic import BaseModel
 
-from formats.export import default_report_path
 from formats.layout import readable
+from frontends.web.held_files import ShownCopies, copies_beside
 from frontends.web.new_table import NewTable, table_for
-from frontends.web.routing import FORM_ONLY, Service, page_router
+from frontends.web.routing import FORM_ONLY, Service, attachment, page_router
 from frontends.web.run_service import RunService
 from frontends.web.table_filler import is_under_way
 from frontends.web.wording import for_people
@@ -20,6 +18,7 @@ from models.report import FieldValue, Verdict
 from runs.batch.outcome import Outcome, RowStatus
 from runs.batch.stored_table import StoredTable
 from runs.batch.table import outcomes_by_row, table_bytes
+from store.batches import BatchStore
 
 router = page_router()
 
@@ -29,7 +28,7 @@ _MEDIA_TYPES = {
 }
 
 
-class Finding(BaseModel):
+class ShownValue(BaseModel):
     """A field's value, or a sentence of an answer. With no `text`, `reason` says why."""
 
     id: str  # by which the row's run knows it
@@ -43,7 +42,7 @@ class ShownRow(BaseModel):
     status: RowStatus | Literal["working"]
     note: str
     run_id: str
-    found: list[list[Finding]]  # for each column
+    found: list[list[ShownValue]]  # for each column
 
 
 class ShownTable(BaseModel):
@@ -93,7 +92,7 @@ async def get_table(table: Table, service: Service) -> ShownTable:
         table_id=table.table_id,
         title=table.title,
         active=active,
-        stopped_because=for_people(service.redactor.message(cause)),
+        stopped_because=service.shown_message(cause),
         cost_usd=sum(outcome.cost_usd or 0 for outcome in outcomes),
         header=table.questions.header,
         columns=fields or ["answer"],
@@ -117,10 +116,18 @@ async def stop_table(table: Table, service: Service) -> None:
 
 @router.post("/tables/{table_id}/resume", status_code=204)
 async def resume_table(table: Table, service: Service) -> None:
-    """Does the rows that have no answer yet."""
-    service.policy.check_resumable(table.settings)
+    """Does the rows that have no answer yet, under the caps that the server has now."""
+    table.settings = service.policy.with_own_caps(table.settings)
+    await service.check(table.settings)
     if not await service.tables.store.is_being_filled(table.table_id):
         await service.tables.start(table, service.place())
+
+
+@router.get("/tables/{table_id}/copies")
+async def list_copies_of_rows(table: Table, service: Service) -> ShownCopies:
+    batch = BatchStore(service.runs.store.database, table.batch_key)
+    run_ids = {row.run_id for row in await batch.rows()}
+    return await copies_beside(run_ids, await batch.upload_digests(), service)
 
 
 @router.delete("/tables/{table_id}", status_code=204)
@@ -133,10 +140,9 @@ async def download_table(extension: str, table: Table, service: Service) -> Resp
     if extension not in _MEDIA_TYPES:
         raise HTTPException(404, f"The formats are {', '.join(_MEDIA_TYPES)}.")
     outcomes, fields = await _outcomes(table, service), [*table.settings.wanted_fields]
-    name = default_report_path(table.title, Path()).with_suffix(f".{extension}")
-    content = await asyncio.to_thread(table_bytes, name.suffix, table.questions, outcomes, fields)
-    disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name.name)}"}
-    return Response(content, headers=disposition, media_type=_MEDIA_TYPES[extension])
+    suffix = f".{extension}"
+    content = await asyncio.to_thread(table_bytes, suffix, table.questions, outcomes, fields)
+    return attachment(content, table.title, extension, _MEDIA_TYPES[extension])
 
 
 async def _outcomes(table: StoredTable, service: RunService) -> dict[str, Outcome]:
@@ -154,12 +160,12 @@ async def _outcomes(table: StoredTable, service: RunService) -> dict[str, Outcom
     return await asyncio.to_thread(lambda: {key: redacted(it) for key, it in outcomes.items()})
 
 
-def _found(outcome: Outcome, fields: list[str]) -> list[list[Finding]]:
+def _found(outcome: Outcome, fields: list[str]) -> list[list[ShownValue]]:
     if not fields:
-        return [[Finding(id=it.id, text=it.text, verdict=it.verdict) for it in outcome.claims]]
+        return [[ShownValue(id=it.id, text=it.text, verdict=it.verdict) for it in outcome.claims]]
     return [[_value(name, it)] if (it := outcome.fields.get(name)) else [] for name in fields]
 
 
-def _value(name: str, field: FieldValue) -> Finding:
+def _value(name: str, field: FieldValue) -> ShownValue:
     text = "" if field.value is None else readable(field.value)
-    return Finding(id=name, text=text, verdict=field.verdict, reason=field.reason)
+    return ShownValue(id=name, text=text, verdict=field.verdict, reason=field.reason)

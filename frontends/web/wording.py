@@ -83,6 +83,11 @@ def fault_for_people(fault: dict[str, Any]) -> str:
     return f"{_capital(name)} {wrong}."
 
 
+def unforeseen(error: Exception) -> str:
+    """Without the error's own words, which nobody has screened."""
+    return f"Unexpected {type(error).__name__}. Serve with --verbose for the details."
+
+
 def report_for_people(report: Report) -> Report:
     """Only what code wrote is touched, since a claim may well be about some program's options."""
     report = report.model_copy(deep=True)

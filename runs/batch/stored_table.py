@@ -29,6 +29,10 @@ class StoredTable(BaseModel):
     questions: Questions
     collection_id: str = ""
 
+    @property
+    def batch_key(self) -> str:
+        return f"table {self.table_id}"
+
     @field_validator("settings", mode="before")
     @classmethod
     def _of_any_version(cls, settings: object) -> object:
@@ -52,7 +56,7 @@ def rows_of_files(files: Mapping[str, StoredUpload], question: str) -> Questions
 
 class TableSchedule(Schedule):
     def __init__(self, dispatcher: Dispatcher, table: StoredTable, concurrency: int) -> None:
-        super().__init__(dispatcher, f"table {table.table_id}", table.settings, [], concurrency)
+        super().__init__(dispatcher, table.batch_key, table.settings, [], concurrency)
         self._table = table
         self._files: dict[str, StoredUpload] = {}
 

@@ -2,7 +2,7 @@
 
 import { keep, recall } from "./drafts.js";
 
-const MILLISECONDS_BETWEEN_LOOKS = 400;
+const MILLISECONDS_BETWEEN_LOOKS = 500;
 let token = recall("token");
 
 export const hasToken = () => Boolean(token);
@@ -55,16 +55,24 @@ export async function download(path) {
 }
 
 /** Hands over each of a run's events once, across lost connections, until the run is at rest. */
-export async function follow(runId, signal, onEvent, onConnection = () => {}) {
+export function follow(runId, signal, onEvent, onConnection) {
   let last = 0;
+  const onAnswer = ({ events }) => {
+    for (const [number, event] of events) onEvent(event, (last = number));
+  };
+  return poll(() => `runs/${runId}/events?after=${last}`, signal, onAnswer, onConnection);
+}
+
+/** Asks the page's route `path()` again and again, until its answer is no longer `active`. */
+export async function poll(path, signal, onAnswer, onConnection = () => {}) {
   while (!signal.aborted) {
-    const news = await getPage(`runs/${runId}/events?after=${last}`).catch((error) => {
+    const answer = await getPage(path()).catch((error) => {
       if (error.status < 500) throw error;
     });
-    onConnection(Boolean(news));
-    for (const [number, event] of news?.events ?? []) onEvent(event, (last = number));
-    if (news && !news.active) return;
-    const wait = MILLISECONDS_BETWEEN_LOOKS * (news && !document.hidden ? 1 : 4);
+    onConnection(Boolean(answer));
+    if (answer) onAnswer(answer);
+    if (answer && !answer.active) return;
+    const wait = MILLISECONDS_BETWEEN_LOOKS * (answer && !document.hidden ? 1 : 4);
     await new Promise((resolve) => setTimeout(resolve, wait));
   }
 }

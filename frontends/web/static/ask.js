@@ -1,8 +1,8 @@
 // The first view: a question, its documents and its options.
 
 import { getPage, send } from "./api.js";
-import { collectionChoice, depthChoice, hasModel, moreChoices, tick } from "./choices.js";
-import { alertBox, attempt, el, fill, setTitle, submitOnEnter } from "./dom.js";
+import { collectionChoice, depthChoice, hasModel, moreChoices } from "./choices.js";
+import { alertBox, attempt, el, fill, setTitle, submitOnEnter, tick } from "./dom.js";
 import { formValues, isTick, keep, openDraft, recall, restoreForm } from "./drafts.js";
 import { fileChip, filePicker } from "./uploads.js";
 

@@ -1,6 +1,6 @@
 // The controls that shape a run. Each is named after its field in the API.
 
-import { el, field } from "./dom.js";
+import { el, field, tick } from "./dom.js";
 import { capital, count, sourceName } from "./words.js";
 
 const DEPTHS = {
@@ -17,9 +17,6 @@ const CAPS = [
 const CAPS_ON_A_MODEL = ["max_cost", "max_tokens"];
 
 export const hasModel = (offer) => offer.model !== "none";
-
-export const tick = (label, attributes) =>
-  el("label.tick", el("input", { type: "checkbox", ...attributes }), label);
 
 export function depthChoice(usual) {
   const option = ([value, title]) =>

@@ -4,9 +4,9 @@ import { getPage, send } from "./api.js";
 import { askAbout } from "./ask.js";
 import { askToDelete } from "./deletion.js";
 import { documentItem, shortfalls } from "./documents.js";
-import { alertBox, attempt, button, el, field, fill, setTitle } from "./dom.js";
+import { alertBox, attempt, button, el, entryLink, field, fill, setTitle } from "./dom.js";
 import { refreshPast } from "./past.js";
-import { tableOf } from "./tables.js";
+import { tableOf } from "./new_table.js";
 import { fileButton, takeDrops } from "./uploads.js";
 import { count, dotted, size } from "./words.js";
 
@@ -26,15 +26,7 @@ export async function collectionsView({ root }) {
     location.hash = `#/collections/${made.collection_id}`;
   });
   const entry = ({ collection_id: id, name, file_count: files }) =>
-    el(
-      "li",
-      el(
-        "a",
-        { href: `#/collections/${id}` },
-        el("span", { dir: "auto" }, name),
-        el("small", count(files, "file")),
-      ),
-    );
+    entryLink(`#/collections/${id}`, name, count(files, "file"));
   setTitle("Collections");
   fill(
     root,
@@ -77,9 +69,7 @@ export async function collectionView({ root, offer, signal }, id) {
         "button.remove",
         "×",
         attempt(alert, () => remove(name)),
-        {
-          "aria-label": `Remove ${name}`,
-        },
+        { "aria-label": `Remove ${name}` },
       );
     const unsent = ({ name }) => el("li", el("div", el("span", name), el("small", "Reading…")));
     fill(
@@ -132,7 +122,7 @@ export async function collectionView({ root, offer, signal }, id) {
   const deleteAll = attempt(alert, async () => {
     const title = `Delete “${collection.name}”?`;
     const what = "The collection and its files are removed.";
-    if (await askToDelete({ title, what, path, copiesPath: `${path}/copies` })) {
+    if (await askToDelete({ title, what, path })) {
       location.hash = "#/collections";
     }
   });

@@ -1,6 +1,7 @@
 // The foot of the side panel: accept a sentence with a note, edit it, or have it revised.
 
 import { post, send } from "./api.js";
+import { hasModel } from "./choices.js";
 import { alertBox, attempt, button, el, field, fill, submitOnEnter } from "./dom.js";
 import { keep, keepForm, recall } from "./drafts.js";
 import { needsReview, sentencesOf } from "./stepper.js";
@@ -85,13 +86,12 @@ export function decisions(run, id, offer, onAcceptance) {
         "aria-keyshortcuts": key,
       });
     const undo = attempt(alert, async () => onAcceptance(await send("DELETE", acceptance)));
-    const hasModel = offer.model !== "none";
     const mayAccept = run.status === "completed" && sentence.verdict && needsReview(sentence);
     const actions = [
       mayAccept && !sentence.acceptance && action("button.primary", "Accept…", "A", accept),
       mayAccept && sentence.acceptance && action("button", "Undo", "U", undo),
       canRevise(run) && action("button", "Edit…", "E", edit),
-      canRevise(run) && hasModel && action("button", "Have it revised…", "R", revise),
+      canRevise(run) && hasModel(offer) && action("button", "Have it revised…", "R", revise),
     ];
     alert.textContent = "";
     fill(footer, alert, el("div.actions", actions));

@@ -1,23 +1,23 @@
 // Asks before deleting, says where copies of the documents remain, and offers to remove those too.
 
 import { send } from "./api.js";
-import { tick } from "./choices.js";
-import { alertBox, attempt, button, el } from "./dom.js";
+import { alertBox, attempt, button, el, tick } from "./dom.js";
+import { forgetDraftsOf } from "./drafts.js";
 import { count, dotted, when } from "./words.js";
 
-const NO_COPIES = { runs: [], collections: [] };
+const RUNS = "api/runs/";
 
 export const deleteRun = (run) =>
   askToDelete({
     title: "Delete this run?",
     what: "Its report, its sources and the documents that it holds are removed.",
-    path: `api/runs/${run.run_id}`,
+    path: RUNS + run.run_id,
     copiesPath: `page/runs/${run.run_id}/copies`,
   });
 
 /** Resolves to whether `path` was deleted. Copies go first, so that a failure can be tried again. */
 export async function askToDelete({ title, what, verb = "Delete", path, copiesPath }) {
-  const { runs, collections } = copiesPath ? await send("GET", copiesPath) : NO_COPIES;
+  const { runs, collections } = await send("GET", copiesPath ?? `${path}/copies`);
   const places = [
     inRuns(
       runs.filter((run) => !run.is_row),
@@ -34,6 +34,7 @@ export async function askToDelete({ title, what, verb = "Delete", path, copiesPa
     const chosen = places.filter(({ element }) => element.querySelector(":checked"));
     for (const each of [...chosen.flatMap(({ paths }) => paths), path]) {
       await send("DELETE", each).catch((error) => error.status === 404 || Promise.reject(error));
+      if (each.startsWith(RUNS)) forgetDraftsOf(each.slice(RUNS.length));
     }
     dialog.close("deleted");
   });
@@ -71,7 +72,7 @@ function inRuns(runs, noun) {
     );
   const those = runs.length === 1 ? `that ${noun}` : `those ${count(runs.length, noun)}`;
   return {
-    paths: runs.map((run) => `api/runs/${run.run_id}`),
+    paths: runs.map((run) => RUNS + run.run_id),
     element: el(
       "section.copies",
       el("h3", `Copies remain in ${count(runs.length, noun)}, which can still quote them`),

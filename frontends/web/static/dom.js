@@ -1,5 +1,7 @@
 // Builds elements. A string child is always text, so nothing shown can become markup.
 
+const LOST = "The connection to the server is lost. Trying again…";
+
 /** `el("p.note", {role: "status"}, "text")`. Children that are false, null or "" are left out. */
 export function el(name, ...children) {
   const [tag, ...classes] = name.split(".");
@@ -25,6 +27,13 @@ export const button = (name, text, onclick, attributes = {}) =>
 export const field = (label, control, hint) =>
   el("label.field", el("span", label), control, hint && el("small", hint));
 
+export const tick = (label, attributes) =>
+  el("label.tick", el("input", { type: "checkbox", ...attributes }), label);
+
+/** One of a list of collections or tables. */
+export const entryLink = (href, name, detail) =>
+  el("li", el("a", { href }, el("span", { dir: "auto" }, name), el("small", detail)));
+
 export const alertBox = () => el("p.alert", { role: "alert" });
 
 /** A handler that ignores clicks while `work` lasts, and shows its failure in `alert`. */
@@ -47,6 +56,12 @@ export function attempt(alert, work) {
       control.ariaBusy = null;
     }
   };
+}
+
+/** Says that the server is out of reach for as long as it is, and clears no other message. */
+export function showConnection(alert, connected) {
+  if (!connected) alert.textContent = LOST;
+  else if (alert.textContent === LOST) alert.textContent = "";
 }
 
 /** For a question's box: Enter sends it, and Shift+Enter starts a line. */

@@ -27,6 +27,19 @@ export function keepForm(key, form) {
   return () => keep(key, null);
 }
 
+/** An unsent edit holds the report's text, which should not outlive its run. */
+export function forgetDraftsOf(runId) {
+  for (const key of storedKeys()) if (key.split(" ").includes(runId)) keep(key, null);
+}
+
+function storedKeys() {
+  try {
+    return Object.keys(localStorage);
+  } catch {
+    return [];
+  }
+}
+
 export const isTick = (control) => ["checkbox", "radio"].includes(control.type);
 const named = (form) => [...form.elements].filter((control) => control.name);
 const id = (control) => (isTick(control) ? `${control.name}=${control.value}` : control.name);
@@ -111,14 +124,10 @@ class Draft {
 
 /** Each key with its record, oldest first. */
 function storedDrafts() {
-  try {
-    return Object.keys(localStorage)
-      .filter((key) => key.startsWith(PREFIX))
-      .map((key) => [key.slice(PREFIX.length), recall(key)])
-      .sort(([, a], [, b]) => a.at - b.at);
-  } catch {
-    return [];
-  }
+  return storedKeys()
+    .filter((key) => key.startsWith(PREFIX))
+    .map((key) => [key.slice(PREFIX.length), recall(key)])
+    .sort(([, a], [, b]) => a.at - b.at);
 }
 
 const result = (request) =>

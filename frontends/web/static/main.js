@@ -2,15 +2,16 @@
 
 import { get, hasToken, useToken } from "./api.js";
 import { askView } from "./ask.js";
+import { hasModel } from "./choices.js";
 import { collectionsView, collectionView } from "./collections.js";
 import { button, el, fill, setTitle } from "./dom.js";
 import { recall } from "./drafts.js";
+import { newTableView } from "./new_table.js";
 import { closePanel } from "./panel.js";
 import { clearPast, refreshPast } from "./past.js";
 import { runView } from "./run.js";
 import { signInForm } from "./sign_in.js";
 import { tableView } from "./table.js";
-import { tablesView } from "./tables.js";
 import { verifyView } from "./verify.js";
 
 // The first that matches is shown, and is given the pattern's groups.
@@ -19,7 +20,7 @@ const VIEWS = [
   [/^#\/verify$/, verifyView],
   [/^#\/collections$/, collectionsView],
   [/^#\/collections\/(\w+)$/, collectionView],
-  [/^#\/tables$/, tablesView],
+  [/^#\/tables$/, newTableView],
   [/^#\/tables\/(\w+)$/, tableView],
   [/^#\/again\/(\w+)$/, askView],
   [/^/, askView],
@@ -63,7 +64,7 @@ async function route() {
 }
 
 function modelLine() {
-  if (offer.model === "none") return "No model: quotations only";
+  if (!hasModel(offer)) return "No model: quotations only";
   return `Model: ${offer.model ?? "chosen by the workers"}`;
 }
 

@@ -1,6 +1,6 @@
 // The side panel: a sentence's verdict, and where its passages stand in their sources.
 
-import { request } from "./api.js";
+import { getPage } from "./api.js";
 import { cited, storedText } from "./cited.js";
 import { claimSummary } from "./claim.js";
 import { button, el, fill } from "./dom.js";
@@ -23,7 +23,7 @@ export async function showEvidence(run, id, from, { passageIds, column, steps, a
   open(run, from, [steps, summary], body, actions);
   try {
     const query = new URLSearchParams({ sentence_id: id });
-    const view = await (await request(`page/runs/${run.run_id}/evidence?${query}`)).json();
+    const view = await getPage(`runs/${run.run_id}/evidence?${query}`);
     if (!body.isConnected) return;
     const citations = view.passages.map((each) => each.citation);
     const first = citations.findIndex(

@@ -65,7 +65,7 @@ export function planForm(run, reply) {
     ),
     draft.plan.phases.map((phase) => phaseEditor(phase, changed)),
     el(
-      "form.replan",
+      "form.replan.inline",
       { onsubmit: replan },
       field("Or say what to change", feedback),
       el("button", "Plan again"),

@@ -2,7 +2,7 @@
 
 import { follow, get, getPage, post, send } from "./api.js";
 import { heldDocuments } from "./documents.js";
-import { alertBox, attempt, el, fill, setTitle, submitOnEnter } from "./dom.js";
+import { alertBox, attempt, el, fill, setTitle, showConnection, submitOnEnter } from "./dom.js";
 import { keepForm } from "./drafts.js";
 import { refreshPast } from "./past.js";
 import { pauseForm } from "./pause.js";
@@ -13,7 +13,6 @@ import { toolbar } from "./toolbar.js";
 import { versionBar } from "./versions.js";
 import { when } from "./words.js";
 
-const LOST = "The connection to the server is lost. Trying again…";
 const OVERTAKEN = "Nothing was sent: this run had changed elsewhere. This is how it stands now.";
 const overtaken = new Set(); // the runs for which that is still to be said
 const resumedAfter = new Map(); // by run, the last event from before this page resumed it
@@ -78,10 +77,7 @@ async function watch(context, run) {
     progress.apply(event);
     if (number === resumedAfter.get(run.run_id)) progress.forgetProblems();
   };
-  const onConnection = (connected) => {
-    if (!connected) alert.textContent = LOST;
-    else if (alert.textContent === LOST) alert.textContent = "";
-  };
+  const onConnection = (connected) => showConnection(alert, connected);
   await follow(run.run_id, context.signal, onEvent, onConnection);
 }
 

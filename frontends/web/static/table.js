@@ -1,14 +1,12 @@
 // One table, as its rows come in. Each value opens its evidence.
 
-import { download, get, send } from "./api.js";
+import { download, get, poll, send } from "./api.js";
 import { askToDelete } from "./deletion.js";
-import { alertBox, attempt, button, el, fill, setTitle } from "./dom.js";
+import { alertBox, attempt, button, el, fill, setTitle, showConnection } from "./dom.js";
 import { showEvidence } from "./panel.js";
-import { capital, count, dotted } from "./words.js";
+import { capital, count, dollars, dotted, STATUSES } from "./words.js";
 
-const LOOK_AGAIN_MILLISECONDS = 700;
-const LOST = "The connection to the server is lost. Trying again…";
-const STATES = {
+const ROW_STATUSES = {
   completed: "Finished",
   partial: "Cut short",
   failed: "No answer",
@@ -44,10 +42,8 @@ export async function tableView({ root, signal, reload }, id) {
     const unfinished = wanted.some((row) => ["pending", "interrupted"].includes(row.status));
     const status = table.active ? "running" : unfinished ? "interrupted" : "completed";
     state.dataset.status = status;
-    state.textContent = { running: "Running", interrupted: "Stopped", completed: "Finished" }[
-      status
-    ];
-    const cost = table.cost_usd > 0 && `$${table.cost_usd.toFixed(table.cost_usd < 1 ? 4 : 2)}`;
+    state.textContent = STATUSES[status];
+    const cost = table.cost_usd > 0 && dollars(table.cost_usd);
     facts.textContent = dotted(`${answered} of ${count(wanted.length, "row")} answered`, cost);
     cause.textContent = status === "interrupted" ? table.stopped_because : "";
     const goOn = answered < wanted.length && (unfinished ? "Resume" : "Try the rest again");
@@ -68,9 +64,9 @@ export async function tableView({ root, signal, reload }, id) {
   }
 
   async function remove() {
-    const what =
-      "Its rows are removed, with their copies of any files. A collection keeps its own.";
-    if (await askToDelete({ title: "Delete this table?", what, path })) location.hash = "#/tables";
+    const title = "Delete this table?";
+    const what = "Its rows are removed, with the documents that they hold.";
+    if (await askToDelete({ title, what, path })) location.hash = "#/tables";
   }
 
   setTitle(table.title);
@@ -88,18 +84,12 @@ export async function tableView({ root, signal, reload }, id) {
     el("div.filled", el("table", el("thead", head), el("tbody", rows))),
   );
   draw();
-  while (table.active) {
-    await new Promise((resolve) => setTimeout(resolve, LOOK_AGAIN_MILLISECONDS));
-    if (signal.aborted) return;
-    try {
-      table = await send("GET", path);
-      if (alert.textContent === LOST) alert.textContent = "";
-      draw();
-    } catch (error) {
-      if (error.status < 500) throw error;
-      alert.textContent = LOST;
-    }
-  }
+  const onAnswer = (answer) => {
+    table = answer;
+    draw();
+  };
+  const onConnection = (connected) => showConnection(alert, connected);
+  if (table.active) await poll(() => `tables/${id}`, signal, onAnswer, onConnection);
 }
 
 function cells(row, names, alert) {
@@ -115,7 +105,7 @@ function cells(row, names, alert) {
     const value = button(name, [text, flag], open, { "data-verdict": verdict, dir: "auto" });
     return value;
   };
-  const label = STATES[row.status];
+  const label = ROW_STATUSES[row.status];
   const status = el(
     "div",
     { "data-status": row.status },

@@ -1,6 +1,7 @@
 // Paste or upload anyone's report, and have it checked against what it cites.
 
 import { send } from "./api.js";
+import { hasModel } from "./choices.js";
 import { alertBox, attempt, el, fill, setTitle } from "./dom.js";
 import { openDraft } from "./drafts.js";
 import { filePicker, takeDrops } from "./uploads.js";
@@ -72,7 +73,7 @@ export async function verifyView(context) {
     el(
       "div.actions",
       el("button.primary", "Verify"),
-      offer.model === "none" &&
+      !hasModel(offer) &&
         el("small", "With no model, figures, dates and quotations are checked, but not meaning."),
     ),
   );

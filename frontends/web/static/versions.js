@@ -1,7 +1,8 @@
 // Above a report: its versions, and the three ways to make another.
 
-import { post, request } from "./api.js";
+import { getPage, post } from "./api.js";
 import { passageChange, unreadSource } from "./changes.js";
+import { hasModel } from "./choices.js";
 import { alertBox, attempt, button, el, field, fill, submitOnEnter } from "./dom.js";
 import { keepForm } from "./drafts.js";
 import { count, dotted, STATUSES, when } from "./words.js";
@@ -32,7 +33,7 @@ export function versionBar({ offer }, run) {
     return control;
   };
   const tools = [
-    canRevise(run) && offer.model !== "none" && tool("Revise…", reviseForm),
+    canRevise(run) && hasModel(offer) && tool("Revise…", reviseForm),
     canRevise(run) && tool("Edit the text…", editForm),
     canRefresh(run) && tool("Refresh…", refreshForm),
   ].filter(Boolean);
@@ -44,7 +45,7 @@ export function versionBar({ offer }, run) {
 }
 
 async function listVersions(links, run) {
-  const versions = await (await request(`page/runs/${run.run_id}/versions`)).json();
+  const versions = await getPage(`runs/${run.run_id}/versions`);
   const link = (each) => {
     // Two that were made from one version have the same number.
     const twins = versions.filter((other) => other.version === each.version);

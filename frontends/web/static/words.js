@@ -33,10 +33,12 @@ export const size = (bytes) =>
 
 export const dotted = (...parts) => parts.flat().filter(Boolean).join(" · ");
 
+export const dollars = (amount) => `$${amount.toFixed(amount < 1 ? 4 : 2)}`;
+
 /** Tokens and cost. An unknown cost is not zero. */
 export function spending({ model_calls, input_tokens, output_tokens, cost_usd }) {
   if (!model_calls && !cost_usd) return [];
-  const cost = cost_usd === null ? "cost unknown" : `$${cost_usd.toFixed(cost_usd < 1 ? 4 : 2)}`;
+  const cost = cost_usd === null ? "cost unknown" : dollars(cost_usd);
   return [model_calls && count(input_tokens + output_tokens, "token"), cost];
 }
 

@@ -1,8 +1,8 @@
 // The form for a new table, and the list of those made before.
 
 import { getPage, send } from "./api.js";
-import { collectionChoice, depthChoice, hasModel, tick } from "./choices.js";
-import { alertBox, attempt, el, field, fill, setTitle } from "./dom.js";
+import { collectionChoice, depthChoice, hasModel } from "./choices.js";
+import { alertBox, attempt, el, entryLink, field, fill, setTitle, tick } from "./dom.js";
 import { formValues, openDraft, restoreForm } from "./drafts.js";
 import { filePicker } from "./uploads.js";
 import { when } from "./words.js";
@@ -16,7 +16,7 @@ const QUESTION_HINTS = {
 };
 const QUESTIONS = { files: "What is the notice period?", questions: "Who owns {company}?" };
 
-export async function tablesView(context) {
+export async function newTableView(context) {
   const { root, offer, signal } = context;
   const [draft, collections, tables] = await Promise.all([
     openDraft("table"),
@@ -115,12 +115,4 @@ function tableRequest(form, [spreadsheet]) {
 }
 
 const entry = ({ table_id: id, title, created_at: made }) =>
-  el(
-    "li",
-    el(
-      "a",
-      { href: `#/tables/${id}` },
-      el("span", { dir: "auto" }, title),
-      el("small", when(made)),
-    ),
-  );
+  entryLink(`#/tables/${id}`, title, when(made));

@@ -25,7 +25,7 @@ class RunNotes(BaseModel):
     caps: Caps
 
 
-class News(BaseModel):
+class NewEvents(BaseModel):
     events: list[tuple[int, Event]]
     active: bool
 
@@ -68,7 +68,7 @@ async def describe_run(run: Stored, service: Service) -> RunNotes:
     return RunNotes(
         earlier=earlier[0] if earlier else None,
         follow_ups=await store.follow_ups(run.run_id),
-        causes=[for_people(service.redactor.message(error)) for error in errors],
+        causes=[*map(service.shown_message, errors)],
         is_verification=kind == "verification" or bool(await store.verified_upload(run.run_id)),
         caps=Caps(
             **run.settings.model_dump(include=set(Caps.model_fields))
@@ -80,12 +80,12 @@ async def describe_run(run: Stored, service: Service) -> RunNotes:
 @router.get("/runs/{run_id}/events")
 async def list_events(
     run: Stored, service: Service, after: Annotated[int, Query(ge=0, lt=2**31)] = 0
-) -> News:
+) -> NewEvents:
     """Answers at once, since streams would use up the six connections that a browser allows."""
     active = await service.runs.is_active(run.run_id)  # first, so that no last event is missed
     events = await service.runs.store.events(run.run_id, after)
     shown = [(number, _reworded(service.redactor.data(event))) for number, event in events]
-    return News(events=shown, active=active)
+    return NewEvents(events=shown, active=active)
 
 
 def _reworded(event: Event) -> Event:
