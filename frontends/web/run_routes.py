@@ -50,12 +50,16 @@ async def search_runs(
     search: Annotated[str, Query(max_length=500)] = "",
     limit: Annotated[int, Query(ge=1, le=1000)] = 50,
 ) -> list[RunSummary]:
-    """The list shows no ids, so "2024" or "face" must not match a part of one."""
+    """Of a report's versions only the latest, which links to the others.
+
+    The list shows no ids, so "2024" or "face" must not match a part of one.
+    """
     words = fold(search).split()
     return [
         run
         for run in await service.runs.list(search=search)
         if all(word == run.run_id or word in fold(run.query) for word in words)
+        and (not run.next_versions or run.run_id in words)
     ][:limit]
 
 

@@ -4,7 +4,9 @@ import { getPage, send } from "./api.js";
 import { collectionChoice, depthChoice, hasModel, moreChoices } from "./choices.js";
 import { alertBox, attempt, el, fill, setTitle, submitOnEnter, tick } from "./dom.js";
 import { formValues, isTick, keep, openDraft, recall, restoreForm } from "./drafts.js";
+import { refreshPast } from "./past.js";
 import { fileChip, filePicker } from "./uploads.js";
+import { count } from "./words.js";
 
 const MEMORY = "memory";
 const WEB = "web"; // whether it was last on. Once it is off, only the user switches it on
@@ -19,6 +21,7 @@ export async function askView(context, again) {
   ]);
   if (signal.aborted) return;
   const alert = alertBox();
+  const waiting = el("small.while-sending", { role: "status" });
   const save = () => draft.keepValues(formValues(form));
   // As on the command line, documents alone send nothing to a search engine.
   const leaveTheWeb = () => {
@@ -39,13 +42,19 @@ export async function askView(context, again) {
     onkeydown: submitOnEnter,
   });
   const onsubmit = attempt(alert, async () => {
-    const request = runRequest(form, await documents.files(), offer);
+    const files = await documents.files();
+    const request = runRequest(form, files, offer);
+    fill(
+      waiting,
+      files.length && `Reading ${count(files.length, "file")}. A long PDF takes a while.`,
+    );
     if (again) request.append("again", again);
     const run = await send("POST", "page/runs", request);
     if (!request.has("web")) keep(WEB, false);
     const next = { "web=on": request.has("web"), collection: request.get("collection") };
     await draft.clear(again ? {} : next);
-    location.hash = `#/runs/${run.run_id}`;
+    if (signal.aborted) refreshPast();
+    else location.hash = `#/runs/${run.run_id}`;
   });
   const more = moreChoices(offer);
   more.addEventListener("invalid", () => (more.open = true), true);
@@ -66,6 +75,7 @@ export async function askView(context, again) {
         el("button.primary", "Research"),
       ),
     ),
+    waiting,
     alert,
     el(
       "div.ticks",

@@ -73,7 +73,7 @@ function sources(offer) {
   return [
     el("div.ticks", offer.sources.map(source)),
     el(
-      "div.row",
+      "div.row.domains",
       field("Only these domains", domains("include_domains", "who.int, nature.com")),
       field("Never these domains", domains("exclude_domains", "")),
     ),

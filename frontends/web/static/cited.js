@@ -114,10 +114,10 @@ async function passagesOf(run, source) {
 const shortPlace = ({ page, page_label, place }, at) =>
   page && !place ? `p. ${page_label ?? page}` : (place ?? `Passage ${at + 1}`);
 
+const isOnTheWeb = (url) => /^https?:\/\//i.test(url);
+
 const address = (url) =>
-  /^https?:\/\//i.test(url)
-    ? el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, url)
-    : url;
+  isOnTheWeb(url) ? el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, url) : url;
 
 const deadSource = ({ number, url }, { unread }) =>
   el("p.dead", `[${number}] `, address(url), ` could not be read: ${unread}`);
@@ -137,6 +137,11 @@ function origin(source, citation = {}) {
   return el(
     "div",
     el("h2", { dir: "auto" }, `[${number}] ${title || url}`),
-    el("small", place && [el("strong", place), " · "], details && `${details} · `, address(url)),
+    el(
+      "small",
+      place && [el("strong", place), " · "],
+      // The line may be cut short, and a file is best known by its name.
+      isOnTheWeb(url) ? [details && `${details} · `, address(url)] : dotted(url, details),
+    ),
   );
 }

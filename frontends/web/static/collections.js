@@ -4,7 +4,7 @@ import { getPage, send } from "./api.js";
 import { askAbout } from "./ask.js";
 import { askToDelete } from "./deletion.js";
 import { documentItem, shortfalls } from "./documents.js";
-import { alertBox, attempt, button, el, entryLink, field, fill, setTitle } from "./dom.js";
+import { alertBox, attempt, button, el, entries, field, fill, setTitle } from "./dom.js";
 import { refreshPast } from "./past.js";
 import { tableOf } from "./new_table.js";
 import { fileButton, takeDrops } from "./uploads.js";
@@ -25,8 +25,11 @@ export async function collectionsView({ root }) {
     const made = await send("POST", "page/collections", { name: name.value });
     location.hash = `#/collections/${made.collection_id}`;
   });
-  const entry = ({ collection_id: id, name, file_count: files }) =>
-    entryLink(`#/collections/${id}`, name, count(files, "file"));
+  const links = collections.map((each) => [
+    `#/collections/${each.collection_id}`,
+    each.name,
+    count(each.file_count, "file"),
+  ]);
   setTitle("Collections");
   fill(
     root,
@@ -43,8 +46,8 @@ export async function collectionsView({ root }) {
           el("button.primary", "Create"),
         ),
         alert,
-        collections.length > 0 && el("ul.entries", collections.map(entry)),
       ),
+      entries("Your collections", links),
     ),
   );
 }

@@ -10,7 +10,9 @@ const RUNS = "api/runs/";
 export const deleteRun = (run) =>
   askToDelete({
     title: "Delete this run?",
-    what: "Its report, its sources and the documents that it holds are removed.",
+    what:
+      "Its report, its sources and the documents that it holds are removed." +
+      (run.previous_version || run.next_versions.length ? " Its other versions stay." : ""),
     path: RUNS + run.run_id,
     copiesPath: `page/runs/${run.run_id}/copies`,
   });
@@ -67,7 +69,7 @@ function inRuns(runs, noun) {
   const entry = ({ run_id: id, query, version, created_at: made }) =>
     el(
       "li",
-      el("a", { href: `#/runs/${id}`, dir: "auto" }, query.slice(0, 120)),
+      el("a", { href: `#/runs/${id}`, dir: "auto", title: query }, query.slice(0, 120)),
       el("small", dotted(version > 1 && `version ${version}`, when(made))),
     );
   const those = runs.length === 1 ? `that ${noun}` : `those ${count(runs.length, noun)}`;

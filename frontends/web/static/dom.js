@@ -30,9 +30,12 @@ export const field = (label, control, hint) =>
 export const tick = (label, attributes) =>
   el("label.tick", el("input", { type: "checkbox", ...attributes }), label);
 
-/** One of a list of collections or tables. */
-export const entryLink = (href, name, detail) =>
-  el("li", el("a", { href }, el("span", { dir: "auto" }, name), el("small", detail)));
+/** Links to collections or tables, each given as `[href, name, detail]`. */
+export function entries(title, links) {
+  const entry = ([href, name, detail]) =>
+    el("li", el("a", { href }, el("span", { dir: "auto" }, name), el("small", detail)));
+  return links.length > 0 && [el("h2.entries-title", title), el("ul.entries", links.map(entry))];
+}
 
 export const alertBox = () => el("p.alert", { role: "alert" });
 

@@ -2,7 +2,7 @@
 
 import { getPage, send } from "./api.js";
 import { collectionChoice, depthChoice, hasModel } from "./choices.js";
-import { alertBox, attempt, el, entryLink, field, fill, setTitle, tick } from "./dom.js";
+import { alertBox, attempt, el, entries, field, fill, setTitle, tick } from "./dom.js";
 import { formValues, openDraft, restoreForm } from "./drafts.js";
 import { filePicker } from "./uploads.js";
 import { when } from "./words.js";
@@ -65,6 +65,7 @@ export async function newTableView(context) {
     questionField,
     alert,
     el("div.actions", depthChoice("quick"), el("button.primary.last", "Fill the table")),
+    hasModel(offer) && el("small", costNote(offer.caps.max_cost)),
   );
 
   function explain() {
@@ -81,6 +82,7 @@ export async function newTableView(context) {
     draft.keepValues(formValues(form));
   }
 
+  const links = tables.map((it) => [`#/tables/${it.table_id}`, it.title, when(it.created_at)]);
   restoreForm(form, draft.values);
   explain();
   setTitle("Tables");
@@ -91,10 +93,14 @@ export async function newTableView(context) {
       el("h1", "Fill a table"),
       el("p.lead", "Each row is researched on its own, and every cell leads to its passage."),
       form,
-      tables.length > 0 && [el("h2.earlier", "Your tables"), el("ul.entries", tables.map(entry))],
+      entries("Your tables", links),
     ),
   );
 }
+
+const costNote = (cap) =>
+  `Each row ${cap ? `may cost up to $${cap}` : "is paid for as a run"}. ` +
+  "The whole table has no cap, but shows its cost as it fills, and can be stopped.";
 
 /** Opens the form for a row for each of this collection's files. */
 export async function tableOf(collectionId) {
@@ -113,6 +119,3 @@ function tableRequest(form, [spreadsheet]) {
   request.delete("rows");
   return request;
 }
-
-const entry = ({ table_id: id, title, created_at: made }) =>
-  entryLink(`#/tables/${id}`, title, when(made));

@@ -73,7 +73,10 @@ function open(run, from, head, body, actions) {
   const close = button("button.remove", "×", closePanel, { "aria-label": "Close the evidence" });
   fill(panel, el("header", close, head), body, actions);
   keepingInPlace(from, () => {
-    panel.classList.toggle("wide", citationsOf(run).some((each) => each.page));
+    panel.classList.toggle(
+      "wide",
+      citationsOf(run).some((each) => each.page),
+    );
     panel.hidden = false;
   });
   panel.focus({ preventScroll: true });
@@ -92,7 +95,8 @@ function keepingInPlace(element, change) {
 
 history.scrollRestoration = "manual"; // or Back would also jump to where the panel was opened
 addEventListener("popstate", () => {
-  if (goingBack && !panel.hidden) history.pushState({ panel: true }, ""); // opened again meanwhile
+  if (goingBack && !panel.hidden)
+    history.pushState({ panel: true }, ""); // opened again meanwhile
   else if (!panel.hidden) hide();
   goingBack = false;
 });

@@ -126,8 +126,7 @@ export class Progress {
     if (!this.#stage) return this.live && "Waiting for its turn…";
     const { done, total, skipped } = this.#indexing ?? {};
     if (done < total) return `Reading your documents: ${done} of ${total}`;
-    const documents =
-      total && count(total - skipped, "document") + (skipped ? ` (${skipped} skipped)` : "");
+    const documents = total && (skipped ? `${total - skipped} of ` : "") + count(total, "document");
     return dotted(documents, `${count(this.#sources.size, "source")} read`, spending(this.#usage));
   }
 

@@ -43,12 +43,12 @@ export class Stepper {
       const isShown = length > 0 || group !== "accepted";
       return isShown && button("button", `${length} ${group}`, start, attributes);
     };
-    const keys = el("span.keys", " Step with ", el("kbd", "N"), " and ", el("kbd", "P"), ".");
+    const keys = el("span.keys", "Step with ", el("kbd", "N"), " and ", el("kbd", "P"), ".");
     return el(
       "div.counts",
       { role: "group", "aria-label": "Review", lang: "en" },
       ["flagged", "never judged", "accepted"].map(chip),
-      el("p.tip", "Click a sentence to see its evidence.", this.#members(OPEN).length > 0 && keys),
+      el("p.tip", "Click a sentence to see its evidence. ", this.#members(OPEN).length > 0 && keys),
     );
   }
 
