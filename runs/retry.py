@@ -4,6 +4,7 @@ import json
 
 from environment.variables import Variables
 from models.errors import SettingsError
+from models.report import StopReason
 from models.run import RunRecord
 from models.settings import Settings
 from models.state import EarlierRun, RetryPoint
@@ -19,7 +20,7 @@ async def retry_of(
     if not (earlier.result and earlier.result.retryable):
         raise SettingsError(_why_not(earlier))
     rows = await store.journal(earlier.run_id)
-    [left] = (row for row in rows if row.kind == "retry_point")
+    left = _retry_point(rows)
     point = RetryPoint.model_validate_json(left.entry)
     start = EarlierRun(
         query=earlier.query,
@@ -31,6 +32,17 @@ async def retry_of(
     failed = tuple(call.key for call in point.failed_calls)
     run.journal = [left._replace(kind="start"), *(r for r in rows if _is_finished_work(r, failed))]
     return run
+
+
+async def why_research_ended(store: RunStore, run_id: str) -> StopReason:
+    """Of a retryable run. Its result may say only that there was no evidence."""
+    left = _retry_point(await store.journal(run_id))
+    return RetryPoint.model_validate_json(left.entry).state.stop_reason
+
+
+def _retry_point(rows: list[JournalRow]) -> JournalRow:
+    [row] = (row for row in rows if row.kind == "retry_point")
+    return row
 
 
 def _is_finished_work(row: JournalRow, failed_calls: tuple[str, ...]) -> bool:

@@ -10,7 +10,9 @@ from frontends.web.schemas import Caps, Request, RunDetails, UsableReply
 from frontends.web.wording import for_people
 from models.events import Event, Notice, ProblemMet, TaskChanged
 from models.plan import Pause
+from models.report import StopReason
 from models.run import RunSummary
+from runs.retry import why_research_ended
 from runs.verification_run import new_verification
 from text.normalising import fold
 
@@ -23,6 +25,7 @@ class RunNotes(BaseModel):
     causes: list[str]  # its errors, for people
     is_verification: bool
     caps: Caps
+    stop_reason: StopReason  # of one that can be retried: a cap, if that has to be raised
 
 
 class NewEvents(BaseModel):
@@ -69,6 +72,9 @@ async def describe_run(run: Stored, service: Service) -> RunNotes:
     earlier = await store.summaries(run_id=run.follows) if run.follows else []
     errors = run.result.errors if run.result else []
     kind = run.result and run.result.document and run.result.document.kind
+    stop_reason = run.result.stop_reason if run.result else ""
+    if run.result and run.result.retryable and stop_reason == "no_evidence":
+        stop_reason = await why_research_ended(store, run.run_id)
     return RunNotes(
         earlier=earlier[0] if earlier else None,
         follow_ups=await store.follow_ups(run.run_id),
@@ -78,6 +84,7 @@ async def describe_run(run: Stored, service: Service) -> RunNotes:
             **run.settings.model_dump(include=set(Caps.model_fields))
             | {"max_iter": run.settings.effort.actions}
         ),
+        stop_reason=stop_reason,
     )
 
 

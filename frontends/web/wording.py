@@ -8,6 +8,8 @@ from models.report import Report, Sentence
 # By the name of a request's field. An option of the command line has the same, with hyphens.
 _NAMES = {
     "query": "the question",
+    "question": "the question",
+    "instructions": "the instructions",
     "text": "the report",
     "markdown": "the edited report",
     "by": "your name",
@@ -18,9 +20,6 @@ _NAMES = {
     "max_tokens": "the token cap",
     "max_time": "the time cap",
     "max_iter": "the cap on searches and reads",
-    "max_total_cost": "the cost cap of the whole table",
-    "max_total_tokens": "the token cap of the whole table",
-    "max_total_time": "the time cap of the whole table",
     "include_domain": "the chosen domains",
     "include_domains": "the chosen domains",
     "exclude_domain": "the excluded domains",
@@ -32,6 +31,9 @@ _NAMES = {
 }
 # Where a name alone would not make a sentence, or the advice can be followed only in a terminal.
 _PHRASES = {
+    r"(?:[Tt]he|its) (--max-[a-z]+) cap": r"\1",
+    r"ask as in --question": "ask a question such as",
+    r": use --schema, or in Python a dict": ", not a list of names",
     r", or use --model none| --model none needs neither\.": "",
     r"Give --model, or edit the Markdown and use --from": "Edit the report yourself instead",
     r"Set a key or --model, or drop --schema": "Give the server a model's key",

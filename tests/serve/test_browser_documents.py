@@ -152,6 +152,7 @@ async def test_a_collection_is_asked_about_and_deleted_with_its_copies(serve, pa
 
         await page.goto(first)
         await expect(page.get_by_role("navigation", name="Follow-ups")).to_be_visible()
+        await page.get_by_label("Follow-up question").fill("Does Birch really pay?")
         await press(page, "Delete")
         await expect(dialog.get_by_role("link")).to_have_text(["When does the contract end?"])
         await expect(dialog).to_contain_text("Copies remain in the collection “Quay”")
@@ -161,6 +162,7 @@ async def test_a_collection_is_asked_about_and_deleted_with_its_copies(serve, pa
         await dialog.get_by_label("Remove them from “Quay” too").check()
         await press(dialog, "Delete")
         await expect(page.get_by_text("Your runs will be listed here.")).to_be_visible()
+        assert "Birch" not in await page.evaluate("JSON.stringify(localStorage)")
         assert page.faults == []
     async with Runs() as runs:
         assert await tables_in_use(store_of(runs)) == {"research_collections"}
@@ -188,7 +190,13 @@ async def test_a_table_is_filled_stopped_resumed_and_saved(serve, world, page):
     gate = threading.Event()
     world.model.reply = lambda call: gate.wait(60) and CLERK(call)
     states = page.locator("td [data-status]")
-    async with serve(concurrency=4) as client:
+
+    async def caps_of_rows():
+        async with Runs() as runs:
+            rows = await runs.list(search="fee")
+            return [(await runs.get(row.run_id)).settings.max_cost for row in rows]
+
+    async with serve(concurrency=4, max_cost=2) as client:
         await page.goto(f"{client.base_url}#/collections/{await collect(client, CONTRACTS)}")
         await press(page, "Fill a table")
         await page.get_by_role("textbox", name=re.compile("^Columns")).fill(COLUMNS)
@@ -198,7 +206,8 @@ async def test_a_table_is_filled_stopped_resumed_and_saved(serve, world, page):
         await expect(states).to_have_text(["Stopped", "Stopped", "Waiting"])
         await press(page, "Resume")
         await expect(states.first).to_have_text("Working")
-    async with serve(port=client.base_url.port):
+    assert await caps_of_rows() == [2, 2]
+    async with serve(port=client.base_url.port, max_cost=1):
         gate.set()
         await press(page, "Resume")
         await expect(states).to_have_text(["Finished"] * 3)
@@ -210,6 +219,7 @@ async def test_a_table_is_filled_stopped_resumed_and_saved(serve, world, page):
             await press(page, "Download Excel")
         await (await saving.value).save_as(Path("table.xlsx"))
         assert [f for f in page.faults if "ERR_CONNECTION" not in str(f)] == []
+    assert await caps_of_rows() == [1, 1, 1]
     header, *rows = load_workbook("table.xlsx").active.values
     assert [row[header.index("fee")] for row in rows] == [1100, 2200, 3300]
 

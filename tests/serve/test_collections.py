@@ -53,6 +53,7 @@ async def test_a_collection_is_read_once_outlives_a_restart_and_leaves_nothing(
         rows = (await filled(client, table))["rows"]
         saved = await client.get(f"{table}/table.csv")
         copies = (await client.get(f"/page/collections/{collection}/copies?name=birch.pdf")).json()
+        beside_table = (await client.get(f"{table}/copies")).json()
         for path in (table, run, f"/page/collections/{collection}"):
             assert (await client.delete(path)).status_code == 204
             assert (await client.get(path)).status_code == 404
@@ -69,6 +70,8 @@ async def test_a_collection_is_read_once_outlives_a_restart_and_leaves_nothing(
         rows[1]["run_id"]: True,
         run[-12:]: False,
     }
+    assert [each["run_id"] for each in beside_table["runs"]] == [run[-12:]]
+    assert [each["files"] for each in beside_table["collections"]] == [[*CONTRACTS]]
     assert sorted(parsed) == [*CONTRACTS, "cut.pdf"]
     assert world.web.requests == []
     async with Runs() as runs:

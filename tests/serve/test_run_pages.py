@@ -10,7 +10,7 @@ from runs.stored import Runs
 from tests.serve.browsing import PHONE, expect, in_browser, pdf, press, visit
 from tests.serve.calls import CRANE, at_rest, start
 from tests.servers.analyst import Analyst, plan, task
-from tests.servers.islands import ISLANDS
+from tests.servers.islands import ISLANDS, TARIFF_PLAN
 from tests.servers.loopback import Response
 
 pytestmark = in_browser
@@ -109,6 +109,13 @@ async def test_what_failed_or_was_cut_is_done_from_the_reports_note(serve, world
         await visit(page, client, await start(client, max_cost=0.03))
         await expect(note.get_by_label("Cost cap")).to_have_value("0.06")
         await expect(report).not_to_contain_text(re.compile("--retry|--max|31 cents"))
+        cut_short = page.url
+        await press(page, "Edit the text…")
+        markdown = page.get_by_label("The report, as Markdown")
+        await markdown.fill((await markdown.input_value()).replace("has 42", "runs 42"))
+        await press(page, "Make a new version")
+        await note.get_by_role("link", name="the version that it was left in").click()
+        await expect(page).to_have_url(cut_short)
         await note.get_by_label("Cost cap").fill("1")
         world.web.pages["/search"] = Response({"detail": "Out of credit"}, status=432)
         await press(page, "Go on in a new version")
@@ -122,6 +129,15 @@ async def test_what_failed_or_was_cut_is_done_from_the_reports_note(serve, world
         first = (await client.get("/api/runs")).json()[-1]["run_id"]
         beyond = await client.post(f"/page/runs/{first}/retries", json={"max_cost": 2})
         assert beyond.status_code == 422 and "at most 1" in beyond.text
+        await expect(page.locator("#past small")).to_contain_text(["version 3", "version 2"])
+        await expect(page.locator("#past li")).to_have_count(2)
+
+        world.model.reply = Analyst(plan([task("Zanzibar")]), TARIFF_PLAN)
+        await visit(page, client, await start(client, "Zanzibar?", max_iter=1))
+        await expect(page.locator(".setback")).to_contain_text("No evidence")
+        await page.get_by_label("Cap on searches and reads").fill("9")
+        await press(page, "Go on in a new version")
+        await expect(report).to_contain_text("31 cents")
 
 
 async def test_runs_link_to_each_other_and_are_found_by_their_words(serve, page):

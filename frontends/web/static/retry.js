@@ -26,7 +26,7 @@ export function offerRetry(context, run, report) {
 
 export function retryForm({ offer }, run) {
   const alert = alertBox();
-  const name = run.result.stop_reason;
+  const name = run.notes.stop_reason;
   const cap = name in CAPS && capInput(name, run.notes.caps[name], offer.caps[name]);
   const onsubmit = attempt(alert, async () => {
     const caps = cap ? { [name]: cap.valueAsNumber } : {};
@@ -37,7 +37,7 @@ export function retryForm({ offer }, run) {
     { onsubmit, lang: "en", dir: "ltr" },
     cap && field(CAPS[name], cap),
     el("button.primary", cap ? "Go on in a new version" : "Try again in a new version"),
-    el("small", "Finished work is not paid for again."),
+    el("small", cap && "This cap ended the run. ", "Finished work is not paid for again."),
     alert,
   );
 }
