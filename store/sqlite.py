@@ -47,9 +47,10 @@ class Sqlite:
     def explain(self, error: BaseException) -> str:
         if _code(error) in _DAMAGED:
             return (
-                f"{self._folder / 'runs.sqlite'} is damaged or cut short: {error}. Put a backup in "
-                f"its place, or move {self._folder} elsewhere to start afresh. The sqlite3 "
-                "program's .recover command can save what is left of it."
+                f"Cannot use the stored runs in {self._folder}: runs.sqlite is damaged or cut "
+                f"short ({error}). Put a backup in its place, or start afresh: move the folder "
+                "aside, or set RESEARCH_HOME to another one. The sqlite3 program's .recover "
+                "command can save what is left."
             )
         return (
             f"Cannot use the stored runs in {self._folder}: {error}. Check that the disk has room "

@@ -1,5 +1,6 @@
 """A full disk, a damaged database, and what stays behind after `delete`."""
 
+import asyncio
 import os
 import random
 import shlex
@@ -9,10 +10,13 @@ from pathlib import Path
 import pytest
 
 from frontends.cli import interrupts
+from models.settings import Settings
 from retrieval.index_database import IndexDatabase
-from runs.stored import Runs
+from runs.stored import Runs, store_of
+from store.new_run import NewRun
 from store.reserve import RESERVE_BYTES
 from store.sqlite import Sqlite
+from store.uploads import Upload
 from tests.cli.conftest import FACT, QUESTION
 from tests.runs.helpers import stored_bytes
 
@@ -56,20 +60,24 @@ def fill_the_disk(monkeypatch, folder):
     return excess
 
 
-def test_a_run_larger_than_the_reserve_is_deleted_on_a_full_disk(research, home, monkeypatch):
-    run_ids = []
-    for seed in range(2):
-        noise = random.Random(seed).randbytes
-        Path("log.txt").write_text("\n\n".join([FACT, *(noise(500).hex() for _ in range(5000))]))
-        run_ids.append(ask(research, "log.txt"))
-    before = size_of(home / "runs")
+async def add_a_large_run(seed):
+    upload = Upload(random.Random(seed).randbytes(2 * RESERVE_BYTES))
+    async with Runs() as runs:
+        return await store_of(runs).add(NewRun(QUESTION, Settings(), {"noise.pdf": upload}))
+
+
+def test_a_run_larger_than_the_reserve_is_deleted_on_a_full_disk(
+    research, notes, home, monkeypatch
+):
+    large, _ = (asyncio.run(add_a_large_run(seed)) for seed in range(2))
+    finished, before = ask(research, notes), size_of(home / "runs")
     excess = fill_the_disk(monkeypatch, home / "runs")
 
-    assert run_ids[0] in research("runs").out
-    assert research("export", run_ids[0], "-o", "first.md").code == 0
-    assert research("delete", run_ids[0]).code == 0
-    assert max(excess) <= 0 and size_of(home / "runs") < before - 2 * RESERVE_BYTES
-    assert research("export", run_ids[1], "-o", "second.zip").code == 0
+    assert large in research("runs").out
+    assert research("export", finished, "-o", "first.md").code == 0
+    assert research("delete", large).code == 0
+    assert max(excess) <= 0 and size_of(home / "runs") < before - 2.5 * RESERVE_BYTES
+    assert research("export", finished, "-o", "second.zip").code == 0
 
 
 @pytest.mark.parametrize("share_left", [0.5, 0.0002])

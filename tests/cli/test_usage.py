@@ -94,7 +94,7 @@ def test_every_run_option_is_a_setting_and_is_in_the_manual():
     options.add_run_options(parser)
     manual = (ROOT / "docs/cli.md").read_text(encoding="utf-8")
     for action in parser._actions:
-        assert action.dest in Settings.model_fields
+        assert action.dest in [*Settings.model_fields, "rows"]  # which changes `output_schema`
         assert f"`{action.option_strings[0]}" in manual
 
 
