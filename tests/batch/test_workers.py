@@ -17,8 +17,11 @@ from tests.servers.variables import without_services
 
 
 def batch_process(*more):
+    return process_of("batch", "in.csv", "--question", TEMPLATE, "-o", "out.csv", *more)
+
+
+def process_of(*arguments):
     """Only the workers have the keys."""
-    arguments = ["batch", "in.csv", "--question", TEMPLATE, "-o", "out.csv", *more]
     ours = {name: os.environ[name] for name in ("RESEARCH_DATABASE_URL", "RESEARCH_HOME")}
     return Forked(*arguments, variables=without_services(os.environ) | ours)
 

@@ -13,7 +13,7 @@ from models.plan import Reply
 from models.settings import Settings
 from runs.stored import Runs, store_of
 from store.schema import FORMAT_VERSION
-from tests.cli.conftest import PROGRAM, research  # noqa: F401
+from tests.cli.conftest import research  # noqa: F401
 from tests.runs import fixtures
 from tests.runs.helpers import assert_sound
 from tests.servers.analyst import Analyst, plan, task, task_name
