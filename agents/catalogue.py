@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from evidence.quoting import element, source_attributes
+from evidence.prompt_material import element, source_attributes
 from models.errors import CapReachedError
 from models.evidence import CELL_SEPARATOR, Source
 from sources.library import Library

@@ -13,7 +13,7 @@ from agents.material import (
     in_reading_order,
     passages_of,
 )
-from evidence.quoting import element
+from evidence.prompt_material import element
 from formats.inline import plain_line
 from formats.layout import readable
 from llm.client import Models

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, WithJsonSchema
 
-from evidence.quoting import element, quote_passage
+from evidence.prompt_material import element, quote_passage
 from models.evidence import Evidence, Finding, Passage, Source
 from models.report import Block, Draft, Sentence
 from models.state import AgentState

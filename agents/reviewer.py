@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from agents.material import PASSAGE_MARKUP, Label, LabelledPassages, in_reading_order, most_relevant
 from agents.placeholders import is_placeholder
-from evidence.quoting import element
+from evidence.prompt_material import element
 from llm.client import Models
 from models.errors import CapReachedError, ModelCallError
 from models.evidence import Finding, Passage

@@ -28,7 +28,7 @@ from agents.writing.editing import Edits
 from agents.writing.outline import Outline
 from agents.writing.wording import Translation
 from environment.variables import read_variables
-from evidence.judging import Judgements, Repairs
+from evidence.judge_replies import Judgements, Repairs
 from frontends.cli.diagnosis import Readiness
 from llm.dialects import configure
 from llm.endpoint import Endpoint, open_endpoints

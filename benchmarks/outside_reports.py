@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from evidence.verify.from_blocks import read_markdown
+from evidence.verify.from_blocks import pieces_of_markdown
 from evidence.verify.run import verify_text
 from evidence.verify.statements import find_statements
 from models.settings import Settings
@@ -29,7 +29,7 @@ FILES = 20
 def count_debris(folder: Path, *, show: bool) -> None:
     total = cited = dirty = 0
     for file in sorted(folder.glob("*.md")):
-        paragraphs = find_statements(read_markdown(file.read_text(encoding="utf-8")))
+        paragraphs = find_statements(pieces_of_markdown(file.read_text(encoding="utf-8")))
         for statement in (each for paragraph in paragraphs for each in paragraph.statements):
             has_debris = bool(DEBRIS.search(statement.text))
             total, cited, dirty = total + 1, cited + statement.cites, dirty + has_debris

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from evidence.checks import SourceFacts
 from evidence.claims import Claim
+from evidence.facts import SourceFacts
 from evidence.figures.amounts import significant_digits
 from evidence.figures.calculation import (
     CalculationResult,
@@ -23,14 +23,14 @@ from evidence.figures.vocabulary import PERCENT
 
 
 @dataclass(frozen=True)
-class Step:
+class CalculationStep:
     """A result, and the claim's other results that are among its inputs."""
 
     result: CalculationResult
-    builds_on: list["Step"]
+    builds_on: list["CalculationStep"]
     is_ordered: bool = False  # known only of a calculation that code found
 
-    def with_earlier(self) -> Iterator["Step"]:
+    def with_earlier(self) -> Iterator["CalculationStep"]:
         yield from {id(e): e for step in self.builds_on for e in step.with_earlier()}.values()
         yield self
 
@@ -41,7 +41,7 @@ class Arithmetic:
     def __init__(
         self, facts: SourceFacts, offered: GivenFigures, restated: Sequence[Figure]
     ) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[CalculationStep] = []
         self.errors: list[str] = []
         self._facts = facts
         # A writer may compute with a figure as the sentence rounds it.
@@ -60,10 +60,12 @@ class Arithmetic:
                     self.errors.append(str(error))
             waiting = failed if len(failed) < len(waiting) else []
 
-    def stating(self, figure: Figure) -> list[Step]:
+    def stating(self, figure: Figure) -> list[CalculationStep]:
         return [step for step in self.steps if step.result.is_stated_by(figure)]
 
-    def find(self, figure: Figure, shown: Sequence[Figure], *, is_given: bool) -> Step | None:
+    def find(
+        self, figure: Figure, shown: Sequence[Figure], *, is_given: bool
+    ) -> CalculationStep | None:
         found = derive(figure, shown, self._facts.cells, self._facts.prose, is_given=is_given)
         if not found:
             return None
@@ -76,7 +78,7 @@ class Arithmetic:
         self.steps.append(replace(step, is_ordered=found.is_ordered))
         return self.steps[-1]
 
-    def _step(self, calculation: str, operands: Sequence[GivenFigure] = ()) -> Step:
+    def _step(self, calculation: str, operands: Sequence[GivenFigure] = ()) -> CalculationStep:
         """With `operands`, it is known which of several equal figures each input is."""
         earlier = [
             (step, reading)
@@ -99,10 +101,12 @@ class Arithmetic:
             if all(origin in results for origin in each.origins)
             for origin in each.origins
         ]
-        return Step(result, [step for step, reading in earlier if reading in only_computed])
+        return CalculationStep(
+            result, [step for step, reading in earlier if reading in only_computed]
+        )
 
 
-def borrow(
+def borrow_results(
     claim: Claim, figures: Sequence[Figure], facts: SourceFacts, results: ReportResults
 ) -> bool:
     """Give the claim the working of each result of the report that it repeats or computes with."""
@@ -140,7 +144,7 @@ def _may_repeat(claim: Claim, words: frozenset[str], computed: ComputedResult) -
     return not claim.is_outside or computed.words <= words
 
 
-def share(claim: Claim, steps: Sequence[Step], results: ReportResults) -> None:
+def record_results(claim: Claim, steps: Sequence[CalculationStep], results: ReportResults) -> None:
     for step in steps:
         calculations = [each.result.calculation for each in step.with_earlier()]
         words = subject_words(claim.text)

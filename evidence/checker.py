@@ -8,12 +8,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 
-from evidence.claims import Claim, JudgeInput
+from evidence.claims import Claim
 from evidence.figures.calculation import split_calculations
 from evidence.figures.results import ReportResults
+from evidence.judge_batches import JudgeInput
 from evidence.judging import ClaimJudge
 from evidence.markup import clean
-from evidence.repairs import does_harm
+from evidence.repairs import loses_information
 from evidence.uncited import NO_CITATION, replace_failed_headings
 from evidence.verdicts import give_verdicts, judge_early
 from llm.client import Models
@@ -145,7 +146,8 @@ class Checker:
                 fitted.model_copy(update={"assumptions": claim.assumptions}), passages
             )
             for claim, draft in drafts.items()
-            if (fitted := _in_shape_of(claim, draft)) and not does_harm(claim.text, fitted.text)
+            if (fitted := _in_shape_of(claim, draft))
+            and not loses_information(claim.text, fitted.text)
         }
         await give_verdicts(
             [repairs.get(claim, claim) for claim in claims],

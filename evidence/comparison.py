@@ -9,6 +9,7 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from evidence.markup import without_markers
+from evidence.references import as_passage
 from models.evidence import CELL_SEPARATOR, HEADING_SEPARATOR, PASSAGE_SEPARATOR, Document, Passage
 from models.report import Citation
 from sources.successors import NewText
@@ -147,12 +148,6 @@ class TextComparison:
     @cached_property
     def _new_text(self) -> NewText:
         return NewText(self.source, self._new.passages)
-
-
-def as_passage(citation: Citation) -> Passage:
-    """All that a report knows of a passage."""
-    known = citation.model_dump(exclude={"quote"})
-    return Passage(id=citation.passage_id, text=citation.quote, **known)
 
 
 def _units(text: str) -> Iterator[str]:

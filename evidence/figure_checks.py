@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from evidence.arithmetic import Arithmetic, Step, borrow, share
-from evidence.checks import ClaimFacts, SourceFacts
+from evidence.arithmetic import Arithmetic, CalculationStep, borrow_results, record_results
 from evidence.claims import Claim
+from evidence.facts import ClaimFacts, SourceFacts
 from evidence.figures.amounts import significant_digits
 from evidence.figures.calculation import split_calculations
 from evidence.figures.cells import FigureCell
@@ -37,12 +37,12 @@ def check_figures(
         if not (claim.is_outside or claim.calculations):  # before a search finds a chance match
             facts = SourceFacts.cited(claim.passages, sources)
             absent = facts.lacks(ClaimFacts.of(claim.text)).figures
-            borrow(claim, [each for each in absent if each.is_amount], facts, results)
+            borrow_results(claim, [each for each in absent if each.is_amount], facts, results)
         if (check := _checked(claim, sources, results)).fault:
             failed.append(check)
     for check in failed:
         claim = check.claim
-        if borrow(claim, check.absent, check.facts, results):
+        if borrow_results(claim, check.absent, check.facts, results):
             check = _checked(claim, sources, results)
         if check.fault and (claim.passages or claim.assumptions):
             claim.fail(check.fault)
@@ -68,8 +68,8 @@ def _may_compute(claim: Claim) -> bool:
     return bool(has_own) and not claim.heading_level
 
 
-def _checked(claim: Claim, sources: Mapping[str, Source], results: ReportResults) -> "_Check":
-    check = _Check(claim, SourceFacts.cited(claim.passages, sources))
+def _checked(claim: Claim, sources: Mapping[str, Source], results: ReportResults) -> "_ClaimCheck":
+    check = _ClaimCheck(claim, SourceFacts.cited(claim.passages, sources))
     if check.fault:
         return check
     claim.from_question = list(dict.fromkeys(check.from_question))
@@ -83,17 +83,17 @@ def _checked(claim: Claim, sources: Mapping[str, Source], results: ReportResults
         claim.cited_cells[cell.passage.id] = cells if cited in cells else [*cells, cited]
     if claim.is_grounded:
         claim.verdict = "unchecked"
-        share(claim, check.stated, results)
+        record_results(claim, check.stated, results)
     return check
 
 
-class _Check:
+class _ClaimCheck:
     """One claim against its passages. It changes nothing."""
 
     def __init__(self, claim: Claim, facts: SourceFacts) -> None:
         self.claim, self.facts = claim, facts
         self.cells: list[FigureCell] = []
-        self.stated: list[Step] = []  # whose results the claim gives
+        self.stated: list[CalculationStep] = []  # whose results the claim gives
         self.from_question: list[str] = []
         self.absent: list[Figure] = []
         self.underived: list[str] = []
@@ -110,7 +110,7 @@ class _Check:
         self.fault = self._fault()
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[CalculationStep]:
         return [each for step in self.stated for each in step.with_earlier()]
 
     def _fault(self) -> str:
@@ -165,18 +165,18 @@ class _Check:
         ]
         if all(faults):
             return faults[0] if faults else ""
-        sound = [given for given, fault in zip(found, faults, strict=True) if not fault]
+        faultless = [given for given, fault in zip(found, faults, strict=True) if not fault]
         # A short number in a cell that the claim has no word of may be there by chance.
-        is_telling = significant_digits(figure) > 2 or self._placement.fit(figure, sound[0])[0]
-        cells = [sound[0].cell] if sound[0].cell and is_telling else []
-        named = [e.cell for e in sound if e.cell and self._placement.is_about(figure, e)]
+        is_telling = significant_digits(figure) > 2 or self._placement.fit(figure, faultless[0])[0]
+        cells = [faultless[0].cell] if faultless[0].cell and is_telling else []
+        named = [e.cell for e in faultless if e.cell and self._placement.is_about(figure, e)]
         self.cells += (named or cells)[:1]
         moved = movement_fault(
             figure, self._claimed.figures, next(iter(named), None), self.facts.cells
         )
         return moved or direction_fault(figure, found)
 
-    def _step_fault(self, figure: Figure, step: Step) -> str:
+    def _step_fault(self, figure: Figure, step: CalculationStep) -> str:
         fault = result_fault(figure, step.result, is_ordered=step.is_ordered)
         if not self.claim.assumptions:
             fault = fault or self._other_years(figure, step)
@@ -184,7 +184,7 @@ class _Check:
             self.stated.append(step)
         return fault
 
-    def _other_years(self, figure: Figure, step: Step) -> str:
+    def _other_years(self, figure: Figure, step: CalculationStep) -> str:
         origins = [given for each in step.result.inputs for given in each.origins]
         if not all(given.cell and given.cell.years for given in origins):
             return ""

@@ -1,18 +1,17 @@
-"""A model judges whether passages support claims, and mends the claims that fail."""
+"""A model judges whether passages support claims, and repairs the claims that fail."""
 
 import asyncio
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Annotated, Literal, TypeVar, get_args
+from typing import TypeVar
 
-from pydantic import BaseModel, BeforeValidator
-from pydantic.json_schema import SkipJsonSchema
+from pydantic import BaseModel
 
-from evidence.claims import Claim, JudgeBatch, JudgeInput, batches
-from evidence.figures.calculation import Calculations, as_texts
-from evidence.markup import clean
+from evidence.claims import Claim
+from evidence.judge_batches import JudgeBatch, JudgeInput, batches
+from evidence.judge_replies import Judgement, Judgements, Repairs
 from llm.client import Models
 from models.errors import CapReachedError, ModelCallError
 from models.evidence import Source
@@ -21,77 +20,14 @@ from models.report import Draft
 from models.usage import Role
 from utils import load_prompt
 
-Reply = TypeVar("Reply", bound=BaseModel)
-Ruling = Literal["supported", "partial", "unsupported", "no_fact"]
+ReplyModel = TypeVar("ReplyModel", bound=BaseModel)
 
 _CLAIMS_PER_CALL = 25
 _CLAIMS_PER_EARLY_CALL = 15
 FEWEST_FOR_AN_EARLY_CALL = 20  # cited claims; fewer are not worth a second call
-_MOST_MATERIAL = 60_000  # characters; a judge grows careless long before its window is full
+_MOST_MATERIAL = 60_000  # characters; a judge makes more mistakes long before its window is full
 _ROOM_FOR_REQUEST = 600
 _CLAIMS_TO_FIT = 4  # in one call, when each has all the further passages it may have
-
-
-def _usable(entries: object) -> object:
-    """A weak model's one bad entry must not cost the others."""
-    if not isinstance(entries, list):
-        return entries
-    named = (
-        entry | {"verdict": str(entry.get("verdict")).strip().lower().replace(" ", "_")}
-        for entry in entries
-        if isinstance(entry, dict) and str(entry.get("claim")).isdecimal()
-    )
-    return [
-        entry
-        | {key: str(entry.get(key) or "") for key in ("gap", "neutral_heading")}
-        | {"calculations": as_texts(entry.get("calculations"))}
-        for entry in named
-        if entry["verdict"] in get_args(Ruling)
-    ]
-
-
-class Judgement(BaseModel):
-    claim: int
-    gap: str = ""  # before the verdict, so that the model looks first and decides second
-    verdict: Ruling
-    neutral_heading: SkipJsonSchema[str] = ""
-    calculations: SkipJsonSchema[list[str]] = []
-
-    @property
-    def fails(self) -> bool:
-        return self.verdict in ("partial", "unsupported")
-
-    @property
-    def reason(self) -> str:
-        return clean(self.gap, known=lambda _: False).text
-
-
-class HeadingJudgement(Judgement):
-    # A shape of its own, or models would write an empty heading after every verdict.
-    neutral_heading: str
-
-
-class ComputedJudgement(Judgement):
-    calculations: list[str]
-
-
-class Judgements(BaseModel):
-    judgements: Annotated[
-        list[Judgement | HeadingJudgement | ComputedJudgement], BeforeValidator(_usable)
-    ]
-
-
-class Repair(BaseModel):
-    claim: int
-    passages: list[str] = []
-    text: str = ""
-    cells: list[str] = []
-    calculations: Calculations = []
-    calculation: SkipJsonSchema[str | None] = None
-
-
-class Repairs(BaseModel):
-    repairs: list[Repair]
 
 
 @dataclass
@@ -167,16 +103,16 @@ class ClaimJudge:
         role: Role,
         task: str,
         groups: Sequence[Sequence[JudgeInput]],
-        schema: type[Reply],
+        schema: type[ReplyModel],
         tokens_per_claim: int,
-        check: Callable[[JudgeBatch, Reply], None],
-    ) -> list[tuple[JudgeBatch, Reply]]:
+        check: Callable[[JudgeBatch, ReplyModel], None],
+    ) -> list[tuple[JudgeBatch, ReplyModel]]:
         if not groups or not self.models.has(role):
             return []
         instructions = load_prompt(task)
         room = self._room(role, instructions)
 
-        async def ask(batch: JudgeBatch) -> list[tuple[JudgeBatch, Reply]] | None:
+        async def ask(batch: JudgeBatch) -> list[tuple[JudgeBatch, ReplyModel]] | None:
             """None if the caps have no room for so many claims."""
             request = f"Today is {self.today}. {task.title()} claims 1 to {len(batch.claims)}."
             try:
@@ -196,8 +132,10 @@ class ClaimJudge:
             return [(batch, reply)]
 
         most = max(map(len, groups))
-        even = [e for group in groups for e in batches(group, self.sources, room=room, most=most)]
-        calls = [asyncio.ensure_future(ask(batch)) for batch in even]
+        at_once = [
+            e for group in groups for e in batches(group, self.sources, room=room, most=most)
+        ]
+        calls = [asyncio.ensure_future(ask(batch)) for batch in at_once]
         try:
             outcomes = await asyncio.gather(*calls)
         finally:
@@ -206,7 +144,7 @@ class ClaimJudge:
         answers = [answer for outcome in outcomes for answer in outcome or []]
 
         # Near a cap, smaller calls go in turn: each gives back most of what it reserved.
-        refused = (each for each, got in zip(even, outcomes, strict=True) if got is None)
+        refused = (each for each, got in zip(at_once, outcomes, strict=True) if got is None)
         unasked = {claim for batch in refused for claim in batch.claims.values()}
         waiting = [each for group in groups for each in group if each.claim in unasked]
         while waiting:

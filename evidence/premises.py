@@ -8,6 +8,8 @@ from functools import cached_property
 from evidence.claims import Claim
 from text.terms import terms
 
+STANDING = ("quoted", "supported", "unchecked")  # the verdicts of claims that have not failed
+
 _NEAREST = 3  # on each side
 _MOST_ALIKE = 6
 _MOST_UNDER_A_HEADING = 16
@@ -20,11 +22,7 @@ class Premises:
 
     def __init__(self, claims: Sequence[Claim]) -> None:
         self._claims = claims
-        self._standing = [
-            at
-            for at, claim in enumerate(claims)
-            if claim.verdict in ("quoted", "supported", "unchecked")
-        ]
+        self._standing = [at for at, claim in enumerate(claims) if claim.verdict in STANDING]
 
     def of(self, place: int, *, in_full: bool) -> list[Claim]:
         """In the report's order. A conclusion may sum up what stands far above it.

@@ -24,22 +24,22 @@ def find_quotations(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
-def wording(text: str) -> str:
+def bare_words(text: str) -> str:
     """The words alone, each between spaces, whatever their case, accents and punctuation."""
     bare = fold(normalise_for_figures(without_markers(text))).replace("&", " and ")
     return f" {' '.join(_WORD.findall(bare))} "
 
 
-def stands_in(quotation: str, words: str) -> bool:
-    """Whether `words`, a `wording`, hold the quotation. It may omit […] and adapt [words]."""
+def holds_quotation(quotation: str, words: str) -> bool:
+    """Whether these `bare_words` hold the quotation. It may omit […] and adapt [words]."""
     title, _, subtitle = quotation.partition(": ")
-    if subtitle.strip() and _is_title(quotation) and wording(title) in words:
+    if subtitle.strip() and _is_title(quotation) and bare_words(title) in words:
         # A work may be named in full where the passage has its short title, but not misnamed.
         first, _, rest = subtitle.strip().partition(" ")
-        if wording(f"{title} {first}") not in words and wording(rest) not in words:
+        if bare_words(f"{title} {first}") not in words and bare_words(rest) not in words:
             return True
     place = 0
-    for piece in filter(str.strip, map(wording, _OMISSION.split(quotation))):
+    for piece in filter(str.strip, map(bare_words, _OMISSION.split(quotation))):
         place = words.find(piece, place)
         if place < 0:
             return False

@@ -6,13 +6,12 @@ from datetime import date
 
 from evidence.checker import Checker
 from evidence.claims import Claim
-from evidence.comparison import as_passage
 from evidence.figure_checks import check_figures
+from evidence.references import as_passage
+from evidence.uncited import UNFOUNDED_HEADING
 from llm.client import Models
 from models.evidence import Evidence, Passage
 from models.report import FLAGGED, Block, Draft, Sentence
-
-_BAD_HEADING = "it does not follow from the claims under it"
 
 
 class _OwnWords(Draft):
@@ -53,7 +52,7 @@ class Rechecker(Checker):
             if new is old:
                 continue
             if block.kind == "heading" and new.text != old.text:  # as a failed heading is reworded
-                new = Sentence(text=old.text, verdict="unsupported", reason=_BAD_HEADING)
+                new = Sentence(text=old.text, verdict="unsupported", reason=UNFOUNDED_HEADING)
             if new.text == old.text:
                 new.id, new.acceptance = old.id, old.acceptance if new.verdict in FLAGGED else None
             columns = {citation.passage_id: citation.columns for citation in old.citations}
@@ -71,7 +70,7 @@ class Rechecker(Checker):
             return settled
         # A new sentence may use a result of these without repeating its arithmetic.
         computing = [
-            self._as_it_is(each, [as_passage(citation) for citation in each.citations])
+            self._uncleaned_claim(each, [as_passage(citation) for citation in each.citations])
             for each in settled
             if each.calculations and each.verdict != "unsupported"
         ]
@@ -81,11 +80,11 @@ class Rechecker(Checker):
     def _claim(self, draft: Draft, passages: Mapping[str, Passage]) -> Claim:
         if not isinstance(draft, _OwnWords):
             return super()._claim(draft, passages)
-        claim = self._as_it_is(draft, [passages[each] for each in draft.passage_ids])
+        claim = self._uncleaned_claim(draft, [passages[each] for each in draft.passage_ids])
         claim.heading_level, claim.is_outside = draft.heading_level, True
         return claim
 
-    def _as_it_is(self, line: Draft | Sentence, cited: list[Passage]) -> Claim:
+    def _uncleaned_claim(self, line: Draft | Sentence, cited: list[Passage]) -> Claim:
         claim = Claim(line.text, cited, list(line.calculations), line.cells)
         claim.assumptions, claim.user_said = line.assumptions, self._question
         return claim

@@ -28,6 +28,12 @@ def cite(passage: Passage) -> Citation:
     )
 
 
+def as_passage(citation: Citation) -> Passage:
+    """All that a report knows of a passage."""
+    known = citation.model_dump(exclude={"quote"})
+    return Passage(id=citation.passage_id, text=citation.quote, **known)
+
+
 def number_sources(
     report: Report, sources: Mapping[str, Source], *, keeping: Mapping[str, int] = {}
 ) -> Report:

@@ -1,13 +1,13 @@
 """What a repair may not do to a claim, even though the result would pass."""
 
-from evidence.checks import ClaimFacts
+from evidence.facts import ClaimFacts
 from evidence.figures.amounts import agrees
 from evidence.figures.figure import Figure
 from evidence.figures.labels import filler_stems, stems_of
 from evidence.figures.scales import scales_in
 
 
-def does_harm(original: str, repair: str) -> bool:
+def loses_information(original: str, repair: str) -> bool:
     """Whether the repair drops a unit or a scale, every figure, or the subject."""
     before, after = ClaimFacts.of(original), ClaimFacts.of(repair)
     if before.amounts and not after.amounts:

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
 from evidence.conversation import addresses_the_reader, gives_no_answer, is_advice
-from evidence.judging import Judgement
+from evidence.facts import ClaimFacts, SourceFacts
+from evidence.judge_replies import Judgement
 from text.terms import terms
 
 NO_CITATION = "it states a fact with no citation"
 DOES_NOT_FOLLOW = "it cites nothing, and does not follow from the claims around it"
+UNFOUNDED_HEADING = "it does not follow from the claims under it"
 
 _LEAVES_OPEN = re.compile(
     r"\b(?:sources?|evidence|passages?|documents?|data|research) (?:\w+ )?"
@@ -30,16 +31,19 @@ _NEW_TERMS_OF_A_FACT = 5
 
 
 def settle_uncited(
-    claims: Sequence[Claim], judgements: Mapping[Claim, Judgement], told: Sequence[str]
+    claims: Sequence[Claim], judgements: Mapping[Claim, Judgement], known_texts: Sequence[str]
 ) -> None:
     """Whatever a judge says, a new amount or quotation is a fact. With no judge, rules decide."""
-    source_facts, known = SourceFacts.joined(map(SourceFacts.of, told)), set(terms(" ".join(told)))
+    source_facts, known = (
+        SourceFacts.joined(map(SourceFacts.of, known_texts)),
+        set(terms(" ".join(known_texts))),
+    )
     for claim in claims:
         judgement = judgements.get(claim)
         claim.unjudged = judgement is None
         if claim.heading_level:
             if judgement and judgement.fails:
-                claim.fail(_why(judgement, "it does not follow from the claims under it"))
+                claim.fail(_why(judgement, UNFOUNDED_HEADING))
                 claim.neutral_heading = judgement.neutral_heading
         elif _adds_a_fact(claim.text, judgement, source_facts, known):
             claim.fail(NO_CITATION)

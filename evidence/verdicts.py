@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
 
-from evidence.claims import Claim, JudgeInput
+from evidence.claims import Claim
 from evidence.figure_checks import check_figures, check_proposed
 from evidence.figures.results import ReportResults
-from evidence.judging import ClaimJudge, Judgement
+from evidence.judge_batches import JudgeInput
+from evidence.judge_replies import Judgement
+from evidence.judging import ClaimJudge
 from evidence.premises import Premises
 from evidence.uncited import settle_uncited
 from evidence.verbatim import is_quoted, stands_whole
@@ -36,7 +38,7 @@ async def give_verdicts(
     places = {claim: place for place, claim in enumerate(claims) if claim in waiting}
 
     uncited = [claim for claim in waiting if not claim.is_grounded]
-    grounds: dict[Claim, list[Claim]] = {}
+    premises_shown: dict[Claim, list[Claim]] = {}
 
     async def judged(chosen: Collection[Claim], *, in_full: bool) -> dict[Claim, Judgement]:
         if not judge:
@@ -48,8 +50,10 @@ async def give_verdicts(
                 before = [] if unrelated else claims[max(places[claim] - 1, 0) : places[claim]]
                 inputs.append(_with_passages(claim, before, waiting))
             else:
-                grounds[claim] = [] if unrelated else premises.of(places[claim], in_full=in_full)
-                inputs.append(_with_premises(claim, grounds[claim]))
+                premises_shown[claim] = (
+                    [] if unrelated else premises.of(places[claim], in_full=in_full)
+                )
+                inputs.append(_with_premises(claim, premises_shown[claim]))
         return await judge.judge(inputs)
 
     if judge:
@@ -65,7 +69,7 @@ async def give_verdicts(
         claim
         for claim in uncited
         if claim in judgements and judgements[claim].verdict == "supported"
-        if any(each.verdict == "unsupported" for each in grounds[claim])
+        if any(each.verdict == "unsupported" for each in premises_shown[claim])
     ]
     for claim in undermined:
         del judgements[claim]
@@ -75,12 +79,15 @@ async def give_verdicts(
         claim
         for claim in uncited
         if claim.heading_level and claim in judgements and judgements[claim].fails
-        if len(premises.of(places[claim], in_full=True)) > len(grounds[claim])
+        if len(premises.of(places[claim], in_full=True)) > len(premises_shown[claim])
     ]
     judgements |= await judged([*undermined, *abridged], in_full=True)
     if uncited:
-        told = [question, *(claim.text for claim in claims if claim.passages or claim.verdict)]
-        await asyncio.to_thread(settle_uncited, uncited, judgements, told)
+        known_texts = [
+            question,
+            *(claim.text for claim in claims if claim.passages or claim.verdict),
+        ]
+        await asyncio.to_thread(settle_uncited, uncited, judgements, known_texts)
 
 
 async def judge_early(

@@ -11,7 +11,8 @@ from agents.revising.reviser import Reviser
 from documents.raw_file import file_name
 from environment.secrets import hide_tokens, redact
 from evidence.carrying import CarriedReport, carry_over, compared_page
-from evidence.comparison import TextComparison, as_passage
+from evidence.comparison import TextComparison
+from evidence.references import as_passage
 from models.errors import CapReachedError, ModelCallError, SettingsError, UnreadableError
 from models.evidence import Document, Finding, Problem, Source
 from models.plan import ExecutionPhase, ExecutionPlan, WorkerTask

@@ -12,8 +12,8 @@ from agents.writing.drafts import Lines
 from agents.writing.pending import PendingBlock, PendingSection
 from agents.writing.report_builder import TOKENS_PER_WORD, ReportBuilder
 from evidence.claims import Claim
-from evidence.premises import Premises
-from evidence.quoting import element
+from evidence.premises import STANDING, Premises
+from evidence.prompt_material import element
 from models.errors import CapReachedError, ModelCallError
 from models.prompt import Prompt
 from models.report import Block, Sentence
@@ -23,7 +23,6 @@ from utils import load_prompt
 
 _SAYS_THE_SAME = 0.7  # of a claim's terms
 _RESTATES = 0.4
-_STANDING = ("quoted", "supported", "unchecked")
 
 
 class Amendment(BaseModel):
@@ -52,12 +51,12 @@ def find_withdrawal(before: Sequence[Block], after: Sequence[Block]) -> Withdraw
         each for block in after if block.kind not in ("heading", "code") for each in block.sentences
     ]
     old_ids, kept = {each.id for each in old}, {each.id: each for each in new}
-    added = [each for each in new if each.id not in old_ids and each.verdict in _STANDING]
+    added = [each for each in new if each.id not in old_ids and each.verdict in STANDING]
     withdrawn = [
         each
         for each in old
-        if each.verdict in _STANDING
-        and not (each.id in kept and kept[each.id].verdict in _STANDING)
+        if each.verdict in STANDING
+        and not (each.id in kept and kept[each.id].verdict in STANDING)
         and not any(_says_the_same(other, each) for other in added)
     ]
     gone = {each.id for each in withdrawn}
@@ -67,7 +66,7 @@ def find_withdrawal(before: Sequence[Block], after: Sequence[Block]) -> Withdraw
         each.id: section for section in outlined_sections(before) for each in section.sentences
     }
 
-    subjects = _subjects_of(withdrawn, [each for each in new if each.verdict in _STANDING])
+    subjects = _subjects_of(withdrawn, [each for each in new if each.verdict in STANDING])
     found = Withdrawal(withdrawn, added, [], [])
     for place, sentence in enumerate(old):
         if sentence.id not in kept or kept[sentence.id].verdict == "unsupported":

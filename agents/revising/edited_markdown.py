@@ -17,7 +17,7 @@ from agents.revising.markdown_reading import (
     without_code,
     without_orphaned_signs,
 )
-from evidence.verify.bibliography import Entry
+from evidence.verify.bibliography import SourceEntry
 from evidence.verify.citations import Statement
 from formats.markdown import blocks_to_markdown, to_markdown
 from formats.working import read_working
@@ -184,7 +184,7 @@ class _Reader:
         entries = [] if statement.inherited else statement.entries
         return [each.address or each.title for each in entries if not self._source(each)]
 
-    def _source(self, entry: Entry) -> Reference | None:
+    def _source(self, entry: SourceEntry) -> Reference | None:
         """The web page hides the folder of an upload, so a file is also known by its name."""
         address = entry.address.partition("#")[0]
         named = (

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from markdown_it import MarkdownIt
 
 from evidence.verify.citations import Statement
-from evidence.verify.from_blocks import read_markdown
-from evidence.verify.statements import Paragraph, find_statements
+from evidence.verify.from_blocks import pieces_of_markdown
+from evidence.verify.statements import StatementBlock, find_statements
 from formats.inline import styled
 from formats.labels import every_label
 from formats.working import read_working
@@ -78,9 +78,9 @@ def without_orphaned_signs(markdown: str) -> str:
     return _SIGN.sub(lambda sign: sign[0] if sign[1] in {None, *noted} else "", markdown)
 
 
-def read_paragraphs(markdown: str) -> list[Paragraph]:
+def read_paragraphs(markdown: str) -> list[StatementBlock]:
     protected = _SECTION.sub(_protected, without_code(markdown)[0])
-    paragraphs = find_statements(read_markdown(protected))
+    paragraphs = find_statements(pieces_of_markdown(protected))
     for paragraph in (each for each in paragraphs if each.block.kind == "heading"):
         forms: list[Sentence | Statement] = [*paragraph.block.sentences, *paragraph.statements]
         for heading in forms:
@@ -98,7 +98,7 @@ def _protected(section: re.Match[str]) -> str:
     return section[0] if is_ours or _ENTRY.search(body) else f"{hashes}{_OWN_HEADING}{name}{body}"
 
 
-def statements_of(paragraph: Paragraph) -> list[Statement]:
+def statements_of(paragraph: StatementBlock) -> list[Statement]:
     """A heading that cites nothing has none of its own."""
     return paragraph.statements or [Statement(each.text) for each in paragraph.block.sentences]
 

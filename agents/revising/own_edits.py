@@ -6,9 +6,9 @@ from urllib.parse import unquote
 
 from agents.revising.differences import most_alike
 from agents.revising.edited_markdown import EditedReport, EditedSentence
-from evidence.checks import ClaimFacts
+from evidence.facts import ClaimFacts
 from evidence.references import cite
-from evidence.verify.cited_sources import located
+from evidence.verify.cited_sources import source_address
 from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
 from evidence.verify.verification import MOST_SOURCES
 from models.errors import UnreadableError
@@ -30,7 +30,9 @@ async def cite_edits(
     kept = {each.id for block in edits.blocks for each in block.sentences}
     replaced = {each.id: each for each in report.claims if each.id not in kept}
     texts = {key: each.text for key, each in replaced.items()}
-    addresses = [*dict.fromkeys(located(url) for each in edits.edited for url in each.addresses)]
+    addresses = [
+        *dict.fromkeys(source_address(url) for each in edits.edited for url in each.addresses)
+    ]
     read = await _read_all(addresses[:MOST_SOURCES], library, seconds)
     indexes = {
         each.source.id: SourceIndex(each) for each in read.values() if not isinstance(each, str)
@@ -38,7 +40,9 @@ async def cite_edits(
     pending = []
     for edit in edits.edited:
         sentence = edit.sentence
-        outcomes = {url: read.get(located(url), "too many new sources") for url in edit.addresses}
+        outcomes = {
+            url: read.get(source_address(url), "too many new sources") for url in edit.addresses
+        }
         cited = list(edit.source_ids)
         cited += (each.source.id for each in outcomes.values() if not isinstance(each, str))
         key = await asyncio.to_thread(most_alike, sentence.text, texts)

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from agents.material import heading_of, quote_finding, text_of
 from agents.revising.outline import OutlinedSection, outlined_sections
-from evidence.quoting import element
+from evidence.prompt_material import element
 from formats.labels import language_code
 from llm.client import Models
 from models.evidence import Finding

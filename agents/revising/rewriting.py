@@ -13,7 +13,7 @@ from agents.writing.editing import Addition, Rewrite
 from agents.writing.pending import PendingBlock, PendingLine, PendingSection
 from agents.writing.report_builder import TOKENS_PER_WORD, ReportBuilder
 from agents.writing.shaping import drafts_in, shaped
-from evidence.quoting import element
+from evidence.prompt_material import element
 from evidence.rechecking import Rechecker
 from models.errors import CapReachedError, ModelCallError
 from models.evidence import Finding, Passage

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from agents.material import LabelledPassages
-from evidence.checks import ClaimFacts, SourceFacts
+from evidence.facts import ClaimFacts, SourceFacts
 from models.evidence import Evidence
 from models.report import Draft, Sentence
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from agents.material import LabelledPassages
 from agents.writing.pending import PendingBlock, PendingLine, PendingSection
-from evidence.quoting import element
+from evidence.prompt_material import element
 from models.report import Draft, Sentence
 from text.words import count_words
 

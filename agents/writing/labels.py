@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from agents.material import LabelledPassages, passages_of
-from evidence.quoting import element
+from evidence.prompt_material import element
 from models.evidence import Evidence, Finding, Passage
 
 SOURCES_SHOWN = 4  # of one finding

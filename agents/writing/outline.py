@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from agents.material import passages_of, quote_finding
 from agents.writing.report_builder import ReportBuilder
-from evidence.quoting import element
+from evidence.prompt_material import element
 from models.evidence import Evidence, Finding
 from models.prompt import Prompt
 from utils import load_prompt

@@ -21,7 +21,7 @@ from agents.writing.pending import PendingSection, check_sections
 from agents.writing.section_order import SectionOrder, WrittenSection
 from agents.writing.shaping import shaped
 from evidence.checker import Checker
-from evidence.checks import ClaimFacts, SourceFacts
+from evidence.facts import ClaimFacts, SourceFacts
 from formats.markdown import blocks_to_markdown
 from llm.client import Models
 from models.events import Emit, SectionChecked

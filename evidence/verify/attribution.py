@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evidence.conversation import addresses_the_reader, gives_no_answer
-from evidence.verify.bibliography import Entry
+from evidence.verify.bibliography import SourceEntry
 from evidence.verify.citations import Statement
-from evidence.verify.cited_sources import located
+from evidence.verify.cited_sources import source_address
 from evidence.verify.given_sources import GivenSources
-from evidence.verify.matching import Match, match
+from evidence.verify.matching import SourceMatch, match_sources
 from evidence.verify.pieces import Piece, linked
 from evidence.verify.shared_terms import language_of
-from evidence.verify.statements import Paragraph, find_statements
+from evidence.verify.statements import StatementBlock, find_statements
 from formats.inline import PAGES
 from formats.working import read_working
 from models.evidence import Document, Source
@@ -27,7 +27,7 @@ _LEAST_SHARE = 0.15  # of a sentence's words; with fewer, what sources have of i
 _SURE_SHARE = 0.5  # with fewer, a judge is shown more sources
 _MOST_SHOWN = 10
 _LAST_NUMBER = 999
-_UNNAMED = Entry("")
+_UNNAMED = SourceEntry("")
 _CHUNK_WORD = r"(?:doc(?:ument)?|chunk|context|passage|source)[ _#-]?"
 _CHUNK_NUMBERS = re.compile(rf"{_CHUNK_WORD}\d{{1,3}}(?:, ?(?:{_CHUNK_WORD})?\d{{1,3}})*", re.I)
 _ASIDE = re.compile(
@@ -41,7 +41,7 @@ _INDEXED = re.compile(r"(?<=\w)(?:\[\d+\])+")  # as in rows[1][0]
 _ENDS_IN_PAGES = re.compile(rf"{PAGES}$")
 
 
-def statements_citing(pieces: Sequence[Piece], given: GivenSources) -> list[Paragraph]:
+def statements_citing(pieces: Sequence[Piece], given: GivenSources) -> list[StatementBlock]:
     """In a text with no list of sources, [1] is the first chunk. Among files it names none."""
     asides = (aside[0] for each in pieces for aside in _ASIDE.finditer(_INDEXED.sub("", each.text)))
     first = 0 if any(map(_ZERO.fullmatch, asides)) else 1
@@ -63,13 +63,15 @@ def statements_citing(pieces: Sequence[Piece], given: GivenSources) -> list[Para
         return _ASIDE.sub(as_citation, text)
 
     numbers = given.numbered or range(1, _LAST_NUMBER + 1)
-    entries = {str(n): [Entry("", f"#{n}", n) if given.numbered else _UNNAMED] for n in numbers}
+    entries = {
+        str(n): [SourceEntry("", f"#{n}", n) if given.numbered else _UNNAMED] for n in numbers
+    }
     marked = [replace(each, text=with_citations(each.text)) for each in pieces]
     paragraphs = find_statements(marked, entries)
     # A few words with nothing under them are no heading, but the answer: "45 days".
     if paragraphs and (last := paragraphs[-1]).block.kind == "heading":
         statements = last.statements or [Statement(last.block.sentences[0].text)]
-        paragraphs[-1] = Paragraph(Block(kind="paragraph", sentences=[]), statements)
+        paragraphs[-1] = StatementBlock(Block(kind="paragraph", sentences=[]), statements)
     return paragraphs
 
 
@@ -82,7 +84,7 @@ class Attribution:
         self._numbers = {each.id: number for number, each in reversed([*given.numbered.items()])}
         self._language, self._is_translated = "en", False
 
-    async def attribute(self, paragraphs: Sequence[Paragraph]) -> None:
+    async def attribute(self, paragraphs: Sequence[StatementBlock]) -> None:
         said = " ".join(each.text for part in paragraphs[:20] for each in part.statements)
         own = guess_language(said)
         other = await self._other_language(own)
@@ -97,7 +99,7 @@ class Attribution:
         text, given = read_working(statement.text).text, self._given
         named = {entry: given.named_by(entry) for entry in statement.entries}
         unknown = [entry for entry, sources in named.items() if entry.address and not sources]
-        chosen: dict[Entry, list[Source]] = {}
+        chosen: dict[SourceEntry, list[Source]] = {}
         for entry, sources in named.items():
             # Several chunks of one document have one address.
             if len(sources) > 1 and not is_code:
@@ -116,15 +118,15 @@ class Attribution:
             entry: [own for source in sources if (own := await self._entry(source, entry))]
             for entry, sources in chosen.items()
         }
-        self.read |= {located(entry.address): NOT_GIVEN for entry in unknown}
+        self.read |= {source_address(entry.address): NOT_GIVEN for entry in unknown}
         statement.entries = [*dict.fromkeys(e for own in entries.values() for e in own), *unknown]
         statement.pages = [(e, page) for old, page in statement.pages for e in entries[old]]
         statement.columns = [(e, at) for old, at in statement.columns for e in entries[old]]
 
-    async def _match(self, text: str, among: Sequence[Source]) -> Match:
+    async def _match(self, text: str, among: Sequence[Source]) -> SourceMatch:
         within = [each.id for each in among]
         found = await self._given.collection.search(text, _PASSAGES_COMPARED, within)
-        return match(text, found, self._language)
+        return match_sources(text, found, self._language)
 
     async def _bearing_on(self, text: str, among: Sequence[Source]) -> list[Source]:
         sources, share, others = await self._match(text, among)
@@ -135,13 +137,13 @@ class Attribution:
             return list(shown.values())[:_MOST_SHOWN]
         return sources if share >= _LEAST_SHARE else []
 
-    async def _entry(self, source: Source, cited: Entry) -> Entry | None:
+    async def _entry(self, source: Source, cited: SourceEntry) -> SourceEntry | None:
         if source.id not in self.read and (
             found := await self._given.collection.document(source.id)
         ):
             self.read[source.id] = found
         number = cited.number or self._numbers.get(source.id)
-        return Entry(source.title, source.id, number) if source.id in self.read else None
+        return SourceEntry(source.title, source.id, number) if source.id in self.read else None
 
     async def _other_language(self, own: str) -> str | None:
         """That of the first sources, unless one of them is in the text's own."""

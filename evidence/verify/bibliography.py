@@ -1,4 +1,4 @@
-"""Parts a report's text from its list of sources, its notes and its closing account."""
+"""Separates a report's text from its list of sources, its notes and its closing account."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ _FILE = re.compile(r"[^\s`\"'(),;]{1,250}\.(?:pdf|docx|pptx|xlsx|csv|html?|md|rs
 
 
 @dataclass(frozen=True)
-class Entry:
+class SourceEntry:
     """A source as the report names it. A book may have no address."""
 
     title: str
@@ -54,7 +54,7 @@ class Bibliography:
     """`entries` are by number, by `^note` and by `#anchor`."""
 
     body: list[Piece] = field(default_factory=list)
-    entries: dict[str, list[Entry]] = field(default_factory=dict)
+    entries: dict[str, list[SourceEntry]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, pieces: Sequence[Piece]) -> "Bibliography":
@@ -113,7 +113,7 @@ class Bibliography:
         name = label[1] if label else str(piece.number or place or "")
         title = " ".join(text[label.end() if label else 0 :].split())
         number = int(name.lstrip("^")) if re.fullmatch(r"\^?0*[1-9]\d{0,3}", name) else None
-        entries = [Entry(title, address, number) for address in addresses or [""]]
+        entries = [SourceEntry(title, address, number) for address in addresses or [""]]
         for key in (name.lstrip("0"), *anchors):
             # A number that is written out wins over one that was only counted.
             if label or key not in self.entries:

@@ -4,10 +4,11 @@ import json
 from urllib.parse import unquote
 
 from evidence.claims import Claim
-from evidence.quotations import wording
+from evidence.quotations import bare_words
+from evidence.references import as_passage
 from evidence.verify.citations import Statement
-from evidence.verify.code import NOT_IN_SOURCE, stands_in
-from evidence.verify.from_blocks import read_markdown
+from evidence.verify.code import NOT_IN_SOURCE, is_code_in
+from evidence.verify.from_blocks import pieces_of_markdown
 from evidence.verify.paired_report import PairedReport
 from evidence.verify.statements import find_statements
 from formats.addresses import FileNames
@@ -15,7 +16,7 @@ from formats.bundle import Bundle
 from formats.markdown import to_markdown
 from formats.working import read_working
 from models.errors import UnreadableError
-from models.evidence import Passage, Problem
+from models.evidence import Problem
 from models.report import Block, Report, Sentence
 
 _CHANGED = "it was changed after the bundle was made"
@@ -34,14 +35,14 @@ def pair_with_bundled_texts(bundle: Bundle) -> PairedReport:
             f"{name} was edited or removed after the bundle was made." for name in bundle.edited
         ],
     )
-    texts = {source_id: wording(text) for source_id, text in bundle.texts.items()}
+    texts = {source_id: bare_words(text) for source_id, text in bundle.texts.items()}
     edited = {each.id for each in report.sources if f"sources/{each.number}.txt" in bundle.edited}
     paired.problems = [
         Problem(kind="unread", subject=each.url, reason="its text was edited or removed")
         for each in report.sources
         if each.id in edited
     ]
-    shown = wording(bundle.markdown) if "result.json" in bundle.edited else None
+    shown = bare_words(bundle.markdown) if "result.json" in bundle.edited else None
     for block in [*report.blocks, *_field_blocks(report)]:
         if block.kind == "heading":
             paired.blocks.append((block, []))
@@ -50,7 +51,7 @@ def pair_with_bundled_texts(bundle: Bundle) -> PairedReport:
         for claim in claims:
             if block.kind == "code" and claim.verdict is None and claim not in paired.no_fact:
                 _check_code(claim, bundle)
-            if shown and not all(wording(each) in shown for each in claim.cells or [claim.text]):
+            if shown and not all(bare_words(each) in shown for each in claim.cells or [claim.text]):
                 claim.fail(_CHANGED)
         paired.blocks.append((block, claims))
     if changed := _only_in_markdown(bundle, report):
@@ -61,11 +62,7 @@ def pair_with_bundled_texts(bundle: Bundle) -> PairedReport:
 def _claim(
     sentence: Sentence, paired: PairedReport, texts: dict[str, str], edited: set[str]
 ) -> Claim:
-    passages = [
-        Passage(id=each.passage_id, text=each.quote, **each.model_dump(exclude={"quote"}))
-        for each in sentence.citations
-        if each.source_id in paired.sources
-    ]
+    passages = [as_passage(each) for each in sentence.citations if each.source_id in paired.sources]
     calculations = sentence.calculations or [*filter(None, [sentence.calculation])]
     claim = Claim(sentence.text, passages, calculations, sentence.cells)
     claim.assumptions, claim.user_said = sentence.assumptions, " ; ".join(sentence.from_question)
@@ -76,7 +73,7 @@ def _claim(
     present = [each for each in passages if each.source_id in texts and each.text]
     if sentence.verdict == "unsupported":
         claim.fail(sentence.reason)
-    elif any(wording(each.text) not in texts[each.source_id] for each in present):
+    elif any(bare_words(each.text) not in texts[each.source_id] for each in present):
         claim.fail("its passage does not stand in the bundled source")
     elif passages and not any(each.source_id not in edited for each in present):
         claim.verdict, claim.reason = "unverifiable", "its source's text is edited or missing"
@@ -86,7 +83,7 @@ def _claim(
 
 
 def _check_code(claim: Claim, bundle: Bundle) -> None:
-    if any(stands_in(claim.text, bundle.texts.get(each.source_id, "")) for each in claim.passages):
+    if any(is_code_in(claim.text, bundle.texts.get(each.source_id, "")) for each in claim.passages):
         claim.verdict = "quoted"
     else:
         claim.fail(NOT_IN_SOURCE)
@@ -106,7 +103,7 @@ def _only_in_markdown(bundle: Bundle, report: Report) -> list[Claim]:
     """What report.md says, or cites, that the report as it was checked does not."""
 
     def statements(markdown: str) -> list[Statement]:
-        paragraphs = find_statements(read_markdown(markdown))
+        paragraphs = find_statements(pieces_of_markdown(markdown))
         return [each for paragraph in paragraphs for each in paragraph.statements]
 
     names = FileNames(report.sources)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from documents.markdown.reader import REFERENCE
 from evidence.conversation import addresses_the_reader
 from evidence.markup import ADDRESS
-from evidence.verify.bibliography import Entry
+from evidence.verify.bibliography import SourceEntry
 from evidence.verify.pieces import LINK, RAISED, linked, unlinked
 from formats.inline import PAGES, is_index, plain
 from formats.markers import LONGEST_RANGE
@@ -37,7 +37,7 @@ _RAISE, _LOWER = (
     str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"),
 )
 _TAKES_A_POWER = re.compile(r"(?:(?<![\d.,])10|\b(?:[kcm]?m|ft|mi|[a-zA-Z]))$")
-SENTENCE_END = re.compile(r"(?<!\bal)[.!?。！？][\"'”’)]*$")
+ENDS_IN_A_STOP = re.compile(r"(?<!\bal)[.!?。！？][\"'”’)]*$")
 
 
 @dataclass
@@ -45,11 +45,11 @@ class Statement:
     """`inherited` citations were written for more than this one sentence."""
 
     text: str
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[SourceEntry] = field(default_factory=list)
     dangling: list[str] = field(default_factory=list)  # cited, but not in the list of sources
     cells: list[str] = field(default_factory=list)
-    pages: list[tuple[Entry, str]] = field(default_factory=list)  # as printed
-    columns: list[tuple[Entry, int]] = field(default_factory=list)  # the cell that cites each
+    pages: list[tuple[SourceEntry, str]] = field(default_factory=list)  # as printed
+    columns: list[tuple[SourceEntry, int]] = field(default_factory=list)  # the cell that cites each
     inherited: bool = False
     marked: bool = False  # as failing, by the report itself
 
@@ -69,7 +69,7 @@ class Statement:
             self.pages = other.pages
 
 
-def merged(text: str, marks: Sequence[tuple[int, Statement]]) -> Statement:
+def statement_with_marks(text: str, marks: Sequence[tuple[int, Statement]]) -> Statement:
     statement = Statement(text)
     for _, mark in marks:
         statement.add(mark)
@@ -77,7 +77,7 @@ def merged(text: str, marks: Sequence[tuple[int, Statement]]) -> Statement:
 
 
 def without_citations(
-    text: str, entries: Mapping[str, list[Entry]]
+    text: str, entries: Mapping[str, list[SourceEntry]]
 ) -> tuple[str, list[tuple[int, Statement]]]:
     """The text as it reads without them, and where each stood."""
     text = _with_all_links(" ".join(plain(text).split()))
@@ -88,11 +88,11 @@ def without_citations(
         if found["code"] or (found["label"] and is_index(found)):
             shown += found[0]
         elif labels := found["label"] or found["named"]:
-            mark = _labelled(labels, entries, found["pages"])
+            mark = _cited_by_labels(labels, entries, found["pages"])
         for target, label in LINK.findall(found["aside"] or found["link"] or ""):
-            cited = _followed(target, label, entries, shown)
+            cited = _cited_by_link(target, label, entries, shown)
             mark.add(cited)
-            stands_alone = SENTENCE_END.search(shown[-8:]) and _ends_here(text, done)
+            stands_alone = ENDS_IN_A_STOP.search(shown[-8:]) and _ends_here(text, done)
             if not cited.cites or not (found["aside"] or stands_alone or _is_bare(label)):
                 space = " " * found[0].startswith(" ")
                 shown += space + (label.translate(_RAISE) if target == RAISED else label)
@@ -119,27 +119,29 @@ def _with_all_links(text: str) -> str:
     return "".join(parts)
 
 
-def _followed(target: str, label: str, entries: Mapping[str, list[Entry]], lead: str) -> Statement:
+def _cited_by_link(
+    target: str, label: str, entries: Mapping[str, list[SourceEntry]], lead: str
+) -> Statement:
     numbers = re.fullmatch(rf"\[?({_NUMBERS})\]?", unlinked(label).strip())
     if target == RAISED:
-        cited = _labelled(numbers[1], entries) if numbers else Statement("")
+        cited = _cited_by_labels(numbers[1], entries) if numbers else Statement("")
         return Statement("") if _TAKES_A_POWER.search(lead[-8:]) or cited.dangling else cited
     if not target.startswith("#"):
         is_source = target and not target.startswith(("mailto:", "tel:"))
         title = "" if _BARE_LABEL.fullmatch(label) else label
         number = int(numbers[1]) if numbers and numbers[1].isdecimal() else None
-        return Statement("", [Entry(title, target, number)] if is_source else [])
+        return Statement("", [SourceEntry(title, target, number)] if is_source else [])
     if target.startswith(REFERENCE):
-        return _labelled(target.removeprefix(REFERENCE), entries)
+        return _cited_by_labels(target.removeprefix(REFERENCE), entries)
     if paged := _WITH_PAGES.fullmatch(label.strip()):
-        return _labelled(paged["number"], entries, paged["pages"])
+        return _cited_by_labels(paged["number"], entries, paged["pages"])
     if target in entries and not (numbers and not numbers[1].isdecimal()):
         return Statement("", entries[target])
-    return _labelled(numbers[1], entries) if numbers else Statement("")
+    return _cited_by_labels(numbers[1], entries) if numbers else Statement("")
 
 
-def _labelled(
-    labels: str, entries: Mapping[str, list[Entry]], pages: str | None = None
+def _cited_by_labels(
+    labels: str, entries: Mapping[str, list[SourceEntry]], pages: str | None = None
 ) -> Statement:
     cited = Statement("")
     for label in [labels] if labels.startswith("^") else _expanded(labels):

@@ -24,7 +24,7 @@ from text.addresses import is_file_address
 _AT_ONCE = 16
 
 
-def located(address: str) -> str:
+def source_address(address: str) -> str:
     """The address without the place inside the page, so that each source is read once."""
     if is_result(address):
         return address

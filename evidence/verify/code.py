@@ -16,7 +16,7 @@ def quoted_code(code: str, documents: Sequence[Document]) -> Claim:
     return Claim(code, verdict="unsupported", reason=NOT_IN_SOURCE)
 
 
-def stands_in(code: str, text: str) -> bool:
+def is_code_in(code: str, text: str) -> bool:
     return _unspaced(code) in _unspaced(text)
 
 

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 from documents.blocks import Anchor, Block, Code, Footnote, Heading, Item, Paragraph, Table
 from documents.markdown.reader import markdown_content
 from documents.marks import Mark, marks_of
-from evidence.verify.pasted import mended
-from evidence.verify.pieces import RAISED, Piece, linked, literal, unlinked
+from evidence.verify.pasted import as_valid_markdown
+from evidence.verify.pieces import RAISED, Piece, linked, unlinked, without_delimiters
 from formats.labels import every_label
 
 
-def read_markdown(text: str) -> list[Piece]:
-    return pieces_of(markdown_content(mended(text), is_report=True).blocks)
+def pieces_of_markdown(text: str) -> list[Piece]:
+    return pieces_of_blocks(markdown_content(as_valid_markdown(text), is_report=True).blocks)
 
 
-def pieces_of(blocks: Iterable[Block]) -> list[Piece]:
+def pieces_of_blocks(blocks: Iterable[Block]) -> list[Piece]:
     pieces: list[Piece] = []
     anchors: list[str] = []
     for block in blocks:
@@ -74,16 +74,19 @@ def _with_links(text: str) -> str:
         marks, key=lambda mark: (mark.start, mark.kind != "note", mark.kind != "link")
     ):
         if mark.start >= done or mark.kind == "note":
-            parts += [literal(text[done : mark.start]), _written(mark, text[mark.start : mark.end])]
+            parts += [
+                without_delimiters(text[done : mark.start]),
+                _written(mark, text[mark.start : mark.end]),
+            ]
             done = max(done, mark.end)
-    return "".join([*parts, literal(text[done:])])
+    return "".join([*parts, without_delimiters(text[done:])])
 
 
 def _written(mark: Mark, words: str) -> str:
     if mark.kind == "code":
-        return f"`{literal(words)}`"
+        return f"`{without_delimiters(words)}`"
     if mark.kind == "link":
-        return linked(words, mark.target) if words.strip() else literal(words)
+        return linked(words, mark.target) if words.strip() else without_delimiters(words)
     if not mark.label:
         return f"[^{mark.target.lstrip('#')}]"
     return linked(mark.label, mark.target or RAISED)

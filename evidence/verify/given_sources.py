@@ -13,7 +13,7 @@ from documents.chunks import NO_ADDRESS, Chunk, document_from_chunk
 from documents.limits import MB, check_size
 from documents.options import ReadingOptions
 from evidence.markup import ADDRESS
-from evidence.verify.bibliography import Entry
+from evidence.verify.bibliography import SourceEntry
 from evidence.verify.shared_terms import by_shared_terms, language_of
 from models.errors import SettingsError, UnreadableError
 from models.evidence import Document, Problem, Source
@@ -93,7 +93,7 @@ class GivenSources:
     def without_address(self) -> list[Source]:
         return [each for each in self.sources if each.url.startswith(NO_ADDRESS)]
 
-    def named_by(self, entry: Entry) -> list[Source]:
+    def named_by(self, entry: SourceEntry) -> list[Source]:
         """Those that a citation names, or else those in which its address stands."""
         if entry.address.startswith("#") and entry.number:
             return [self.numbered[entry.number]]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from evidence.checks import ClaimFacts, SourceFacts
+from evidence.facts import ClaimFacts, SourceFacts
 from evidence.verbatim import stands_whole
 from evidence.verify.shared_terms import term_set
 from models.evidence import Document, Source
@@ -24,14 +24,14 @@ _MOST_SOURCES = 5
 _FEWEST_NEW_WORDS, _LEAST_NEW_SHARE = 2, 0.25  # for which alone a source is added
 
 
-class Match(NamedTuple):
+class SourceMatch(NamedTuple):
     sources: list[Source]  # the best first
     share: float  # of the sentence's words and figures that they have
     others: list[Source]  # the others that have any
 
 
 @dataclass(eq=False)
-class _Offer:
+class _Candidate:
     """A source with its best passages, and the sentence's words that it has."""
 
     document: Document
@@ -43,12 +43,12 @@ class _Offer:
         return SourceFacts.cited(self.document.passages, {source.id: source})
 
 
-def match(sentence: str, found: Sequence[Document], language: str) -> Match:
+def match_sources(sentence: str, found: Sequence[Document], language: str) -> SourceMatch:
     """`found` are the passages that a search for the sentence gave, the best first."""
     for each in found:
         if any(stands_whole(sentence, passage) for passage in each.passages):
-            return Match([each.source], 1, [])
-    return _Matching(sentence, found, language).result() if found else Match([], 0, [])
+            return SourceMatch([each.source], 1, [])
+    return _Matching(sentence, found, language).result() if found else SourceMatch([], 0, [])
 
 
 class _Matching:
@@ -58,13 +58,13 @@ class _Matching:
         self._words = frozenset(
             each for each in term_set(sentence, language) if not _DIGIT.search(each)
         )
-        offers = [_Offer(each, self._words_in(each)) for each in found]
-        self._holding = Counter(word for each in offers for word in each.words)
-        self._among = len(offers)
-        best, *self._others = sorted(offers, key=lambda each: -self._weight(each.words))
+        candidates = [_Candidate(each, self._words_in(each)) for each in found]
+        self._holding = Counter(word for each in candidates for word in each.words)
+        self._among = len(candidates)
+        best, *self._others = sorted(candidates, key=lambda each: -self._weight(each.words))
         self._chosen = [best]
 
-    def result(self) -> Match:
+    def result(self) -> SourceMatch:
         missing = self._add_for_facts() if self._claimed else self._claimed
         self._add_for_words(missing)
         if missing.amounts:  # it may be computed from figures that stand apart
@@ -76,40 +76,40 @@ class _Matching:
         sources = [each.document.source for each in self._chosen[:_MOST_SOURCES]]
         facts = _count(self._claimed)
         share = (len(self._held) + facts - _count(missing)) / max(len(self._words) + facts, 1)
-        return Match(sources, share, [each.document.source for each in self._others])
+        return SourceMatch(sources, share, [each.document.source for each in self._others])
 
     def _add_for_facts(self) -> ClaimFacts:
         """Returns those that are still missing."""
         missing = self._chosen[0].facts.lacks(self._claimed)
-        for offer in self._others:
+        for candidate in self._others:
             if not missing:
                 break
-            given = self._gives(offer, missing)
-            if given > 1 or (given and not self._is_by_chance(offer, missing)):
-                missing = self._left_by(offer, missing)
-                self._chosen.append(offer)
+            given = self._gives(candidate, missing)
+            if given > 1 or (given and not self._is_by_chance(candidate, missing)):
+                missing = self._left_by(candidate, missing)
+                self._chosen.append(candidate)
         return missing
 
     def _add_for_words(self, missing: ClaimFacts) -> None:
         fewest = max(_FEWEST_NEW_WORDS, len(self._words) * _LEAST_NEW_SHARE)
         fewest = min(fewest, len(self._chosen[0].words) or 1)
-        for offer in self._others:
-            is_telling = len(offer.words - self._held) >= fewest
-            if is_telling and not (missing and self._gives(offer, missing)):
-                self._chosen.append(offer)
+        for candidate in self._others:
+            is_telling = len(candidate.words - self._held) >= fewest
+            if is_telling and not (missing and self._gives(candidate, missing)):
+                self._chosen.append(candidate)
 
-    def _is_by_chance(self, offer: _Offer, missing: ClaimFacts) -> bool:
+    def _is_by_chance(self, candidate: _Candidate, missing: ClaimFacts) -> bool:
         """Whether a sentence that is closer to the claim has another figure of the same kind."""
-        left = self._left_by(offer, missing)
+        left = self._left_by(candidate, missing)
         kinds = set(_kinds(missing)) - set(_kinds(left)) or set(_kinds(missing))
         own = [
-            words | self._shared(offer.document.source.names)
-            for text, words in self._sentences(offer)
+            words | self._shared(candidate.document.source.names)
+            for text, words in self._sentences(candidate)
             if SourceFacts.of(text).lacks(missing) != missing
         ]
         if any(words - self._held for words in own):
             return False
-        closest = max(map(self._weight, own or [offer.words]))
+        closest = max(map(self._weight, own or [candidate.words]))
         return any(
             kinds.intersection(_kinds(self._not_claimed(text)))
             for each in self._chosen
@@ -117,19 +117,19 @@ class _Matching:
             if self._weight(words) > closest
         )
 
-    def _gives(self, offer: _Offer, missing: ClaimFacts) -> int:
-        return _count(missing) - _count(self._left_by(offer, missing))
+    def _gives(self, candidate: _Candidate, missing: ClaimFacts) -> int:
+        return _count(missing) - _count(self._left_by(candidate, missing))
 
-    def _left_by(self, offer: _Offer, missing: ClaimFacts) -> ClaimFacts:
+    def _left_by(self, candidate: _Candidate, missing: ClaimFacts) -> ClaimFacts:
         """Beside those chosen, since one may give a date's day and another its year."""
-        return SourceFacts.joined(each.facts for each in [*self._chosen, offer]).lacks(missing)
+        return SourceFacts.joined(each.facts for each in [*self._chosen, candidate]).lacks(missing)
 
     def _not_claimed(self, text: str) -> ClaimFacts:
         return SourceFacts.of(self._sentence).lacks(ClaimFacts.of(text))
 
-    def _sentences(self, offer: _Offer) -> Iterator[tuple[str, frozenset[str]]]:
+    def _sentences(self, candidate: _Candidate) -> Iterator[tuple[str, frozenset[str]]]:
         """Each with the claim's words that it or its heading has. A table is one."""
-        for passage in offer.document.passages:
+        for passage in candidate.document.passages:
             for text in [passage.text] if passage.table else split_sentences(passage.text):
                 yield text, self._shared(text, passage.heading)
 

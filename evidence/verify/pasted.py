@@ -1,4 +1,4 @@
-"""Mends Markdown as it is copied out of a chat, which no parser would read as it was meant."""
+"""Corrects Markdown as it is copied out of a chat, which no parser would read as it was meant."""
 
 import re
 from urllib.parse import quote
@@ -17,7 +17,7 @@ _LONGEST_LABEL = 400
 _LONGEST_ADDRESS = 2000
 
 
-def mended(markdown: str) -> str:
+def as_valid_markdown(markdown: str) -> str:
     text = _unfenced(re.sub(r"\r\n?", "\n", markdown))
     return "\n".join(map(_with_valid_links, _BOLD_LINE.sub(r"#### \1", text).split("\n")))
 

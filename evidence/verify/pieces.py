@@ -1,4 +1,8 @@
-"""A report's text in one form for every format, with its links still in place."""
+"""A report's text in one form for every format, with its links still in place.
+
+A link is written inside the text as U+E000, its target, U+E001, its words and U+E002. These
+private-use characters are taken out of the report's own text, so it cannot forge a link.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -25,16 +29,12 @@ class Piece:
 
 def linked(label: str, target: str) -> str:
     """The label, leading to an address, to `#anchor` or to `RAISED`."""
-    return f"\ue000{literal(target).strip()}\ue001{unlinked(label)}\ue002"
-
-
-def raised(text: str) -> str:
-    return linked(text, RAISED) if re.fullmatch(r"\d[\d,–\- ]*", text) else text
+    return f"\ue000{without_delimiters(target).strip()}\ue001{unlinked(label)}\ue002"
 
 
 def unlinked(text: str) -> str:
-    return literal(LINK.sub(r"\2", text))
+    return without_delimiters(LINK.sub(r"\2", text))
 
 
-def literal(text: str) -> str:
+def without_delimiters(text: str) -> str:
     return _DELIMITERS.sub("", text).replace("\t", " ")

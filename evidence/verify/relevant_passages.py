@@ -4,8 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from evidence.checks import ClaimFacts, SourceFacts
 from evidence.claims import Claim
+from evidence.facts import ClaimFacts, SourceFacts
 from evidence.figures.calculation import numbers_in
 from evidence.verbatim import stands_whole
 from evidence.verify.relevant_tables import RowIndex, for_figures, scale_passage

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from evidence.checks import ClaimFacts, SourceFacts
+from evidence.facts import ClaimFacts, SourceFacts
 from evidence.figures.amounts import significant_digits
 from evidence.figures.derivation import derive
 from evidence.figures.figure import Figure
@@ -87,10 +87,10 @@ def _deciding(
 ) -> list[GivenFigure]:
     found = placement.best_first(figure, offered.figures)[:_MOST_COMPARED]
     found = [e for e in found if _is_distinctive(figure) or placement.is_about(figure, e)]
-    sound = (
+    faultless = (
         e for e in found if not placement.fault(figure, e, found) and not sign_fault(figure, e)
     )
-    best = next(sound, None)
+    best = next(faultless, None)
     if best and placement.is_about(figure, best) and not direction_of(figure):
         return [best]
     is_given = best is not None and placement.is_about(figure, best)

@@ -3,7 +3,7 @@
 import re
 from itertools import zip_longest
 
-from evidence.verify.citations import Statement, merged, without_citations
+from evidence.verify.citations import Statement, statement_with_marks, without_citations
 from evidence.verify.labels import SOURCE_WORDS
 from evidence.verify.pieces import LINK, unlinked
 from evidence.verify.styles import Entries
@@ -23,7 +23,7 @@ class TableHeader:
         cells = text.split("\t") if text else []
         found = [without_citations(cell, entries) for cell in cells]
         self.columns = [name.strip() for name, _ in found]
-        self._cited = [merged("", marks) for _, marks in found]
+        self._cited = [statement_with_marks("", marks) for _, marks in found]
         self._names = [
             self._apart_from_titles(cell) or name
             for cell, name in zip(cells, self.columns, strict=True)
@@ -39,7 +39,7 @@ class TableHeader:
             if not shown.strip() and _FIGURE.fullmatch(unlinked(cell)):  # too high for a citation
                 shown = unlinked(cell)
             row.cells.append(shown := shown.strip())
-            row.add(cited := merged("", marks))
+            row.add(cited := statement_with_marks("", marks))
             row.columns += ((entry, at) for entry in cited.entries)
             if shown and at < len(self._cited):
                 row.add(self._cited[at])

@@ -6,8 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
-from evidence.verify.bibliography import Bibliography, Entry
-from evidence.verify.citations import SENTENCE_END, Statement, merged, without_citations
+from evidence.verify.bibliography import Bibliography, SourceEntry
+from evidence.verify.citations import (
+    ENDS_IN_A_STOP,
+    Statement,
+    statement_with_marks,
+    without_citations,
+)
 from evidence.verify.labels import is_label, split_credit
 from evidence.verify.notes import with_notes_in_place
 from evidence.verify.pieces import Piece, unlinked
@@ -20,34 +25,36 @@ _GOES_ON = re.compile(r"[,;)]| [–—-] [a-z]")
 
 
 @dataclass
-class Paragraph:
+class StatementBlock:
     """A block of the report, still without its sentences, and the statements that become them."""
 
     block: Block
     statements: list[Statement]
 
 
-def find_statements(pieces: Sequence[Piece], unlisted: Entries | None = None) -> list[Paragraph]:
+def find_statements(
+    pieces: Sequence[Piece], unlisted: Entries | None = None
+) -> list[StatementBlock]:
     """`unlisted` are what numbers stand for if the report has no list of sources."""
     bibliography = Bibliography.of(with_notes_in_place(pieces))
     body = with_markers(bibliography.body, bibliography.entries)
-    finder = _Finder(bibliography.entries or unlisted or {})
+    finder = _StatementFinder(bibliography.entries or unlisted or {})
     for piece, following in pairwise([*body, Piece("heading", "")]):
         finder.add(piece, following)
     return finder.paragraphs
 
 
-class _Finder:
+class _StatementFinder:
     def __init__(self, entries: Entries) -> None:
-        self.paragraphs: list[Paragraph] = []
+        self.paragraphs: list[StatementBlock] = []
         self._entries = entries
         self._lead_in = Statement("")  # its citations cover the list or table below it
         self._header = TableHeader("", entries)
 
     def add(self, piece: Piece, following: Piece) -> None:
         if piece.code:
-            code = merged(piece.code, without_citations(piece.text, self._entries)[1])
-            self.paragraphs.append(Paragraph(Block(kind="code", sentences=[]), [code]))
+            code = statement_with_marks(piece.code, without_citations(piece.text, self._entries)[1])
+            self.paragraphs.append(StatementBlock(Block(kind="code", sentences=[]), [code]))
             return
         # With no blank line above it, a table's credit is read as its last row.
         if piece.kind == "row" and split_credit(piece.text.rstrip("\t "))[0] == "":
@@ -60,10 +67,10 @@ class _Finder:
         if has_words := bool(re.search(r"\w", text)):
             self._add_text(piece, text, marks, following if not credit else None)
         elif marks:
-            self._credit(merged("", marks), whole_list=True)
+            self._credit(statement_with_marks("", marks), whole_list=True)
         if credit:
-            cited = merged("", without_citations(credit, self._entries)[1])
-            named = Statement("", [Entry(unlinked(credit).strip(" .)"))])
+            cited = statement_with_marks("", without_citations(credit, self._entries)[1])
+            named = Statement("", [SourceEntry(unlinked(credit).strip(" .)"))])
             self._credit(
                 cited if cited.cites else named, whole_list=not has_words and piece.kind != "bullet"
             )
@@ -75,15 +82,17 @@ class _Finder:
         if piece.kind in ("heading", "paragraph"):
             self._lead_in = Statement("")
         if piece.kind == "heading":
-            cited = [merged(text.strip(), marks)] if marks else []
-            self.paragraphs.append(Paragraph(Block.heading(text.strip(), piece.level or 1), cited))
+            cited = [statement_with_marks(text.strip(), marks)] if marks else []
+            self.paragraphs.append(
+                StatementBlock(Block.heading(text.strip(), piece.level or 1), cited)
+            )
         elif (
             piece.kind == "paragraph"
             and not marks
             and following
             and is_label(text, following.kind, opens=not self.paragraphs)
         ):
-            self.paragraphs.append(Paragraph(Block.heading(text, 4), []))
+            self.paragraphs.append(StatementBlock(Block.heading(text, 4), []))
         else:
             statements = _sentences(text, marks)
             for later, earlier in pairwise(reversed(statements)):
@@ -95,7 +104,7 @@ class _Finder:
                 self._lead_in = statements[-1]
             kind = piece.kind if piece.kind in ("bullet", "quote") else "paragraph"
             block = Block(kind=kind, is_step=kind == "bullet" and bool(piece.number), sentences=[])
-            self.paragraphs.append(Paragraph(block, statements))
+            self.paragraphs.append(StatementBlock(block, statements))
 
     def _add_row(self, piece: Piece) -> None:
         if (
@@ -105,7 +114,7 @@ class _Finder:
         ):
             self._header = TableHeader(piece.text if piece.kind == "header" else "", self._entries)
             table = Block(kind="table", sentences=[], columns=self._header.columns)
-            self.paragraphs.append(Paragraph(table, []))
+            self.paragraphs.append(StatementBlock(table, []))
         if piece.kind == "row" and (row := self._header.statement(piece.text)):
             row.inherit(self._lead_in)
             self.paragraphs[-1].statements.append(row)
@@ -120,7 +129,7 @@ class _Finder:
 
 def _sentences(text: str, marks: Sequence[tuple[int, Statement]]) -> list[Statement]:
     """A citation belongs to the sentence it stands in or follows, and after a stop it ends one."""
-    cuts, place = {at for at, _ in marks if SENTENCE_END.search(text[max(0, at - 8) : at])}, 0
+    cuts, place = {at for at, _ in marks if ENDS_IN_A_STOP.search(text[max(0, at - 8) : at])}, 0
     for sentence in split_sentences(text):
         place = text.index(sentence, place) + len(sentence)
         cuts.add(place)

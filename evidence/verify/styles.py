@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from evidence.markup import ADDRESS
-from evidence.verify.bibliography import Entry
+from evidence.verify.bibliography import SourceEntry
 from evidence.verify.pieces import LINK, Piece
 
-Entries = Mapping[str, list[Entry]]
+Entries = Mapping[str, list[SourceEntry]]
 
 _YEAR = r"(?:1[5-9]|20)\d\d[a-z]?\b"
 _NAME = r"[^\W\da-z_][\w'’-]{1,40}"
@@ -55,7 +55,7 @@ def _by_author(text: str, titles: Mapping[str, str]) -> str:
 
 
 def _cites_by_bare_number(body: Sequence[Piece]) -> bool:
-    """Saved as Markdown or text, raised numbers come down: "It opened in spring.3 Then"."""
+    """Saved as Markdown or text, raised numbers become plain: "It opened in spring.3 Then"."""
     text = "\n".join(piece.text for piece in body)
     cited = len(_PLAIN_MARKER.findall(text)) + len(LINK.findall(text))
     bare = (found for piece in body for found in _BARE_NUMBER.finditer(piece.text))

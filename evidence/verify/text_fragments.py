@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import accumulate
 from urllib.parse import unquote
 
-from evidence.quotations import wording
+from evidence.quotations import bare_words
 from models.evidence import Document, Passage
 
 _MOST_PASSAGES = 3  # for one range
@@ -36,7 +36,7 @@ class FragmentFinder:
 
     def _span(self, opening: str, closing: str) -> tuple[int, int] | None:
         """The shortest stretch from one to the other, or either if the other is not there."""
-        start, end = (wording(unquote(each)) for each in (opening, closing))
+        start, end = (bare_words(unquote(each)) for each in (opening, closing))
         text = self._text
         first = text.find(start) if start.strip() else -1
         last = text.find(end, max(first, 0)) if end.strip() else -1
@@ -47,7 +47,7 @@ class FragmentFinder:
 
     @cached_property
     def _wordings(self) -> list[str]:
-        return [wording(passage.text).rstrip() for passage in self._passages]
+        return [bare_words(passage.text).rstrip() for passage in self._passages]
 
     @cached_property
     def _text(self) -> str:

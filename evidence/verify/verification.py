@@ -19,12 +19,12 @@ from evidence.references import number_sources
 from evidence.verdicts import give_verdicts
 from evidence.verify.attribution import Attribution, statements_citing
 from evidence.verify.bibliography import is_our_brief
-from evidence.verify.cited_sources import SourceReader, located
+from evidence.verify.cited_sources import SourceReader, source_address
 from evidence.verify.given_sources import GivenSources
-from evidence.verify.outside import cited_entries, pair_with_sources
 from evidence.verify.paired_report import PairedReport
+from evidence.verify.pairing import cited_entries, pair_with_sources
 from evidence.verify.pieces import Piece
-from evidence.verify.statements import Paragraph, find_statements
+from evidence.verify.statements import StatementBlock, find_statements
 from formats.addresses import FileNames
 from formats.markdown import to_markdown
 from llm.call_context import CallContext
@@ -57,10 +57,10 @@ class Verification:
     today: date = field(default_factory=date.today)
     documents: list[Document] = field(default_factory=list)
 
-    async def statements(self, pieces: Sequence[Piece]) -> tuple[list[Paragraph], list[str]]:
+    async def statements(self, pieces: Sequence[Piece]) -> tuple[list[StatementBlock], list[str]]:
         """With the addresses that they cite. Refuses a report with none, or too many."""
         paragraphs = await asyncio.to_thread(self._statements, pieces, find_statements)
-        cited = (located(entry.address) for entry in cited_entries(paragraphs))
+        cited = (source_address(entry.address) for entry in cited_entries(paragraphs))
         addresses = list(dict.fromkeys(filter(None, cited)))
         if len(addresses) > MOST_SOURCES:
             raise UnreadableError(_TOO_LARGE)
@@ -124,8 +124,8 @@ class Verification:
         return bool(self.models and self.models.has("judge"))
 
     def _statements(
-        self, pieces: Sequence[Piece], find: Callable[[Sequence[Piece]], list[Paragraph]]
-    ) -> list[Paragraph]:
+        self, pieces: Sequence[Piece], find: Callable[[Sequence[Piece]], list[StatementBlock]]
+    ) -> list[StatementBlock]:
         check_size(sum(len(piece.text) for piece in pieces), MOST_TEXT_BYTES, "its text")
         secrets = secrets_in(self.context.variables)
         for piece in pieces:

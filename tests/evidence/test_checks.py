@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence.markup import ADDRESS, clean, without_markers
-from evidence.quoting import quote_passage
+from evidence.prompt_material import quote_passage
 from evidence.verbatim import is_quoted, stands_whole
 from tests.evidence.helpers import checked, passage, source
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from evidence.verify.from_blocks import read_markdown
+from evidence.verify.from_blocks import pieces_of_markdown
 from evidence.verify.run import verify_text
 from evidence.verify.statements import find_statements
 from formats.html import to_html
@@ -58,7 +58,7 @@ def verdicts(result):
 )
 def test_a_link_leaves_no_debris(link):
     text = f"It is old {link}. It is (still) busy.\n\n| A | B |\n|---|---|\n| old {link} | busy |"
-    prose, table = (each.statements for each in find_statements(read_markdown(text)))
+    prose, table = (each.statements for each in find_statements(pieces_of_markdown(text)))
     assert [each.text for each in prose] == ["It is old.", "It is (still) busy."]
     assert table[0].cells == ["old", "busy"]
     assert all(

@@ -4,7 +4,7 @@ import pytest
 
 from documents.reading import document_from_text, read_document
 from evidence.claims import Claim
-from evidence.quoting import quote_passage
+from evidence.prompt_material import quote_passage
 from evidence.references import count_independent
 from evidence.verdicts import give_verdicts
 from evidence.verify.run import verify_text

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from documents.reading import document_from_text
 from evidence.references import cite, number_sources
-from evidence.verify.from_blocks import read_markdown
+from evidence.verify.from_blocks import pieces_of_markdown
 from evidence.verify.run import verify_report, verify_text
 from evidence.verify.statements import find_statements
 from formats.export import save_result
@@ -101,13 +101,13 @@ def test_numbers_are_not_taken_for_citations_where_a_report_marks_its_own():
     text = (
         "It uses Llama.2 It has lanes (1, 2). It is phase 1, so far [1][2].\n\n[1]: a.md\n[2]: b.md"
     )
-    [paragraph] = find_statements(read_markdown(text))
+    [paragraph] = find_statements(pieces_of_markdown(text))
     assert " ".join(each.text for each in paragraph.statements) == text.split(" [1]")[0] + "."
 
 
 def test_an_author_named_in_the_sentence_stays_in_it():
     text = "As Berg (2020) says, it is old.\n\n# References\n\nBerg, A. (2020). a.md"
-    [[statement]] = (each.statements for each in find_statements(read_markdown(text)))
+    [[statement]] = (each.statements for each in find_statements(pieces_of_markdown(text)))
     assert (statement.text, statement.entries[0].address) == ("As Berg says, it is old.", "a.md")
 
 
@@ -344,7 +344,7 @@ MARKUP = [
 
 @given(st.text() | st.lists(st.sampled_from(MARKUP), max_size=40).map("".join))
 def test_the_citation_parser_never_crashes_or_leaks_its_own_marks(text):
-    for paragraph in find_statements(read_markdown(text)):
+    for paragraph in find_statements(pieces_of_markdown(text)):
         assert not any(set(each.text) & set("\ue000\ue001\ue002") for each in paragraph.statements)
 
 

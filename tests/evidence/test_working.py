@@ -7,7 +7,7 @@ import pytest
 
 from evidence.checker import Checker
 from evidence.references import number_sources
-from evidence.repairs import does_harm
+from evidence.repairs import loses_information
 from evidence.verify.run import verify_report, verify_text
 from formats.export import render
 from models.evidence import Evidence
@@ -181,7 +181,7 @@ async def test_a_judge_proposes_arithmetic_and_code_redoes_it(
     ],
 )
 def test_a_repair_keeps_unit_scale_and_point(repair, harms):
-    assert does_harm("Rent rose to $739 million in 2024.", repair) == harms
+    assert loses_information("Rent rose to $739 million in 2024.", repair) == harms
 
 
 async def test_a_repair_that_drops_the_figure_leaves_the_original_marked():

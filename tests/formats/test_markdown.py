@@ -1,6 +1,6 @@
 import pytest
 
-from evidence.verify.from_blocks import read_markdown
+from evidence.verify.from_blocks import pieces_of_markdown
 from evidence.verify.statements import find_statements
 from formats.markdown import blocks_to_markdown, to_markdown
 from models.evidence import Problem
@@ -119,7 +119,7 @@ def test_a_point_found_in_many_sources_gets_one_marker():
     point = claim("They do.", *(cite(n, COLD, page=2) for n in numbers))
     text = to_markdown(report(block("paragraph", point), sources=sources))
     assert "They do. [1–18, 20, 21]\n" in text
-    [statement] = find_statements(read_markdown(text))[1].statements
+    [statement] = find_statements(pieces_of_markdown(text))[1].statements
     assert [each.number for each in statement.entries] == numbers
 
 

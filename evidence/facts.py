@@ -22,7 +22,7 @@ from evidence.figures.normalising import normalise_for_figures, with_minus_signs
 from evidence.figures.parsing import find_figures
 from evidence.figures.scales import borrowed_scales, own_scales
 from evidence.markup import ADDRESS, without_markers
-from evidence.quotations import find_quotations, stands_in, wording
+from evidence.quotations import bare_words, find_quotations, holds_quotation
 from models.evidence import Passage, Source
 
 _ENUMERATOR = re.compile(r"(?:^|(?<=[:;] ))\d\d?[.)](?= )|(?<!\S)\(\d\)(?= \w)")
@@ -127,12 +127,12 @@ class SourceFacts:
     @cached_property
     def words(self) -> str:
         """Only a claim with a quotation or a date needs them."""
-        return "".join(wording(each).rstrip() for each in self.texts) + " "
+        return "".join(bare_words(each).rstrip() for each in self.texts) + " "
 
     def lacks(self, claimed: ClaimFacts) -> ClaimFacts:
         days = [*self.days, *implied_days(self.days, self.words)] if claimed.dates else []
         return ClaimFacts(
-            [each for each in claimed.quotations if not stands_in(each, self.words)],
+            [each for each in claimed.quotations if not holds_quotation(each, self.words)],
             [
                 each
                 for each in claimed.dates

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from evidence.claims import Claim
 from evidence.conversation import addresses_the_reader
-from evidence.verify.bibliography import Entry
+from evidence.verify.bibliography import SourceEntry
 from evidence.verify.citations import Statement
-from evidence.verify.cited_sources import located
+from evidence.verify.cited_sources import source_address
 from evidence.verify.code import quoted_code
 from evidence.verify.paired_report import PairedReport
 from evidence.verify.relevant_passages import SourceIndex, claim_with_passages
-from evidence.verify.statements import Paragraph
+from evidence.verify.statements import StatementBlock
 from evidence.verify.text_fragments import FragmentFinder
 from formats.working import Working, read_working
 from models.evidence import Document, Problem, Source, content_id
@@ -18,13 +18,13 @@ from models.evidence import Document, Problem, Source, content_id
 _LONGEST_TITLE = 300
 
 
-def cited_entries(paragraphs: Sequence[Paragraph]) -> list[Entry]:
+def cited_entries(paragraphs: Sequence[StatementBlock]) -> list[SourceEntry]:
     cited = (entry for part in paragraphs for each in part.statements for entry in each.entries)
     return list(dict.fromkeys(cited))
 
 
 def pair_with_sources(
-    paragraphs: Sequence[Paragraph],
+    paragraphs: Sequence[StatementBlock],
     read: Mapping[str, Document | str],
     title: str,
     *,
@@ -34,9 +34,9 @@ def pair_with_sources(
     paired = PairedReport(title, is_brief=is_brief)
     source_indexes: dict[str, SourceIndex] = {}
     finders: dict[str, FragmentFinder] = {}
-    source_ids: dict[Entry, str] = {}
+    source_ids: dict[SourceEntry, str] = {}
     for entry in cited_entries(paragraphs):
-        address = located(entry.address)
+        address = source_address(entry.address)
         outcome = read.get(address, "the report gives no address for it")
         if isinstance(outcome, Document):
             source = outcome.source
@@ -83,7 +83,7 @@ def _take_title(paired: PairedReport) -> None:
 
 def _claim(
     statement: Statement,
-    source_ids: Mapping[Entry, str],
+    source_ids: Mapping[SourceEntry, str],
     source_indexes: Mapping[str, SourceIndex],
     finders: Mapping[str, FragmentFinder],
     paired: PairedReport,
