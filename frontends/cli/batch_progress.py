@@ -12,7 +12,7 @@ from frontends.cli.terminal import can_redraw, safe_line, say
 from frontends.counting import count
 from models.events import Event
 from runs.batch.outcome import Outcome
-from runs.batch.questions import Questions, Row
+from runs.batch.questions import BatchRow, Questions
 from runs.batch.schedule import Schedule
 from runs.batch.table import outcomes_by_row
 
@@ -48,7 +48,7 @@ class BatchProgress:
         if self._is_drawn:
             self._bar.start()
 
-    def show(self, row: Row, outcome: Outcome) -> None:
+    def show(self, row: BatchRow, outcome: Outcome) -> None:
         self._done += self._left.pop(row.key, 0)
         self._costs[row.key] = outcome.cost_usd or 0
         if self._is_drawn:

@@ -53,7 +53,7 @@ class TableFiller:
 
     async def delete(self, table: StoredTable) -> None:
         await self.stop(table.table_id)
-        await TableSchedule(self._runs, table, self._rows_at_once).forget()
+        await TableSchedule(self._runs, table, self._rows_at_once).delete_runs()
         await self.store.delete(table.table_id)
 
     async def aclose(self) -> None:

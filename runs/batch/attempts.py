@@ -10,7 +10,7 @@ from models.report import StopReason
 from models.run import RunRecord
 from models.settings import Settings
 from runs.batch.outcome import CAPS, Outcome
-from runs.batch.questions import Row
+from runs.batch.questions import BatchRow
 from store.batches import StoredRow
 
 # Changing one of these leaves a batch the same batch, and applies to its unfinished rows.
@@ -38,7 +38,7 @@ def latest_attempts(rows: Iterable[StoredRow]) -> dict[str, tuple[int, StoredRow
 class RowAttempts:
     """A row and its latest run. One that ended badly is followed by a new attempt."""
 
-    row: Row
+    row: BatchRow
     attempt: int = 0
     outcome: Outcome = field(default_factory=Outcome)
     resumes: str = ""  # the id of its run, unless that is over
@@ -65,12 +65,12 @@ class RowAttempts:
         return self.outcome.status == "completed"
 
     @property
-    def turn(self) -> int:
+    def start_order(self) -> int:
         """Rows that went wrong come last, so that they can never keep the others waiting."""
         return 2 if self.outcome.note else 0 if self.resumes else 1
 
 
-def with_sources_of(row: Row, settings: Settings) -> Settings:
+def with_sources_of(row: BatchRow, settings: Settings) -> Settings:
     docs, urls = [*settings.docs, *row.docs], [*settings.urls, *row.urls]
     return settings.model_copy(update={"docs": docs, "urls": urls})
 

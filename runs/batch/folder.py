@@ -11,7 +11,7 @@ from environment.secrets import mask_secrets
 from environment.variables import Variables
 from models.errors import SettingsError
 from models.settings import Settings
-from runs.batch.questions import MOST_ROWS, Questions, Row, filled_in, names_in
+from runs.batch.questions import MOST_ROWS, BatchRow, Questions, filled_in, placeholders_in
 
 FILE_COLUMN = "file"
 _OTHER_KIND = "Files of this kind are not read. If it holds text, name its kind in --doc-types."
@@ -26,7 +26,7 @@ def read_folder(
 ) -> Questions:
     """`template` is the question, in which {file} stands for the file's name. It blocks."""
     template = template or question_for(settings)
-    names = names_in(template)
+    names = placeholders_in(template)
     if unknown := [name for name in names if name.strip().lower() != FILE_COLUMN]:
         raise SettingsError(f"There is no column {{{unknown[0]}}}. A folder has only {{file}}.")
     options = ReadingOptions.of(settings, variables)
@@ -44,18 +44,18 @@ def read_folder(
         name = path.relative_to(root).as_posix()
         shown = mask_secrets(name.encode(errors="replace").decode(), options.secrets)
         if fault := faults[path] or ("Its name is not valid text. Rename it." * (shown != name)):
-            rows.append(Row([shown], "", fault))
+            rows.append(BatchRow([shown], "", fault))
         else:
             rows.append(with_files(filled_in([name], template, dict.fromkeys(names, 0)), [path]))
     return Questions([FILE_COLUMN], rows)
 
 
-def with_files(row: Row, paths: Collection[Path]) -> Row:
+def with_files(row: BatchRow, paths: Collection[Path]) -> BatchRow:
     """The row, researched from these files or folders. It is a new row once a file changes."""
     try:
         return row._replace(docs=tuple(paths), digests=tuple(map(_digest, paths)))
     except OSError as error:
-        return Row(row.cells, "", f"Its file cannot be read: {reason_for(error)}.")
+        return BatchRow(row.cells, "", f"Its file cannot be read: {reason_for(error)}.")
 
 
 def _digest(path: Path) -> str:

@@ -16,7 +16,7 @@ from environment.variables import Variables
 from models.errors import SettingsError
 from models.settings import Settings
 from runs.batch.folder import with_files
-from runs.batch.questions import Questions, Row, place_of
+from runs.batch.questions import BatchRow, Questions, place_of
 from sources.web.urls import check_urls
 from text.normalising import comparable
 
@@ -38,14 +38,14 @@ def with_named_sources(
     place = place_of(column, table.header)
     files = _AllowedFiles(settings.docs, path.parent, ReadingOptions.of(settings, variables))
 
-    def with_sources(row: Row) -> Row:
+    def with_sources(row: BatchRow) -> BatchRow:
         try:
             found = [*dict.fromkeys(files.named_in(row.cells[place]))]
             check_urls([each for each in found if isinstance(each, str)])
         except (_NoSourceError, SettingsError) as error:
-            return Row(row.cells, "", str(error))
+            return BatchRow(row.cells, "", str(error))
         if not found:
-            return Row(row.cells, "", f"Its {column} cell is empty.")
+            return BatchRow(row.cells, "", f"Its {column} cell is empty.")
         urls = tuple(redact(each, variables) for each in found if isinstance(each, str))
         return with_files(row._replace(urls=urls), [e for e in found if isinstance(e, Path)])
 

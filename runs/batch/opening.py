@@ -1,4 +1,4 @@
-"""Readies a batch. Whatever can be refused is refused here, before anything is spent."""
+"""Opens a batch. Whatever can be refused is refused here, before anything is spent."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -35,7 +35,7 @@ async def open_batch(
     *,
     own_sources: bool = False,
 ) -> AsyncIterator[Schedule]:
-    """`path` is the input's, which with the settings names the batch. `emit` hears of indexing.
+    """`path` is the input's, which with the settings names the batch. `emit` is for indexing.
 
     With `own_sources`, each row has its files or addresses.
     """
@@ -50,7 +50,7 @@ async def open_batch(
         if isinstance(dispatcher, InProcess):  # else the keys and the files are the workers'
             caps: dict[str, float] = {budget.cap: budget.allowance() for budget in budgets}
             with _naming_totals(budgets):
-                await _rehearse(with_caps(settings, caps), dispatcher, variables, emit)
+                await _open_as_a_run_would(with_caps(settings, caps), dispatcher, variables, emit)
             concurrency, model = limit, model or default_model(variables)
         key = batch_key(path, settings.model_copy(update={"model": model}))
         key += OF_A_FOLDER * is_folder
@@ -94,7 +94,7 @@ def _naming_totals(budgets: Sequence[BatchBudget]) -> Iterator[None]:
         raise SettingsError(cause) from error
 
 
-async def _rehearse(
+async def _open_as_a_run_would(
     settings: Settings, dispatcher: InProcess, variables: Variables, emit: Emit
 ) -> None:
     """Opens all that a run opens, which finds wrong settings and indexes the files once."""

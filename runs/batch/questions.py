@@ -34,7 +34,7 @@ _BRACES = (
 )
 
 
-class Row(NamedTuple):
+class BatchRow(NamedTuple):
     cells: list[str]
     question: str  # "" if the row asks none, and then `fault` says why
     fault: str = ""
@@ -56,7 +56,7 @@ class Row(NamedTuple):
 
 class Questions(NamedTuple):
     header: list[str]
-    rows: list[Row]
+    rows: list[BatchRow]
 
 
 def read_questions(
@@ -71,7 +71,7 @@ def read_questions(
 
     With `data`, the path is only its name.
     """
-    names = names_in(template or _QUESTION_COLUMN)
+    names = placeholders_in(template or _QUESTION_COLUMN)
     if not (names := [*names, *filter(None, [sources_column])]):
         raise SettingsError(_BRACES)
     may_be_a_list = not (template or sources_column)
@@ -93,7 +93,7 @@ def read_questions(
     for line in lines:
         cells = line + [""] * (width - len(line))
         fault = _fault(line, header, places, is_last=line is lines[-1])
-        rows.append(Row(cells, "", fault) if fault else filled_in(cells, template, places))
+        rows.append(BatchRow(cells, "", fault) if fault else filled_in(cells, template, places))
     return Questions(header + [""] * (width - len(header)), rows)
 
 
@@ -131,7 +131,7 @@ def _listed(lines: Sequence[str]) -> Rows:
     return Rows(["question"], [[line] for line in (unmarked if 2 * marks > len(asked) else asked)])
 
 
-def names_in(template: str) -> list[str]:
+def placeholders_in(template: str) -> list[str]:
     names = [each[1] for each in _PLACEHOLDER.finditer(template) if each[1] is not None]
     if not all(map(_folded, names)):
         raise SettingsError(_BRACES)
@@ -172,12 +172,12 @@ def _fault(line: list[str], header: list[str], places: Mapping[str, int], *, is_
     return ""
 
 
-def filled_in(cells: list[str], template: str | None, places: Mapping[str, int]) -> Row:
+def filled_in(cells: list[str], template: str | None, places: Mapping[str, int]) -> BatchRow:
     def fill(found: re.Match[str]) -> str:
         return found[0][0] if found[1] is None else cells[places[found[1]]]
 
     filled = _PLACEHOLDER.sub(fill, template or _QUESTION_COLUMN)
     question = " ".join(unicodedata.normalize("NFC", filled).split())
     if len(question) > MAX_QUERY_LENGTH:
-        return Row(cells, "", f"Its question is over {MAX_QUERY_LENGTH:,} characters long.")
-    return Row(cells, question)
+        return BatchRow(cells, "", f"Its question is over {MAX_QUERY_LENGTH:,} characters long.")
+    return BatchRow(cells, question)

@@ -10,7 +10,7 @@ from models.errors import SettingsError
 from models.settings import Settings
 from runs.batch.folder import FILE_COLUMN
 from runs.batch.outcome import Outcome
-from runs.batch.questions import Questions, Row
+from runs.batch.questions import BatchRow, Questions
 from runs.batch.schedule import Schedule
 from runs.dispatch import Dispatcher
 from store.collections import CollectionStore, UnknownCollectionError
@@ -45,11 +45,11 @@ class StoredTable(BaseModel):
 
 
 def rows_of_files(files: Mapping[str, StoredUpload], question: str) -> Questions:
-    def row(name: str, file: StoredUpload) -> Row:
+    def row(name: str, file: StoredUpload) -> BatchRow:
         if file.summary and not file.summary.is_readable:
-            return Row([name], "", f"It cannot be read: {file.summary.left_out[0]}.")
+            return BatchRow([name], "", f"It cannot be read: {file.summary.left_out[0]}.")
         asked = question.replace(f"{{{FILE_COLUMN}}}", name)
-        return Row([name], asked, docs=(Path(name),), digests=(file.digest,))
+        return BatchRow([name], asked, docs=(Path(name),), digests=(file.digest,))
 
     return Questions([FILE_COLUMN], [row(name, file) for name, file in files.items()])
 
@@ -72,7 +72,9 @@ class TableSchedule(Schedule):
         await self._list_files()
         await self.load(self._table.questions.rows)
 
-    async def create_run(self, row: Row, settings: Settings, batch_key: str, row_key: str) -> str:
+    async def create_run(
+        self, row: BatchRow, settings: Settings, batch_key: str, row_key: str
+    ) -> str:
         await self._list_files()
         files = self._files_of(row)
         if self._table.collection_id and not files:  # the run would turn to the web
@@ -88,7 +90,7 @@ class TableSchedule(Schedule):
         except UnknownCollectionError:
             self._files = {}
 
-    def _files_of(self, row: Row) -> dict[str, StoredUpload]:
+    def _files_of(self, row: BatchRow) -> dict[str, StoredUpload]:
         if not row.docs:
             return self._files
         file = self._files.get(name := row.docs[0].name)

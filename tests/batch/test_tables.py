@@ -11,7 +11,7 @@ from openpyxl import Workbook, load_workbook
 from models.errors import SettingsError
 from models.settings import DEFAULT_ENCODINGS
 from runs.batch.outcome import Outcome
-from runs.batch.questions import MOST_ROWS, Questions, Row, read_questions
+from runs.batch.questions import MOST_ROWS, BatchRow, Questions, read_questions
 from runs.batch.table import save_table
 
 ASKED = ["Who owns Müller, Söhne?", "Where is Café Zoë?"]
@@ -55,7 +55,9 @@ def test_a_workbook_with_a_cover_and_a_title_is_read_as_it_shows():
     workbook.active["A4"].number_format = "00000"
     workbook.save("in.xlsx")
     table = read_questions(Path("in.xlsx"), "Who owns {company_name}?", DEFAULT_ENCODINGS)
-    assert table == Questions(["Zip", "Company Name"], [Row(["01067", "Müller, Söhne"], ASKED[0])])
+    assert table == Questions(
+        ["Zip", "Company Name"], [BatchRow(["01067", "Müller, Söhne"], ASKED[0])]
+    )
 
 
 def test_a_hidden_sheet_gives_way_and_numbers_and_dates_stay_what_they_were():
@@ -135,7 +137,7 @@ def test_unusable_input_is_refused_with_the_cause(name, data, template, cause):
 
 def saved(extension):
     cells = ["007", "=1+1", "-5", "#N/A"]
-    table = Questions(["Status", "=note", "n", "n"], [Row(cells, "Why?")])
+    table = Questions(["Status", "=note", "n", "n"], [BatchRow(cells, "Why?")])
     outcome = Outcome("completed", answer="@SUM(A1)\x1b[31m\x00", cost_usd=0.5, run_id="1e5")
     save_table(path := Path(f"out.{extension}"), table, {"Why?": outcome}, [])
     return path
@@ -173,7 +175,7 @@ def test_no_cell_is_lost_to_a_namesake_in_json_lines():
 
 
 def test_the_columns_of_a_field_are_numbered_together_and_never_take_our_names():
-    table = Questions(["Owner"], [Row([""], "Why?")])
+    table = Questions(["Owner"], [BatchRow([""], "Why?")])
     save_table(path := Path("out.csv"), table, {"Why?": Outcome()}, ["owner", "note"])
     header = next(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
     assert header[:4] == ["Owner", "status", "owner_2", "owner_2_verdict"]

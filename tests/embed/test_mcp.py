@@ -11,7 +11,7 @@ pytest.importorskip("mcp", reason="needs the mcp extra")
 
 from mcp import Client, StdioServerParameters
 
-from frontends.mcp_server import open_server
+from frontends.mcp.server import open_server
 from research_graph import Runs, Settings, main
 from tests.graph.running import NO_CREDIT
 from tests.servers.analyst import Analyst

@@ -296,7 +296,7 @@ def test_routes():
 
 async def test_mcp_tools():
     mcp = pytest.importorskip("mcp", reason="needs the mcp extra")
-    from frontends.mcp_server import open_server
+    from frontends.mcp.server import open_server
 
     async with open_server(Settings(docs="."), 0) as server, mcp.Client(server) as client:
         offered = {tool.name: tool for tool in (await client.list_tools()).tools}

@@ -61,10 +61,10 @@ async def run(args: argparse.Namespace) -> int:
     async with open_batch(
         args.file, chosen, budgets, args.concurrency, show_lasting_lines, own_sources=own
     ) as schedule:
-        if await schedule.changed_settings():
+        if await schedule.has_changed_settings():
             say(f"{args.file} was researched before, but with other settings or another model.")
         if args.fresh:
-            await schedule.forget()
+            await schedule.delete_runs()
         await schedule.load(table.rows)
         return await _run_rows(schedule, table, [*settings.wanted_fields], args)
 
@@ -118,8 +118,8 @@ async def _run_rows(
         try:
             batch_progress.open()
             async with aclosing(schedule.run(args.max_total_time or math.inf)) as ended:
-                async for entry in ended:
-                    batch_progress.show(entry.row, entry.outcome)
+                async for attempts in ended:
+                    batch_progress.show(attempts.row, attempts.outcome)
         except Exception:
             save_before_exit()
             raise

@@ -23,7 +23,7 @@ async def run(args: argparse.Namespace) -> int:
         raise SettingsError("--wait must be 0 to 3600 seconds.")
     settings = options.settings_from(args)
     with needs_extra("mcp", "The MCP server"):
-        from frontends.mcp_server import open_server
+        from frontends.mcp.server import open_server
 
     async with open_server(settings, args.wait) as server:
         await server.run_stdio_async()

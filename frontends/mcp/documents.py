@@ -20,7 +20,7 @@ from documents.problems import by_reason
 from environment.variables import Variables
 from formats.addresses import FileNames
 from frontends.counting import count
-from frontends.mcp_outcome import Answer
+from frontends.mcp.outcome import ToolAnswer
 from models.errors import ResearchError, SettingsError
 from models.evidence import Document, Passage, Source
 from models.settings import Settings
@@ -45,7 +45,7 @@ class Excerpt(BaseModel):
     text: str
 
 
-class Excerpts(Answer):
+class Excerpts(ToolAnswer):
     passages: list[Excerpt]
     next_start: int | None = Field(default=None, description="The `start` at which it goes on.")
     outline: str = Field(default="", description="Of a document too long for one answer.")
@@ -138,7 +138,7 @@ class DocumentTools:
             yield files
 
     async def _index(self) -> None:
-        with suppress(ResearchError):  # the call that waits for it meets the same one
+        with suppress(ResearchError):  # the waiting call gets it when it opens them
             await (await open_docs(self._settings, self._variables)).aclose()
 
 
@@ -160,9 +160,8 @@ def _named(files: FileIndex, name: str) -> list[Source]:
 def _part_of(whole: Document, page: int | None, section: str) -> tuple[list[Passage], list[str]]:
     """With what to say of an argument that had no effect."""
     if page and has_pages(whole):
-        return page_of(whole, page), ["`section` was ignored, since `page` was given."] * bool(
-            section
-        )
+        ignored = ["`section` was ignored, since `page` was given."] if section else []
+        return page_of(whole, page), ignored
     passages = section_of(whole, section) if section else whole.passages
     return passages, ["`page` was ignored: this document has no pages."] * bool(page)
 

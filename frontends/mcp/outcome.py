@@ -11,9 +11,9 @@ from models.report import Sentence, Verdict
 from models.result import RunResult
 from models.versions import SourceCheck
 
-Status = Literal["running", "completed", "interrupted", "failed"]
+OutcomeStatus = Literal["running", "completed", "interrupted", "failed"]
 
-_NEXT_STEPS: dict[Status, str] = {
+_NEXT_STEPS: dict[OutcomeStatus, str] = {
     "running": "Call check_research with this run_id until the status changes.",
     "completed": "Keep the citations, and pass on the warning on any claim that has one.",
     "interrupted": "Tell the user of any errors. Once they are fixed, call resume_research.",
@@ -36,17 +36,17 @@ class ClaimSummary(BaseModel):
     quotes: list[Quote]
 
 
-class Answer(BaseModel):
+class ToolAnswer(BaseModel):
     ignored: list[str] = Field(default=[], description="Each argument that had no effect, and why.")
 
 
-class SourceCheckAnswer(SourceCheck, Answer):
+class SourceCheckAnswer(SourceCheck, ToolAnswer):
     pass
 
 
-class RunOutcome(Answer):
+class RunOutcome(ToolAnswer):
     run_id: str
-    status: Status
+    status: OutcomeStatus
     next_step: str
     progress: str = ""
     report: str = Field(default="", description="Markdown, with numbered citations.")
@@ -59,7 +59,7 @@ class RunOutcome(Answer):
 
 
 def outcome_of(
-    run_id: str, status: Status, result: RunResult | None = None, *, all_claims: bool = False
+    run_id: str, status: OutcomeStatus, result: RunResult | None = None, *, all_claims: bool = False
 ) -> RunOutcome:
     outcome = RunOutcome(run_id=run_id, status=status, next_step=_NEXT_STEPS[status])
     if result:

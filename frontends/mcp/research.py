@@ -10,14 +10,14 @@ from typing import Annotated, get_args
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
-from frontends.mcp_outcome import (
+from frontends.mcp.outcome import (
+    OutcomeStatus,
     RunOutcome,
     SourceCheckAnswer,
-    Status,
     describe_progress,
     outcome_of,
 )
-from frontends.mcp_verifications import ID_PREFIX, Verifications
+from frontends.mcp.verifications import ID_PREFIX, Verifications
 from frontends.progress import Progress
 from models.errors import SettingsError
 from models.settings import Depth, Settings
@@ -28,14 +28,14 @@ _SECONDS_BETWEEN_LOOKS = 0.25
 _MOST_SECONDS_OF_SILENCE = 5
 _DEPTHS: tuple[Depth, ...] = get_args(Depth)
 # A run stored with other values of these was not started under this server's rules.
-_FENCES = {"max_iter", "max_cost", "max_tokens", "max_time", "max_rounds"}
-_FENCES |= {"docs", "search", "urls", "include_domains", "exclude_domains", "since"}
-_FENCES |= {"mcp_config", "allow_hosts", "approve"}
+_RESTRICTIONS = {"max_iter", "max_cost", "max_tokens", "max_time", "max_rounds"}
+_RESTRICTIONS |= {"docs", "search", "urls", "include_domains", "exclude_domains", "since"}
+_RESTRICTIONS |= {"mcp_config", "allow_hosts", "approve"}
 
-Question = Annotated[
+QuestionArgument = Annotated[
     str, Field(description="Complete in itself, since the researcher sees none of this chat.")
 ]
-RunId = Annotated[str, Field(description="The run_id that an earlier call returned.")]
+RunIdArgument = Annotated[str, Field(description="The run_id that an earlier call returned.")]
 
 
 class ResearchTools:
@@ -49,7 +49,7 @@ class ResearchTools:
     async def start_research(
         self,
         context: Context,
-        question: Question,
+        question: QuestionArgument,
         depth: Annotated[
             Depth | None,
             Field(description="quick for a fact or an overview; deep only if the user asks."),
@@ -66,7 +66,7 @@ class ResearchTools:
         settings = self._settings.model_copy(update={"depth": depth})
         return await self._start(context, await self._runs.create(question, settings=settings))
 
-    async def check_research(self, context: Context, run_id: RunId) -> RunOutcome:
+    async def check_research(self, context: Context, run_id: RunIdArgument) -> RunOutcome:
         """Wait a while for a run or verification. Returns its progress, or its report once done.
 
         It does the waiting for you, so call it again at once while the status is running.
@@ -74,7 +74,7 @@ class ResearchTools:
         run_id = await self._find(run_id)
         deadline, steps = time.monotonic() + self._wait, itertools.count(1)
         progress = Progress(is_verification=bool(await self._runs.store.verified_upload(run_id)))
-        seen, told, told_at = 0, "", 0.0
+        seen, reported, reported_at = 0, "", 0.0
         while (outcome := await self._outcome(run_id)).status == "running":
             if run_id in self._verifications:
                 outcome.progress = "Checking claims against their sources"
@@ -87,9 +87,9 @@ class ResearchTools:
                     progress.usage.cost_usd,
                 )
             now = time.monotonic()
-            if outcome.progress != told or now - told_at > _MOST_SECONDS_OF_SILENCE:
-                told, told_at = outcome.progress, now
-                await context.report_progress(next(steps), message=f"Run {run_id}: {told}")
+            if outcome.progress != reported or now - reported_at > _MOST_SECONDS_OF_SILENCE:
+                reported, reported_at = outcome.progress, now
+                await context.report_progress(next(steps), message=f"Run {run_id}: {reported}")
             if now >= deadline:
                 break
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
@@ -97,7 +97,7 @@ class ResearchTools:
 
     async def get_report(
         self,
-        run_id: RunId,
+        run_id: RunIdArgument,
         with_quotes: Annotated[
             bool, Field(description="Add every claim with the passages behind it. This is long.")
         ] = False,
@@ -106,7 +106,7 @@ class ResearchTools:
         return await self._outcome(await self._find(run_id), all_claims=with_quotes)
 
     async def ask_follow_up(
-        self, context: Context, run_id: RunId, question: Question
+        self, context: Context, run_id: RunIdArgument, question: QuestionArgument
     ) -> RunOutcome:
         """Answer a further question from a finished run's evidence, researching only what it lacks.
 
@@ -120,7 +120,7 @@ class ResearchTools:
     async def revise_report(
         self,
         context: Context,
-        run_id: RunId,
+        run_id: RunIdArgument,
         instruction: Annotated[
             str | None, Field(description="What to change, such as a section to drop or expand.")
         ] = None,
@@ -136,7 +136,7 @@ class ResearchTools:
         new = await self._runs.revise(run_id, instruction, markdown=markdown, settings=settings)
         return await self._start(context, new)
 
-    async def refresh_report(self, context: Context, run_id: RunId) -> RunOutcome:
+    async def refresh_report(self, context: Context, run_id: RunIdArgument) -> RunOutcome:
         """Bring a finished report up to date, from its own sources and from newer ones.
 
         The new version opens with what changed, and has a run_id of its own.
@@ -144,7 +144,7 @@ class ResearchTools:
         settings = await self._settings_after(run_id, without=OF_ONE_QUESTION)
         return await self._start(context, await self._runs.refresh(run_id, settings=settings))
 
-    async def check_sources(self, run_id: RunId) -> SourceCheckAnswer:
+    async def check_sources(self, run_id: RunIdArgument) -> SourceCheckAnswer:
         """Say which claims of a finished report no longer stand in their sources. It is free.
 
         A source that cannot be read is listed apart, and is no sign of a change.
@@ -186,7 +186,7 @@ class ResearchTools:
         run_id = self._verifications.start(partial(verify_against_docs, text, self._settings))
         return await self.check_research(context, run_id)
 
-    async def stop_research(self, run_id: RunId) -> RunOutcome:
+    async def stop_research(self, run_id: RunIdArgument) -> RunOutcome:
         """Stop a run or verification, so that nothing more is spent. A run can be resumed."""
         run_id = await self._find(run_id)
         if run_id in self._verifications:
@@ -195,10 +195,12 @@ class ResearchTools:
             await self._runs.stop(run_id)
         return await self._outcome(run_id)
 
-    async def resume_research(self, context: Context, run_id: RunId) -> RunOutcome:
+    async def resume_research(self, context: Context, run_id: RunIdArgument) -> RunOutcome:
         """Go on with an interrupted run from where it stopped. Finished work is not repeated."""
         run = await self._runs.get(await self._find_run(run_id))
-        ours = all(getattr(run.settings, name) == getattr(self._settings, name) for name in _FENCES)
+        ours = all(
+            getattr(run.settings, name) == getattr(self._settings, name) for name in _RESTRICTIONS
+        )
         if run.resumable and (self._is_too_deep(run.settings.depth) or not ours):
             raise SettingsError(
                 "That run has other caps or sources than this server. "
@@ -207,7 +209,7 @@ class ResearchTools:
         return await self._start(context, run.run_id)
 
     async def _settings_after(self, run_id: str, without: Collection[str] = ()) -> Settings:
-        """With every other field set, the run hands down none of its caps, files or servers."""
+        """Every field but `without` is set, so no cap, file or server of the run is inherited."""
         earlier = await self._runs.get(await self._find_run(run_id))
         if await self._runs.is_active(earlier.run_id):
             raise SettingsError("That run is not finished. Wait for it with check_research.")
@@ -238,7 +240,9 @@ class ResearchTools:
         if await self._runs.is_active(run_id):
             return outcome_of(run_id, "running")
         run = await self._runs.get(run_id)
-        status: Status = run.status if run.status in ("completed", "failed") else "interrupted"
+        status: OutcomeStatus = (
+            run.status if run.status in ("completed", "failed") else "interrupted"
+        )
         return outcome_of(run_id, status, run.result, all_claims=all_claims)
 
     def _is_too_deep(self, depth: Depth) -> bool:

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from frontends.mcp_outcome import RunOutcome, outcome_of
+from frontends.mcp.outcome import RunOutcome, outcome_of
 from models.errors import SettingsError
 from models.result import RunResult
 from runs.cancelling import cancel_and_wait

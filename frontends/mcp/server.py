@@ -14,8 +14,8 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, To
 
 from environment.secrets import redact
 from environment.variables import read_variables
-from frontends.mcp_documents import DocumentTools
-from frontends.mcp_research import ResearchTools
+from frontends.mcp.documents import DocumentTools
+from frontends.mcp.research import ResearchTools
 from models.errors import ResearchError
 from models.settings import Settings
 from runs.dispatcher_choice import open_dispatcher
@@ -83,7 +83,7 @@ class _Server(MCPServer):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        """The SDK drops unknown arguments in silence, and an assistant would trust in them."""
+        """The SDK drops unknown arguments silently, and an assistant would think them used."""
         tool = next((each for each in await super().list_tools() if each.name == name), None)
         # Many models fill an argument that they mean to leave out with null.
         arguments = {key: value for key, value in arguments.items() if value is not None}
