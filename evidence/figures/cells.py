@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate
 
-from evidence.figures.dates import split_dates
+from evidence.figures.dates import WRAPPED_DAY, split_dates
 from evidence.figures.figure import Figure
 from evidence.figures.labels import label_stems
 from evidence.figures.normalising import normalise_for_figures
@@ -179,7 +179,7 @@ def without_cells(passage: Passage, cells: Sequence[FigureCell]) -> str:
 
 def _number(row: Sequence[str], at: int) -> Figure | None:
     found = _NUMBER.fullmatch(row[at]) if len(row[at]) < 40 else None
-    if not found or (found["unit"] and split_dates(row[at])[0]):
+    if not found or WRAPPED_DAY.match(row[at]) or (found["unit"] and split_dates(row[at])[0]):
         return None
     before = row[at - 1] if at and _LONE_SIGN.fullmatch(row[at - 1]) else ""
     after = "%" if row[at + 1 :] and row[at + 1].strip(") ") == "%" else ""

@@ -39,6 +39,8 @@ _FORMS = [
         ("", _MONTH),
     )
 ]
+# The "28," of a column's "January 28, 2023" that was wrapped, and read as three rows.
+WRAPPED_DAY = re.compile(r"[0-3]?\d,(?= \||\n|$)")
 _LEADS_TO_MONTH = re.compile(r"\b(?:in|since|until|by|from|early|late|mid|im|seit|en)[ -]$", re.I)
 _ALSO_WORDS = {"may", "march", "mar", "mars", "august", "sept", "mai", "mei", "jan"}
 

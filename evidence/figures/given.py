@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from evidence.figures.amounts import agrees, is_named_number, rounding_margin
 from evidence.figures.cells import FigureCell
+from evidence.figures.dates import WRAPPED_DAY
 from evidence.figures.figure import Figure
 from evidence.figures.parsing import loose_figures
 from evidence.figures.scales import USUAL_SCALES, scales_in
@@ -105,6 +106,7 @@ def given_in_text(text: str, written: Sequence[Figure]) -> Iterator[GivenFigure]
     yield from (GivenFigure(part) for each in written for part in each.parts)
     yield from map(GivenFigure, loose_figures(text))
     bare = [each for each in written if not each.scale and not each.after and not each.is_year]
+    bare = [each for each in bare if not WRAPPED_DAY.match(text, each.start)]
     if not bare:
         return
     is_table = CELL_SEPARATOR in text

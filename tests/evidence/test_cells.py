@@ -275,3 +275,24 @@ def test_a_sentence_for_the_claims_year_beats_a_cell_that_rounds_alike():
     said = passage("Refunds were $7.9 billion in 2024, as planned.", read(FILING).source)
     claim = "Net sales aside, it paid back $7.9 billion in 2024."
     assert checked(claim, *PASSAGES).reason and not checked(claim, said, *PASSAGES).reason
+
+
+WRAPPED_HEADER = """| | Year ended March | Year ended March |
+|---|---|---|
+| | 29, | 30, |
+| (in millions) | 2025 | 2024 |
+| Freight income | $812.4 | $677.0 |
+| Margin (as a percentage of income) | 11.5% | 9.8% |
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("Freight income rose 20.0% to $812.4 million in 2025.", "unchecked"),
+        ("Freight income rose 29.0% to $812.4 million in 2025.", "unsupported"),
+        ("Refunds were $30 million.", "unsupported"),
+    ],
+)
+def test_the_day_of_a_wrapped_header_is_no_amount(text, verdict):
+    assert checked(text, *read(WRAPPED_HEADER).passages).verdict == verdict
