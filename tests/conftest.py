@@ -9,6 +9,7 @@ import tempfile
 import pytest
 from hypothesis import settings
 
+from documents.workers import usable_cores
 from sources.web.caller import BACK_OFF_SECONDS
 from tests.servers.postgres import PostgresServer, why_no_postgres
 from tests.servers.variables import SERVICE_VARIABLE
@@ -78,6 +79,11 @@ def _is_loopback(host):
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, to fill the time in which a test waits."""
+    return None if "PYTEST_XDIST_AUTO_NUM_WORKERS" in os.environ else usable_cores() + 1
 
 
 def pytest_collection_finish():

@@ -82,7 +82,7 @@ BAD_FILES = {
 
 
 @pytest.mark.parametrize("name", BAD_FILES)
-def test_a_bad_file_is_refused_with_the_reason(name):
+def test_a_bad_file_is_refused_with_the_reason(name, coarse_ocr):
     data, reason = BAD_FILES[name]
     with pytest.raises(UnreadableError, match=reason):
         read(data, name)

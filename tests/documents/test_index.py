@@ -47,7 +47,7 @@ async def test_a_chinese_question_finds_its_passage():
     assert (await found(docs, "长江有多少公里长？"))[0] == answer
 
 
-async def test_a_question_over_a_long_pdf_finds_its_page():
+async def test_a_question_over_a_long_pdf_finds_its_page(coarse_ocr):
     pages = [f"Routine inspection {number} of the turbine found nothing." for number in range(300)]
     pages[10], pages[216] = SCAN, "The turbine bearing cracked because of a lubrication fault."
     passages = await search(
@@ -97,7 +97,7 @@ async def test_runs_can_build_one_index_together():
     assert results == [results[0]] * 4
 
 
-async def test_bad_files_are_named_and_counted_every_time():
+async def test_bad_files_are_named_and_counted_every_time(coarse_ocr):
     docs = write({"a.pdf": pdf(["Words.", SCAN]), "b.pdf": "?", "c.rtf": "?", "logo.gif": "?"})
     for _ in range(2):
         events = []

@@ -1,6 +1,7 @@
 """A run is sized to its caps. Spending is what the servers counted."""
 
 import json
+import math
 from types import SimpleNamespace
 
 import pytest
@@ -23,6 +24,12 @@ from tests.servers.model import Call, count_tokens
 def small_world():
     """With facts enough that 1.5 quick runs cover the reservation for a quick run's writer."""
     return World(topics=10, pages_per_topic=8, facts_per_page=5, seed=5)
+
+
+@pytest.fixture(autouse=True)
+def no_page_processes(monkeypatch):
+    """Each run would start its own, and they have no part in sizing."""
+    monkeypatch.setattr("sources.web.processes.WORTH_A_PROCESS", math.inf)
 
 
 @pytest.fixture
