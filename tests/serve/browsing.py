@@ -1,10 +1,10 @@
 """The page as a person uses it. A module of browser tests sets `pytestmark = in_browser`."""
 
-import io
+from textwrap import wrap
 
 import pytest
-from reportlab.lib.styles import getSampleStyleSheet
-from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate
+
+from tests.documents.pdf_samples import drawn, lines
 
 playwright = pytest.importorskip("playwright.async_api", reason="needs Playwright (the dev extra)")
 expect = playwright.expect
@@ -35,7 +35,5 @@ def upload(name, content):
 
 def pdf(*pages):
     """A PDF with one paragraph on each page."""
-    style, file = getSampleStyleSheet()["BodyText"], io.BytesIO()
-    parts = [part for text in pages for part in (PageBreak(), Paragraph(text, style))]
-    SimpleDocTemplate(file, invariant=True).build(parts[1:])
-    return file.getvalue()
+    wrapped = ([line for part in text.split("\n") for line in wrap(part, 95)] for text in pages)
+    return drawn(*(lines(90, *page) for page in wrapped))

@@ -23,7 +23,7 @@ async def test_a_file_is_verified_with_those_it_cites_across_a_restart(serve, wo
     report = pdf(
         "The crane of the harbour lifts as much as 85 tonnes [1]. Veldra has 42 wind turbines [2]. "
         "The ferry sails at 9 [3][4].",
-        f"References<br/>[1] survey.pdf<br/>[2] {web}/veldra<br/>[3] {web}/gone<br/>[4] {web}/lost",
+        f"References\n[1] survey.pdf\n[2] {web}/veldra\n[3] {web}/gone\n[4] {web}/lost",
     )
     judging, analyst = threading.Event(), world.model.reply
     world.model.reply = lambda call: judging.wait(120) and analyst(call)
