@@ -1,5 +1,6 @@
 """The researcher that asks a model."""
 
+import math
 from dataclasses import dataclass
 
 from agents import evaluator, planner, reviewer
@@ -7,7 +8,7 @@ from agents.catalogue import describe_tables
 from agents.fields import asking_for_fields, fill_fields
 from agents.listing import evaluate_list
 from agents.rows import write_rows
-from agents.sizing import FEWEST_PASSAGES, MOST_UNREAD_PASSAGES
+from agents.sizing import FEWEST_PASSAGES, LONGEST_ONE_CALL_WORDS, MOST_UNREAD_PASSAGES
 from agents.toolbox import Toolbox
 from agents.writing import writer
 from agents.writing.report_builder import ReportBuilder
@@ -36,7 +37,9 @@ class ModelResearcher:
         depth = self.library.settings.depth
         most = (PASSAGES_FROM_THE_WEB if self.library.web else PASSAGES_FROM_FILES)[depth]
         if depth == "quick":
-            return max(FEWEST_PASSAGES, min(MOST_UNREAD_PASSAGES // searches, most))
+            # A long report is written in several calls, and each can read that many.
+            calls = math.ceil(self.library.settings.effort.words / LONGEST_ONE_CALL_WORDS)
+            return max(FEWEST_PASSAGES, min(calls * MOST_UNREAD_PASSAGES // searches, most))
         return most
 
     async def clarify(self, state: AgentState) -> list[str]:

@@ -59,8 +59,9 @@ class Toolbox:
 
     async def use(self, action: Action, tool_context: ToolContext) -> Reading:
         """A tool's failure is a problem in the reading, unless it ends the whole run."""
-        started = tool_context.library.web and self._started.pop(action.model_dump_json(), None)
-        return await (started or self._use(action, tool_context))
+        if (key := action.model_dump_json()) in self._started and tool_context.library.web:
+            return await self._started.pop(key)
+        return await self._use(action, tool_context)
 
     async def aclose(self) -> None:
         for unclaimed in self._started.values():
