@@ -1,9 +1,11 @@
 """One reading of the whole draft, for gaps, repetition and contradiction."""
 
+from itertools import takewhile
+
 from pydantic import BaseModel
 
 from agents.writing.draft_view import DraftView
-from agents.writing.drafts import AnyBlock, Lines
+from agents.writing.drafts import AnyBlock, DraftBlock, Lines
 from agents.writing.pending import PendingLine, PendingSection
 from agents.writing.report_builder import TOKENS_PER_WORD, ReportBuilder
 from agents.writing.shaping import drafts_in, shaped
@@ -77,8 +79,19 @@ def _rewrite(builder: ReportBuilder, view: DraftView, rewrites: list[Rewrite]) -
         if not rewrite.lines:
             line.edited = [] if may_delete else None
         elif block.form.kind != "code":
-            drafts = drafts_in(block.form, rewrite.lines, builder.labelled)
+            own = (
+                _lines_of_the_item(rewrite.lines) if block.form.kind == "bullet" else rewrite.lines
+            )
+            if further := rewrite.lines[len(own) :]:
+                items = DraftBlock(kind="steps" if block.form.is_step else "bullets", lines=further)
+                _add(builder, view, Addition(after=rewrite.claim, blocks=[items]))
+            drafts = drafts_in(block.form, own, builder.labelled)
             line.edited = [_unless_unchanged(each, line) for each in drafts] or None
+
+
+def _lines_of_the_item(lines: Lines) -> Lines:
+    """A later line that opens in bold is an item of its own."""
+    return [lines[0], *takewhile(lambda line: not line.text.startswith("**"), lines[1:])]
 
 
 def _unless_unchanged(draft: Draft, line: PendingLine) -> Draft | Sentence:

@@ -128,6 +128,21 @@ async def test_steps_are_numbered_once(serve):
     assert re.search(rf"\n1\. {WIND}.*\n2\. \*\*Ask", (await research()).final_report)
 
 
+async def test_an_edit_can_make_two_steps_of_one(serve):
+    def conclusions(call):
+        steps = [line(call, WIND, WIND), {"text": "**Ask** for bids.", "passages": []}]
+        return {"sections": [{"part": 3, "blocks": [{"kind": "steps", "lines": steps}]}]}
+
+    def edits(call):
+        texts = ["**Ask** for bids.", "Then wait.", "**Compare** them."]
+        lines = [{"text": text, "passages": []} for text in texts]
+        return {"rewrites": [rewrite(call, texts[0], *lines)]}
+
+    serve(scripted(Conclusions=conclusions, Edits=edits))
+    report = (await research()).final_report
+    assert "\n2. **Ask** for bids. Then wait.\n3. **Compare** them.\n" in report
+
+
 async def test_a_repair_sees_the_sentences_beside_its_claim(serve):
     def section(call):
         wrong = {"text": "Veldra has 47 wind turbines."}
