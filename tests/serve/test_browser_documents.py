@@ -22,6 +22,12 @@ MAIL = (
     b"The keys are with the porter.\n--b\nContent-Type: application/octet-stream\n"
     b'Content-Disposition: attachment; filename="plan.doc"\n\n\xd0\xcf\x11\xe0\n--b--\n'
 )
+# A browser starts a read only once the writes before it are done.
+FILES_ARE_STORED = """new Promise((resolve) => {
+  indexedDB.open("drafts").onsuccess = ({ target: { result: database } }) => {
+    database.transaction("files").objectStore("files").count().onsuccess = () => resolve();
+  };
+})"""
 
 
 async def add(page, files):
@@ -91,6 +97,7 @@ async def test_the_form_keeps_its_files_and_never_switches_the_web_on(serve, wor
         await go(other, "New research")
         await other.get_by_label("Your question").fill("Left unsent")
         await add(other, {"cedar.pdf": CONTRACTS["cedar.pdf"]})
+        await other.evaluate(FILES_ARE_STORED)
         await other.goto("about:blank")
         third = await page.context.new_page()
         await visit(third, client)
