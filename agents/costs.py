@@ -19,6 +19,7 @@ FEWEST_WORDS = 100
 _WORDS_PER_CITED_PASSAGE = 20
 _WORDS_PER_CLAIM = 16
 _CLAIMS_PER_CALL = 25
+_SMALL_CALL_PASSAGES = 9
 _MOST_FURTHER_CALLS = 2.5  # of the judge, when its last claims are split
 _WORDS_PER_SECTION = 250
 _USUAL_SECTIONS = 6
@@ -93,7 +94,9 @@ def checking(forecast: Forecast, cited: float, words: float, least_calls: int = 
     further = _JUDGE * min(claims / _CLAIMS_PER_CALL, _MOST_FURTHER_CALLS)
     sent = _JUDGE + (cited + 70 * claims + further) / calls
     usual = forecast.calls("judge", calls, sent, reply, reply)
-    small = forecast.calls("judge", 1, _JUDGE + 4 * PASSAGE, 100, 500)
+    small = forecast.calls(
+        "judge", 1, _JUDGE + min(cited, _SMALL_CALL_PASSAGES * PASSAGE), 100, 500
+    )
     return Step(usual.likely, small.margin)
 
 

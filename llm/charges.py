@@ -24,7 +24,7 @@ class Charge(BaseModel):
     output_tokens: int = 0
     usd: float | None = None
     estimated: bool = False  # the server gave no counts
-    within_bound: bool = False  # its input was no more than `most_tokens` of fitting.py says
+    within_bound: bool = False  # its input was within `bound_by_pairs`
     thought: int = 0  # about how many of its output tokens were not the reply
     took: float = 0  # seconds
     seconds: float = 0  # of the run, when this was recorded

@@ -101,6 +101,7 @@ class Models:
         """
         if self._run.settings.temperature is not None:
             temperature = self._run.settings.temperature
+        own_prompt = prompt.instructions
         if self.standing_instructions:
             added = f"{load_prompt('standing_instructions')}\n{self.standing_instructions}"
             prompt = prompt.model_copy(update={"instructions": f"{prompt.instructions}\n\n{added}"})
@@ -108,7 +109,7 @@ class Models:
         parts = [prompt.instructions, *prompt.shared, *prompt.material, prompt.request]
         key = content_id(role, shape.name, shape.text, *parts)
         first = Request(self._run, endpoint, role, key, prompt, shape, reply_tokens, temperature)
-        first.whole = whole
+        first.whole, first.own_prompt = whole, own_prompt
         first.on_text = on_part and _in_parts(schema, on_part)
         try:
             return await self._usable_reply(first, schema, check)

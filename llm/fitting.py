@@ -1,7 +1,7 @@
 """Fits a prompt and the room for its reply to a window and a budget.
 
-For a window, three bytes of UTF-8 a token is cautious in every script. A cap needs a bound, which
-is `size`, or `most_tokens` once the server has shown that it counts as tokenizers do.
+For a window, three bytes of UTF-8 a token is cautious in every script. A cap needs a bound, from
+token_bounds.py.
 """
 
 import math
@@ -18,7 +18,6 @@ _LEAST_REPLY = 256
 _LEAST_MATERIAL = 400
 REPLY_SHARE = 0.4  # of the spare room, when the material and the reply both want more
 _CLOSING_TAGS = re.compile(r"(?:\s*</[\w-]+>)*\s*$")
-_COMMON_PAIR = re.compile(r" [A-Za-z]|[A-Za-z][aeiouh]|[AEIOUaeiou][a-z]")
 
 Measure = Callable[..., int]
 
@@ -41,14 +40,6 @@ class Fit(NamedTuple):
 
 def size(*texts: str) -> int:
     return sum(len(text.encode(errors="replace")) + len(SEPARATOR) for text in texts)
-
-
-def most_tokens(*texts: str) -> int:
-    """One for each byte, but one for two letters that any vocabulary has as a pair.
-
-    English comes to 0.6 of its bytes, and takes 0.25. Random letters get almost no discount.
-    """
-    return size(*texts) - sum(_COMMON_PAIR.subn("", text)[1] for text in texts)
 
 
 def fit(

@@ -13,7 +13,9 @@ from llm.prices import Rates
 from models.report import StopReason
 from models.usage import Role
 
-_RESERVED_PER_INPUT_TOKEN = 2.4  # what `most_tokens` gives for a token of English
+# What is reserved for a token of English, and for one of our own prompts:
+_RESERVED_PER_TOKEN, _RESERVED_PER_OWN_TOKEN = 2.85, 1.35
+_OWN_TOKENS: dict[Role, int] = {"planner": 800, "worker": 430, "writer": 1000, "judge": 1150}
 _USUAL_INPUT_TOKENS = 10_000  # prices rise only for far longer prompts
 _LATENCY_TOKENS = 80  # the wait for a reply's first token is about as long as so many take
 _SLOWDOWN = 1.15  # allowed for, since a reply that misses its deadline is lost
@@ -94,11 +96,12 @@ class Forecast:
         endpoint, rates = self._endpoints[role], self._rates.get(role, Rates())
         pace = self._paces[role]
         reply, reply_limit = reply + pace.thought, reply_limit + endpoint.thinking_tokens
-
+        own = min(_OWN_TOKENS.get(role, 0), sent)
+        reserved = own * _RESERVED_PER_OWN_TOKEN + (sent - own) * _RESERVED_PER_TOKEN
         usd = (sent * rates.input + reply * rates.output) * pace.billed_share
 
         def most(per_input: float, per_output: float) -> float:
-            prompt = sent * _RESERVED_PER_INPUT_TOKEN * per_input
+            prompt = reserved * per_input
             kept_for_reply = max(prompt * REPLY_SHARE / (1 - REPLY_SHARE), 1.5 * reply * per_output)
             return prompt + min(reply_limit * per_output, kept_for_reply)
 

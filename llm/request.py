@@ -17,10 +17,11 @@ from llm.dialects import RequestOptions, configure
 from llm.endpoint import Endpoint
 from llm.exchange import ModelReply, exchange
 from llm.failures import Failure, Kind, advice, diagnose
-from llm.fitting import BYTES_PER_TOKEN, SEPARATOR, Fit, Limit, Measure, fit, most_tokens, size
+from llm.fitting import BYTES_PER_TOKEN, SEPARATOR, Fit, Limit, Measure, fit, size
 from llm.messages import as_messages
 from llm.prices import Rates
 from llm.schemas import CompactSchema
+from llm.token_bounds import bound_by_bytes, bound_by_pairs, bound_of_own_prompt
 from models.errors import CapReachedError, ModelCallError, ModelUnavailableError, RunError
 from models.events import Notice
 from models.model_spec import KEY_VARIABLES
@@ -60,6 +61,7 @@ class Request:
     temperature: float | None
     on_text: Callable[[str], None] | None = None
     shows_schema: bool = False
+    own_prompt: str = ""  # the start of the instructions, before any that the user added
     whole: bool = False  # it is refused, not trimmed, if the caps have no room for it
     fitted: Fit = _NOTHING  # for the latest try
     window: int = 0
@@ -161,7 +163,7 @@ class Request:
         charge.cached_tokens = min(said.cached_tokens, charge.input_tokens)
         charge.thought = max(0, charge.output_tokens - size(said.text) // BYTES_PER_TOKEN)
         if self.run.budget.has_spending_cap:
-            bound = self._fixed(options, most_tokens) + most_tokens(*self.fitted.material)
+            bound = self._fixed_by_pairs(options) + bound_by_pairs(*self.fitted.material)
             charge.within_bound = charge.input_tokens <= bound
         charge.usd = said.usd
         prices, counts = self.endpoint.prices, (charge.input_tokens, charge.output_tokens)
@@ -191,8 +193,9 @@ class Request:
             Limit(left.tokens, 1, 1, "max_tokens"),
             Limit(left.usd, rates.input, rates.output, "max_cost"),
         ]
-        measure = most_tokens if budget.trusts_bound else size
-        fixed = self._fixed(options, measure)
+        measure, fixed = bound_by_bytes, self._fixed(options, bound_by_bytes)
+        if budget.trusts_bound:
+            measure, fixed = bound_by_pairs, self._fixed_by_pairs(options)
         capped = fit(fixed, self.fitted.material, self.fitted.reply_tokens, caps, measure)
         if capped.cap and self.whole:
             raise CapReachedError(capped.cap)
@@ -215,6 +218,10 @@ class Request:
         if not self.shape or options.mode == "prompt" or self.endpoint.provider == "ollama":
             return fixed
         return fixed + measure(self.shape.text) + _TOOL_FRAMING_TOKENS * (options.mode == "tool")
+
+    def _fixed_by_pairs(self, options: RequestOptions) -> int:
+        spared = bound_by_pairs(self.own_prompt) - bound_of_own_prompt(self.own_prompt)
+        return self._fixed(options, bound_by_pairs) - spared
 
     def _sent_bytes(self, options: RequestOptions) -> int:
         return self._fixed(options) + size(*self.fitted.material)
@@ -252,6 +259,7 @@ class Request:
     async def _probe(self) -> bool:
         """Whether the model answers a tiny request: then the fault is this one's, not an outage."""
         probe = replace(self, key="", prompt=_PROBE, shape=None, reply_tokens=16, on_text=None)
+        probe.own_prompt = _PROBE.instructions
         return isinstance(await probe._try(self.endpoint.options), ModelReply)
 
 

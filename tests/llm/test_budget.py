@@ -2,6 +2,7 @@ import asyncio
 import copy
 import random
 import threading
+from unicodedata import normalize
 
 import pytest
 
@@ -10,6 +11,7 @@ from models.errors import CapReachedError, ModelCallError, SettingsError
 from store.journal import Journal
 from tests.llm.conftest import ANSWER, answer, numbered
 from tests.servers import model_faults as faults
+from tests.servers.model import Call
 from tests.servers.model_faults import faulty, first, sometimes
 
 PAGES = [f"<p>{'word ' * 100}</p>"] * 10
@@ -72,6 +74,23 @@ async def test_caps_hold_with_eight_workers_and_leave_room_to_write(serve, start
     spent = server.input_tokens + server.output_tokens if cap == "max_tokens" else cost(server)
     assert spent <= limit
     assert "cut short by --max-" in (await run.warnings())[0]
+
+
+@pytest.mark.parametrize("letters", ["Yh", "\ufdfa"], ids=["rare pair", "long when normalised"])
+async def test_a_page_that_is_made_to_take_many_tokens_passes_no_cap(
+    serve, start, monkeypatch, letters
+):
+    def count(call):
+        on_the_page = normalize("NFKC", letters * call.text.count(letters))
+        return len(call.text.replace(letters, "")) // 4 + len(on_the_page.encode())
+
+    monkeypatch.setattr(Call, "input_tokens", property(count))
+    server = serve()
+    run = await start(server.variables, max_tokens=20_000)
+    await run.ask(numbered("plan", PAGES), "planner")
+    assert run.budget.trusts_bound
+    await run.ask(numbered("check", [f"<p>{letters * 200}</p>"] * 100), "judge")
+    assert 10_000 < server.input_tokens + server.output_tokens <= 20_000
 
 
 async def test_room_held_by_others_is_waited_for(serve, start):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import JsonValue, create_model
 
-from llm.fitting import Limit, fit, most_tokens, size
+from llm.fitting import Limit, fit, size
 from llm.parsing import CutOffError, parse, salvage
 from llm.schemas import CompactSchema
 from models.errors import CapReachedError, ModelCallError
@@ -95,20 +95,3 @@ def test_an_oversized_item_is_shortened_and_stays_quoted():
 def test_instructions_too_long_for_the_window():
     with pytest.raises(ModelCallError, match="4,096 tokens"):
         fit(20_000, [], 500, [Limit(4096, 1 / 3, 1)])
-
-
-@pytest.mark.parametrize(
-    ("text", "least", "most"),
-    [
-        (
-            "The tide turns the turbines twice a day, and the island sells what it cannot use.",
-            0.55,
-            0.65,
-        ),
-        ("潮汐发电站每天运转两次", 1, 1),
-        ("0123456789 +/= 3.14159", 1, 1),
-        ("qzxkwvjfpgbt", 1, 1),
-    ],
-)
-def test_only_common_pairs_of_letters_are_reserved_at_less_than_a_token_a_byte(text, least, most):
-    assert least <= most_tokens(text) / size(text) <= most
