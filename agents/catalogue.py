@@ -39,11 +39,7 @@ async def describe_files(library: Library, question: str) -> list[str]:
         room = min(OUTLINE_CHARACTERS, ALL_OUTLINES_CHARACTERS // len(files))
         return [total, *[await _outlined(library, each, room) for each in files]]
     if len(files) > MOST_LISTED:
-        searching = replace(
-            library.offline(), memory=None, retrievers=(), passages_per_search=MOST_LISTED * 2
-        )
-        hits = (await searching.search(library.request(question))).documents
-        nearest = [each.source for each in hits[: MOST_LISTED // 2]]
+        nearest = (await _nearest_files(library, question, MOST_LISTED * 2))[: MOST_LISTED // 2]
         sample = files[:: len(files) // (MOST_LISTED // 2)]
         files = [*{each.id: each for each in nearest + sample}.values()][:MOST_LISTED]
     lines = (f"{each.name}: {each.title[:80]} ({_words([each])} words)" for each in files)
@@ -60,11 +56,8 @@ async def describe_tables(
     tied = {each.id for name in within for each in library.files_named(name)}
     names = [name for name in files if files[name].id in tied] or [*files]
     if len(names) > MOST_QUERIED:
-        searching = library.offline().within([files[name] for name in names])
-        searching = replace(searching, passages_per_search=MOST_LISTED)
-        hits = [
-            each.source.id for each in (await searching.search(library.request(focus))).documents
-        ]
+        among = library.within([files[name] for name in names])
+        hits = [each.id for each in await _nearest_files(among, focus, MOST_LISTED)]
         names.sort(key=lambda name: [*hits, files[name].id].index(files[name].id))
     described: list[str] = []
     others, room = [], min(room, TABLES_CHARACTERS)
@@ -97,6 +90,12 @@ async def first_results(library: Library, question: str) -> list[str]:
             reading = await replace(library, files=None, memory=None, retrievers=()).search(request)
             return [element("result", lead) for lead in reading.leads]
     return []
+
+
+async def _nearest_files(library: Library, focus: str, passages: int) -> list[Source]:
+    """Those that hold the best so many passages, the best first."""
+    files = replace(library.offline(), memory=None, retrievers=(), passages_per_search=passages)
+    return [each.source for each in (await files.search(library.request(focus))).documents]
 
 
 async def _outlined(library: Library, source: Source, room: int) -> str:

@@ -7,8 +7,8 @@ from agents import evaluator, planner, reviewer
 from agents.catalogue import describe_tables
 from agents.fields import asking_for_fields, fill_fields
 from agents.listing import evaluate_list
+from agents.research_size import FEWEST_PASSAGES, LONGEST_ONE_CALL_WORDS, MOST_UNREAD_PASSAGES
 from agents.rows import write_rows
-from agents.sizing import FEWEST_PASSAGES, LONGEST_ONE_CALL_WORDS, MOST_UNREAD_PASSAGES
 from agents.toolbox import Toolbox
 from agents.writing import writer
 from agents.writing.report_builder import ReportBuilder

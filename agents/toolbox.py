@@ -60,7 +60,9 @@ class Toolbox:
     async def use(self, action: Action, tool_context: ToolContext) -> Reading:
         """A tool's failure is a problem in the reading, unless it ends the whole run."""
         if (key := action.model_dump_json()) in self._started and tool_context.library.web:
-            return await self._started.pop(key)
+            started = self._started.pop(key)
+            if not (started.done() and _is_down(started.result())):  # it may be up again by now
+                return await started
         return await self._use(action, tool_context)
 
     async def aclose(self) -> None:
@@ -109,6 +111,10 @@ class Toolbox:
         if action.tool in SEARCH_TOOLS:
             problem.kind = "provider_failed"
         return Reading(problems=[problem])
+
+
+def _is_down(reading: Reading) -> bool:
+    return not reading.documents and any(each.may_pass for each in reading.problems)
 
 
 def _schema_name(tool: BaseTool) -> str:

@@ -100,7 +100,10 @@ class Checker:
             claims = [self._claim(each, self._evidence.passages) for each in first_drafts]
             self.removed = counted  # the check counts them, and meets any failure again
             judge, results = replace(self._judge, failures=[]), ReportResults(self._shared_results)
-            judge.models.start(judge_early(claims, self._evidence.sources, judge, results))
+            sources = self._evidence.sources
+            judge.models.start(
+                lambda models: judge_early(claims, sources, replace(judge, models=models), results)
+            )
 
     def _claim(self, draft: Draft, passages: Mapping[str, Passage]) -> Claim:
         named = dict.fromkeys(draft.passage_ids)

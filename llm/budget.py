@@ -203,8 +203,10 @@ class Budget:
         left, later = self.left(role), self._for_later_roles(role)
         if role is None or min(left) <= 0:  # a search costs all that it reserves
             return left
-        lent = 1 if role in _LATER_SHARES else _LENT_TO_RESEARCH
-        return Amount(left.tokens + later.tokens * lent, left.usd + later.usd * lent)
+        if role in _LATER_SHARES:  # at most doubled, or a last call could take all the judge's
+            return Amount(*(own + min(own, lent) for own, lent in zip(left, later, strict=True)))
+        lent = Amount(*(each * _LENT_TO_RESEARCH for each in later))
+        return Amount(left.tokens + lent.tokens, left.usd + lent.usd)
 
     def _count(self, charge: Charge) -> None:
         tokens, usd = charge.against_caps

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Coroutine
+from copy import copy
 from dataclasses import replace
 
 from pydantic import BaseModel
@@ -153,9 +154,14 @@ class Models:
         await self._admit(f"A reply of the {role} was cut off, and only its whole parts were kept.")
         return partial
 
-    def start(self, calls: Coroutine[None, None, None]) -> None:
-        """Calls that nobody waits for. Whoever asks the same later gets their replies."""
-        self._started.append(asyncio.create_task(calls))
+    def start(self, calls: Callable[["Models"], Coroutine[None, None, None]]) -> None:
+        """Calls that nobody waits for. Whoever asks the same later gets their replies.
+
+        Their failures are not the run's, since a call that is needed is then made again.
+        """
+        unrecorded = copy(self)
+        unrecorded.failed_calls = []
+        self._started.append(asyncio.create_task(calls(unrecorded)))
 
     async def aclose(self) -> None:
         for task in self._started:

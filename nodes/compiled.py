@@ -21,10 +21,10 @@ from nodes.choices import GraphConfig, ResearchContext, research_context
 from nodes.context import Run, RunScope
 from nodes.joining import with_chunks_joined
 from nodes.private_keys import CHECKPOINTER
-from nodes.sizing import EXTRA_PHASES
 from nodes.synthesis import write_brief
 from nodes.unfinished import has_met_outage
 from nodes.updating import note_file_versions, with_current_sources
+from nodes.within_caps import EXTRA_PHASES
 from sources.library import Resources
 
 _INPUTS = ("query", "run_id", "today", "earlier")

@@ -160,11 +160,9 @@ class RunScope(AsyncExitStack):
                 raise SettingsError(
                     "Typed fields need a model. Set a key or --model, or drop --schema."
                 )
+            context.emit(RunStarted(query=query, model=models.name if models else NO_MODEL))
             tell = context.emit
-            for event in [
-                RunStarted(query=query, model=models.name if models else NO_MODEL),
-                *held_back,
-            ]:
+            for event in held_back:
                 tell(event)
             return models, await library
         finally:

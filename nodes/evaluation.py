@@ -25,7 +25,10 @@ async def evaluation(state: AgentState, run: Run) -> AgentState:
     if state.must_plan and not state.stop_reason:
         state.identified_gaps = [*dict.fromkeys([*state.identified_gaps, state.query])]
     state.ready_for_synthesis = bool(state.stop_reason)
-    if state.stop_reason not in ("", *CAP_REASONS) and _is_outage(state, run):
+    # A resume gets back the actions that failed, but no money, tokens or time.
+    is_short_of_actions = state.stop_reason == "max_iter" and not state.evidence.findings
+    may_be_outage = is_short_of_actions or state.stop_reason not in ("", *CAP_REASONS)
+    if may_be_outage and _is_outage(state, run):
         state.stop_reason = "outage"
         if not (state.evidence.findings or state.revision):
             raise RunError(what_failed(state))
@@ -88,6 +91,8 @@ def _why_stop(state: AgentState, run: Run, *, stalled: bool) -> StopReason:
     if state.revision:  # it researches once, for what it lacks
         return "max_rounds"
     is_enough = state.evaluation.completeness_score >= run.settings.completeness_threshold
+    if is_enough and not state.evaluation.judged and _lacked_actions(state, run):
+        return "max_iter"  # the score is only of the tasks that there was room for
     if is_enough and not run.settings.lists_rows:  # which goes on while it finds new rows
         return "complete"
     if stalled or not state.identified_gaps:
@@ -97,3 +102,10 @@ def _why_stop(state: AgentState, run: Run, *, stalled: bool) -> StopReason:
     if state.planning_iteration >= effort.rounds:
         return "max_rounds"
     return run.budget.research_cap_reached()
+
+
+def _lacked_actions(state: AgentState, run: Run) -> bool:
+    """Whether --max-iter kept a task out of the plan, or a planned search from being made."""
+    not_taken = any(not (each.problems or each.model_failed) for each in state.unfinished)
+    is_spent = actions_left(state, run.settings.effort, first_round=False) <= 0
+    return bool(run.settings.max_iter and is_spent and (state.sized_down_by or not_taken))

@@ -8,7 +8,7 @@ from typing import Any
 from langgraph.func import task
 
 from agents.early_searches import start_searches
-from agents.sizing import ResearchSize, first_actions
+from agents.research_size import ResearchSize, first_actions
 from environment.secrets import redact
 from models.errors import RunError
 from models.events import PlanMade, TaskChanged
@@ -20,8 +20,8 @@ from nodes.context import Run, current_run
 from nodes.planning import actions_left
 from nodes.postponing import continues_another, postpone_actions
 from nodes.private_keys import DURABILITY
-from nodes.sizing import fit_phase, size_research, stop_at_the_caps
 from nodes.unfinished import note_task
+from nodes.within_caps import fit_phase, size_research, stop_at_the_caps
 from nodes.worker_agent import first_state, searches_failed, worker_graph
 
 log = logging.getLogger(__name__)

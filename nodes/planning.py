@@ -6,7 +6,7 @@ from typing import Any
 from langgraph.func import task
 from langgraph.types import interrupt
 
-from agents.sizing import PlanSize
+from agents.research_size import PlanSize
 from documents.problems import NO_DOCUMENT_READ, NO_FILE_READ
 from formats.labels import language_tag
 from models.errors import RunError
@@ -18,10 +18,14 @@ from nodes.context import Decision, Run, current_run
 from nodes.plan_edits import apply_edits, repeats
 from nodes.retrying import is_to_retry, plan_retry
 from nodes.revising import plan_version
-from nodes.sizing import admit, size_plan
+from nodes.within_caps import note_sized_down, size_plan
 from sources.library import SKIPS_ANNOUNCED, Library
 from text.language import guess_language
 from text.terms import terms
+
+
+class NoSourceError(RunError):
+    """The run has nothing to search, which is no outage: waiting would not help."""
 
 
 async def planning(state: AgentState, run: Run) -> AgentState:
@@ -29,7 +33,7 @@ async def planning(state: AgentState, run: Run) -> AgentState:
         return await plan_retry(state, run)
     if not (state.earlier or run.toolbox.own_tools):
         if state.has_given_sources and not (run.library.has_files or run.library.web):
-            raise RunError("No evidence: this call was given no documents and no sources.")
+            raise NoSourceError("No evidence: this call was given no documents and no sources.")
         _require_sources(run.library)
     if state.revision:
         plan = await plan_version(state, run, _most_tasks(state, run.settings.effort))
@@ -51,7 +55,7 @@ def _require_sources(library: Library) -> None:
     if files and not (files.titles or library.web or library.memory or library.retrievers):
         lines = [*map(str, files.problems[:SKIPS_ANNOUNCED])] or ["The folder is empty."]
         cause = NO_FILE_READ if library.settings.docs else NO_DOCUMENT_READ
-        raise RunError("\n".join([cause, *lines]))
+        raise NoSourceError("\n".join([cause, *lines]))
 
 
 async def _plan_with_user(state: AgentState, run: Run) -> AgentState:
@@ -61,11 +65,12 @@ async def _plan_with_user(state: AgentState, run: Run) -> AgentState:
         state = state.model_copy(update={"guidance": said})
     while True:
         proposed = AgentState.model_validate(await _plan(state))
-        pause = Pause(plan=proposed.plan, most_tasks=_most_tasks(state, run.settings.effort))
+        assert proposed.plan
+        size = await size_plan(state, run, _most_tasks(state, run.settings.effort))
+        pause = Pause(plan=proposed.plan, most_tasks=max(size.tasks, len(proposed.plan.tasks)))
         reply = _ask(pause)
         while reply.answers:  # LangGraph replays an old reply after a crash; it approves nothing
             reply = _ask(pause)
-        assert proposed.plan
         plan = proposed.plan
         if reply.plan:
             plan, removed = apply_edits(plan, reply.plan, has_files=run.library.has_files)
@@ -133,8 +138,12 @@ async def _plan(state: AgentState) -> dict[str, Any]:
     planned = _with_plan(state, plan, run)
     planned.errors = [*state.errors, error] if error else state.errors
     planned.stop_reason = stop_reason
-    if size.cap and len(plan.tasks) >= size.tasks > 0 and not plan.short_answer:
-        admit(planned, size.cap, f"{size.tasks} task{'s' * (size.tasks > 1)} at most, not {most}")
+    usual, cap = most, size.cap
+    if run.settings.max_iter and not state.plan_history and most < run.settings.effort.tasks:
+        usual, cap = run.settings.effort.tasks, cap or "max_iter"
+    if cap and len(plan.tasks) >= size.tasks > 0 and not plan.short_answer:
+        tasks = f"{size.tasks} task{'s' * (size.tasks > 1)}"
+        note_sized_down(planned, cap, f"{tasks} at most, not {usual}")
     return planned.model_dump(mode="json")
 
 

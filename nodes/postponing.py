@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agents.sizing import first_actions
+from agents.research_size import first_actions
 from models.plan import ExecutionPhase, WorkerTask
 from models.state import AgentState
 from models.worker import Action

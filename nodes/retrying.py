@@ -10,6 +10,7 @@ from models.state import AgentState, EarlierRun, RetryPoint
 from models.versions import Changes
 from models.worker import UnfinishedAction
 from nodes.context import Run
+from nodes.within_caps import SIZED_DOWN
 
 
 def is_to_retry(state: AgentState) -> bool:
@@ -18,11 +19,12 @@ def is_to_retry(state: AgentState) -> bool:
 
 
 async def plan_retry(state: AgentState, run: Run) -> AgentState:
-    if state.stop_reason != "outage":
+    is_new_version = state.stop_reason != "outage"
+    if is_new_version:
         point = await run.journal.get("start", "", RetryPoint)
         assert point
         state = point.state.model_copy(update={"run_id": state.run_id, "retried": state.earlier})
-    was_capped = state.stop_reason in CAP_REASONS
+    was_capped = is_new_version and bool(state.stop_reason in CAP_REASONS or state.sized_down_by)
     if tasks := _unfinished_tasks(state):
         _put_next(tasks, state)
     if tasks or was_capped or state.failed_calls or state.stop_reason == "outage":
@@ -31,8 +33,12 @@ async def plan_retry(state: AgentState, run: Run) -> AgentState:
             was_capped and is_small and not state.revision
         )
         state.evaluation, state.stop_reason, state.ready_for_synthesis = None, "", False
-        # What goes wrong again is told again.
-        state.errors, state.failed_calls, state.actions_used = [], [], 0
+        state.failed_calls = []
+        if is_new_version:  # with caps of its own, and what goes wrong again is told again
+            state.errors, state.actions_used, state.sized_down_by = [], 0, ""
+        else:
+            state.errors = [each for each in state.errors if each.startswith(SIZED_DOWN)]
+            state.actions_used = _actions_done(state) if run.settings.max_iter else 0
         names = {task.name for task in tasks}
         state.problems = [p for p in state.problems if not (p.may_pass or p.subject in names)]
     state.status, run.owes_retry = "executing", False
@@ -40,6 +46,12 @@ async def plan_retry(state: AgentState, run: Run) -> AgentState:
     for number, plan in enumerate(state.plan_history, 1):
         run.emit(PlanMade(round=number, plan=plan.model_copy(deep=True)))
     return state
+
+
+def _actions_done(state: AgentState) -> int:
+    """--max-iter holds across a resume, but an action that is made again counts once."""
+    failed = [each for each in state.unfinished if each.problems or each.model_failed]
+    return max(state.actions_used - len(failed), 0)
 
 
 def _unfinished_tasks(state: AgentState) -> list[WorkerTask]:

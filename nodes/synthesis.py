@@ -14,6 +14,7 @@ from models.settings import NO_MODEL, Settings
 from models.state import AgentState, RetryPoint
 from models.worker import Assignment, WorkerState
 from nodes.context import Run
+from nodes.planning import NoSourceError
 from nodes.publishing import blank_report, published, with_markdown, without_report
 from nodes.revising import new_version
 from nodes.unfinished import count_failures, stop_if_outage
@@ -36,9 +37,9 @@ def _was_cut_short(researched: AgentState, written: AgentState) -> bool:
     """A revision goes on saying what cut the first research short, which is not its own lack."""
     previous = written.earlier.report if written.earlier and written.revision else None
     is_inherited = previous and previous.account.stop_reason == written.stop_reason
-    return researched.stop_reason in CUT_SHORT or (
-        written.stop_reason in CUT_SHORT and not is_inherited
-    )
+    if researched.stop_reason in CUT_SHORT or (researched.sized_down_by and not written.revision):
+        return True
+    return written.stop_reason in CUT_SHORT and not is_inherited
 
 
 async def _written(state: AgentState, run: Run) -> AgentState:
@@ -73,6 +74,8 @@ async def write_brief(
     state = state.model_copy(deep=True)
     state.errors.append(cause)
     state.stop_reason = "model_failed" if isinstance(error, ModelUnavailableError) else "outage"
+    if isinstance(error, NoSourceError):
+        state.stop_reason = "no_evidence"
     state.usage = (await Budget.open(settings, journal, ignore_event)).usage
     if state.revision:  # whose previous version is of more use than a brief
         state.status = "failed"

@@ -9,7 +9,7 @@ from agents.writing.drafts import AnyBlock, DraftBlock, Lines
 from agents.writing.pending import PendingLine, PendingSection
 from agents.writing.report_builder import TOKENS_PER_WORD, ReportBuilder
 from agents.writing.shaping import drafts_in, shaped
-from agents.writing.sizing import affords_editing
+from agents.writing.writing_size import affords_editing
 from models.errors import CapReachedError, ModelCallError
 from models.prompt import Prompt
 from models.report import Draft, Sentence

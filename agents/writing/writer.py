@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from agents.sizing import LONGEST_ONE_CALL_WORDS, SHORT_ANSWER_WORDS
+from agents.research_size import LONGEST_ONE_CALL_WORDS, SHORT_ANSWER_WORDS
 from agents.templates import BUILT_IN
 from agents.writing.drafts import ShortAnswer, WholeReport, blocks_in
 from agents.writing.early_judging import EarlyJudging
@@ -13,8 +13,8 @@ from agents.writing.pending import PendingSection
 from agents.writing.report_builder import ReportBuilder
 from agents.writing.section_order import WrittenSection
 from agents.writing.sections import Placed, write_sections
-from agents.writing.sizing import size_writing
 from agents.writing.wording import translate_wording
+from agents.writing.writing_size import size_writing
 from models.errors import ModelCallError
 from models.evidence import Finding
 from models.report import Block, Draft, Report

@@ -1,5 +1,6 @@
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
@@ -116,13 +117,24 @@ async def test_a_section_that_fails_keeps_its_facts(serve):
     assert all(each.statement in result.final_report for each in result.evidence.findings)
 
 
-async def test_time_running_out_still_ends_in_a_report(serve):
+async def test_time_running_out_still_ends_in_a_report(serve, monkeypatch):
     def stall(request):
         return Response(delay=60) if "cable" in request.json["query"] else None
 
-    serve(Analyst(plan([*ISLANDS, task("Undersea cable")])), PAGES | {"/search": stall})
-    result = await research(max_time=15)
+    def follow_up_at_the_last_moment(call):
+        if not task_name(call):
+            return None
+        clock.seconds = 599.95  # of the 600 for research
+        search = {"tool": "search_and_fetch", "arguments": {"query": "Undersea cable"}}
+        return analyst.answer_Findings(call) | {"actions": [search]}
+
+    clock = SimpleNamespace(seconds=0, monotonic=lambda: clock.seconds)
+    monkeypatch.setattr("llm.budget.time", clock)
+    analyst = Analyst(plan(ISLANDS[:1]), override=follow_up_at_the_last_moment)
+    serve(analyst, PAGES | {"/search": stall})
+    result = await research(max_time=1000)
     assert result.stop_reason == "max_time" and "42 wind" in result.final_report
+    assert [each.problems for each in result.unfinished] == [[]]
 
 
 async def test_a_first_task_left_without_queries_searches_its_name(serve):

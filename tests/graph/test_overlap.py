@@ -4,9 +4,12 @@ import time
 
 import pytest
 
+from agents.toolbox import Toolbox
 from tests.graph.running import research
 from tests.servers.analyst import Analyst, elements, paragraph, plan, task
+from tests.servers.islands import PAGES
 from tests.servers.judge import cases
+from tests.servers.loopback import Response
 from tests.servers.model import streamed_until
 from tests.servers.web import Page
 
@@ -50,6 +53,32 @@ async def test_the_next_phase_searches_while_the_slowest_worker_reads(serve):
     services.model.reply = reply
     assert "120 megawatts" in (await research()).final_report
     assert was_early == [True] and services.web.queries.count("Undersea cable") == 1
+
+
+async def test_an_early_search_that_failed_is_made_again_by_its_worker(serve, monkeypatch):
+    services, started, tries = serve(), [], []
+    usual, use = services.model.reply, Toolbox._use
+
+    async def noted(toolbox, action, context):
+        reading = await use(toolbox, action, context)
+        started.append(action.arguments["query"])
+        return reading
+
+    def search(request):
+        tries.append(request.json["query"])
+        is_down = tries[-1] == "Undersea cable" and "Undersea cable" not in started
+        return Response("Later.", 500) if is_down else None
+
+    def reply(call):
+        if "Your task: Norvik" in call.user:
+            happens(lambda: "Undersea cable" in started)
+        return usual(call)
+
+    monkeypatch.setattr(Toolbox, "_use", noted)
+    monkeypatch.setattr("sources.web.caller.BACK_OFF_SECONDS", ())  # one request a try
+    services.web.pages, services.model.reply = PAGES | {"/search": search}, reply
+    result = await research()
+    assert tries.count("Undersea cable") == 2 and result.stop_reason == "complete"
 
 
 @pytest.mark.parametrize("cap", [{}, {"max_cost": 50}, {"max_iter": 40}])

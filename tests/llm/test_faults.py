@@ -264,3 +264,15 @@ async def test_calls_at_once_are_limited(serve, start, protocol, limit, expected
     run = await start(getattr(serve(reply), protocol), max_concurrent_calls=limit)
     await asyncio.gather(*(run.ask(numbered(n)) for n in range(8)))
     assert max(counts) <= expected
+
+
+async def test_an_early_call_that_failed_is_no_failure_of_the_run(serve, start):
+    async def early(models):
+        with pytest.raises(ModelCallError):
+            await models.ask("judge", numbered(1), type(ANSWER))
+        ended.set()
+
+    run, ended = await start(serve(lambda call: "Nonsense.").variables), asyncio.Event()
+    run.models.start(early)
+    await ended.wait()
+    assert run.models.failed_calls == []

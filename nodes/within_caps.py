@@ -1,6 +1,6 @@
 """Asks how much the caps have room for, before planning and before each phase."""
 
-from agents.sizing import PlanSize, ResearchSize, Sizer, first_actions, material_of
+from agents.research_size import PlanSize, ResearchSize, Sizer, first_actions, material_of
 from llm.charges import Amount
 from llm.forecast import Forecast
 from models.evidence import Finding
@@ -11,6 +11,7 @@ from nodes.context import Run
 from nodes.postponing import postpone_the_rest, share_out
 
 EXTRA_PHASES = 3  # of a round, for work that had to wait
+SIZED_DOWN = "The plan was sized down to fit"
 
 
 async def size_plan(state: AgentState, run: Run, most_tasks: int, attempt: int = 1) -> PlanSize:
@@ -39,7 +40,9 @@ async def size_research(
             tasks, len(phases) or 1, most_actions, may_stop=may_stop
         )
 
-    key = f"research {state.planning_iteration} {state.current_phase_index} {may_stop}"
+    # After an outage the phases are rearranged, so an index alone can come up twice.
+    ids = " ".join(phase.phase_id for phase in state.plan.phases)
+    key = f"research {state.planning_iteration} {ids} {state.current_phase_index} {may_stop}"
     size = await run.models.sized(key, whole, decide)
     # Whole files, a list's rows and earlier evidence are in no forecast, so keep the usual share.
     is_forecast = not (state.earlier or run.settings.lists_rows or any(e.read_whole for e in tasks))
@@ -62,7 +65,7 @@ def fit_phase(state: AgentState, run: Run, size: ResearchSize) -> dict[str, int]
         return {}
     usual = _usual_size(state, run, size.searches).passages
     if size.passages < usual and not state.current_phase_index:
-        admit(state, size.cap, f"{size.passages} passages of each search, not {usual}")
+        note_sized_down(state, size.cap, f"{size.passages} passages of each search, not {usual}")
     shares = share_out(state, size.searches)
     postpone_the_rest(state, shares)
     return shares
@@ -77,18 +80,18 @@ async def stop_at_the_caps(state: AgentState, run: Run, most_actions: int) -> No
         size = await size_research(state, run, most_actions, may_stop=True)
         if not size.searches:
             state.stop_reason = size.cap
-        elif waiting and index == run.settings.effort.phases + EXTRA_PHASES:
-            state.stop_reason = size.cap or "max_rounds"
+        elif waiting and index >= run.settings.effort.phases + EXTRA_PHASES:
+            state.stop_reason = size.cap  # with none, the next phase takes all that waits
     if waiting and state.stop_reason in CAP_REASONS:
         searches = sum(map(first_actions, waiting))
         more = f"{searches} more search{'es' * (searches > 1)}"
-        admit(state, state.stop_reason, f"{more} had no room")
+        note_sized_down(state, state.stop_reason, f"{more} had no room")
 
 
-def admit(state: AgentState, cap: StopReason, what: str) -> None:
+def note_sized_down(state: AgentState, cap: StopReason, what: str) -> None:
     """The report's account has one line for all that a cap took from the plan."""
     state.sized_down_by = cap
-    opening = f"The plan was sized down to fit --{cap.replace('_', '-')}: "
+    opening = f"{SIZED_DOWN} --{cap.replace('_', '-')}: "
     earlier = next((each for each in state.errors if each.startswith(opening)), "")
     line = f"{earlier.removesuffix('.')}; {what}." if earlier else f"{opening}{what}."
     state.errors = [*(each for each in state.errors if each != earlier), line]

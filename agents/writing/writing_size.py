@@ -7,7 +7,12 @@ from pydantic import BaseModel
 
 from agents import costs
 from agents.costs import BYTES_PER_USUAL_TOKEN, PASSAGE, Material, tokens_of
-from agents.sizing import FEWEST_IN_ALL, LONGEST_ONE_CALL_WORDS, SHORT_ANSWER_WORDS, material_of
+from agents.research_size import (
+    FEWEST_IN_ALL,
+    LONGEST_ONE_CALL_WORDS,
+    SHORT_ANSWER_WORDS,
+    material_of,
+)
 from agents.writing.pending import PendingSection
 from agents.writing.report_builder import ReportBuilder
 from llm.forecast import Forecast, needed
