@@ -5,7 +5,7 @@ import time
 import pytest
 
 from models.errors import ModelCallError, ModelUnavailableError
-from tests.llm.conftest import ANSWER, answer, numbered
+from tests.llm.conftest import ANSWER, Facts, answer, numbered
 from tests.servers import model_faults as faults
 from tests.servers.loopback import Response
 from tests.servers.model import API_KEY, ModelServer, Output
@@ -269,7 +269,7 @@ async def test_calls_at_once_are_limited(serve, start, protocol, limit, expected
 async def test_an_early_call_that_failed_is_no_failure_of_the_run(serve, start):
     async def early(models):
         with pytest.raises(ModelCallError):
-            await models.ask("judge", numbered(1), type(ANSWER))
+            await models.ask("judge", numbered(1), Facts)
         ended.set()
 
     run, ended = await start(serve(lambda call: "Nonsense.").variables), asyncio.Event()
