@@ -19,7 +19,7 @@ from benchmarks.simulation.manuals import ManualWorld
 from benchmarks.simulation.our_model import OurModel
 from benchmarks.simulation.peer_model import PeerModel
 from benchmarks.simulation.process import OUR_COMMAND, measure, print_table
-from benchmarks.simulation.scoring import score
+from benchmarks.simulation.scoring import length, score
 from benchmarks.simulation.server import INSTANT, USUAL, Simulation
 from benchmarks.simulation.world import NAMING_TOPIC, World
 from tests.servers.model import count_tokens
@@ -70,7 +70,7 @@ def run(world, model, command, latency, **variables):
         "model calls": len(server.model.calls),
         "searches": len(server.queries),
         "pages read": len(server.pages_given),
-        "words in the report, with its sources": len(done.output.split()),
+        "words, without citations and sources": length(done.output),
     }
 
 

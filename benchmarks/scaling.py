@@ -45,7 +45,7 @@ def workers(repeats):
         return figures["runs"][0]["phase_seconds"]
 
     few, many = (median(phase(topics, seed) for seed in range(repeats)) for topics in (2, 16))
-    yield row("a phase of 16 workers against one of 2", few, many, 1.3, "s")
+    yield row("a phase of 16 workers against one of 2", few, many, 1.2, "s")
 
 
 def size(repeats):

@@ -23,3 +23,9 @@ def score(world, report):
             paths = [urlsplit(url).path for url in numbered + re.findall(_ADDRESS, cited)]
             (right if fact.path in paths else wrong).add(fact)
     return right, wrong
+
+
+def length(report):
+    """In words, without the citations and the list of sources."""
+    prose = re.split(r"^## (?:Sources|References)$", report, flags=re.MULTILINE)[0]
+    return len(re.findall(r"\S*\w\S*", _CITATIONS.sub("", prose)))

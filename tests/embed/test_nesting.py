@@ -118,7 +118,8 @@ def test_the_blocking_stream_yields_events_and_raises_errors(serve):
         list(create_research_graph(Settings(docs="missing")).stream(ASKED))
 
 
-def test_leaving_the_blocking_stream_stops_the_run(serve):
+def test_leaving_the_blocking_stream_stops_the_run(serve, monkeypatch):
+    monkeypatch.setattr("agents.catalogue.FIRST_SEARCH_SECONDS", 0.05)
     services = serve(search_delay=30)
     for event in research_graph.stream(ASKED, stream_mode="custom"):
         if event.type == "action_started":

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from benchmarks.peers import busy_seconds
 from benchmarks.simulation.peer_model import PeerModel
-from benchmarks.simulation.scoring import score
+from benchmarks.simulation.scoring import length, score
 from benchmarks.simulation.world import FEWEST_WORDS, MOST_WORDS, World
 
 WORLD = World(topics=3, pages_per_topic=4, facts_per_page=1)
@@ -40,3 +40,9 @@ def test_the_peer_is_given_every_fact_in_its_prompt_and_no_other():
 def test_requests_that_overlap_count_once():
     spans = [(5, 6), (0, 3), (1, 2), (2, 4)]
     assert busy_seconds([SimpleNamespace(started=a, finished=b) for a, b in spans]) == 5
+
+
+def test_a_length_leaves_out_citations_and_sources():
+    linked = f"# Ferries\n\nFour sail ([Audit]({SITE}/a)).\n\n## References\n\n- [Audit]({SITE}/a)"
+    numbered = f"# Ferries\n\nFour sail. [1][2]\n\n## Sources\n\n[1] Audit — <{SITE}/a>"
+    assert length(linked) == length(numbered) == 3

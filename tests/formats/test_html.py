@@ -1,4 +1,3 @@
-import shutil
 from pathlib import Path
 
 import lxml.html
@@ -35,8 +34,9 @@ def test_arabic_runs_from_the_right():
 
 
 async def test_a_citation_opens_by_pointer_keyboard_and_touch():
-    playwright = pytest.importorskip("playwright.async_api", reason="needs Playwright")
-    chromium = shutil.which("chromium") or pytest.skip("needs Chromium")
+    from tests.serve.browsing import find_chromium, playwright
+
+    chromium = find_chromium()
     file = Path("report.html").absolute()
     file.write_text(to_html(rich()), encoding="utf-8")
     async with playwright.async_playwright() as driver:

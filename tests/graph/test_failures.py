@@ -156,6 +156,7 @@ async def test_a_small_model_that_goes_round_in_circles_is_stopped_and_used(serv
 
 async def test_a_search_past_its_deadline_is_a_failure_and_not_an_empty_result(serve, monkeypatch):
     monkeypatch.setattr("agents.toolbox.TOOL_SECONDS", 0.05)
+    monkeypatch.setattr("agents.catalogue.FIRST_SEARCH_SECONDS", 0.05)
     serve(search_delay=60)
     result = await research()
     assert result.status == "failed" and "no answer in time" in result.errors[-1]

@@ -1,4 +1,3 @@
-import shutil
 import threading
 from contextlib import asynccontextmanager
 
@@ -45,11 +44,9 @@ def serve():
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
-    from tests.serve.browsing import PATIENCE, expect, playwright
+    from tests.serve.browsing import PATIENCE, expect, find_chromium, playwright
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("needs Chromium on PATH")
+    chromium = find_chromium()
     expect.set_options(timeout=PATIENCE)
     async with playwright.async_playwright() as driver:
         only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
