@@ -23,6 +23,7 @@ OVER_UPLOADS = "What do the uploaded papers say?"
 OVER_UPLOADS_INTERRUPTED = "What do the uploaded papers offer?"
 REVISED = "What does the crane lift?"  # in two versions, the second with an acceptance
 OWN_CLAIM = "The crane is the largest on the coast of Norvik."
+AUDIT = "The harbour crane lifts 85 tonnes [1].\n\n[1] notes.md"  # verified on the web page
 ROWS = ["Veldra wind turbines", "Norvik barrage"]
 BATCH = ["batch", "rows.txt", "-o", "rows.jsonl", "--concurrency", "1"]
 

@@ -12,20 +12,28 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import chdir, closing
+from contextlib import chdir, closing, contextmanager, nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
+import httpx
+
 import main as command_line
+from frontends.web.server import serving
 from models.settings import Settings
 from runs.dispatch import InProcess
 from store.schema import FORMAT_VERSION
+from tests.batch.contracts import CLERK, COLUMNS
 from tests.runs import fixtures
+from tests.serve.calls import NOTES, at_rest
+from tests.serve.collecting import CONTRACTS, collect, filled
 from tests.servers.analyst import Analyst, plan, task_name
 from tests.servers.islands import services
 from tests.servers.model_faults import faulty, no_credit
 from tests.servers.postgres import PostgresServer
 from tests.servers.variables import without_services
+
+_RESEARCH = [sys.executable, command_line.__file__]
 
 
 def _out_of_credit(model, at):
@@ -69,6 +77,21 @@ async def _make_runs(model):
         await runs.accept(second.run_id, second.result.claims[-1].id, note="I saw it.", by="Ann")
 
 
+async def _use_the_page():
+    """A collection with a PDF, a table over it, and a verification."""
+    async with (
+        serving(Settings(), "127.0.0.1", 0, 1) as (address, _),
+        httpx.AsyncClient(base_url=address, timeout=60) as client,
+    ):
+        collection = await collect(client, {"birch.pdf": CONTRACTS["birch.pdf"]})
+        fields = {"collection": collection, "columns": COLUMNS}
+        table = (await client.post("/page/tables", data=fields)).json()
+        await filled(client, f"/page/tables/{table['table_id']}")
+        files = {"report": ("audit.md", fixtures.AUDIT.encode()), "files": ("notes.md", NOTES)}
+        verification = (await client.post("/page/verifications", files=files)).json()
+        await at_rest(client, f"/api/runs/{verification['run_id']}")
+
+
 def _spelled(dump, blob, cast):
     """With the checkpoints' JSON spelled out, so that it can be read and searched."""
 
@@ -101,23 +124,23 @@ def _make_store(url=None):
         with patch.dict(os.environ, variables | store, clear=True):
             fixtures.write_files(folder)
             asyncio.run(_make_runs(servers.model))
-            servers.model.reply = _out_of_credit(Analyst(), "Norvik")
-            _run_batch(url)
+            with _worker() if url else nullcontext():
+                servers.model.reply = CLERK
+                asyncio.run(_use_the_page())
+                servers.model.reply = _out_of_credit(Analyst(), "Norvik")
+                assert subprocess.run([*_RESEARCH, *fixtures.BATCH], check=False).returncode == 1
         dump = _dump_postgres(url) if url else _dump_sqlite(home)
     file = fixtures.STORES / f"format-{FORMAT_VERSION}-{'postgres' if url else 'sqlite'}.sql"
     file.write_text(fixtures.moved(dump, str(folder), fixtures.PLACEHOLDER) + "\n", "utf-8")
 
 
-def _run_batch(url):
-    """With PostgreSQL, the rows are a worker's."""
-    research = [sys.executable, command_line.__file__]
-    worker = url and subprocess.Popen([*research, "worker"])
-    try:
-        assert subprocess.run([*research, *fixtures.BATCH], check=False).returncode == 1
-    finally:
-        if worker:
+@contextmanager
+def _worker():
+    with subprocess.Popen([*_RESEARCH, "worker"]) as worker:
+        try:
+            yield
+        finally:
             worker.terminate()
-            worker.wait()
 
 
 if __name__ == "__main__":

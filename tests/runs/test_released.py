@@ -39,7 +39,9 @@ async def id_of(runs, question):
 
 
 async def test_each_run_is_listed_with_its_events_report_and_sources(runs):
-    statuses = {run.query: run.status for run in await runs.list() if run.query != fixtures.REVISED}
+    since_format_2 = (fixtures.REVISED, "Verification")  # which have tests of their own
+    listed = [run for run in await runs.list() if not run.query.startswith(since_format_2)]
+    statuses = {run.query: run.status for run in listed}
     assert sorted(statuses.values()) == ["completed"] * 5 + ["interrupted"] * 3 + ["waiting"]
 
     for question in statuses.keys() - {fixtures.WAITING}:
