@@ -27,7 +27,7 @@ from models.result import RunResult
 from models.settings import Settings
 from runs.stored import Runs, store_of
 from store.lease import RunLease, locked
-from store.new_run import NewRun
+from store.new_run import RunToStore
 from store.stored_journal import StoredJournal
 from tests.servers.loopback import Response
 from tests.servers.web import WebServer
@@ -141,7 +141,7 @@ async def _store(runs, documents, passages, settings):
     report = number_sources(report, {each.source.id: each.source for each in documents})
     store = store_of(runs)
     await store.database.set_up(store.database.backend.set_up_checkpoints)
-    run_id = await store.add(NewRun("Benchmark", settings))
+    run_id = await store.add(RunToStore("Benchmark", settings))
     async with locked(store.database, run_id):
         await (lease := RunLease(store.database, run_id)).take()
         for document in documents:

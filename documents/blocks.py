@@ -92,14 +92,14 @@ class Location:
 
 
 TextBlock = Heading | Paragraph | Item | Code | Footnote
-Block = TextBlock | Table | Anchor | Location
+ContentBlock = TextBlock | Table | Anchor | Location
 
 
 @dataclass
 class Content:
     """Blocks may be read lazily, so `unread` is complete only after the last of them."""
 
-    blocks: Iterable[Block]
+    blocks: Iterable[ContentBlock]
     title: str = ""
     author: str | None = None
     published: date | None = None

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from documents.blocks import Block, Code, Paragraph
+from documents.blocks import Code, ContentBlock, Paragraph
 from documents.marks import cut, stripped
 from text.sentences import split_sentences
 
@@ -32,7 +32,7 @@ def paragraph_pieces(text: str) -> list[str]:
     return [*pieces, stripped(cut(text, start))]
 
 
-def in_stretches(block: Block) -> Iterator[Block]:
+def in_stretches(block: ContentBlock) -> Iterator[ContentBlock]:
     """A huge block as several, between which reading can be stopped."""
     start = 0
     if isinstance(block, Paragraph | Code):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from documents.blocks import Block, Content, Heading, stated_date
+from documents.blocks import Content, ContentBlock, Heading, stated_date
 from documents.html.page import read_html
 from documents.limits import MAX_MARKUP_BYTES, check_size
 from documents.office.package import Package
@@ -50,7 +50,7 @@ def _encrypted(package: Package) -> set[str]:
 
 def _blocks(
     package: Package, chapters: list[str], file: RawFile, unread: list[str]
-) -> Iterator[Block]:
+) -> Iterator[ContentBlock]:
     for name in chapters:
         if name not in package:
             unread.append(f"its part {name} is missing")

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from documents.blocks import Block, Content, Location
+from documents.blocks import Content, ContentBlock, Location
 from documents.corruption import ENCRYPTED, refusing_corrupt
 from documents.epub import CONTAINER, read_epub
 from documents.html.page import read_html
@@ -198,7 +198,7 @@ def _read_with(reader: Reader, file: RawFile) -> Content:
     return Content(_paged(pages), pages[0].title if pages else "")
 
 
-def _paged(pages: Sequence[Content]) -> Iterator[Block]:
+def _paged(pages: Sequence[Content]) -> Iterator[ContentBlock]:
     for number, page in enumerate(pages, 1):
         yield Location(page=number)
         yield from page.blocks

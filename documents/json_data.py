@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from documents.blocks import Block, Content, Heading, Paragraph, Table
+from documents.blocks import Content, ContentBlock, Heading, Paragraph, Table
 from documents.raw_file import RawFile
 from documents.source_code import listings
 
@@ -40,7 +40,7 @@ def _values(text: str, file: RawFile) -> Iterator[Any]:
         yield value
 
 
-def _blocks(root: Any, file: RawFile) -> Iterator[Block]:
+def _blocks(root: Any, file: RawFile) -> Iterator[ContentBlock]:
     # For each open object or list: its path, the members still to come, and whether it is a record.
     opened: list[tuple[str, Iterator[tuple[Any, Any]], bool]] = [("", iter([("", root)]), False)]
     while opened:

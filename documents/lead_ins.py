@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from documents.blocks import Block, Location, Paragraph, Table
+from documents.blocks import ContentBlock, Location, Paragraph, Table
 from documents.marks import cut, join, stripped
 from text.sentences import STOPS, split_sentences
 
@@ -27,7 +27,7 @@ def is_title(text: str) -> bool:
     return len(text) <= _LONGEST_TITLE and not text.rstrip("\"'”’").endswith(tuple(STOPS))
 
 
-def with_captions(blocks: Iterable[Block]) -> Iterator[Block]:
+def with_captions(blocks: Iterable[ContentBlock]) -> Iterator[ContentBlock]:
     """The lines that lead into a table become its caption, from the page before too."""
     held: list[Paragraph | Location] = []
     for block in blocks:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from documents.blocks import Block, Code, Content, Heading
+from documents.blocks import Code, Content, ContentBlock, Heading
 from documents.html.page import read_html
 from documents.markdown.reader import markdown_content
 from documents.raw_file import RawFile
@@ -25,7 +25,9 @@ def read_notebook(file: RawFile) -> Content:
     return content
 
 
-def _blocks(cells: list[dict[str, Any]], file: RawFile, unread: list[str]) -> Iterator[Block]:
+def _blocks(
+    cells: list[dict[str, Any]], file: RawFile, unread: list[str]
+) -> Iterator[ContentBlock]:
     for part in chain.from_iterable(_parts(cell, file) for cell in cells):
         file.check_stop()
         yield from part.blocks

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from documents.blocks import Block, Code, Footnote, Heading, Item, Location, Paragraph, Table
+from documents.blocks import Code, ContentBlock, Footnote, Heading, Item, Location, Paragraph, Table
 from documents.cutting import fits, paragraph_pieces
 from documents.dependence import LeadIns
 from documents.lead_ins import is_title, split_lead_in
@@ -27,7 +27,7 @@ _UNIT_LINE = re.compile(r"\([^()]{0,60}\bin (?:thousand|[mb]illion)s\b[^()]{0,80
 _LINE = re.compile("^.*$", re.MULTILINE)
 
 
-def split_passages(blocks: Iterable[Block], source_id: str, title: str) -> list[Passage]:
+def split_passages(blocks: Iterable[ContentBlock], source_id: str, title: str) -> list[Passage]:
     """No passage crosses a heading or a page. A heading that repeats the title is left out."""
     splitter = _Splitter(source_id, title)
     for block in blocks:
@@ -57,7 +57,7 @@ class _Splitter:
         self._unit_line = ""
         self._lead_in = ""  # of the passage under way
 
-    def add(self, block: Block) -> None:
+    def add(self, block: ContentBlock) -> None:
         match block:
             case Paragraph(text, quoted):
                 if _UNIT_LINE.fullmatch(text):  # on its own, it holds for all that follows

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from documents.blocks import Block, Content, Heading, Paragraph
+from documents.blocks import Content, ContentBlock, Heading, Paragraph
 from documents.raw_file import RawFile
 from text.cleaning import unwrap_lines
 
@@ -19,7 +19,7 @@ def read_text(file: RawFile) -> Content:
     return titled(_blocks(file.text()))
 
 
-def titled(blocks: Iterator[Block]) -> Content:
+def titled(blocks: Iterator[ContentBlock]) -> Content:
     """A heading that opens the text is its title."""
     first = list(islice(blocks, 1))
     title = "".join(block.text for block in first if isinstance(block, Heading))
@@ -39,7 +39,7 @@ def chunks_of(text: str) -> Iterator[Heading | str]:
             yield chunk
 
 
-def _blocks(text: str) -> Iterator[Block]:
+def _blocks(text: str) -> Iterator[ContentBlock]:
     for chunk in chunks_of(text):
         if isinstance(chunk, Heading):
             yield chunk

@@ -8,7 +8,7 @@ from itertools import chain
 from threading import Event
 from typing import TypeVar
 
-from documents.blocks import Block, Content, Table
+from documents.blocks import Content, ContentBlock, Table
 from documents.corruption import refusing_corrupt
 from documents.cutting import in_stretches
 from documents.formats import format_of
@@ -56,7 +56,7 @@ def read_document(
 
 def read_with_blocks(
     data: bytes, url: str, options: ReadingOptions, *, media_type: str, stop: Event
-) -> tuple[Document, list[Block]]:
+) -> tuple[Document, list[ContentBlock]]:
     """Like `read_document`, with the blocks that its passages were cut from."""
     tidier = Tidier(options.secrets)
     file = raw_file(data, url, options, media_type, stop)
@@ -106,7 +106,7 @@ def read_content(file: RawFile) -> Content:
 
 
 def tidied(content: Content, tidier: Tidier) -> Content:
-    def blocks() -> Iterator[Block]:
+    def blocks() -> Iterator[ContentBlock]:
         yield from with_captions(tidier.blocks(content.blocks))
         unread.extend(map(tidier.line, content.unread))
 
@@ -137,7 +137,7 @@ def _read_in_its_format(readers: Sequence[Reader], file: RawFile) -> Content:
                 file.check_stop()
                 yield item
 
-    def blocks() -> Iterator[Block]:
+    def blocks() -> Iterator[ContentBlock]:
         for block in guarded(chain.from_iterable(map(in_stretches, content.blocks))):
             yield replace(block, rows=guarded(block.rows)) if isinstance(block, Table) else block
         content.unread.extend(file.warnings)

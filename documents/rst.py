@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from documents.blocks import Block, Code, Content, Heading, Item, Paragraph, Table
+from documents.blocks import Code, Content, ContentBlock, Heading, Item, Paragraph, Table
 from documents.plain import chunks_of, titled
 from documents.raw_file import RawFile
 from text.cleaning import as_subscript, as_superscript
@@ -41,7 +41,7 @@ def read_rst(file: RawFile) -> Content:
     return titled(_blocks(file.text().expandtabs(), file.check_stop))
 
 
-def _blocks(text: str, check_stop: Callable[[], None]) -> Iterator[Block]:
+def _blocks(text: str, check_stop: Callable[[], None]) -> Iterator[ContentBlock]:
     definitions: list[int] = []  # their indents
     count = 0  # of the list under way, for items written "#."
     for chunk, indent, literal in _with_literal_blocks(text, check_stop):
@@ -103,7 +103,7 @@ def _is_comment(chunk: str) -> bool:
     return bool(re.match(r"\.\.(?! \[)(?:\s|$)", chunk))
 
 
-def _directive(directive: re.Match[str], chunk: str, literal: str) -> Iterator[Block]:
+def _directive(directive: re.Match[str], chunk: str, literal: str) -> Iterator[ContentBlock]:
     name, argument = directive.groups()
     lines = [line for line in chunk.split("\n")[1:] if not _OPTION.match(line)]
     if name in _CODE_DIRECTIVES:
@@ -119,7 +119,7 @@ def _directive(directive: re.Match[str], chunk: str, literal: str) -> Iterator[B
         yield from _body("\n".join(["" if name == "figure" else argument, *lines]), literal)
 
 
-def _body(chunk: str, literal: str) -> Iterator[Block]:
+def _body(chunk: str, literal: str) -> Iterator[ContentBlock]:
     if _is_comment(chunk):
         return
     if chunk.startswith(">>>"):

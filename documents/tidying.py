@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from documents.blocks import SPANNED, Anchor, Block, Code, Location, Table
+from documents.blocks import SPANNED, Anchor, Code, ContentBlock, Location, Table
 from documents.marks import rewritten
 from environment.secrets import mask_secrets
 from models.paper import Paper
@@ -23,7 +23,7 @@ class Tidier:
         self._wrapped = wrapped_keys(secrets)
         self._met_a_secret = False
 
-    def blocks(self, blocks: Iterable[Block]) -> Iterator[Block]:
+    def blocks(self, blocks: Iterable[ContentBlock]) -> Iterator[ContentBlock]:
         for block in blocks:
             match block:
                 case Anchor():

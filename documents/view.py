@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from documents.blocks import Block, Code, Footnote, Heading, Item, Location, Paragraph, Table
+from documents.blocks import Code, ContentBlock, Footnote, Heading, Item, Location, Paragraph, Table
 from documents.passages import numbered
 from documents.table_parts import row_text
 from models.evidence import Document
@@ -34,12 +34,12 @@ class DocumentView(BaseModel):
     blocks: list[BlockView]
 
     @classmethod
-    def of(cls, document: Document, blocks: Iterable[Block]) -> Self:
+    def of(cls, document: Document, blocks: Iterable[ContentBlock]) -> Self:
         about = document.source.model_dump(include={"url", "title", "author", "published"})
         return cls(**about, unread=document.unread, blocks=list(_views(blocks)))
 
 
-def _views(blocks: Iterable[Block]) -> Iterator[BlockView]:
+def _views(blocks: Iterable[ContentBlock]) -> Iterator[BlockView]:
     location = Location()
     for block in blocks:
         if isinstance(block, Location):
@@ -50,7 +50,7 @@ def _views(blocks: Iterable[Block]) -> Iterator[BlockView]:
             yield view
 
 
-def _view(block: Block) -> BlockView | None:
+def _view(block: ContentBlock) -> BlockView | None:
     match block:
         case Heading(text, level):
             return BlockView(kind="heading", text=text, level=max(level, 1))

@@ -9,12 +9,12 @@ from text.terms import terms
 _UNSHOWN = ("detailed_task_outline", "expected_output", "covers", "sources", "read_whole", "sql")
 
 
-class Edits(NamedTuple):
+class EditedPlan(NamedTuple):
     plan: ExecutionPlan
     removed: list[WorkerTask]
 
 
-def apply_edits(proposed: ExecutionPlan, edited: ExecutionPlan, *, has_files: bool) -> Edits:
+def apply_edits(proposed: ExecutionPlan, edited: ExecutionPlan, *, has_files: bool) -> EditedPlan:
     """The edited plan, without what the planner wrote for tasks that are now gone or reworded."""
     plan, before = edited.model_copy(deep=True), {each.task_id: each for each in proposed.tasks}
     outdated: set[str] = set()
@@ -39,7 +39,9 @@ def apply_edits(proposed: ExecutionPlan, edited: ExecutionPlan, *, has_files: bo
     outdated.update(point for each in gone for point in each.covers)
     outdated.difference_update(point for task in plan.tasks for point in task.covers)
     plan.must_cover = [point for point in plan.must_cover if point not in outdated]
-    return Edits(plan, [old for old in gone if not any(repeats(new, old) for new in plan.tasks)])
+    return EditedPlan(
+        plan, [old for old in gone if not any(repeats(new, old) for new in plan.tasks)]
+    )
 
 
 def repeats(task: WorkerTask, other: WorkerTask) -> bool:

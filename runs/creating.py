@@ -9,19 +9,19 @@ from models.state import EarlierRun
 from runs.host import Host
 from runs.pinning import pin_query, pin_settings
 from runs.versions import OF_ONE_QUESTION, inherited_settings
-from store.new_run import NewRun
+from store.new_run import RunToStore
 from store.runs import RunStore
 
 
-async def new_run(query: str, settings: Settings | None, host: Host) -> NewRun:
+async def new_run(query: str, settings: Settings | None, host: Host) -> RunToStore:
     query = pin_query(query, host.variables)
     settings = await asyncio.to_thread(pin_settings, settings or Settings(), host.variables)
-    return NewRun(query, host.with_search_pinned(settings))
+    return RunToStore(query, host.with_search_pinned(settings))
 
 
 async def follow_up_of(
     store: RunStore, earlier: RunRecord, query: str, changed: Settings | None, host: Host
-) -> NewRun:
+) -> RunToStore:
     report = earlier.result.document if earlier.result else None
     if report and report.kind == "verification":
         raise NoReportError("A verification cannot be followed up. Start a new run.")

@@ -10,13 +10,13 @@ from models.settings import Settings
 from models.state import EarlierRun, RetryPoint
 from models.versions import Revision
 from runs.versions import next_version
-from store.new_run import JournalRow, NewRun
+from store.new_run import JournalRow, RunToStore
 from store.runs import RunStore
 
 
 async def retry_of(
     store: RunStore, earlier: RunRecord, changed: Settings | None, variables: Variables
-) -> NewRun:
+) -> RunToStore:
     if not (earlier.result and earlier.result.retryable):
         raise SettingsError(_why_not(earlier))
     rows = await store.journal(earlier.run_id)

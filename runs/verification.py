@@ -4,7 +4,7 @@ from evidence.verify.run import verify_keeping_sources
 from models.settings import Settings
 from runs.pinning import storable
 from store.lease import RunLease, locked
-from store.new_run import NewRun
+from store.new_run import RunToStore
 from store.runs import RunStore
 from store.stored_journal import StoredJournal
 
@@ -22,7 +22,9 @@ async def verify_and_store(store: RunStore, markdown: str, settings: Settings) -
     await database.set_up(database.backend.set_up_checkpoints)
     result, documents = await verify_keeping_sources(markdown, settings)
     opening = result.claims[0].text if result.claims else ""
-    result.run_id = await store.add(NewRun(name_of_verification(result.query, opening), settings))
+    result.run_id = await store.add(
+        RunToStore(name_of_verification(result.query, opening), settings)
+    )
     async with locked(database, result.run_id):
         lease = RunLease(database, result.run_id)
         await lease.take()

@@ -22,7 +22,7 @@ from runs.host import Host
 from runs.uploads import names_for, prepared, unpacked, workspace
 from runs.verification import name_of_verification
 from store.lease import RunLease
-from store.new_run import NewRun
+from store.new_run import RunToStore
 from store.stored_journal import StoredJournal
 from store.uploads import Upload
 
@@ -31,7 +31,7 @@ _HOLDS_A_KEY = "it holds a key or password of this server; take that out"
 
 async def new_verification(
     name: str, report: bytes, cited: Mapping[str, bytes], settings: Settings
-) -> NewRun:
+) -> RunToStore:
     """A report that could never be checked raises SettingsError now, while its owner is there."""
     unjudged = settings.model_copy(update={"model": NO_MODEL})  # the keys may be a worker's
     async with open_verification(next(names_for(name)), unjudged) as check:
@@ -41,7 +41,7 @@ async def new_verification(
             await asyncio.to_thread((path := Path(folder, name)).write_bytes, upload.data)
             opening = await opening_statement(check, path)
     query = name_of_verification(path.stem, opening)
-    return NewRun(query, settings, uploads=uploads | {name: upload}, verifies=name)
+    return RunToStore(query, settings, uploads=uploads | {name: upload}, verifies=name)
 
 
 async def _prepared_report(

@@ -12,7 +12,7 @@ from models.settings import NO_SEARCH, Settings
 from models.state import MAX_QUERY_LENGTH, EarlierRun
 from models.versions import Revision
 from runs.pinning import pin_settings, storable
-from store.new_run import NewRun
+from store.new_run import RunToStore
 from store.runs import RunStore
 
 LONGEST_MARKDOWN = 1_000_000  # characters
@@ -39,14 +39,14 @@ async def add_version(
 
 async def next_version(
     earlier: RunRecord, start: EarlierRun, changed: Settings | None, variables: Variables
-) -> NewRun:
+) -> RunToStore:
     revision = start.revision
     assert revision
     settings = await asyncio.to_thread(inherited_settings, earlier.settings, changed, without=())
     settings = await asyncio.to_thread(pin_settings, settings, variables)
     revision.may_search = bool(settings.docs) or settings.search != [NO_SEARCH]
     revision.news_since = earlier.created_at if settings.docs == earlier.settings.docs else None
-    run = NewRun(earlier.query, settings.model_copy(update={"approve": False}), earlier=start)
+    run = RunToStore(earlier.query, settings.model_copy(update={"approve": False}), earlier=start)
     run.version, run.previous_version = earlier.version + 1, earlier.run_id
     return run
 

@@ -27,7 +27,7 @@ class JournalRow(NamedTuple):
 
 
 @dataclass
-class NewRun:
+class RunToStore:
     query: str
     settings: Settings
     uploads: Mapping[str, Upload | StoredUpload] = field(default_factory=dict)
@@ -41,7 +41,7 @@ class NewRun:
     verifies: str | None = None  # one of `uploads`
 
 
-async def add_run(database: Database, run: NewRun) -> str:
+async def add_run(database: Database, run: RunToStore) -> str:
     run_id = secrets.token_hex(ID_BYTES)
     row = {
         "run_id": run_id,
@@ -73,7 +73,7 @@ async def add_run(database: Database, run: NewRun) -> str:
     return await database.write(add, run_id)
 
 
-def _inherit(database: Database, connection: Connection, run_id: str, run: NewRun) -> None:
+def _inherit(database: Database, connection: Connection, run_id: str, run: RunToStore) -> None:
     """A follow-up or version gets references of its own, so as to outlive the earlier run."""
     if (earlier_id := run.follows or run.previous_version) and run.earlier:
         earlier = select(runs.c.run_id).filter_by(run_id=earlier_id)

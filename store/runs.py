@@ -17,7 +17,7 @@ from models.run import RunRecord, RunSummary
 from store.database import Database
 from store.documents import RunDocuments
 from store.errors import unknown_run
-from store.new_run import ID_BYTES, JournalRow, NewRun, add_run
+from store.new_run import ID_BYTES, JournalRow, RunToStore, add_run
 from store.records import read_records
 from store.schema import events, journal, runs
 
@@ -31,7 +31,7 @@ class RunStore:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    async def add(self, run: NewRun) -> str:
+    async def add(self, run: RunToStore) -> str:
         """The id of the new run, or of the one that its batch already has for the row."""
         return await add_run(self.database, run)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from documents.blocks import Block, Code, Heading, Item, Paragraph, Table
+from documents.blocks import Code, ContentBlock, Heading, Item, Paragraph, Table
 from documents.html.tree import holds, select
 
 _MANUAL_GENERATORS = re.compile(
@@ -42,7 +42,7 @@ class Article(NamedTuple):
 
 
 class _Match(NamedTuple):
-    block: Block
+    block: ContentBlock
     letters: str
     is_found: bool
 
@@ -94,15 +94,17 @@ def find_article(page: Element) -> Article | None:
     )
 
 
-def blocks_of_article(article: Article, blocks: Sequence[Block]) -> list[Block] | None:
+def blocks_of_article(
+    article: Article, blocks: Sequence[ContentBlock]
+) -> list[ContentBlock] | None:
     """The article's blocks, with the structure between them. None if much of it is missing."""
     matches = [_match(article, block) for block in blocks]
     covered = sum(len(match.letters) for match in matches if match.is_found)
     if covered < 0.7 * len(article.letters) or not any(match.is_sure for match in matches):
         return None
     body = _widened(_densest(matches), matches)
-    kept: list[Block] = []
-    below: Block | None = None  # the next block, if it is kept
+    kept: list[ContentBlock] = []
+    below: ContentBlock | None = None  # the next block, if it is kept
     for at, match in reversed(list(enumerate(matches))):
         block = match.block
         if isinstance(block, Heading):
@@ -148,7 +150,7 @@ def _widened(body: range, matches: Sequence[_Match]) -> range:
     return range(first, last + 1)
 
 
-def _match(article: Article, block: Block) -> _Match:
+def _match(article: Article, block: ContentBlock) -> _Match:
     letters = _letters(_text(block))
     return _Match(block, letters, _is_in(article, letters))
 
@@ -159,7 +161,7 @@ def _is_in(article: Article, letters: str) -> bool:
     return sum(sample in article.letters for sample in samples) >= 2
 
 
-def _text(block: Block) -> str:
+def _text(block: ContentBlock) -> str:
     if isinstance(block, Table):
         return " ".join(cell for row in (*block.header, *block.rows) for cell in row)
     return block.text if isinstance(block, Heading | Paragraph | Item | Code) else ""

@@ -5,7 +5,7 @@ from itertools import islice
 
 from lxml.etree import _Element as Element
 
-from documents.blocks import Block, Content, Heading
+from documents.blocks import Content, ContentBlock, Heading
 from documents.html.article import blocks_of_article, find_article, is_publishers_page
 from documents.html.boilerplate import boilerplate_of
 from documents.html.element_filter import ElementFilter
@@ -34,7 +34,7 @@ def read_html(file: RawFile) -> Content:
     main = page if file.is_report or file.depth else _marked_main(page)
     # The index keeps no links, and resolving them costs as much as the rest of the reading.
     content.links = [] if is_local else links_of(main, page, file.url)
-    blocks: Iterable[Block]
+    blocks: Iterable[ContentBlock]
     if file.is_report or file.depth:
         menus = select(page, "//*[@role='navigation']")
         walk.elements.skipped = {*page.iter("nav", "button"), *menus}
@@ -46,7 +46,7 @@ def read_html(file: RawFile) -> Content:
     content.title = title_of(page, stated, _first_headings(main, walk))
     content.unread += _left_open(html, page)
 
-    def noting_unseen() -> Iterator[Block]:
+    def noting_unseen() -> Iterator[ContentBlock]:
         is_empty = True
         for block in blocks:
             is_empty = False
@@ -70,7 +70,7 @@ def _marked_main(page: Element) -> Element:
     return page
 
 
-def _main_blocks(main: Element, walk: Walk) -> Iterator[Block]:
+def _main_blocks(main: Element, walk: Walk) -> Iterator[ContentBlock]:
     """Without the boilerplate, unless the page is nothing else, as an index is."""
     walk.elements.skipped = boilerplate_of(main, walk.check_stop)
     has_text = False
@@ -82,7 +82,9 @@ def _main_blocks(main: Element, walk: Walk) -> Iterator[Block]:
         yield from walk.blocks(main)
 
 
-def _article_blocks(page: Element, main: Element, walk: Walk, content: Content) -> Iterable[Block]:
+def _article_blocks(
+    page: Element, main: Element, walk: Walk, content: Content
+) -> Iterable[ContentBlock]:
     article = find_article(page)
     if article is None:
         return _main_blocks(main, walk)
@@ -97,7 +99,7 @@ def _article_blocks(page: Element, main: Element, walk: Walk, content: Content) 
     return blocks_of_article(article, list(walk.blocks(page))) or blocks
 
 
-def _under_series_title(blocks: Iterator[Block]) -> Iterator[Block]:
+def _under_series_title(blocks: Iterator[ContentBlock]) -> Iterator[ContentBlock]:
     """Of two like headings that open a page, the first names the series that it belongs to."""
     match list(islice(blocks, 2)):
         case [Heading(series, level), Heading() as own] if level == own.level > 1:

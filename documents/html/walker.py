@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from documents.blocks import Anchor, Block, Code, Heading, Item, Paragraph, Table
+from documents.blocks import Anchor, Code, ContentBlock, Heading, Item, Paragraph, Table
 from documents.figure_tables import items_of, typeset_table
 from documents.html.element_filter import ElementFilter
 from documents.html.elements import (
@@ -38,7 +38,7 @@ class Walk:
     check_stop: Callable[[], None]
     is_report: bool = False
 
-    def blocks(self, root: Element) -> Iterator[Block]:
+    def blocks(self, root: Element) -> Iterator[ContentBlock]:
         return _Walker(self, _Context()).read(root)
 
     def line(self, element: Element) -> str:
@@ -69,10 +69,10 @@ class _Walker:
         self._walk = walk
         self._context = context
         self._parts: list[str] = []  # of the block under way
-        self._ready: list[Block] = []
+        self._ready: list[ContentBlock] = []
         self._number: str | None = None  # of an item whose first words are still to come
 
-    def read(self, root: Element) -> Iterator[Block]:
+    def read(self, root: Element) -> Iterator[ContentBlock]:
         # For each open element: the context around it, and where its text starts in which block.
         opened: list[tuple[_Context, list[str], int] | None] = []
         events = etree.iterwalk(root, events=("start", "end"))

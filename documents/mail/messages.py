@@ -9,7 +9,7 @@ from email.policy import Compat32, default
 from email.utils import parsedate_to_datetime
 from itertools import groupby
 
-from documents.blocks import Block, Paragraph
+from documents.blocks import ContentBlock, Paragraph
 from text.cleaning import one_line, unwrap_lines
 
 # What a message's plain version loses, or states as if it still held.
@@ -30,7 +30,7 @@ class ShortHeaders(Compat32):
         return value
 
 
-def plain_blocks(text: str) -> Iterator[Block]:
+def plain_blocks(text: str) -> Iterator[ContentBlock]:
     """Lines that begin with ">" are those of an earlier message."""
     for is_quoted, lines in groupby(text.split("\n"), key=lambda line: line.startswith(">")):
         words = (_QUOTE_MARKS.sub("", line, count=1).strip() for line in lines)

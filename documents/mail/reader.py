@@ -8,7 +8,7 @@ from email.feedparser import BytesFeedParser
 from email.message import Message
 from itertools import chain, pairwise
 
-from documents.blocks import Block, Content, Heading, Location, Paragraph, Table
+from documents.blocks import Content, ContentBlock, Heading, Location, Paragraph, Table
 from documents.corruption import refusing_corrupt
 from documents.mail.messages import (
     ShortHeaders,
@@ -45,7 +45,7 @@ def read_eml(file: RawFile) -> Content:
 
 
 def read_mbox(file: RawFile) -> Content:
-    def blocks() -> Iterator[Block]:
+    def blocks() -> Iterator[ContentBlock]:
         for number, (start, end) in enumerate(pairwise(chain([0], starts, [len(file.data)])), 1):
             try:
                 with refusing_corrupt("mail"):  # one bad message must not cost the others
@@ -81,7 +81,7 @@ class _Mail:
         self._file.check_stop()  # a stop arrives here as an attachment's fault
         self._left_out.setdefault(reason, []).append(place or "the message")
 
-    def with_reasons(self, blocks: Iterator[Block]) -> Iterator[Block]:
+    def with_reasons(self, blocks: Iterator[ContentBlock]) -> Iterator[ContentBlock]:
         """A mailbox can hold thousands of like attachments, so each reason is given once."""
         yield from blocks
         reasons = list(self._left_out.items())
@@ -90,7 +90,7 @@ class _Mail:
         if rest := sum(len(places) for _, places in reasons[_MOST_REASONS:]):
             self.unread.append(f"{rest} more attachments were not read in full")
 
-    def blocks(self, message: Message, place: str, depth: int = 0) -> Iterator[Block]:
+    def blocks(self, message: Message, place: str, depth: int = 0) -> Iterator[ContentBlock]:
         yield Location(place=place or None)
         yield Heading(header(message, "Subject"), 0)
         for name in ("From", "To", "Cc", "Date", "Subject"):
@@ -124,7 +124,7 @@ class _Mail:
         elif subtype not in _SIGNATURES and not (kind == "image" and part["Content-ID"]):
             yield part  # signatures and inline pictures, such as logos, are left out
 
-    def _read(self, part: Message, name: str, place: str) -> Iterator[Block]:
+    def _read(self, part: Message, name: str, place: str) -> Iterator[ContentBlock]:
         is_body, data = not is_attachment(part), payload(part)
         if is_body and not data.strip():
             return

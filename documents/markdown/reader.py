@@ -10,8 +10,8 @@ import pyromark
 from lxml.etree import _Element as Element
 
 from documents.blocks import (
-    Block,
     Content,
+    ContentBlock,
     Footnote,
     Heading,
     Paragraph,
@@ -72,7 +72,7 @@ def markdown_content(
     headlines = [b.text for b in first if isinstance(b, Heading) and b.level == 1]
     title = known.get("title") or _title_among(headlines)
     stated = [Paragraph(f"{name}: {value}") for name, value in fields.items() if value]
-    head: list[Block] = [] if is_report or not stated else [*stated, Heading("")]
+    head: list[ContentBlock] = [] if is_report or not stated else [*stated, Heading("")]
     published = stated_date(known.get("date", ""))
     return Content(
         chain(head, first, blocks), title, known.get("author"), published, unread=reader.unread
@@ -102,7 +102,7 @@ class _MarkdownReader:
         self._unseen: set[str] = set()
         self.unread: list[str] = []
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[ContentBlock]:
         for section in stretches_and_tables(self._text, self._check_stop):
             if isinstance(section, PipeTable):
                 yield from self._table(section)
@@ -141,7 +141,7 @@ class _MarkdownReader:
 
         return _TAG.sub(lambda tag: tag[0] if is_real(tag[1].lower()) else escape(tag[0]), html)
 
-    def _paragraphs(self, block: Paragraph) -> Iterator[Block]:
+    def _paragraphs(self, block: Paragraph) -> Iterator[ContentBlock]:
         if note := _NOTE.match(block.text):
             yield Footnote(block.text[note.end() :], note[1])
         elif "\n" not in block.text:
@@ -151,7 +151,7 @@ class _MarkdownReader:
             texts = unwrap_lines(lines) if self._loose else _typed_apart(lines)
             yield from (replace(block, text=text) for text in texts)
 
-    def _table(self, table: PipeTable) -> Sequence[Block]:
+    def _table(self, table: PipeTable) -> Sequence[ContentBlock]:
         rows = self._rows(table.rows())
         if self._is_report or len(table.text) > _LONGEST_TYPESET_TABLE:
             return [Table(list(islice(rows, table.is_headed)), rows)]

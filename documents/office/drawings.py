@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from lxml.etree import _Element as Element
 
-from documents.blocks import Block, Item, Paragraph
+from documents.blocks import ContentBlock, Item, Paragraph
 from documents.numerals import numeral
 from documents.office.charts import chart_tables
 from documents.office.equations import equation_text
@@ -51,7 +51,7 @@ class Drawings:
             else:
                 yield from self.shapes(element)
 
-    def blocks(self, shape: Element, inherited: Sequence[Element] = ()) -> Iterator[Block]:
+    def blocks(self, shape: Element, inherited: Sequence[Element] = ()) -> Iterator[ContentBlock]:
         """`inherited` are the list styles of the shape's layout and master."""
         for body in shape.iterfind("{*}txBody"):
             yield from self.paragraphs(body, inherited)
@@ -63,7 +63,7 @@ class Drawings:
             else:
                 yield from self.linked_blocks(element)
 
-    def linked_blocks(self, reference: Element) -> Iterator[Block]:
+    def linked_blocks(self, reference: Element) -> Iterator[ContentBlock]:
         """Of a chart or of SmartArt, which have parts of their own."""
         kind = local_name(reference)
         if kind in ("chart", "relIds"):
@@ -78,7 +78,9 @@ class Drawings:
             else:
                 self._package.leave_out("charts that hold no figures")
 
-    def paragraphs(self, body: Element, inherited: Sequence[Element] = ()) -> Iterator[Block]:
+    def paragraphs(
+        self, body: Element, inherited: Sequence[Element] = ()
+    ) -> Iterator[ContentBlock]:
         lists = [*body.iterfind(f"{A}lstStyle"), *inherited]
         counts: dict[int, tuple[object, int]] = {}
         for paragraph in body.iterfind(f"{A}p"):
@@ -116,7 +118,7 @@ class Drawings:
                 script = "superscript" if shift > 0 else "subscript" if shift < 0 else ""
                 yield OfficeSpan(in_font(text, font), script)
 
-    def _table(self, table: Element) -> Iterator[Block]:
+    def _table(self, table: Element) -> Iterator[ContentBlock]:
         grid = Grid(self._allowance)
         for row in table.iterfind(f"{A}tr"):
             grid.add_row()
@@ -129,7 +131,7 @@ class Drawings:
                     grid.add_cell(list(self.blocks(cell)))
         return grid.blocks()
 
-    def _diagram(self, model: Element) -> Iterator[Block]:
+    def _diagram(self, model: Element) -> Iterator[ContentBlock]:
         """As the outline that its author typed. Points are stored in no particular order."""
         texts = {
             point.get("modelId", ""): blocks_as_line(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from documents.blocks import SPANNED, Block, Footnote, Heading, Item, Paragraph, Table
+from documents.blocks import SPANNED, ContentBlock, Footnote, Heading, Item, Paragraph, Table
 from documents.figure_tables import typeset_table
 from documents.marks import join
 from documents.tables.cells import CellAllowance
@@ -16,7 +16,7 @@ class Grid:
     def __init__(self, allowance: CellAllowance) -> None:
         self._allowance = allowance
         self._rows: list[list[str]] = []
-        self._contents: list[Block] = []
+        self._contents: list[ContentBlock] = []
         self._declared_header = 0
         self._holds_tables = False
 
@@ -24,7 +24,7 @@ class Grid:
         self._declared_header += is_header and self._declared_header == len(self._rows)
         self._rows.append([])
 
-    def add_cell(self, blocks: Sequence[Block], width: int = 1) -> None:
+    def add_cell(self, blocks: Sequence[ContentBlock], width: int = 1) -> None:
         self._contents += blocks
         self._holds_tables |= any(isinstance(block, Table) for block in blocks)
         self._extend(blocks_as_line(blocks), width)
@@ -36,7 +36,7 @@ class Grid:
     def continue_left(self) -> None:
         self._extend(SPANNED, 1)
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[ContentBlock]:
         """One that only frames or arranges other things gives those."""
         rows = [row for row in self._rows if any(row)]
         full_rows = sum(sum(map(bool, row)) > 1 for row in rows)
@@ -59,7 +59,7 @@ class Grid:
         self._rows[-1] += [text, *[SPANNED] * (width - 1)]
 
 
-def blocks_as_line(blocks: Iterable[Block]) -> str:
+def blocks_as_line(blocks: Iterable[ContentBlock]) -> str:
     """On one line, as a cell or a note holds them."""
     parts: list[str] = []
     for block in blocks:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from lxml.etree import _Element as Element
 
-from documents.blocks import Block, Content, Footnote, Heading, Item, Paragraph
+from documents.blocks import Content, ContentBlock, Footnote, Heading, Item, Paragraph
 from documents.corruption import ENCRYPTED
 from documents.html.mathml import mathml_text
 from documents.marks import as_note, stripped
@@ -63,11 +63,11 @@ class _OdtReader:
         self._styles = OdtStyles(self._shared, self._content)
         self._outline = ListCounter(self._styles.outline)
         self._lists: dict[str, ListCounter] = {}  # the latest of each style, and each by its id
-        self._notes: list[Block] = []
+        self._notes: list[ContentBlock] = []
         self._comments: list[_Comment] = []
         self._open_comments: dict[str, _Comment] = {}
 
-    def all_blocks(self) -> Iterator[Block]:
+    def all_blocks(self) -> Iterator[ContentBlock]:
         for body in self._content.iterfind("{*}body"):
             yield from self._blocks(body)
         yield from [Heading("", 0), *self._notes]
@@ -83,11 +83,11 @@ class _OdtReader:
         )
         yield from at_place("comments", (block for blocks in said for block in blocks))
 
-    def _blocks(self, parent: Element) -> Iterator[Block]:
+    def _blocks(self, parent: Element) -> Iterator[ContentBlock]:
         for element in parent:
             yield from self._block(element)
 
-    def _block(self, element: Element) -> Iterator[Block]:
+    def _block(self, element: Element) -> Iterator[ContentBlock]:
         self._package.check_stop()
         match local_name(element):
             case "p" | "h":
@@ -106,7 +106,9 @@ class _OdtReader:
             case name if not _NO_TEXT.fullmatch(name):
                 yield from self._blocks(element)
 
-    def _paragraph(self, paragraph: Element, number: str = "", depth: int = 0) -> Iterator[Block]:
+    def _paragraph(
+        self, paragraph: Element, number: str = "", depth: int = 0
+    ) -> Iterator[ContentBlock]:
         """`depth` is that of the list in which it begins an item."""
         look = self._styles.look(paragraph, {})
         frames: list[Element] = []
@@ -193,7 +195,7 @@ class _OdtReader:
         self._lists[f"style {style}"] = self._lists[attribute(entries, "id") or "-"] = counter
         return counter
 
-    def _list(self, entries: Element, counter: ListCounter, depth: int) -> Iterator[Block]:
+    def _list(self, entries: Element, counter: ListCounter, depth: int) -> Iterator[ContentBlock]:
         for entry in entries:
             is_counted = local_name(entry) == "list-item"
             for element in entry:
@@ -206,7 +208,7 @@ class _OdtReader:
                     yield from self._block(element)
                 is_counted &= local_name(element) == "soft-page-break"
 
-    def _table(self, table: Element) -> Iterator[Block]:
+    def _table(self, table: Element) -> Iterator[ContentBlock]:
         grid = Grid(self._allowance)
         for row, is_header in _rows(table):
             if attribute(row, "visibility") in ("collapse", "filter"):

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from documents.blocks import Block, Content
+from documents.blocks import Content, ContentBlock
 from documents.limits import MAX_OFFICE_TAGS, MAX_OFFICE_XML_BYTES, MAX_UNPACKED_BYTES, check_size
 from documents.properties import stated
 from models.errors import UnreadableError
@@ -113,10 +113,10 @@ class Package:
     def leave_out(self, what: str) -> None:
         self._left_out[what] = None
 
-    def content(self, blocks: Iterator[Block]) -> Content:
+    def content(self, blocks: Iterator[ContentBlock]) -> Content:
         """With the file's properties, and in the end a line on what was left out."""
 
-        def all_blocks() -> Iterator[Block]:
+        def all_blocks() -> Iterator[ContentBlock]:
             yield from blocks
             if left_out := list(self._left_out):
                 more = len(left_out) - _MOST_NAMED

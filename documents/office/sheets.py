@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lxml.etree import _Element as Element
 
-from documents.blocks import SPANNED, Block, Content, Location, Paragraph
+from documents.blocks import SPANNED, Content, ContentBlock, Location, Paragraph
 from documents.office.drawings import Drawings
 from documents.office.package import Package, integer, is_true, local_name
 from documents.office.spans import at_place, comment, comment_subject, margin_blocks
@@ -40,7 +40,7 @@ def read_xlsx(file: RawFile) -> Content:
     return package.content(_blocks(Workbook(package, as_seen=True)))
 
 
-def _blocks(workbook: Workbook) -> Iterator[Block]:
+def _blocks(workbook: Workbook) -> Iterator[ContentBlock]:
     people = workbook.package.related_xml(workbook.main, "person")
     names = {person.get("id"): person.get("displayName") for person in people}
     for sheet in workbook.sheets:
@@ -63,9 +63,9 @@ class _SeenSheet:
                 self._commented.setdefault(cell.top, []).append((address, cell.left))
         self._subjects: dict[str, str | None] = {}  # None for a hidden cell
         self._hidden_columns = bytearray()
-        self._margins: list[Block] = []
+        self._margins: list[ContentBlock] = []
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[ContentBlock]:
         place = f"sheet {self._sheet.name}"
         yield Location(place=place)
         yield from sheet_blocks(self.rows())
@@ -162,7 +162,7 @@ class _SeenSheet:
             words = dict.fromkeys([next(filter(None, shown), ""), *cells[column : column + 1]])
             self._subjects[address] = comment_subject(CELL_SEPARATOR.join(filter(None, words)))
 
-    def _comment_blocks(self) -> Iterator[Block]:
+    def _comment_blocks(self) -> Iterator[ContentBlock]:
         for address, author, text in self._comments:
             if (subject := self._subjects.get(address, "")) is not None:
                 yield from comment(author, f"{address} {subject}".strip(), text)

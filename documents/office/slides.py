@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from lxml.etree import _Element as Element
 
-from documents.blocks import Block, Content, Heading, Location
+from documents.blocks import Content, ContentBlock, Heading, Location
 from documents.office.drawings import A, Drawings
 from documents.office.grids import blocks_as_line
 from documents.office.package import RELATION_ID, Package, is_true
@@ -33,14 +33,14 @@ class _Deck:
         self._main = package.main_part("ppt/presentation.xml")
         self._allowance = CellAllowance()
         self._templates: dict[str, dict[str, Element]] = {}
-        self._footers: list[Block] = []
+        self._footers: list[ContentBlock] = []
         self._authors = {
             author.get("id"): author.get("name")
             for kind in ("commentAuthors", "authors")
             for author in package.related_xml(self._main, kind)
         }
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[ContentBlock]:
         slides = self._package.xml(self._main).iterfind("{*}sldIdLst/{*}sldId")
         for number, entry in enumerate(slides, 1):
             name = self._package.target(self._main, entry.get(RELATION_ID))
@@ -52,7 +52,7 @@ class _Deck:
                 self._package.leave_out(f"hidden slide {number}")
         yield from at_place("footer", margin_blocks(self._footers))
 
-    def _slide(self, slide: Element, name: str, place: str) -> Iterator[Block]:
+    def _slide(self, slide: Element, name: str, place: str) -> Iterator[ContentBlock]:
         yield Location(place=place)
         drawings = Drawings(self._package, name, self._allowance)
         layouts = self._package.related(name, "slideLayout")[:1]
@@ -94,7 +94,7 @@ class _Deck:
                     styles.setdefault(kind, style)
         return self._templates[template]
 
-    def _comments(self, slide: str, subject: str) -> Iterator[Block]:
+    def _comments(self, slide: str, subject: str) -> Iterator[ContentBlock]:
         for name in self._package.related(slide, "comments"):
             drawings = Drawings(self._package, name, self._allowance)
             for entry in self._package.xml(name).iterfind("{*}cm"):

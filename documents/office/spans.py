@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice
 from typing import NamedTuple
 
-from documents.blocks import Block, Content, Heading, Item, Location, Paragraph
+from documents.blocks import Content, ContentBlock, Heading, Item, Location, Paragraph
 from documents.marks import NOTE_NUMBERS, as_link, as_note, join, marks_of
 from text.cleaning import as_subscript, as_superscript, one_line
 
@@ -65,7 +65,7 @@ def in_font(text: str, font: str) -> str:
     return text
 
 
-def heading_or_clause(text: str, number: str, level: int) -> Block:
+def heading_or_clause(text: str, number: str, level: int) -> ContentBlock:
     """Contracts give heading styles to whole clauses, for the sake of their numbers."""
     is_sentence = text.rstrip().endswith((".", ":", ";", "。"))
     if number and is_sentence and len(text.split()) >= _FEWEST_WORDS_IN_A_CLAUSE:
@@ -73,7 +73,7 @@ def heading_or_clause(text: str, number: str, level: int) -> Block:
     return Heading(join([number, text], " ") if number else text, level)
 
 
-def comment(author: str | None, subject: str, text: str) -> list[Block]:
+def comment(author: str | None, subject: str, text: str) -> list[ContentBlock]:
     """Says whose it is, so that it never passes for the document's own words."""
     by, on = (
         f" by {author}" if author and author.strip() else "",
@@ -90,14 +90,14 @@ def comment_subject(text: str) -> str:
     return f"“{words.rstrip('.')}”" if words else ""
 
 
-def at_place(place: str, blocks: Iterable[Block]) -> Iterator[Block]:
+def at_place(place: str, blocks: Iterable[ContentBlock]) -> Iterator[ContentBlock]:
     for count, block in enumerate(blocks):
         if not count:
             yield Location(place=place)
         yield block
 
 
-def margin_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
+def margin_blocks(blocks: Iterable[ContentBlock]) -> Iterator[ContentBlock]:
     """Of headers or footers: each line once, and none that only counts pages."""
     seen = set()
     for block in blocks:

@@ -6,7 +6,7 @@ from itertools import chain
 
 from lxml.etree import _Element as Element
 
-from documents.blocks import Anchor, Block, Code, Content, Footnote, Heading, Item, Paragraph
+from documents.blocks import Anchor, Code, Content, ContentBlock, Footnote, Heading, Item, Paragraph
 from documents.marks import stripped
 from documents.office.drawings import Drawings
 from documents.office.grids import Grid, blocks_as_line
@@ -53,7 +53,7 @@ class _DocxReader:
         self.references = References()
         self.allowance = CellAllowance()
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[ContentBlock]:
         body = self.package.xml(self._main)
         yield from _Part(self, self._main).blocks(body)
         yield Heading("", 0)
@@ -68,19 +68,19 @@ class _DocxReader:
             part = _Part(self, name)
             yield from ((entry, part) for entry in self.package.xml(name))
 
-    def _notes(self) -> Iterator[Block]:
+    def _notes(self) -> Iterator[ContentBlock]:
         for note, part in chain(self._entries("footnotes"), self._entries("endnotes")):
             name = local_name(note) + note.get(f"{W}id", "")
             if name in self.references.notes:
                 yield Footnote(blocks_as_line(part.blocks(note)), name)
 
-    def _comments(self) -> Iterator[Block]:
+    def _comments(self) -> Iterator[ContentBlock]:
         for entry, part in self._entries("comments"):
             subject = "".join(self.references.comments.get(entry.get(f"{W}id", ""), ()))
             text = blocks_as_line(part.blocks(entry))
             yield from comment(entry.get(f"{W}author"), comment_subject(subject), text)
 
-    def _margins(self, body: Element, kind: str) -> Iterator[Block]:
+    def _margins(self, body: Element, kind: str) -> Iterator[ContentBlock]:
         """Word keeps those of first and even pages when they are switched off."""
         settings = properties(self.package.related_xml(self._main, "settings"))
         sections = [*body.iterfind(f".//{W}pPr/{W}sectPr"), *body.iterfind(f"{W}body/{W}sectPr")]
@@ -104,7 +104,7 @@ class _Part:
         self._text = WordText(self._package, name, document.styles, document.references)
         self._drawings = Drawings(self._package, name, document.allowance)
 
-    def blocks(self, parent: Element) -> Iterator[Block]:
+    def blocks(self, parent: Element) -> Iterator[ContentBlock]:
         spans: list[OfficeSpan] = []
         for element in children(parent):
             self._package.check_stop()
@@ -126,7 +126,7 @@ class _Part:
         if spans:
             yield Paragraph(spans_as_text(spans))
 
-    def _paragraph(self, paragraph: Element, spans: list[OfficeSpan]) -> Iterator[Block]:
+    def _paragraph(self, paragraph: Element, spans: list[OfficeSpan]) -> Iterator[ContentBlock]:
         """`spans` holds the text of those before it whose ends were deleted, which join it."""
         styles = self._document.styles
         settings = styles.paragraph(paragraph)
@@ -156,7 +156,7 @@ class _Part:
         for drawing in drawings:
             yield from self._drawn(drawing)
 
-    def _drawn(self, parent: Element) -> Iterator[Block]:
+    def _drawn(self, parent: Element) -> Iterator[ContentBlock]:
         for element in children(parent):
             name = local_name(element)
             if name == "docPr" and is_true(element.get("hidden")):
@@ -173,7 +173,7 @@ class _Part:
                 yield from self._drawings.linked_blocks(element)
                 yield from self._drawn(element)
 
-    def _table(self, table: Element) -> Iterator[Block]:
+    def _table(self, table: Element) -> Iterator[ContentBlock]:
         grid = Grid(self._document.allowance)
         for row in _within(table, "tr"):
             settings = properties(row.find(f"{W}trPr"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from documents.blocks import SPANNED, Block, Code, Heading, Item, Paragraph, Table
+from documents.blocks import SPANNED, Code, ContentBlock, Heading, Item, Paragraph, Table
 from documents.marks import cut, join, stripped
 from documents.pdf.aligned import lone_row, with_tables
 from documents.pdf.cells import LaidOutTable, Row
@@ -21,7 +21,7 @@ from documents.pdf.wrapping import Spelling
 class Placed(NamedTuple):
     """A block, with the lines that it was made from and the edges of their column."""
 
-    block: Block
+    block: ContentBlock
     lines: Sequence[PdfSpan]
     edges: tuple[float, float]
 
@@ -71,7 +71,7 @@ class Layout:
             edges = min(line[0].left for line in column), max(line[-1].right for line in column)
             yield list(self._blocks(parts, page.frame, edges))
 
-    def sideways(self, page: Page) -> Iterator[Block]:
+    def sideways(self, page: Page) -> Iterator[ContentBlock]:
         for part in page.sideways:
             for column in self.columns(part) if len(part.lines) > 3 else ():
                 yield from (placed.block for placed in column)
@@ -112,7 +112,7 @@ class Layout:
             lines = [] if isinstance(item, PdfSpan) else list(item.below)
         yield from lines_by_paragraph(lines, leading, edges)
 
-    def _text_block(self, lines: list[PdfSpan], frame: Frame, after_heading: bool) -> Block:
+    def _text_block(self, lines: list[PdfSpan], frame: Frame, after_heading: bool) -> ContentBlock:
         is_code = not self._is_typewritten and all(line.monospaced for line in lines)
         if is_code and len(lines) >= self._shortest_listing:
             return _listing(lines, frame)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any
 
-from documents.blocks import Block, Content, Heading, Location
+from documents.blocks import Content, ContentBlock, Heading, Location
 from documents.limits import MAX_PAGES
 from documents.pdf import ocr
 from documents.pdf.continuing import continue_paragraph, continue_table
@@ -119,13 +119,13 @@ def _without_margins(pages: Iterator[Page], layout: Layout) -> Iterator[Page]:
 
 def _blocks(
     pages: Iterator[Page], outline: dict[int, list[Heading]], unread: list[str], is_report: bool
-) -> Iterator[Block]:
+) -> Iterator[ContentBlock]:
     layout = Layout(outline, is_report=is_report)
     problems: dict[str, list[int]] = {}
     struck: list[int] = []
     has_text = False
     before: list[Placed] = []  # held back, since the next page may finish its last sentence
-    sideways: list[Block] = []
+    sideways: list[ContentBlock] = []
     for page in _without_margins(pages, layout):
         number = page.frame.page
         has_text = has_text or bool(page.lines)

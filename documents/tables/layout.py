@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise, takewhile
 
-from documents.blocks import SPANNED, Block, Heading, Paragraph, Table
+from documents.blocks import SPANNED, ContentBlock, Heading, Paragraph, Table
 from documents.tables.cells import SAMPLE_ROWS
 from documents.tables.headers import (
     MOST_HEADER_ROWS,
@@ -24,7 +24,7 @@ _MOST_TITLE_ROWS = 8
 _MOST_SIDE_BY_SIDE = 12
 
 
-def sheet_blocks(rows: Iterable[Row]) -> Iterator[Block]:
+def sheet_blocks(rows: Iterable[Row]) -> Iterator[ContentBlock]:
     return _Layout(rows, may_divide=True).blocks()
 
 
@@ -34,7 +34,7 @@ class _Layout:
         self._ahead: deque[Row] = deque()
         self._may_divide = may_divide
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[ContentBlock]:
         while sample := self._peek(SAMPLE_ROWS):
             if not sample[0]:
                 self._skip(1)
@@ -64,7 +64,7 @@ class _Layout:
         for _ in range(count):
             self._ahead.popleft()
 
-    def _table(self) -> Iterator[Block]:
+    def _table(self) -> Iterator[ContentBlock]:
         band = list(takewhile(bool, self._peek(SAMPLE_ROWS)))
         header = header_of(band)
         margin, width = min(map(_indent, band)), max(map(len, band))
@@ -121,7 +121,7 @@ class _Layout:
             or (heads_values and not has_values)
         )
 
-    def _side_by_side(self, cuts: list[int]) -> Iterator[Block]:
+    def _side_by_side(self, cuts: list[int]) -> Iterator[ContentBlock]:
         """The leftmost table is passed on as it comes, and the others wait for their turn."""
         others: list[list[Row]] = [[] for _ in cuts]
 
@@ -189,7 +189,7 @@ def _has_spans(row: Row) -> bool:
     return any(cell is SPANNED for cell in row)
 
 
-def _titles(lines: list[Row]) -> Iterator[Block]:
+def _titles(lines: list[Row]) -> Iterator[ContentBlock]:
     """A line that stands apart is a heading. Those on top of a table will become its caption."""
     for at, line in enumerate(lines):
         if line:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from documents.blocks import Anchor, Block, Code, Footnote, Heading, Item, Paragraph, Table
+from documents.blocks import Anchor, Code, ContentBlock, Footnote, Heading, Item, Paragraph, Table
 from documents.markdown.reader import markdown_content
 from documents.marks import Mark, marks_of
 from evidence.verify.pasted import as_valid_markdown
@@ -15,7 +15,7 @@ def pieces_of_markdown(text: str) -> list[Piece]:
     return pieces_of_blocks(markdown_content(as_valid_markdown(text), is_report=True).blocks)
 
 
-def pieces_of_blocks(blocks: Iterable[Block]) -> list[Piece]:
+def pieces_of_blocks(blocks: Iterable[ContentBlock]) -> list[Piece]:
     pieces: list[Piece] = []
     anchors: list[str] = []
     for block in blocks:
@@ -37,7 +37,7 @@ def _opens_with(piece: Piece, *keys: str) -> bool:
     return piece.kind == "paragraph" and start.startswith(tuple(labels))
 
 
-def _code_below(caption: Piece, block: Block) -> str:
+def _code_below(caption: Piece, block: ContentBlock) -> str:
     """In a PDF, lines of code that are aligned are read as a table."""
     if not isinstance(block, Code | Table) or not _opens_with(
         caption, "quoted_code", "illustration"
@@ -48,7 +48,7 @@ def _code_below(caption: Piece, block: Block) -> str:
     return "" if caption.code else "\n".join(map(" ".join, (*block.header, *block.rows)))
 
 
-def _pieces(block: Block) -> Iterator[Piece]:
+def _pieces(block: ContentBlock) -> Iterator[Piece]:
     """Code with no caption of ours states nothing, so it gives none."""
     match block:
         case Heading(text, level):

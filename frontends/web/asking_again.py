@@ -15,7 +15,7 @@ from models.settings import MEMORY, NO_SEARCH, Settings
 from store.uploads import StoredUpload
 
 
-class Part(BaseModel):
+class RequestPart(BaseModel):
     """A file, or a setting for which the form has no control. It can be kept or left out."""
 
     key: str  # a file's name, which never has a colon
@@ -26,7 +26,7 @@ class Part(BaseModel):
 
 class EarlierRequest(BaseModel):
     fields: dict[str, Any]  # by the names of the form's controls
-    parts: list[Part]
+    parts: list[RequestPart]
 
 
 class _Setting(NamedTuple):
@@ -39,9 +39,9 @@ async def earlier_request(run: RunRecord, service: RunService) -> EarlierRequest
     files = await service.uploads(run.run_id)
     fields = _fields(run, service, has_files=bool(files))
     fields["collection"], files = await _collection_among(files, service)
-    parts = [Part(key=file.name, **dict(file)) for file in shown_files(files, service)]
+    parts = [RequestPart(key=file.name, **dict(file)) for file in shown_files(files, service)]
     parts += [
-        Part(key=key, name=each.label)
+        RequestPart(key=key, name=each.label)
         for key, each in _other_settings(run.settings, service.policy.settings).items()
     ]
     return EarlierRequest(fields=fields, parts=parts)

@@ -10,7 +10,7 @@ from environment.variables import read_variables
 from frontends.web.held_files import ShownCopies, ShownFile, copies_beside, shown_files
 from frontends.web.routing import Service, contents_of, page_router
 from frontends.web.run_service import RunService
-from frontends.web.schemas import Request
+from frontends.web.schemas import RequestBody
 from models.errors import SettingsError
 from runs.pinning import storable
 from store.collections import FileCollection, UnknownCollectionError
@@ -19,7 +19,7 @@ from text.cleaning import one_line
 router = page_router()
 
 
-class Naming(Request):
+class Naming(RequestBody):
     name: Annotated[str, StringConstraints(max_length=100)]
 
 

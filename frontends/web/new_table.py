@@ -11,7 +11,7 @@ from environment.secrets import redact
 from environment.variables import read_variables
 from frontends.web.asking import check_readable, files_of_collection
 from frontends.web.run_service import RunService
-from frontends.web.schemas import NewRun, Request
+from frontends.web.schemas import NewRun, RequestBody
 from models.columns import columns_schema
 from models.errors import SettingsError
 from models.settings import NO_MODEL, Depth, Settings
@@ -27,7 +27,7 @@ MOST_ROWS = 1000
 _ITS_FILE_ALONE: dict[str, object] = {"docs": [], "urls": [], "mcp_config": None}
 
 
-class NewTable(Request):
+class NewTable(RequestBody):
     """With no `spreadsheet`, each file of the collection is a row."""
 
     spreadsheet: UploadFile | None = None

@@ -12,7 +12,7 @@ from formats.markdown import to_markdown
 from frontends.web import api
 from frontends.web.claim_view import ClaimView, StoredPdf, claim_view
 from frontends.web.routing import Service, Stored, page_router
-from frontends.web.schemas import Request, RevisionRequest, RunDetails
+from frontends.web.schemas import RequestBody, RevisionRequest, RunDetails
 from frontends.web.wording import reword_unread
 from models.errors import NoReportError
 from models.report import Block, Report, Sentence
@@ -23,7 +23,7 @@ _MOST_PAGES = 2**31
 router = page_router()
 
 
-class SentenceEdit(Request):
+class SentenceEdit(RequestBody):
     """One text for a sentence, or one for each cell of a row. Left blank, it is removed."""
 
     id: str

@@ -6,7 +6,7 @@ from fastapi import Form, HTTPException, Query, UploadFile
 from pydantic import BaseModel, Field
 
 from frontends.web.routing import FORM_ONLY, Service, Stored, contents_of, page_router
-from frontends.web.schemas import Caps, Request, RunDetails, UsableReply
+from frontends.web.schemas import Caps, RequestBody, RunDetails, UsableReply
 from frontends.web.wording import for_people
 from models.events import Event, Notice, ProblemMet, TaskChanged
 from models.plan import Pause
@@ -33,12 +33,12 @@ class NewEvents(BaseModel):
     active: bool
 
 
-class Resumption(Request):
+class Resumption(RequestBody):
     pause: Pause | None = None  # as it was shown to whoever replies
     reply: UsableReply | None = None
 
 
-class NewVerification(Request):
+class NewVerification(RequestBody):
     report: UploadFile
     files: list[UploadFile] = Field([], description="Those that it cites.")
 

@@ -27,11 +27,11 @@ _Lines = AfterValidator(lambda text: re.sub(r"\r\n?", "\n", text))
 _Names = Annotated[list[Annotated[str, StringConstraints(max_length=253)]], Field(max_length=100)]
 
 
-class Request(BaseModel):
+class RequestBody(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class Caps(Request):
+class Caps(RequestBody):
     """Caps on a whole run: research actions, US dollars, tokens and seconds."""
 
     max_iter: int | None = Field(default=None, ge=1)
@@ -68,11 +68,11 @@ def _usable(reply: Reply) -> Reply:
 UsableReply = Annotated[Reply, AfterValidator(_usable)]
 
 
-class FollowUp(Request):
+class FollowUp(RequestBody):
     query: Query
 
 
-class RevisionRequest(Request):
+class RevisionRequest(RequestBody):
     """One of the two."""
 
     instruction: Query | None = None
@@ -81,12 +81,12 @@ class RevisionRequest(Request):
     )
 
 
-class AcceptanceRequest(Request):
+class AcceptanceRequest(RequestBody):
     by: str = Field(min_length=1, max_length=LONGEST_NAME)
     note: str = Field(min_length=1, max_length=LONGEST_NOTE)
 
 
-class Verification(Request):
+class Verification(RequestBody):
     text: str = Field(min_length=1, max_length=MOST_TEXT_BYTES, description="Markdown or text.")
 
 

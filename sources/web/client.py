@@ -60,7 +60,6 @@ class Web:
         self.processes = shared.processes
         self.kinds = self._searcher.kinds
         self.search_usd: float = getattr(chosen[0], "search_usd", 0) if chosen else 0
-        self.provider_names = [provider.name for provider in chosen]
 
     async def search(self, request: SearchRequest) -> SearchOutcome:
         """Raises CapReachedError if a paid search would pass the run's cap."""

@@ -13,7 +13,7 @@ from frontends.cli import interrupts
 from models.settings import Settings
 from retrieval.index_database import IndexDatabase
 from runs.stored import Runs, store_of
-from store.new_run import NewRun
+from store.new_run import RunToStore
 from store.reserve import RESERVE_BYTES
 from store.sqlite import Sqlite
 from store.uploads import Upload
@@ -63,7 +63,7 @@ def fill_the_disk(monkeypatch, folder):
 async def add_a_large_run(seed):
     upload = Upload(random.Random(seed).randbytes(2 * RESERVE_BYTES))
     async with Runs() as runs:
-        return await store_of(runs).add(NewRun(QUESTION, Settings(), {"noise.pdf": upload}))
+        return await store_of(runs).add(RunToStore(QUESTION, Settings(), {"noise.pdf": upload}))
 
 
 def test_a_run_larger_than_the_reserve_is_deleted_on_a_full_disk(

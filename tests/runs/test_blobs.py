@@ -18,7 +18,7 @@ from store import schema
 from store.blobs import uncompressed
 from store.documents import RunDocuments
 from store.lease import RunLease, delete_run
-from store.new_run import NewRun
+from store.new_run import RunToStore
 from store.packing import pack, unpack
 from store.stored_journal import StoredJournal
 from tests.documents.samples import pdf, read, saved
@@ -101,7 +101,7 @@ async def test_a_fetched_pdf_is_kept_only_if_it_is_cited(world, either_database)
 
 
 async def test_bytes_that_are_no_longer_those_read_are_not_kept(store):
-    lease = RunLease(store.database, await store.add(NewRun(FEE, Settings())))
+    lease = RunLease(store.database, await store.add(RunToStore(FEE, Settings())))
     await lease.take()
     await StoredJournal(lease).keep_original(read(TARIFF, "a.pdf").source.digest, lambda: b"edited")
 
@@ -166,7 +166,7 @@ async def test_a_text_that_one_run_takes_as_another_frees_it_is_kept(in_postgres
     document = read(FILES["harbour.md"], "harbour.md")
     async with Runs() as one, Runs() as other, Runs() as third:
         store, taking, deleting = (store_of(each) for each in (one, other, third))
-        old, new = [await store.add(NewRun(FEE, Settings())) for _ in range(2)]
+        old, new = [await store.add(RunToStore(FEE, Settings())) for _ in range(2)]
         await deleting.database.set_up(deleting.database.backend.set_up_checkpoints)
 
         def keep(run_id):

@@ -10,7 +10,7 @@ from models.settings import Settings
 from runs.batch.attempts import batch_key
 from runs.stored import Runs
 from store import schema
-from store.new_run import NewRun
+from store.new_run import RunToStore
 from tests.runs.fixtures import ON_THE_WEB, STORES, restore_sqlite
 from tests.runs.helpers import new_run, resume
 from tests.servers.analyst import task_name
@@ -52,7 +52,7 @@ async def test_an_interrupted_run_exports_its_brief_and_resumes(world, tmp_path)
 
 async def test_what_a_later_version_added_is_passed_over_and_kept(world, store, monkeypatch):
     monkeypatch.delenv("RESEARCH_MODEL")  # so the run's settings are written again when it starts
-    run_id = await store.add(NewRun(QUESTION, Settings(allow_hosts="127.0.0.1")))
+    run_id = await store.add(RunToStore(QUESTION, Settings(allow_hosts="127.0.0.1")))
     later = {"max_charts": 3, "glossary": False}
 
     def add_what_is_unknown(connection):

@@ -21,7 +21,7 @@ from store.batches import BatchStore
 from store.checkpoints import Checkpoints
 from store.errors import RunBusyError, RunTakenError
 from store.lease import RunLease, locked
-from store.new_run import NewRun
+from store.new_run import RunToStore
 from store.stored_journal import StoredJournal
 from tests.servers.postgres import PASSWORD
 
@@ -29,7 +29,7 @@ NOTE = Notice(message="Größe \0 水")
 
 
 async def claimed(store, run_id=None):
-    lease = RunLease(store.database, run_id or await store.add(NewRun("Why?", Settings())))
+    lease = RunLease(store.database, run_id or await store.add(RunToStore("Why?", Settings())))
     assert await lease.take()
     return lease
 
@@ -95,7 +95,7 @@ async def test_events_are_numbered_across_claims(store):
 
 
 async def test_a_run_is_running_only_while_someone_holds_it(store):
-    run_id = await store.add(NewRun("Why?", Settings()))
+    run_id = await store.add(RunToStore("Why?", Settings()))
     async with Runs() as others:
         async with locked(store.database, run_id):
             await claimed(store, run_id)
@@ -107,16 +107,16 @@ async def test_a_run_is_running_only_while_someone_holds_it(store):
 
 
 async def test_a_row_of_a_batch_gets_one_run(store):
-    rows = [NewRun("Why?", Settings(), batch_key="table", row_key=key) for key in "aaab"]
+    rows = [RunToStore("Why?", Settings(), batch_key="table", row_key=key) for key in "aaab"]
     ids = await asyncio.gather(*map(store.add, rows))
-    await store.add(NewRun("Alone", Settings()))
+    await store.add(RunToStore("Alone", Settings()))
 
     assert ids[0] == ids[1] == ids[2] != ids[3]
     assert {run.run_id for run in await BatchStore(store.database, "table").rows()} == set(ids)
 
 
 async def test_a_unique_start_of_an_id_finds_the_run(store):
-    ids = [await store.add(NewRun("Why?", Settings())) for _ in range(17)]
+    ids = [await store.add(RunToStore("Why?", Settings())) for _ in range(17)]
     firsts = [run_id[0] for run_id in ids]
 
     assert await store.find(ids[0][:10].upper()) == ids[0]
@@ -132,7 +132,7 @@ async def test_many_can_open_an_empty_store_at_once(either_database):
         async with InProcess(1) as runs:
             database = runs.store.database
             await database.set_up(database.backend.set_up_checkpoints)
-            return await runs.store.add(NewRun("Why?", Settings()))
+            return await runs.store.add(RunToStore("Why?", Settings()))
 
     ids = await asyncio.gather(*(open_and_add() for _ in range(6)))
 

@@ -31,7 +31,8 @@ KEYLESS = ["tavily", "ddgs", "wikipedia", "openalex", "arxiv"]
     ],
 )
 async def test_choice(open_web, variables, chosen, names):
-    assert (await open_web(variables, **chosen)).provider_names == names
+    web = await open_web(variables, **chosen)
+    assert [provider.name for provider in web._searcher._providers] == names
 
 
 @pytest.mark.parametrize(
