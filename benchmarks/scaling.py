@@ -39,13 +39,16 @@ def row(what, small, large, most, unit):
 
 
 def workers(repeats):
-    def phase(topics, seed):
+    def phase(topics, seed, **caps):
         world = World(places=2, topics=topics, pages_per_topic=10, seed=seed)
-        figures = embedded(world, EVEN, max_concurrent_calls=64, depth="deep", max_rounds=1)
+        figures = embedded(world, EVEN, max_concurrent_calls=64, depth="deep", max_rounds=1, **caps)
         return figures["runs"][0]["phase_seconds"]
 
-    few, many = (median(phase(topics, seed) for seed in range(repeats)) for topics in (2, 16))
-    yield row("a phase of 16 workers against one of 2", few, many, 1.2, "s")
+    what = "a phase of 16 workers against one of 2"
+    # Under a cap, even the default one, no search starts while the plan streams.
+    for name, caps in ((what, {}), ("the same with no early searches", {"max_iter": 300})):
+        few, many = (median(phase(n, seed, **caps) for seed in range(repeats)) for n in (2, 16))
+        yield row(name, few, many, 1.2, "s")
 
 
 def size(repeats):

@@ -5,6 +5,7 @@ A small run goes first, so that the figures leave out imports and other costs pa
 
 import asyncio
 import json
+import os
 import sys
 import tempfile
 import time
@@ -13,6 +14,7 @@ from pathlib import Path
 from models.events import TaskChanged
 from models.settings import Settings
 from runs.stored import Runs
+from store.reserve import RESERVE_BYTES
 
 
 async def carry_out(runs, question, settings):
@@ -30,14 +32,20 @@ async def carry_out(runs, question, settings):
     }
 
 
+def cpu_seconds():
+    """With those of the processes that parsed pages, once they have ended."""
+    return sum(os.times()[:4])
+
+
 async def measured(questions, settings):
     with tempfile.TemporaryDirectory() as home:
         async with Runs(home) as runs:
-            started, cpu = time.monotonic(), time.process_time()
+            started, cpu = time.monotonic(), cpu_seconds()
             results = await asyncio.gather(*(carry_out(runs, each, settings) for each in questions))
-            figures = {"seconds": time.monotonic() - started, "cpu": time.process_time() - cpu}
+            seconds = time.monotonic() - started
+        cpu = cpu_seconds() - cpu
         stored = sum(path.stat().st_size for path in Path(home).rglob("*") if path.is_file())
-    return figures | {"runs": results, "stored_bytes": stored}
+    return {"seconds": seconds, "cpu": cpu, "runs": results, "stored_bytes": stored - RESERVE_BYTES}
 
 
 async def main(settings, warm_up, *questions):
