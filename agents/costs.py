@@ -21,11 +21,12 @@ _WORDS_PER_CLAIM = 16
 _CLAIMS_PER_CALL = 25
 _SMALL_CALL_PASSAGES = 9
 _MOST_FURTHER_CALLS = 2.5  # of the judge, when its last claims are split
-_WORDS_PER_SECTION = 250
-_USUAL_SECTIONS = 6
+_SECTIONS = 6  # an outline has about as many, whatever its length; each may need a repair
+_OUTLINE = 400
 _CLOSING_SHARE = 0.2  # of the words
 _SEARCH_SECONDS = 3
 _PER_WORD = 2.3  # with the JSON around it
+_REPAIR = 1600
 _PLANNER, _WORKER, _WRITER, _JUDGE = 1400, 850, 1750, 1550  # instructions, schema and request
 
 
@@ -75,12 +76,14 @@ def writing(forecast: Forecast, material: Material, words: int, *, by_sections: 
     if not by_sections:
         whole = _drafts(forecast, 1, material.shown, words)
         return [whole, checking(forecast, material.cited, words)]
+    # The summary comes last, so whatever is left out here would be taken from it.
     closing = words * _CLOSING_SHARE
-    sections = min(math.ceil(words / _WORDS_PER_SECTION), _USUAL_SECTIONS)
     return [
-        forecast.calls("writer", 1, _WORKER + material.shown / 5, 400, 1200),
-        _drafts(forecast, sections, material.shown * 1.2, words - closing),
-        checking(forecast, material.cited, words - closing, sections),
+        forecast.calls("writer", 1, _WORKER + material.shown / 5, _OUTLINE, 1200),
+        _drafts(forecast, _SECTIONS, material.shown * 1.2 + _SECTIONS * _OUTLINE, words - closing),
+        checking(forecast, material.cited, words - closing, _SECTIONS),
+        forecast.calls("writer", _SECTIONS, _REPAIR, 60, 400),
+        checking(forecast, _SECTIONS * PASSAGE, _SECTIONS * _WORDS_PER_CLAIM, _SECTIONS),
         _drafts(forecast, 1, words * _PER_WORD, closing),
         checking(forecast, material.cited * _CLOSING_SHARE, closing),
     ]

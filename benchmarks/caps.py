@@ -56,6 +56,7 @@ class Outcome(NamedTuple):
     searches: int
     unchecked: int
     is_cut: bool
+    is_whole: bool
     cap: float = math.inf
 
 
@@ -80,6 +81,7 @@ async def carry_out(world, series, latency, **chosen):
         len(server.queries),
         sum(claim.verdict == "unchecked" for claim in result.claims),
         result.stop_reason == series.cap or any("sized down" in each for each in result.errors),
+        not any("could not be written" in each for each in result.errors),
         chosen.get(series.cap, math.inf),
     )
 
@@ -133,6 +135,9 @@ def misses(series, by_cap):
     compared = facts[series.multiples.index(COMPARED_AT)]
     return {
         "no cap is passed": [f"{name} at {m:g}" for m, each in runs if each.spent > each.cap],
+        "no part of a report is left unwritten": [
+            f"{name} at {m:g}" for m, each in runs if not each.is_whole
+        ],
         "a larger cap cites no fewer facts, beyond noise": [
             f"{name}: {more:.0f} after {fewer:.0f}"
             for fewer, more in pairwise(facts)

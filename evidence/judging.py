@@ -127,7 +127,8 @@ class ClaimJudge:
             except (ModelCallError, CapReachedError) as error:
                 if isinstance(error, CapReachedError) and len(batch.claims) > 1:
                     return None
-                self.failures.append(f"Claims went without the {role}'s answer: {error}")
+                undone = "judged" if role == "judge" else "repaired"
+                self.failures.append(f"Some claims could not be {undone}. {error}")
                 return []
             return [(batch, reply)]
 

@@ -195,9 +195,10 @@ class Budget:
         if role not in _LATER_SHARES and self._for_writing is not None:
             return self._for_writing
         share = 1 - _LATER_SHARES.get(role, _RESEARCH_SHARE)
-        return Amount(
-            (self._settings.max_tokens or 0) * share, (self._settings.max_cost or 0) * share
-        )
+        usd = self._settings.max_cost or 0
+        if usd and role in _LATER_SHARES:  # what searches cost makes no more to check
+            usd -= self._search_usd
+        return Amount((self._settings.max_tokens or 0) * share, usd * share)
 
     def _room_to_reserve(self, role: Role | None) -> Amount:
         left, later = self.left(role), self._for_later_roles(role)

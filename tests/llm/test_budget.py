@@ -196,3 +196,10 @@ async def test_caps_that_cannot_be_kept_are_refused_up_front(serve, start, chose
     with pytest.raises(SettingsError, match=message):
         await start(server.variables, **chosen)
     assert server.requests == []
+
+
+async def test_what_searches_cost_holds_nothing_back_for_the_judge(serve, start):
+    budget = (await start(serve().variables, max_cost=1)).budget
+    async with budget.paid_search(0.5) as charge:
+        charge.usd = 0.5
+    assert budget.left("writer").usd == pytest.approx(0.9 * 0.5)

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.caps import Series, measure, misses
+from benchmarks.caps import Series, carry_out, measure, misses
 from benchmarks.simulation.our_model import OurModel
 from benchmarks.simulation.server import INSTANT, Simulation
 from benchmarks.simulation.world import World
@@ -141,3 +141,9 @@ async def test_indexing_is_not_charged_to_the_time(world, clock, monkeypatch, tm
     settings = Settings(docs=tmp_path / "wind.txt", model="none", max_time=30)
     result = (await new_run("How many turbines has the Veldra wind farm?", settings)).result
     assert "12 turbines" in result.report and result.stop_reason != "max_time"
+
+
+async def test_a_cap_with_barely_room_for_sections_keeps_the_summary(small_world):
+    series = Series("max_cost", "gpt-5.4", [])
+    outcome = await carry_out(small_world, series, INSTANT, max_cost=0.5)
+    assert outcome.is_whole and outcome.unchecked == 0
