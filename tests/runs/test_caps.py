@@ -62,7 +62,7 @@ async def test_a_moderate_cap_gives_a_written_and_judged_report_that_says_it_was
 
 
 async def test_a_resume_goes_on_writing_in_the_way_it_began(world):
-    await run_capped(world, max_tokens=90_000, credit_for=13)
+    await run_capped(world, max_tokens=95_000, credit_for=13)
     assert world.calls("Outline") and not world.calls("WholeReport")
 
 
