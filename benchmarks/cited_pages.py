@@ -13,7 +13,6 @@ import asyncio
 import html
 import os
 import re
-import shutil
 import subprocess
 import tempfile
 from collections import Counter
@@ -27,6 +26,7 @@ from playwright.async_api import async_playwright
 from benchmarks.labelled import read_lines
 from frontends.web.server import serving
 from models.settings import Settings
+from tests.servers.chromium import find_chromium
 
 SCREENS = {"desktop": {"width": 1400, "height": 900}, "phone": {"width": 390, "height": 800}}
 LEAST_SHARE = 0.9  # of the claim's words that are marked, and of the marked words that are its own
@@ -110,7 +110,7 @@ async def main(args):
         httpx.AsyncClient(base_url=address, timeout=600) as client,
         async_playwright() as driver,
     ):
-        browser = await driver.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = await driver.chromium.launch(executable_path=find_chromium())
         page = await browser.new_page()
         for path, question in sorted(questions.items())[:: args.every]:
             run = await brief(client, path, question)

@@ -1,7 +1,6 @@
 """PDF files from three producers: drawn by hand, typeset by Typst, and printed by Chromium."""
 
 import io
-import shutil
 import subprocess
 
 import pytest
@@ -10,6 +9,7 @@ from documents.blocks import Table
 from documents.options import ReadingOptions
 from documents.reading import raw_file, read_content, tidied
 from documents.tidying import Tidier
+from tests.servers.chromium import find_chromium
 
 FONTS = b"/F << /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>"
 FONTS += b" /B << /Subtype /Type1 /BaseFont /Helvetica-Bold /Encoding /WinAnsiEncoding >>"
@@ -60,7 +60,7 @@ def typeset(source):
 
 
 def printed(html, folder):
-    chromium = shutil.which("chromium") or pytest.skip("needs Chromium")
+    chromium = find_chromium()
     page, output = folder / "page.html", folder / "page.pdf"
     page.write_text(f"<meta charset=utf-8>{html}", encoding="utf-8")
     flags = [

@@ -6,6 +6,7 @@ import pytest
 from formats.addresses import passage_address
 from formats.html import report_fragment, to_html
 from tests.formats.samples import COLD, SALES, cite, rich
+from tests.servers.chromium import find_chromium
 
 
 @pytest.mark.parametrize(
@@ -34,8 +35,7 @@ def test_arabic_runs_from_the_right():
 
 
 async def test_a_citation_opens_by_pointer_keyboard_and_touch():
-    from tests.serve.browsing import find_chromium, playwright
-
+    playwright = pytest.importorskip("playwright.async_api", reason="needs Playwright")
     chromium = find_chromium()
     file = Path("report.html").absolute()
     file.write_text(to_html(rich()), encoding="utf-8")

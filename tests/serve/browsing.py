@@ -1,6 +1,5 @@
 """The page as a person uses it. A module of browser tests sets `pytestmark = in_browser`."""
 
-import shutil
 from textwrap import wrap
 
 import pytest
@@ -16,12 +15,6 @@ in_browser = pytest.mark.asyncio(loop_scope="session")
 DESKTOP = {"width": 1400, "height": 900}
 PHONE = {"width": 360, "height": 740}
 PATIENCE = 60_000
-
-
-def find_chromium():
-    """The headless shell if there is one, since it opens a tab in a fraction of the time."""
-    found = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
-    return next(filter(None, found), None) or pytest.skip("needs Chromium on PATH")
 
 
 async def press(page, name):

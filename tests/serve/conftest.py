@@ -7,6 +7,7 @@ import pytest_asyncio
 
 from models.settings import Settings
 from tests.runs.conftest import world  # noqa: F401
+from tests.servers.chromium import find_chromium
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def serve():
 
 @pytest_asyncio.fixture(scope="session", loop_scope="session")
 async def browser():
-    from tests.serve.browsing import PATIENCE, expect, find_chromium, playwright
+    from tests.serve.browsing import PATIENCE, expect, playwright
 
     chromium = find_chromium()
     expect.set_options(timeout=PATIENCE)
